@@ -1,0 +1,1 @@
+"""Reading, rounding, printing and judging exact numbers."""

@@ -1,0 +1,127 @@
+"""Holding a printed figure against the true value."""
+
+import math
+import operator
+import os
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from oddsverify.arithmetic.printing import brief, described, fixed, ratio
+from oddsverify.arithmetic.reading import Number, Printed, exact, printed, tidy
+from oddsverify.arithmetic.rounding import round_to
+from oddsverify.errors import OddsError, shown
+from oddsverify.result import Result
+
+_ABOUT = re.compile(r"(?:about|approximately|approx\.?|≈|~) ?(.+)")
+_TRUNCATED = re.compile(r"(.+?) ?\(?truncated\)?")
+_BOUNDS = {"at most": "≤", "at least": "≥", "less than": "<", "more than": ">", "<=": "≤", ">=": "≥"}
+_BOUNDS |= {sign: sign for sign in "≤≥<>"}
+_TESTS = {"≤": operator.le, "≥": operator.ge, "<": operator.lt, ">": operator.gt}
+
+
+@dataclass(frozen=True, repr=False)
+class Judgement(Result):
+    """How a `claim` stands to the true `value`: its `verdict`, and the `reason` in words."""
+
+    value: Fraction
+    claim: str
+    verdict: str
+    reason: str
+    _holds: bool
+
+    @property
+    def holds(self) -> bool:
+        return self._holds
+
+    def __str__(self) -> str:
+        stands = "holds" if self.holds else "does not hold"
+        return f"{shown(self.claim)} {stands} for {described(self.value)}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim taken apart. `kind` is "bare", "about", "truncated" or the sign of an inequality."""
+
+    text: str
+    kind: str
+    body: str
+    number: Printed
+
+
+def read_claim(claim: Number) -> Claim:
+    text = claim.strip() if isinstance(claim, str) else str(claim) if isinstance(claim, Decimal) else ratio(exact(claim))
+    kind, body = "bare", tidy(text)
+    if match := _ABOUT.fullmatch(body):
+        kind, body = "about", match[1]
+    elif match := _TRUNCATED.fullmatch(body):
+        kind, body = "truncated", match[1]
+    elif words := next((words for words in _BOUNDS if body.startswith(words)), None):
+        kind, body = _BOUNDS[words], body.removeprefix(words).strip()
+    try:
+        return Claim(text, kind, body, printed(body))
+    except OddsError as error:
+        hint = '; a claim may start with "about", "at least" or "at most"' if re.match("[a-z]", body) else ""
+        raise type(error)(f"{error}{hint}") from None
+
+
+def is_float_noise(number: Printed, true: Fraction) -> bool:
+    """Whether the digits are as near to `true` as a few operations in binary64 would leave them."""
+    if number.significant < 15:
+        return False
+    try:
+        return abs(number.digits - true) <= 4 * Fraction(math.ulp(true))
+    except OverflowError:
+        return False
+
+
+def _first_wrong_digit(number: Printed, true: Fraction, step: Fraction) -> str:
+    places = max(0, round(math.log10(step.denominator)))
+    theirs = fixed(number.digits, places, grouped=False)[0]
+    ours, complete = fixed(true, places + 3, "down", grouped=False)
+    truth = ours.rstrip("0").rstrip(".") if complete else ours + "…"
+    if len(truth) > 80:
+        truth = brief(true)
+    truth = {"plain": "{}", "percent": "{}%", "one-in": "1 in {}"}[number.form].format(truth)
+    place = len(os.path.commonprefix([theirs, ours])) - ours.index(".")
+    if place < 1 or "." not in theirs:
+        return f"the true value is {truth}"
+    at = ours.index(".") + place
+    return f"wrong from decimal place {place} ({theirs[at]} for {ours[at]}): the true value is {truth}"
+
+
+def _verdict(value: Fraction, claim: Claim) -> tuple[str, str, bool]:
+    number = claim.number
+    if claim.kind in _TESTS:
+        holds = _TESTS[claim.kind](value, number.value)
+        tested = f"{brief(value)} {claim.kind} {brief(number.value)} is {str(holds).lower()}"
+        return "within" if holds else "wrong", tested, holds
+    if value == number.value:
+        return "exact", "exact", True
+    true = number.in_form(value)
+    if true is None or number.step is None:
+        return "wrong", f"the true value is {described(value)}", False
+    cut_short = round_to(true, number.step, "down") == number.digits
+    if 2 * abs(true - number.digits) <= number.step:
+        verdict, reason = "rounded", "the true value rounds to it"
+    elif is_float_noise(number, true):
+        verdict, reason = "float-noise", "it is the true value as floating point would print it"
+    elif cut_short:
+        verdict, reason = "truncated", "it is the true digits cut short"
+    else:
+        return "wrong", _first_wrong_digit(number, true, number.step), False
+    if {"about": verdict != "truncated", "truncated": cut_short, "bare": False}[claim.kind]:
+        return verdict, reason, True
+    remedy = f"{claim.body} truncated" if verdict == "truncated" else f"about {claim.body}"
+    return verdict, f'{reason}, which is not what is claimed: write "{remedy}"', False
+
+
+def judge(value: Number, claim: Number) -> Judgement:
+    """Hold a claim against the true value. A bare claim holds only if it is exact.
+
+    >>> judge("0.956", "96%").holds, judge("0.956", "about 96%").verdict, judge("0.846", "at least 85%").reason
+    (False, 'rounded', '423/500 ≥ 17/20 is false')
+    """
+    true, read = exact(value), read_claim(claim)
+    return Judgement(true, read.text, *_verdict(true, read))

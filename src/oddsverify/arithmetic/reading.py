@@ -1,0 +1,168 @@
+"""The one door through which numbers enter."""
+
+import numbers
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from oddsverify.errors import LimitError, OddsError, shown
+
+Number = int | Fraction | Decimal | str
+
+MAX_EXPONENT = 10_000
+MAX_LENGTH = 200_000
+
+_SIGNS = str.maketrans({"−": "-", "–": "-", "％": "%", "⁄": "/", "’": "'", "×": "x"})
+_FORMS = '"0.96", "96%", "24/25", "1.5x" or "1 in 425"'
+
+
+def _decimal_pattern(point: str, comma: str) -> re.Pattern[str]:
+    # Groups are of three (1,234,567) or Indian (12,34,567). Nothing else is taken, so 1,5 and 0,960 are never guessed.
+    grouped = rf"[1-9]\d{{0,2}}(?P<mark>[{comma} '_])\d{{3}}(?:(?P=mark)\d{{3}})*|[1-9]\d?(?:[{comma}]\d\d)+[{comma}]\d{{3}}"
+    return re.compile(
+        rf"(?P<sign>[+-]?) ?(?P<whole>{grouped}|\d*)(?:[{point}](?P<places>\d*))?(?:e(?P<exponent>[+-]?\d+))?", re.ASCII
+    )
+
+
+_DECIMAL = {".": _decimal_pattern(".", ","), ",": _decimal_pattern(",", ".")}
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A number as it was written: `digits` is what stands on the page, and `form` says what that means."""
+
+    digits: Fraction
+    form: str  # "plain", "percent" or "one-in"
+    step: Fraction | None  # The worth of the last digit; a ratio such as 24/25 has none.
+    significant: int = 0
+
+    @property
+    def value(self) -> Fraction:
+        if self.form == "one-in":
+            return 1 / self.digits
+        return self.digits / 100 if self.form == "percent" else self.digits
+
+    def in_form(self, value: Fraction) -> Fraction | None:
+        """The digits that `value` would have if written this way. Zero is not "1 in" anything."""
+        if self.form == "one-in":
+            return 1 / value if value else None
+        return value * 100 if self.form == "percent" else value
+
+
+def tidy(text: str) -> str:
+    """Text in lower case, with single spaces, ASCII digits and signs, and no invisible marks."""
+    if not text.isascii():
+        visible = (char for char in text.translate(_SIGNS) if unicodedata.category(char) != "Cf")
+        text = "".join(str(unicodedata.decimal(char, char)) for char in visible)
+    return " ".join(text.lower().split())
+
+
+def _decimal(part: str, text: str, decimal: str) -> tuple[Fraction, Fraction, int]:
+    match = _DECIMAL[decimal].fullmatch(part.strip())
+    if not match or not (match["whole"] or match["places"]):
+        other = "," if decimal == "." else "."
+        if other in part and _DECIMAL[other].fullmatch(part.strip()):
+            raise OddsError(
+                f"{shown(text)} is not a number with {decimal!r} as the decimal mark: "
+                f"rewrite it, or read it with decimal={other!r}"
+            )
+        raise OddsError(f"{shown(text)} is not a number: write it like {_FORMS}")
+    exponent = Decimal(match["exponent"] or 0)
+    if not -MAX_EXPONENT <= exponent <= MAX_EXPONENT:
+        raise LimitError(f"the exponent of {shown(text)} is beyond ±{MAX_EXPONENT:,}: pass a Fraction if it is meant")
+    places = match["places"] or ""
+    digits = re.sub(r"\D", "", match["whole"]) + places
+    step = Fraction(10) ** (int(exponent) - len(places))
+    # Going through Decimal avoids Python's 4,300-digit limit on int(text).
+    return int(Decimal(match["sign"] + digits)) * step, step, len(digits.lstrip("0"))
+
+
+def printed(text: str, decimal: str = ".") -> Printed:
+    """Read a number and how precisely it was written."""
+    if decimal not in _DECIMAL:
+        raise OddsError(f"the decimal mark is '.' or ',', not {shown(decimal)}")
+    if len(text) > MAX_LENGTH:
+        raise LimitError(f"a number of {len(text):,} characters is past the limit of {MAX_LENGTH:,}: pass a Fraction")
+    body, form = tidy(text), "plain"
+    if body.endswith("%"):
+        body, form = body[:-1], "percent"
+    elif body.endswith("x"):
+        body = body[:-1]
+    elif body.startswith("x"):
+        body = body[1:]
+    top, bar, bottom = body.partition(" in " if " in " in body and form == "plain" else "/")
+    digits, step, significant = _decimal(top, text, decimal)
+    if not bar:
+        return Printed(digits, form, step, significant)
+    divisor, step, significant = _decimal(bottom, text, decimal)
+    if not divisor:
+        raise OddsError(f"{shown(text)} divides by zero")
+    if bar == " in " and digits == 1:
+        return Printed(divisor, "one-in", step, significant)
+    return Printed(digits / divisor, form, None)
+
+
+def exact(value: Number, *, decimal: str = ".") -> Fraction:
+    """A number as a `Fraction`. A float is refused, because it has already been rounded.
+
+    >>> exact("96%"), exact("1 in 425"), exact("1.096,5", decimal=",")
+    (Fraction(24, 25), Fraction(1, 425), Fraction(2193, 2))
+    """
+    if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
+        return value
+    if type(value) is int:
+        return Fraction(value)
+    if isinstance(value, str):
+        return printed(value, decimal).value
+    if isinstance(value, Decimal):
+        return printed(str(value)).value
+    if isinstance(value, bool):
+        raise OddsError(f"{value} is a truth value, not a number: write {int(value)} if that is meant")
+    if isinstance(value, numbers.Rational):
+        # A Fraction built from numpy integers keeps them, and would overflow silently.
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, numbers.Real):
+        raise OddsError(f'{value} is a float, which is not exact: write it as text, "{value}", or as a Fraction')
+    raise OddsError(f"{shown(value)} is not a number: give an int, a Fraction, a Decimal or text like {_FORMS}")
+
+
+def named(value: Number, what: str) -> Fraction:
+    """`exact`, with an error that says which number was meant."""
+    try:
+        return exact(value)
+    except OddsError as error:
+        raise type(error)(f"{what}: {error}") from None
+
+
+def amount(value: Number, what: str) -> Fraction:
+    """A number that is zero or more."""
+    number = named(value, what)
+    if number.numerator < 0:
+        raise OddsError(f"{what} cannot be negative, but is {shown(value)}")
+    return number
+
+
+def positive(value: Number, what: str) -> Fraction:
+    """A number above zero."""
+    number = named(value, what)
+    if number.numerator <= 0:
+        raise OddsError(f"{what} must be above 0, but is {shown(value)}")
+    return number
+
+
+def whole(value: Number, what: str, least: int = 0) -> int:
+    """A whole number that is `least` or more."""
+    number = value if type(value) is int else named(value, what)
+    if number.denominator != 1 or number < least:
+        raise OddsError(f"{what} must be a whole number, {least} or more, but is {shown(value)}")
+    return number.numerator
+
+
+def chance(value: Number, what: str) -> Fraction:
+    """A number strictly between 0 and 1."""
+    number = named(value, what)
+    if not 0 < number < 1:
+        raise OddsError(f'{what} must lie between 0 and 1, as "5%" does, but is {shown(value)}')
+    return number

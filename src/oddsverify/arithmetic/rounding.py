@@ -1,0 +1,31 @@
+"""Rounding an exact number to a multiple of a unit."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from oddsverify.errors import unknown
+
+
+def _half_up(units: Fraction) -> int:
+    return math.floor(units + Fraction(1, 2))
+
+
+ROUNDINGS: dict[str, Callable[[Fraction], int]] = {
+    "down": math.floor,
+    "up": math.ceil,
+    "half-up": _half_up,
+    "half-even": round,
+}
+
+
+def check_rounding(rounding: str) -> str:
+    if rounding not in ROUNDINGS:
+        raise unknown("rounding", rounding, ROUNDINGS)
+    return rounding
+
+
+def round_to(value: Fraction, unit: Fraction, rounding: str) -> Fraction:
+    """Round the size of `value` and keep its sign, so that "down" is toward zero."""
+    size = ROUNDINGS[check_rounding(rounding)](abs(value) / unit) * unit
+    return -size if value < 0 else size

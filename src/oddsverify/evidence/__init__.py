@@ -1,0 +1,1 @@
+"""Audits, comparisons, sheets, citations, certificates and plots."""

@@ -1,0 +1,37 @@
+"""What the result of every check shares."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+
+class Result(ABC):
+    """The outcome of a check. It is falsy when it doesn't hold, and prints as a report."""
+
+    @property
+    @abstractmethod
+    def holds(self) -> bool:
+        """Whether everything checked came out right."""
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """What the result takes for granted."""
+        return ()
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def _complaint(self) -> str:
+        return str(self)
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {'holds' if self.holds else self._complaint()}>"
+
+    def require(self) -> Self:
+        """Raise `AssertionError` unless the result holds."""
+        __tracebackhide__ = True  # pytest then points at the caller's line.
+        if not self.holds:
+            raise AssertionError(self._complaint())
+        return self

@@ -1,0 +1,1 @@
+"""Bets, settlement, wallets, and games with decisions."""
