@@ -2,7 +2,6 @@
 
 import math
 import operator
-import os
 import re
 from dataclasses import dataclass
 from decimal import Decimal
@@ -51,7 +50,9 @@ class Claim:
 
 
 def read_claim(claim: Number) -> Claim:
-    text = claim.strip() if isinstance(claim, str) else str(claim) if isinstance(claim, Decimal) else ratio(exact(claim))
+    text = (
+        claim.strip() if isinstance(claim, str) else str(claim) if isinstance(claim, Decimal) else ratio(exact(claim))
+    )
     kind, body = "bare", tidy(text)
     if match := _ABOUT.fullmatch(body):
         kind, body = "about", match[1]
@@ -84,10 +85,9 @@ def _first_wrong_digit(number: Printed, true: Fraction, step: Fraction) -> str:
     if len(truth) > 80:
         truth = brief(true)
     truth = {"plain": "{}", "percent": "{}%", "one-in": "1 in {}"}[number.form].format(truth)
-    place = len(os.path.commonprefix([theirs, ours])) - ours.index(".")
-    if place < 1 or "." not in theirs:
+    at = next((at for at, pair in enumerate(zip(theirs, ours, strict=False)) if pair[0] != pair[1]), 0)
+    if (place := at - ours.index(".")) < 1:
         return f"the true value is {truth}"
-    at = ours.index(".") + place
     return f"wrong from decimal place {place} ({theirs[at]} for {ours[at]}): the true value is {truth}"
 
 

@@ -51,7 +51,9 @@ def format_number(value: Number, form: str = "fraction", places: int | None = No
         raise OddsError(f"{places:,} places are more than {MAX_EXPONENT:,}: use the form 'fraction'")
     if form == "one-in" and not 0 < number <= 1:
         raise OddsError(f'{brief(number)} cannot be written as "1 in N", which needs a chance above 0 and at most 1')
-    text, is_exact = fixed({"percent": number * 100, "decimal": number}[form] if form != "one-in" else 1 / number, places)
+    text, is_exact = fixed(
+        {"percent": number * 100, "decimal": number}[form] if form != "one-in" else 1 / number, places
+    )
     return "≈" * (not is_exact) + {"decimal": "{}", "percent": "{}%", "one-in": "1 in {}"}[form].format(text)
 
 

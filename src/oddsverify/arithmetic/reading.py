@@ -20,7 +20,9 @@ _FORMS = '"0.96", "96%", "24/25", "1.5x" or "1 in 425"'
 
 def _decimal_pattern(point: str, comma: str) -> re.Pattern[str]:
     # Groups are of three (1,234,567) or Indian (12,34,567). Nothing else is taken, so 1,5 and 0,960 are never guessed.
-    grouped = rf"[1-9]\d{{0,2}}(?P<mark>[{comma} '_])\d{{3}}(?:(?P=mark)\d{{3}})*|[1-9]\d?(?:[{comma}]\d\d)+[{comma}]\d{{3}}"
+    grouped = (
+        rf"[1-9]\d{{0,2}}(?P<mark>[{comma} '_])\d{{3}}(?:(?P=mark)\d{{3}})*|[1-9]\d?(?:[{comma}]\d\d)+[{comma}]\d{{3}}"
+    )
     return re.compile(
         rf"(?P<sign>[+-]?) ?(?P<whole>{grouped}|\d*)(?:[{point}](?P<places>\d*))?(?:e(?P<exponent>[+-]?\d+))?", re.ASCII
     )

@@ -1,0 +1,1 @@
+"""Distributions, the spaces that are enumerated into them, and the engines that do it."""

@@ -1,0 +1,88 @@
+"""Playing cards, and reading them from text."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from oddsverify.arithmetic.reading import tidy
+from oddsverify.errors import OddsError, shown
+
+RANKS = {letter: rank for rank, letter in enumerate("23456789TJQKA", start=2)}
+_LETTERS = {rank: letter for letter, rank in RANKS.items()}
+_PIPS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f")
+_CARD = re.compile(r"joker|jk|🃏|(10|[2-9tjqka])([cdhs])")
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Card:
+    """A `rank` from 2 to 14 (the ace) and a `suit`: "c", "d", "h" or "s" in `DECK`. A joker has rank 0."""
+
+    rank: int
+    suit: str
+
+    def __post_init__(self) -> None:
+        if type(self.rank) is not int or (self.rank and self.rank not in _LETTERS):
+            raise OddsError(f"a card's rank is from 2 to 14 (the ace), or 0 for a joker, not {shown(self.rank)}")
+
+    def __hash__(self) -> int:
+        # The suit is left out on purpose: under symmetry="suits", looking a hand's card up among
+        # named cards must reach the comparison that refuses it, whichever suit it stands in.
+        return self.rank
+
+    def __repr__(self) -> str:
+        return f"{_LETTERS[self.rank]}{self.suit}" if self.rank else "joker"
+
+    __str__ = __repr__
+
+
+DECK = tuple(Card(rank, suit) for rank in RANKS.values() for suit in "cdhs")
+
+
+def joker(number: int) -> Card:
+    return Card(0, f"joker {number}")
+
+
+def cards(text: str | Iterable[Card | str]) -> tuple[Card, ...]:
+    """Read distinct cards. Jokers are numbered as they come.
+
+    >>> cards("A♠ 10h td joker")
+    (As, Th, Td, joker)
+    """
+    if isinstance(text, (str, Card)):
+        text = [text]
+    if not isinstance(text, Iterable):
+        raise OddsError(f'{shown(text)} is not a hand: write cards like "As 10h Td"')
+    found: list[Card] = []
+    for item in text:
+        if isinstance(item, Card):
+            found.append(item)
+            continue
+        if not isinstance(item, str):
+            raise OddsError(f'unknown card {shown(item)}: give a Card, or text like "As"')
+        for word in re.findall(r"[^\s,]+", item):
+            spelt = tidy(word.translate(_PIPS))
+            if not spelt or _CARD.sub("", spelt):
+                raise OddsError(f"unknown card {shown(word)}: write a rank (2 to 10, T, J, Q, K, A) and c, d, h or s")
+            for rank, suit in _CARD.findall(spelt):
+                jokers = sum(not card.rank for card in found)
+                found.append(Card(RANKS[rank.upper().replace("10", "T")], suit) if rank else joker(jokers + 1))
+    for index, card in enumerate(found):
+        if card in found[:index]:
+            raise OddsError(f"the card {card} is repeated: a deck holds it once")
+    return tuple(found)
+
+
+def ranks(text: str | Iterable[str | int]) -> tuple[int, ...]:
+    """Read ranks such as "AK47", "10-9-8" or [14, 13]."""
+    if not isinstance(text, Iterable):
+        raise OddsError(f'{shown(text)} is no list of ranks: write them like "AK47"')
+    words = re.findall(r"10|[^\s,-]", tidy(text).upper()) if isinstance(text, str) else list(text)
+    found = []
+    for word in words:
+        rank = RANKS.get(word.upper().replace("10", "T")) if isinstance(word, str) else word
+        if rank not in _LETTERS:
+            raise OddsError(f"unknown rank {shown(word)} in {shown(text)}: ranks are 2 to 10, T, J, Q, K and A")
+        if rank in found:
+            raise OddsError(f"the rank {_LETTERS[rank]} is repeated in {shown(text)}")
+        found.append(rank)
+    return tuple(found)

@@ -1,0 +1,283 @@
+"""An immutable table of outcomes and whole-number counts."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
+from fractions import Fraction
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from oddsverify.arithmetic.printing import brief, significant
+from oddsverify.arithmetic.reading import Number, amount, named, whole
+from oddsverify.counting.convolution import add_copies
+from oddsverify.counting.rules import check_rule
+from oddsverify.errors import LimitError, OddsError, shown, unknown
+
+T = TypeVar("T", bound=Hashable)
+U = TypeVar("U", bound=Hashable)
+
+MAX_LISTED = 20_000_000
+_SHOWN_ROWS = 40
+
+
+def native(outcome: Any) -> Any:
+    """An outcome with Python's numbers in place of numpy's, which overflow silently."""
+    if isinstance(outcome, np.generic):
+        return outcome.item()
+    if type(outcome) is tuple and any(isinstance(part, (np.generic, tuple)) for part in outcome):
+        return tuple(map(native, outcome))
+    return outcome
+
+
+def read_counts(outcomes: Iterable[Any] | Mapping[Any, Any]) -> dict[Any, int]:
+    """A mapping's counts, or how often each item of an iterable occurs."""
+    if isinstance(outcomes, Mapping):
+        return {
+            native(outcome): count if type(count) is int and count >= 0 else _count(outcome, count)
+            for outcome, count in outcomes.items()
+        }
+    if isinstance(outcomes, range) and outcomes[MAX_LISTED:]:
+        raise LimitError(
+            f"{outcomes} lists more than {MAX_LISTED:,} outcomes: give counts for the stretches that matter, "
+            "or use explore, which splits a wide draw by itself"
+        )
+    if not isinstance(outcomes, Iterable):
+        raise OddsError(f"{shown(outcomes)} is no collection of outcomes: give a list, a range, or outcome to count")
+    listed = list(map(native, outcomes))
+    try:
+        return dict(Counter(listed))
+    except TypeError as error:
+        raise OddsError(f"outcomes must be hashable ({error}): use tuples in place of lists") from None
+
+
+def _count(outcome: object, count: Any) -> int:
+    try:
+        return whole(count, f"the count of {shown(outcome)}")
+    except OddsError as error:
+        hint = "" if "negative" in str(error) else " (for chances, use Distribution.from_probabilities)"
+        raise OddsError(f"{error}{hint}") from None
+
+
+def label(outcome: object) -> str:
+    """An outcome as text, the same in every run."""
+    if isinstance(outcome, str):
+        return outcome
+    if isinstance(outcome, (int, Fraction)) and not isinstance(outcome, bool):
+        return brief(outcome).replace(",", "")
+    if isinstance(outcome, (set, frozenset)):  # A set's own order changes with the hash seed.
+        return "{" + ", ".join(sorted(map(label, outcome))) + "}"
+    if isinstance(outcome, tuple):
+        return "(" + ", ".join(map(label, outcome)) + ")"
+    fields = getattr(type(outcome), "__dataclass_fields__", None)
+    if fields and type(outcome).__str__ is object.__str__:
+        return type(outcome).__name__ + label(tuple(getattr(outcome, name) for name in fields))
+    text = str(outcome)
+    return type(outcome).__name__ if " at 0x" in text else text
+
+
+class Distribution(Mapping[T, int], Generic[T]):
+    """Outcomes and their counts, from a mapping, or from an iterable of equally likely outcomes.
+
+    >>> die = Distribution(range(1, 7))
+    >>> die.probability(lambda face: face > 4), die.mean, die.map(lambda face: face % 2)
+    (Fraction(1, 3), Fraction(7, 2), Distribution({1: 3, 0: 3}))
+    """
+
+    __slots__ = ("_counts", "_total")
+    _counts: dict[T, int]
+    _total: int
+
+    def __init__(self, outcomes: Iterable[T] | Mapping[T, Number]) -> None:
+        if type(outcomes) is dict:
+            # The solver builds one of these for every move, so a clean dict is taken in a single pass.
+            total = 0
+            for outcome, count in outcomes.items():
+                if type(count) is not int or count < 0 or isinstance(outcome, _MAY_HOLD_NUMPY):
+                    break
+                total += count
+            else:
+                if total:
+                    self._counts, self._total = outcomes.copy(), total
+                    return
+        self._counts = read_counts(outcomes)
+        self._total = sum(self._counts.values())
+        if not self._total:
+            raise OddsError("the table of weights is empty or all zero: give at least one outcome that can happen")
+
+    @staticmethod
+    def from_probabilities(probabilities: Mapping[U, Number]) -> Distribution[U]:
+        """From chances that total exactly 1."""
+        if not isinstance(probabilities, Mapping):
+            raise OddsError(f"give a mapping from outcome to probability, not {shown(probabilities)}")
+        chances = {key: amount(value, f"the probability of {shown(key)}") for key, value in probabilities.items()}
+        scale = math.lcm(*(value.denominator for value in chances.values()))
+        counts = {key: value.numerator * (scale // value.denominator) for key, value in chances.items()}
+        total = Fraction(sum(counts.values()), scale)
+        if total < 1:
+            raise OddsError(
+                f"probabilities total {brief(total)}; {brief(1 - total)} is missing: add the outcome that was left out"
+            )
+        if total > 1:
+            raise OddsError(f"probabilities total {brief(total)}, which is {brief(total - 1)} too much: lower one")
+        return Distribution(counts)
+
+    def __getitem__(self, outcome: T) -> int:
+        return self._counts[outcome]
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._counts)
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._counts.items()))
+
+    def keys(self) -> KeysView[T]:
+        return self._counts.keys()
+
+    def values(self) -> ValuesView[int]:
+        return self._counts.values()
+
+    def items(self) -> ItemsView[T, int]:
+        return self._counts.items()
+
+    @property
+    def total(self) -> int:
+        """The sum of the counts."""
+        return self._total
+
+    def probability(self, event: T | Callable[[T], object]) -> Fraction:
+        """The chance of one outcome, or of those for which a predicate is true."""
+        if isinstance(event, Hashable) and event in self._counts:
+            return Fraction(self._counts[event], self._total)
+        if callable(event):
+            check_rule(event)
+            return Fraction(sum(count for outcome, count in self.items() if count and event(outcome)), self._total)
+        # A number that never comes up has chance 0. These are more likely slips, and 0 would hide them.
+        if isinstance(event, (str, float)):
+            raise unknown("outcome", event, self)
+        if not isinstance(event, Hashable) or isinstance(event, range):
+            raise OddsError(
+                f"{shown(event)} is no outcome: for several, pass a predicate such as lambda x: x in (1, 2)"
+            )
+        return Fraction(0)
+
+    def _moment(self, power: int) -> Fraction:
+        sums: Counter[int] = Counter()  # Whole-number sums for each denominator: one division each, not one an outcome.
+        for outcome, count in self.items():
+            value = as_number(outcome)
+            sums[value.denominator] += value.numerator**power * count
+        return sum((Fraction(top, bottom**power) for bottom, top in sums.items()), Fraction(0)) / self._total
+
+    @property
+    def mean(self) -> Fraction:
+        """The expected outcome."""
+        return self._moment(1)
+
+    @property
+    def variance(self) -> Fraction:
+        """The expected squared distance from the mean."""
+        return self._moment(2) - self._moment(1) ** 2
+
+    def map(self, rule: Callable[[T], U]) -> Distribution[U]:
+        """The distribution of `rule(outcome)`."""
+        check_rule(rule)
+        return _collect((rule(outcome), count) for outcome, count in self.items())
+
+    def given(self, condition: Callable[[T], object]) -> Distribution[T]:
+        """The outcomes for which `condition` is true, with their counts."""
+        check_rule(condition)
+        kept = {outcome: count for outcome, count in self.items() if condition(outcome)}
+        if not any(kept.values()):
+            raise OddsError("the condition is never met, so nothing can be given it")
+        return Distribution(kept)
+
+    def then(self, follow: Callable[[T], Any]) -> Distribution[Any]:
+        """Chance in two stages: `follow(outcome)` is a final result, or a `Distribution` of them."""
+        check_rule(follow)
+        stages = [(follow(outcome), count) for outcome, count in self.items() if count]
+        scale = math.lcm(*(stage.total for stage, _ in stages if isinstance(stage, Distribution)))
+
+        def results() -> Iterator[tuple[Any, int]]:
+            for stage, count in stages:
+                if isinstance(stage, Distribution):
+                    share = count * (scale // stage.total)
+                    yield from ((result, share * weight) for result, weight in stage.items())
+                else:
+                    yield stage, count * scale
+
+        return _collect(results())
+
+    def sum_of(self, copies: Number, *, limit: int = 10**9) -> Distribution[Any]:
+        """The total of so many independent draws. `limit` bounds the size of the answer, in bits."""
+        values = self.map(as_number)
+        return Distribution(add_copies(values, whole(copies, "the number of copies"), limit))
+
+    def __repr__(self) -> str:
+        rows = [
+            f"{shown(outcome)}: {brief(count).replace(',', '')}" for outcome, count in islice(self.items(), _SHOWN_ROWS)
+        ]
+        if len(self) > _SHOWN_ROWS:
+            rows.append(f"… {len(self) - _SHOWN_ROWS:,} more")
+        return f"Distribution({{{', '.join(rows)}}})"
+
+    def _repr_html_(self) -> str:
+        from tabulate import tabulate
+
+        rows = [
+            [label(outcome), brief(count), significant(Fraction(count, self._total))]
+            for outcome, count in islice(self.items(), _SHOWN_ROWS)
+        ]
+        if len(self) > _SHOWN_ROWS:
+            rows.append([f"… {len(self) - _SHOWN_ROWS:,} more", "", ""])
+        rows.append(["Total", brief(self._total), "1"])
+        return str(tabulate(rows, ["Outcome", "Count", "Probability"], "html", disable_numparse=True))
+
+
+_MAY_HOLD_NUMPY = (np.generic, tuple)
+
+
+def as_number(outcome: Any) -> Fraction | int:
+    return int(outcome) if isinstance(outcome, int) else named(outcome, "an outcome used as a number")
+
+
+def _collect(pairs: Iterable[tuple[U, int]]) -> Distribution[U]:
+    counts: dict[U, int] = {}
+    for result, count in pairs:
+        try:
+            counts[result] = counts.get(result, 0) + count
+        except TypeError:
+            raise unhashable(result) from None
+    return Distribution(counts)
+
+
+def unhashable(result: object) -> OddsError:
+    return OddsError(f"the result {shown(result)} cannot be counted, as it is not hashable: return a tuple or a number")
+
+
+def in_order(counts: Mapping[T, int]) -> dict[T, int]:
+    """Counts sorted by outcome, so that their order never depends on how they were found."""
+    keys: list[Any] = list(counts)
+    try:
+        if any(isinstance(key, frozenset) for key in keys):
+            raise TypeError("sets have no total order")
+        keys.sort()
+    except TypeError:
+        keys.sort(key=lambda key: (type(key).__name__, label(key)))
+    return {key: counts[key] for key in keys}
+
+
+class Tally(Distribution[T]):
+    """What `tally` returns: a `Distribution` that also says which `engine` counted it, and the `reason`."""
+
+    __slots__ = ("engine", "reason")
+
+    def __init__(self, counts: Mapping[T, int], engine: str, reason: str) -> None:
+        super().__init__(in_order(counts))
+        self.engine = engine
+        self.reason = reason

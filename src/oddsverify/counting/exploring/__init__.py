@@ -1,0 +1,1 @@
+"""`explore`: running real game code down every path of its random draws."""

@@ -1,0 +1,128 @@
+"""One run of a game's code, which takes one way at each random draw."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from oddsverify.errors import LimitError, OddsError, shown
+
+MAX_FORKS = 1000
+
+Options = tuple[Sequence[Any], Sequence[int] | None]  # What may come, and the weights unless they are equal.
+
+
+class Stop(BaseException):
+    """Ends a run. It is no `Exception`, so that the game's own handlers let it pass."""
+
+
+@dataclass(slots=True)
+class Fork:
+    question: Any
+    options: Sequence[Any]
+    weights: Sequence[int] | None
+    total: int
+    taking: int = 0
+
+
+@dataclass(slots=True)
+class Wide:
+    """A draw too wide to list. `values` narrows as the path learns about it."""
+
+    values: range
+
+
+class Run:
+    def __init__(self) -> None:
+        self.draws: list[tuple[tuple[Any, ...], Any]] = []  # Each call of the generator, and what it gave.
+        self.error: OddsError | None = None
+
+    def stop(self, error: OddsError) -> NoReturn:
+        self.error = self.error or error  # Remembered, in case a bare `except` swallows the exception.
+        raise Stop
+
+    def draw(self, call: tuple[Any, ...], options: Callable[[], Options]) -> Any:
+        raise NotImplementedError
+
+    def wide(self, call: tuple[Any, ...], values: range) -> Wide | int:
+        raise NotImplementedError
+
+    def story(self) -> str:
+        told = []
+        for (name, *args), value in self.draws[:12]:
+            if isinstance(value, Wide):
+                ends = [end / 2**53 if name == "random" else end for end in (value.values[0], value.values[-1])]
+                value = f"{ends[0]} to {ends[1]}"
+            told.append(f"{name}({', '.join(shown(arg, 30) for arg in args)}) → {value}")
+        return ", ".join(told) + ", …" * (len(self.draws) > 12) or "no draw"
+
+
+def impure(evidence: str) -> OddsError:
+    return OddsError(
+        f"the function uses other randomness or keeps state between runs ({evidence}): "
+        "take every draw from the generator that it is given, and start each run afresh"
+    )
+
+
+class Walk(Run):
+    """Follows `forks` as far as they go, then adds new ones, taking the way that `pick` gives."""
+
+    def __init__(self, forks: list[Fork], limit: int, pick: Callable[[Fork], int] | None = None) -> None:
+        super().__init__()
+        self.forks, self.limit, self._pick = forks, limit, pick
+        self.depth, self.ways, self.out_of = 0, 1, 1
+        self.over = False
+
+    def fork(self, question: Any, options: Callable[[], Options]) -> Any:
+        if self.over:
+            raise impure("a draw was used after its run had ended")
+        if self.depth == len(self.forks):
+            if self.depth == MAX_FORKS:
+                self.stop(
+                    LimitError(
+                        f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). The likely cause is "
+                        "a loop that "
+                        "redraws until a value fits, which has no last path: model it with solve, which takes loops"
+                    )
+                )
+            values, weights = options()
+            self.forks.append(Fork(question, values, weights, sum(weights) if weights else len(values)))
+            if self._pick:
+                self.forks[-1].taking = self._pick(self.forks[-1])
+        fork = self.forks[self.depth]
+        if fork.question != question:
+            self.stop(impure(f"after {self.story()} it did not go on as before"))
+        self.depth += 1
+        self.ways *= fork.weights[fork.taking] if fork.weights else 1
+        self.out_of *= fork.total
+        return fork.options[fork.taking]
+
+    def draw(self, call: tuple[Any, ...], options: Callable[[], Options]) -> Any:
+        value = self.fork(call, options)
+        self.draws.append((call, value))
+        return value
+
+    def wide(self, call: tuple[Any, ...], values: range) -> Wide:
+        wide: Wide = self.draw(call, lambda: ([None], None)) or Wide(values)
+        self.draws[-1] = call, wide
+        return wide
+
+
+class Replay(Run):
+    """Repeats a walk with real numbers only: each wide draw at one `end` (0 or -1) of what is left of it."""
+
+    def __init__(self, walk: Walk, end: int) -> None:
+        super().__init__()
+        self._walk, self._end = walk, end
+
+    def draw(self, call: tuple[Any, ...], options: object = None) -> Any:
+        at = len(self.draws)
+        if at == len(self._walk.draws) or self._walk.draws[at][0] != call:
+            self.stop(impure(f"after {self.story()} it did not go on as before"))
+        value = self._walk.draws[at][1]
+        self.draws.append((call, value))
+        return value.values[self._end] if isinstance(value, Wide) else value
+
+    def wide(self, call: tuple[Any, ...], values: range) -> int:
+        return int(self.draw(call))

@@ -1,0 +1,73 @@
+"""Hands dealt without replacement, like `itertools.combinations`."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from typing import Any
+
+from oddsverify.arithmetic.reading import Number, whole
+from oddsverify.counting import multisets, plain
+from oddsverify.counting.distribution import Distribution, Tally, U, read_counts
+from oddsverify.counting.rules import check_rule
+from oddsverify.counting.running import check_executor
+from oddsverify.counting.symmetry import count_by_suits
+from oddsverify.errors import OddsError, unknown
+
+
+class Hands:
+    """Every hand of `dealt` cards from a deck: an iterable, or a `Counter` of physical copies.
+
+    A hand is a tuple in the deck's order, with copies of a card side by side.
+
+    >>> from collections import Counter
+    >>> Hands(Counter(red=3, blue=2), 2).tally(lambda hand: hand.count("red"))
+    Distribution({0: 1, 1: 6, 2: 3})
+    """
+
+    def __init__(self, deck: Iterable[Any] | Mapping[Any, Number], dealt: Number) -> None:
+        if isinstance(deck, Distribution):
+            raise OddsError(
+                "a Distribution is no deck, because its scale means nothing: give a Counter of the physical copies"
+            )
+        self._kinds = [(card, copies) for card, copies in read_counts(deck).items() if copies]
+        self._dealt = whole(dealt, "the number of cards dealt")
+        self._cards = sum(copies for _, copies in self._kinds)
+        if not self._cards or self._dealt > self._cards:
+            raise OddsError(f"a deck of {self._cards:,} cannot deal {self._dealt:,} cards: deal fewer, or add cards")
+
+    @property
+    def size(self) -> int:
+        """The total weight of the hands."""
+        return math.comb(self._cards, self._dealt)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return plain.outcomes_of(piece for piece, _ in multisets.pieces(self._kinds, self._dealt, plain.PIECE))
+
+    def tally(
+        self,
+        rule: Callable[[tuple[Any, ...]], U],
+        *,
+        symmetry: str | None = None,
+        engine: str = "auto",
+        executor: Executor | None = None,
+        limit: int = plain.LIMIT,
+    ) -> Tally[U]:
+        """Count the results of `rule`, a pure function of one hand, in at most `limit` calls.
+
+        With `symmetry="suits"` it is called once for each class of hands that differ only in the
+        names of suits, unless `engine` is "plain".
+        """
+        check_rule(rule)
+        check_executor(executor)
+        limit = whole(limit, "limit")
+        if symmetry not in (None, "suits"):
+            raise unknown("symmetry", symmetry, ["suits"])
+        if engine not in ("auto", "plain"):
+            raise unknown("engine", engine, ["auto", "plain"])
+        if symmetry and engine == "auto":
+            counts = count_by_suits(rule, self._kinds, self._dealt, executor, limit)
+            return Tally(counts, "symmetry", "one hand stood for all that differ from it only in the names of suits")
+        distinct = multisets.distinct_hands(self._kinds, self._dealt)[0][self._dealt]
+        plain.check_size(distinct, limit, ', or use symmetry="suits" or a Counter of what matters in a card')
+        pieces = multisets.pieces(self._kinds, self._dealt, plain.piece_size(distinct, executor))
+        return Tally(plain.count(rule, pieces, distinct, self.size, executor), "plain", "no symmetry was used")

@@ -1,0 +1,31 @@
+"""Looking at a user's rule without calling it."""
+
+import inspect
+from types import CodeType, FunctionType
+
+from oddsverify.errors import OddsError, shown
+
+
+def check_rule(rule: object) -> None:
+    if type(rule) is FunctionType and rule.__code__.co_argcount == 1:
+        return
+    if not callable(rule):
+        raise OddsError(f"a rule is a function of one outcome, not {shown(rule)}")
+    try:
+        parameters = list(inspect.signature(rule).parameters.values())
+    except (TypeError, ValueError):  # Some built-in functions don't tell.
+        return
+    needed = [
+        p.name for p in parameters if p.default is p.empty and p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)
+    ]
+    only_starred = isinstance(rule, FunctionType) and [p.kind for p in parameters] == [inspect.Parameter.VAR_POSITIONAL]
+    if len(needed) > 1 or only_starred or not parameters:
+        names = ", ".join(needed) or "a, b"
+        raise OddsError(
+            f"a rule takes one argument, the whole outcome: write it as `def rule(outcome): {names} = outcome; ...`"
+        )
+
+
+def global_names(code: CodeType) -> set[str]:
+    """Every name that the code, or a function defined in it, may look up in its module."""
+    return set(code.co_names).union(*(global_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
