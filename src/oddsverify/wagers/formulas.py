@@ -1,0 +1,37 @@
+"""The return of a bet as a formula in its prizes."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from oddsverify.arithmetic.reading import positive
+from oddsverify.counting.distribution import Distribution
+from oddsverify.errors import OddsError, shown
+from oddsverify.wagers.bet import paying
+from oddsverify.wagers.payouts import multiplier
+
+
+def rtp_formula(outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mapping[Any, Any], cost: Any = 1) -> Any:
+    """The return as a sympy expression. The arguments are those of `Bet`, with sympy expressions allowed as numbers.
+
+    >>> import sympy
+    >>> rtp_formula(Distribution(range(1, 7)), {6: sympy.Symbol("x"), 5: "1 to 1"})
+    x/6 + 1/3
+    """
+    import sympy
+
+    def formula(value: Any, read: Callable[[Any], Fraction]) -> Any:
+        if not isinstance(value, sympy.Expr) or value.is_Rational:
+            return sympy.Rational(read(value))
+        if value.atoms(sympy.Float):
+            raise OddsError(f"{shown(value)} holds a float, which is not exact: use sympy.Rational")
+        return value
+
+    price = formula(cost, lambda value: positive(value, "the cost"))
+    # "4 to 1" is refused at any cost but 1, and so at a cost that is still a symbol.
+    known_cost = Fraction(int(price.p), int(price.q)) if price.is_Rational else Fraction(0)
+    terms = [
+        outcomes[outcome] * formula(written, lambda value: multiplier(value, known_cost))
+        for outcome, written in paying(outcomes, pays).items()
+    ]
+    return sympy.Add(*terms) / outcomes.total / price

@@ -1,0 +1,94 @@
+"""Reading what an outcome pays, and what is really paid after rounding and a cap."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Self
+
+from oddsverify.arithmetic.printing import plain
+from oddsverify.arithmetic.reading import Number, amount, exact, positive, tidy
+from oddsverify.arithmetic.rounding import check_rounding, round_to
+from oddsverify.errors import OddsError, shown
+
+_ODDS = re.compile(r"(.+?)[ -]?(to|for|:)[ -]?(.+)")
+
+
+def multiplier(pays: Number, cost: Fraction | int = 1, decimal: str = ".") -> Fraction:
+    """A gross multiplier from a number, from "5 for 1" (gross) or from "4 to 1" (net)."""
+    if isinstance(pays, str):
+        text = tidy(pays)
+        match = _ODDS.fullmatch("1 to 1" if text in ("evens", "even money") else text)
+        if not match:
+            return amount(exact(pays, decimal=decimal), "a multiplier")
+        won = amount(exact(match[1], decimal=decimal), f"the win in {shown(pays)}")
+        staked = positive(exact(match[3], decimal=decimal), f"the stake in {shown(pays)}")
+        if match[2] == "for":
+            return won / staked
+        if cost != 1:
+            raise OddsError(
+                f"{shown(pays)} is ambiguous for a bet that costs {plain(cost)}: give the gross multiplier "
+                "in base stakes"
+            )
+        return won / staked + 1
+    return amount(pays, "a multiplier (which is gross, so a loss is 0)")
+
+
+class Pay:
+    """The end of a round: the `gross` multiplier and, where stakes can be raised, all that was `wagered`."""
+
+    __slots__ = ("_hash", "gross", "wagered")
+    gross: Fraction
+    wagered: Fraction | None
+    _hash: int
+
+    def __init__(self, gross: Number, wagered: Number | None = None) -> None:
+        staked = None if wagered is None else positive(wagered, "the amount wagered")
+        paid = multiplier(gross, staked or 1)
+        object.__setattr__(self, "gross", paid)
+        object.__setattr__(self, "wagered", staked)
+        object.__setattr__(self, "_hash", hash((paid.numerator, paid.denominator, staked or 0)))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("a Pay cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pay, (self.gross, self.wagered)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pay) and self.gross == other.gross and self.wagered == other.wagered
+
+    def __repr__(self) -> str:
+        return f"Pay({plain(self.gross)}" + (f", wagered={plain(self.wagered)})" if self.wagered else ")")
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """How a payout becomes money: rounded to a multiple of `unit`, and never above `cap`."""
+
+    unit: Fraction | None
+    rounding: str
+    cap: Fraction | None
+
+    @classmethod
+    def read(cls, unit: Number | None, rounding: str | None, cap: Number | None) -> Self:
+        if rounding is not None and check_rounding(rounding) and unit is None:
+            raise OddsError(f'rounding {rounding!r} needs a unit to round to, such as 1 or "0.01"')
+        return cls(
+            None if unit is None else positive(unit, "the unit"),
+            rounding or "down",
+            None if cap is None else positive(cap, "the cap"),
+        )
+
+    def pay(self, gross: Fraction) -> Fraction:
+        if self.unit is None:
+            return gross if self.cap is None else min(gross, self.cap)
+        rounded = round_to(gross, self.unit, self.rounding)
+        # A cap that lies between two units cannot be paid itself, so the unit below it is.
+        return rounded if self.cap is None else min(rounded, round_to(self.cap, self.unit, "down"))
+
+    def __str__(self) -> str:
+        rounded = f"rounded {self.rounding} to {plain(self.unit)}" if self.unit else "not rounded"
+        return rounded + (f" and capped at {plain(self.cap)}" if self.cap else "")
