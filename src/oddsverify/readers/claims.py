@@ -1,0 +1,131 @@
+"""Claims files: published figures, in TOML."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from oddsverify.arithmetic.judging import read_claim
+from oddsverify.arithmetic.printing import ratio
+from oddsverify.counting.distribution import label
+from oddsverify.errors import OddsError, shown, unknown
+from oddsverify.readers.files import read_text
+
+FORMAT = 1
+READING = ("total", "cost", "decimal", "worksheet", "columns")
+SETTLING = ("stakes", "unit", "rounding", "cap")
+_KEYS = ("format", "game", "source", "claims", "errata", "samples", *READING, *SETTLING)
+_BARE = re.compile(r"""(\s*[\w."' -]+=\s*)[“”‘’]?([^"'“”‘’#]+?)[“”‘’]?\s*(#.*)?""")
+
+
+@dataclass
+class Claims:
+    """Claims as (figure, claim), errata and samples as tables, and how to read and settle the game."""
+
+    claims: list[tuple[str, Any]]
+    errata: list[dict[str, Any]] = field(default_factory=list)
+    samples: list[dict[str, Any]] = field(default_factory=list)
+    game: str = ""
+    source: str = ""
+    reading: dict[str, Any] = field(default_factory=dict)
+    settling: dict[str, Any] = field(default_factory=dict)
+    path: Path | None = None
+    text: str = ""
+
+    def error(self, name: str, error: object) -> OddsError:
+        """An error about a key or figure, with its file and line."""
+        if self.path is None:
+            return OddsError(str(error))
+        parts = name.split(".")
+        for start in range(len(parts)):  # The first parts of a name may stand in a table's header instead.
+            key = r"""["'\s]*\.["'\s]*""".join(map(re.escape, parts[start:]))
+            if found := re.search(
+                rf"""^[ \t\["']*{key}["' \t]*[=\]]|^[^#\n]*=\s*["']{key}["']""", self.text, re.MULTILINE
+            ):
+                return OddsError(f"{self.path}, line {self.text.count(chr(10), 0, found.start()) + 1}: {error}")
+        return OddsError(f"{self.path}: {error}")
+
+
+def flattened(claims: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested names joined with dots. A list makes several claims about one figure."""
+    for key, claim in claims.items():
+        name = prefix + label(key)
+        if isinstance(claim, (Mapping, list, tuple)) and not claim:
+            raise OddsError(f"{shown(name)} claims nothing: give it a value, or remove it")
+        if isinstance(claim, Mapping):
+            yield from flattened(claim, f"{name}.")
+        else:
+            yield from ((name, one) for one in (claim if isinstance(claim, (list, tuple)) else [claim]))
+
+
+def _parsed(path: Path, text: str) -> dict[str, Any]:
+    rows = text.split("\n")
+    for _ in range(min(len(rows), 1000)):
+        try:
+            # A bare number is kept as its text, which holds its precision too.
+            return tomllib.loads("\n".join(rows), parse_float=lambda number: number.replace("_", ""))
+        except tomllib.TOMLDecodeError as error:
+            at = re.search(r"line (\d+)", str(error))
+            line = int(at[1]) if at else len(text.rstrip().split("\n"))
+            problem = OddsError(f"{path}, line {line}: it is not valid TOML: {str(error).partition(' (at ')[0]}")
+        except (ValueError, RecursionError):
+            raise OddsError(
+                f"{path}: a value is too long or too deeply nested for TOML: put a long number in quotes"
+            ) from None
+        # TOML has no bare 96%, 24/25 or ০.৯৬, but what is meant is beyond doubt.
+        bare = _BARE.fullmatch(rows[line - 1])
+        try:
+            read_claim(bare[2] if bare else "")
+        except OddsError:
+            break
+        assert bare
+        rows[line - 1] = bare[1] + json.dumps(bare[2], ensure_ascii=False)
+    raise problem
+
+
+def _tables(
+    claims: Claims, document: dict[str, Any], key: str, needed: set[str], allowed: set[str]
+) -> list[dict[str, Any]]:
+    tables = document.get(key, [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise claims.error(key, f"start each entry of {key} with [[{key}]]")
+    for number, table in enumerate(tables, start=1):
+        for name in sorted(table.keys() - needed - allowed):
+            raise claims.error(name, unknown(f"key in {key}", name, sorted(needed | allowed)))
+        for name in sorted(needed - table.keys()):
+            raise claims.error(key, f"entry {number} of {key} has no {name!r}: add it")
+    return tables
+
+
+def read_claims(path: Path) -> Claims:
+    text = read_text(path)
+    document = _parsed(path, text)
+    claims = Claims([], path=path, text=text)
+    if (version := document.get("format", FORMAT)) not in (FORMAT, str(FORMAT)):
+        raise claims.error(
+            "format", f"this version reads claims of format {FORMAT}, not {shown(version)}: upgrade oddsverify"
+        )
+    for key in document:
+        if key not in _KEYS:
+            raise claims.error(key, f"{unknown('key', key, _KEYS)} (claims go under [claims])")
+    if "game" not in document:
+        raise OddsError(f'{path}: it names no game: start it with a line like game = "bend-register"')
+    for key, kind in (("game", str), ("source", str), ("claims", dict)):
+        if not isinstance(document.get(key, kind()), kind):
+            raise claims.error(
+                key, f"{key} must be " + ("text in quotes" if kind is str else "a table: start it with [claims]")
+            )
+    claims.game, claims.source = document["game"].strip(), document.get("source", "")
+    try:
+        listed = list(flattened(document.get("claims", {})))
+    except OddsError as error:
+        raise claims.error("claims", error) from None
+    claims.claims = [(name, ratio(claim) if type(claim) is int else claim) for name, claim in listed]
+    claims.errata = _tables(claims, document, "errata", {"figure", "published", "correct"}, set())
+    claims.samples = _tables(claims, document, "samples", {"bet", "rounds", "hits"}, {"rtp"})
+    claims.reading = {key: document[key] for key in READING if key in document}
+    claims.settling = {key: document[key] for key in SETTLING if key in document}
+    return claims

@@ -1,0 +1,85 @@
+"""A game from whatever names one."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from oddsverify.arithmetic.reading import Number
+from oddsverify.errors import OddsError, unknown
+from oddsverify.games import BendRegister, TeenPatti
+from oddsverify.games.game import Game
+from oddsverify.games.mines import NoThreeSquare
+from oddsverify.readers.files import Location, as_path
+from oddsverify.readers.lookup_tables import read_lookup_tables
+from oddsverify.readers.models import read_model
+from oddsverify.readers.prize_tables import read_prize_table
+
+BUILT_IN: dict[str, Callable[[], Game]] = {game.name: game for game in (BendRegister, NoThreeSquare, TeenPatti)}
+
+
+class Library:
+    """Finds games by the names that users' files give them. The only code that it runs is that of `models`."""
+
+    def __init__(self, models: Iterable[Location] | Location = ()) -> None:
+        self.models: dict[str, Game] = {}
+        self._loaded: dict[str, Game] = {}
+        for path in map(as_path, [models] if isinstance(models, (str, Path)) else models):  # type: ignore[arg-type]
+            if path.stem in self.models:
+                raise OddsError(f"two models are both named {path.stem!r}: rename one file")
+            self.models[path.stem] = read_model(path)
+
+    def find(self, name: str, folder: Path, options: Mapping[str, Any]) -> Game:
+        key = repr((name, folder, options))
+        if key not in self._loaded:
+            self._loaded[key] = self._read(
+                name, folder, {key: value for key, value in options.items() if value is not None}
+            )
+        return self._loaded[key]
+
+    def _read(self, name: str, folder: Path, options: Mapping[str, Any]) -> Game:
+        path = folder / as_path(name)
+        if name in self.models:
+            game = self.models[name]
+        elif name in BUILT_IN:
+            game = BUILT_IN[name]()
+        elif path.suffix.lower() == ".py":
+            raise OddsError(f"a data file cannot make {name} run: pass --model {name}, and call the game {path.stem!r}")
+        elif not name or not path.exists():
+            if path.suffix or "/" in name:
+                raise OddsError(f"{path}: there is no such file")
+            raise OddsError(
+                f"{unknown('game', name, [*self.models, *BUILT_IN])} (a Python model needs --model FILE.py)"
+            )
+        elif path.is_dir() or path.suffix.lower() == ".json":
+            game = read_lookup_tables(path / "index.json" if path.is_dir() else path)
+        else:
+            return read_prize_table(path, **options)
+        if options:
+            raise OddsError(f"{name} is not a prize table, so it takes no {' or '.join(options)}")
+        return game
+
+
+def load(
+    game: Location,
+    *,
+    total: Number | None = None,
+    cost: Number | None = None,
+    decimal: str | None = None,
+    worksheet: str | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Game:
+    """A built-in game by name, a prize table, a lookup-table folder or its index, or a Python model, which is run.
+
+    The options are for prize tables: the `total` weight when only winners are listed, the `cost` of a round,
+    the `decimal` mark, the `worksheet`, and the headings of `columns` by role.
+
+    >>> load("teen-patti").figures()["trail.count"]
+    Fraction(52, 1)
+    """
+    path = as_path(game)
+    options = {"total": total, "cost": cost, "decimal": decimal, "worksheet": worksheet, "columns": columns}
+    if path.suffix.lower() == ".py":
+        return Library([path]).find(path.stem, Path(), options)
+    return Library().find(
+        game if isinstance(game, str) else str(path.absolute() if str(path) in BUILT_IN else path), Path(), options
+    )

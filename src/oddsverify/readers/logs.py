@@ -1,0 +1,76 @@
+"""Play logs: one row a round."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from oddsverify.arithmetic.reading import amount, exact, positive
+from oddsverify.errors import OddsError, unknown
+from oddsverify.readers.cells import bare, decimal_mark, read_cell
+from oddsverify.readers.columns import Columns, words
+from oddsverify.readers.grids import open_grid
+
+_USUAL = {
+    "stake": ("stake stakes", "wager wagered betamount stakeamount betsize", "bet", "amount"),
+    "payout": ("payout payouts", "win winamount paid winnings payoutamount gross"),
+    "bet": ("bet", "ticket mode bettype betname"),
+}
+_WANTED = "it needs the columns stake and payout; name yours with --column stake=HEADING and --column payout=HEADING"
+
+
+class Round(NamedTuple):
+    row: int
+    bet: str
+    stake: Fraction
+    payout: Fraction
+    written: str  # The payout as the log gives it.
+
+
+def _stake(text: str, decimal: str) -> Fraction:
+    return positive(exact(text, decimal=decimal), "a stake")
+
+
+def _payout(text: str, decimal: str) -> Fraction:
+    if text[-1:] in ("x", "X", "×", "%"):
+        raise OddsError(f"{text!r} is a multiplier, but a log's payouts are money")
+    return amount(exact(text, decimal=decimal), "a payout (which is gross, so a loss is 0)")
+
+
+def read_rounds(
+    path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str]
+) -> Iterator[Round]:
+    columns = Columns(_USUAL, chosen)
+    grid = open_grid(path, "a log", lambda cells: columns.fits(cells, {"stake"}, {"payout"}), _WANTED, worksheet)
+    at = columns.locate(grid)
+    if "bet" not in at and len(bets) > 1:
+        raise grid.error(grid.header[0], None, f"the game has {len(bets)} bets, so the log needs a column named bet")
+    readers = {at["stake"]: _stake, at["payout"]: _payout}
+    mark = decimal_mark(grid, readers, {}, decimal)
+    read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(readers[column], cell, mark))
+    folded = {name.casefold(): name for name in bets}
+    names = (folded if len(folded) == len(bets) else {}) | {name: name for name in bets}
+    only_name = None
+    for number, cells in grid.rows():
+        column = at["stake"]
+        if cells == grid.header[1] or (
+            cells[0][:1] in ("t", "T", "g", "G")
+            and words(cells[0]) in ("total", "totals", "grand total")
+            and cells[0] not in names
+        ):
+            continue
+        try:
+            stake = read(column, cells[column])
+            payout = read(column := at["payout"], cells[column])
+            written = cells[column := at["bet"]] if "bet" in at else bets[0]
+            bet = names.get(written) or names.get(written.casefold())
+            if bet is None:
+                # A table is one nameless bet, which the log may call what it likes, as long as it is one name.
+                only_name = written if only_name is None else only_name
+                if bets != ["base"] or written != only_name:
+                    raise unknown("bet", written, bets)
+        except OddsError as error:
+            raise grid.error(number, column, str(error).replace("decimal=", "--decimal ")) from None
+        text = cells[at["payout"]]
+        yield Round(number, bet or bets[0], stake, payout, text if len(text) < 15 else bare(text))

@@ -1,0 +1,41 @@
+"""A user's Python file that defines `bets`, `figures()`, or both."""
+
+import hashlib
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+from oddsverify.errors import LimitError, OddsError
+from oddsverify.games.game import Game, as_game
+from oddsverify.readers.files import open_bytes
+
+
+def read_model(path: Path) -> Game:
+    """Run the file. Only the command line and the caller get here: no data file can name a model."""
+    with open_bytes(path, "a text file") as stream:
+        source = stream.read()
+    sha256 = hashlib.sha256(source).hexdigest()
+    module = ModuleType(f"oddsverify_model_{sha256[:12]}")
+    module.__file__, folder = str(path), str(path.resolve().parent)
+    sys.modules[module.__name__] = module  # dataclasses look their module up while it runs.
+    sys.path.insert(0, folder)
+    try:
+        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+        if not (hasattr(module, "bets") or hasattr(module, "figures")):
+            raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both")
+        game = as_game(module, path.stem)
+        game.figures()
+    except (Exception, SystemExit) as error:
+        ours = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        where = f"{path}, line {ours[-1]}" if ours else str(path)
+        what = str(error) if isinstance(error, OddsError) else f"the model raised {type(error).__name__}: {error}"
+        kind = LimitError if isinstance(error, LimitError) else OddsError
+        raise kind(" ".join([f"{where}: {what}", *getattr(error, "__notes__", [])])) from error
+    finally:
+        if folder in sys.path:
+            sys.path.remove(folder)
+        # Unlisted, its functions travel to an executor's workers by value.
+        sys.modules.pop(module.__name__, None)
+    game._inputs = {path.name: sha256}
+    return game
