@@ -1,0 +1,208 @@
+"""Recheck an oddsverify certificate with the standard library alone: python -I -S checker.py FILE
+
+It proves the arithmetic from the listed outcomes to the claims, not that those outcomes are the real game's.
+The exit status is 0 if every claim holds, 1 if one is refuted, and 2 if the file cannot be decided.
+"""
+
+import json
+import operator
+import re
+import sys
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+FORMAT, VERSION = "oddsverify-certificate", 1
+MAX_BYTES, MAX_DIGITS, MAX_CELLS = 1 << 27, 100_000, 20
+
+Figures = dict[str, Fraction]
+
+
+class Refuted(Exception):
+    """The certificate is well formed, and says something false."""
+
+
+def prove(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Refuted(complaint)
+
+
+def expect(condition: object, complaint: str) -> None:
+    if not condition:
+        raise ValueError(complaint)
+
+
+def fields(record: Any, *names: str) -> list[Any]:
+    expect(type(record) is dict and record.keys() == set(names), f"expected an object with just {', '.join(names)}")
+    return [record[name] for name in names]
+
+
+def number(text: Any, least: int | None = None) -> Fraction:
+    match = type(text) is str and len(text) <= 2 * MAX_DIGITS and re.fullmatch(r"(-?[0-9]+)(?:/([1-9][0-9]*))?", text)
+    if not match:
+        raise ValueError(f'expected a number like "24/25", not {ascii(text)[:40]}')
+    value = Fraction(int(Decimal(match[1])), int(Decimal(match[2] or 1)))  # int(text) stops at 4,300 digits.
+    prove(least is None or value >= least, f"{text[:40]} is below {least}")
+    return value
+
+
+def index(value: Any, items: list[Any]) -> int:
+    expect(type(value) is int and 0 <= value < len(items), f"{ascii(value)[:40]} is no place in its list")
+    return int(value)
+
+
+def chances(weights: list[Any], total: Any, least: int) -> list[Fraction]:
+    counts, whole = [number(weight, least) for weight in weights], number(total, 1)
+    prove(
+        all(count.denominator == 1 for count in counts) and sum(counts) == whole, "weights do not add up to their total"
+    )
+    return [count / whole for count in counts]
+
+
+def mean(odds: list[Fraction], values: list[Any]) -> Fraction:
+    return sum(map(operator.mul, odds, values), Fraction(0))
+
+
+def returns(best: Fraction, worst: Fraction) -> Figures:
+    return {"best.rtp": best, "best.house_edge": 1 - best, "worst.rtp": worst, "worst.house_edge": 1 - worst}
+
+
+def check_counts(total: Any, outcomes: Any) -> Figures:
+    odds = chances([weight for _, weight in outcomes], total, 0)
+    figures = {f"{name}.probability": chance for (name, _), chance in zip(outcomes, odds, strict=True)}
+    expect(len(figures) == len(outcomes), "two outcomes have one name")
+    return figures
+
+
+def check_bet(cost: Any, total: Any, outcomes: Any) -> Figures:
+    price, odds = number(cost, 0), chances([weight for _, weight, _, _ in outcomes], total, 0)
+    gross, wagered = ([number(row[column], 0) for row in outcomes] for column in (2, 3))
+    prove(price and all(wagered), "nothing is staked")
+    nets = [(paid - staked) / price for paid, staked in zip(gross, wagered, strict=True)]
+    edge, top = -mean(odds, nets), max(paid for paid, chance in zip(gross, odds, strict=True) if chance)
+    return {
+        "cycle": number(total),
+        "cost": price,
+        "rtp": 1 - edge,
+        "house_edge": edge,
+        "return_on_wagered": mean(odds, gross) / mean(odds, wagered),
+        "variance": mean(odds, [net * net for net in nets]) - edge * edge,
+        "hit_rate": mean(odds, [paid > 0 for paid in gross]),
+        "max_multiplier": top,
+        "max_probability": mean(odds, [paid == top for paid in gross]),
+    }
+
+
+def check_solution(cost: Any, start: Any, nodes: Any) -> Figures:
+    price, best, worst = number(cost, 0), [], []
+    prove(price, "nothing is staked")
+    for node in nodes:
+        if "gross" in node:
+            gross, wagered = (number(text, 0) for text in fields(node, "gross", "wagered"))
+            values = [gross - wagered] * 2
+        else:
+            values = [
+                number(fields(side, "move", "value")[1]) for side in fields(node, "best", "worst", "state", "moves")[:2]
+            ]
+        best.append(values[0])
+        worst.append(values[1])
+    for at, node in enumerate(nodes):
+        if "gross" in node:
+            continue
+        moves = []
+        for move in node["moves"]:
+            _, total, leads = fields(move, "move", "total", "to")
+            targets = [index(target, nodes) for target, _ in leads]
+            moves.append((chances([weight for _, weight in leads], total, 1), targets))
+            # If every move may lead to an earlier node, every strategy ends, and the equations have one solution.
+            prove(min(targets) < at, f"node {at} has a move that leads to no earlier node, so play may never end")
+        for side, values, pick in (("best", best, max), ("worst", worst, min)):
+            worth = [mean(odds, [values[target] for target in targets]) for odds, targets in moves]
+            prove(
+                worth[index(node[side]["move"], moves)] == values[at],
+                f"node {at}: the {side} value is not that of its move",
+            )
+            prove(pick(worth) == values[at], f"node {at}: the {side} move is beaten by another")
+    return returns(1 + best[index(start, nodes)] / price, 1 + worst[start] / price)
+
+
+def check_mines(cells: Any, boards: Any, quotes: Any) -> Figures:
+    expect(type(cells) is int and 0 < cells <= MAX_CELLS, f"a board has 1 to {MAX_CELLS} cells")
+    left = [0] * (1 << cells)  # For each set of cells, the boards on which all of them are safe.
+    for board in boards:
+        prove(re.fullmatch(f"[.x]{{{cells}}}", board), f"a board is not {cells} cells of . and x")
+        safe = int(board.replace(".", "1").replace("x", "0"), 2)
+        prove(not left[safe], f"the board {board} is listed twice")
+        left[safe] = 1
+    for _ in range(cells):  # Add each set with the lowest cell to the set without it, then rotate the cells.
+        left = [*map(operator.add, left[::2], left[1::2]), *left[1::2]]
+    prices = {number(count, 1): number(quote, 0) for count, quote in quotes}
+    enabled = {count for count in set(left) if count in prices}
+    bits, reached = [1 << cell for cell in range(cells)], {0}
+    for revealed in range(1, 1 << cells):
+        if left[revealed] in enabled and any(revealed ^ bit in reached for bit in bits if revealed & bit):
+            reached.add(revealed)
+    banked = {left[revealed] for revealed in reached if revealed}
+    prove(banked and len(banked) == len(quotes), "the quotes are not one for each number of boards that can be left")
+    # A mine ends the round, so a strategy is a path to one banking point, and a mixed one lies between those.
+    worth = [prices[Fraction(count)] * count / len(boards) for count in banked]
+    return {"boards": Fraction(len(boards)), "positions": Fraction(len(reached))} | returns(max(worth), min(worth))
+
+
+KINDS: dict[str, Any] = {
+    "counts": (check_counts, "total", "outcomes"),
+    "bet": (check_bet, "cost", "total", "outcomes"),
+    "solution": (check_solution, "cost", "start", "nodes"),
+    "mines": (check_mines, "cells", "boards", "quotes"),
+}
+
+
+def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    expect(len(dict(pairs)) == len(pairs), "a key stands twice in one object")
+    return dict(pairs)
+
+
+def check(content: bytes) -> list[str]:
+    """The claims proved. Raises `Refuted` for a false one, and other errors for a malformed file."""
+    expect(len(content) <= MAX_BYTES, f"it is larger than MAX_BYTES, {MAX_BYTES:,}")
+    document = json.loads(content, object_pairs_hook=unique)
+    expect(type(document) is dict and document.get("format") == FORMAT, "it is not an oddsverify certificate")
+    expect(
+        type(document.get("version")) is int and document["version"] == VERSION, f"this checker reads version {VERSION}"
+    )
+    entries, proved = fields(document, "entries", "format", "version", "subject")[0], []
+    expect(entries, "it has no entries")
+    for name, entry in entries.items():
+        checking, *parts = KINDS[entry["kind"]]
+        _, claims, *evidence = fields(entry, "kind", "claims", *parts)
+        expect(claims, f"{name!a} claims nothing")
+        try:
+            figures = checking(*evidence)
+            for figure, claim in claims.items():
+                expect(figure in figures, f"{figure!a} is no figure of {name!a}")
+                prove(number(claim) == figures[figure], f"{figure!a} is not {claim[:80]}")
+                proved.append(f"{ascii(f'{name}.{figure}')[1:-1]} = {claim}")
+        except Refuted as refuted:
+            raise Refuted(f"{name!a}: {refuted}") from None
+    return proved
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        expect(len(arguments) == 1, "give one certificate: python -I -S checker.py FILE")
+        with open(arguments[0], "rb") as file:
+            proved = check(file.read(MAX_BYTES + 1))
+    except Refuted as refuted:
+        print(f"REFUTED: {refuted}")
+        return 1
+    except Exception as error:  # Whatever went wrong, it must not look like a verdict.
+        problem = error if isinstance(error, (ValueError, OSError)) else f"it is malformed ({error!a})"
+        print(f"cannot check {' '.join(arguments)}: {problem}", file=sys.stderr)
+        return 2
+    print(*proved, sep="\n")
+    print(f"All {len(proved)} claims follow from the listed outcomes. That those are the real game's is not checked.")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

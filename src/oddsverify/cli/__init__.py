@@ -1,0 +1,86 @@
+"""The command: arguments in, text and an exit status out."""
+
+import contextlib
+import io
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from oddsverify import checker
+from oddsverify.cli.arguments import parser
+from oddsverify.errors import OddsError
+from oddsverify.evidence.audit_files import audit_files
+from oddsverify.evidence.certificates import certify
+from oddsverify.evidence.citations import cite
+from oddsverify.evidence.log_checks import check_log
+from oddsverify.evidence.report import Report, one_line
+from oddsverify.evidence.sheets import sheet
+from oddsverify.games.game import Game
+from oddsverify.readers.claims import READING
+from oddsverify.readers.loading import Library
+from oddsverify.result import Result
+
+
+def _game(args: Namespace) -> Game:
+    name, models = args.game, list(args.model)
+    if name is None:
+        if len(models) != 1:
+            raise OddsError("name a GAME: a built-in one, a prize table, a lookup-table folder or a model")
+        name = models[0]
+    if name.lower().endswith(".py"):
+        name, models = Path(name).stem, list(dict.fromkeys([*models, name]))
+    return Library(models).find(name, Path(), {option: getattr(args, option) for option in READING})
+
+
+def _run(args: Namespace) -> Result | None:
+    if args.command == "audit":
+        return audit_files(*args.claims, models=args.model)
+    if args.command == "cite":
+        return cite(*args.files, check=args.check, models=args.model)
+    game = _game(args)
+    if args.command == "certify":
+        if Path(args.output).exists() and Path(args.output).name in game._inputs:
+            raise OddsError(f"{args.output} is one of the game's own files: write the certificate elsewhere")
+        certify(game, args.output)
+        return None
+    money = {"unit": args.unit, "rounding": args.rounding, "cap": args.cap}
+    if args.command == "sheet":
+        return sheet(game, stakes=args.stakes, confidence=args.confidence, **money)
+    reading = {"decimal": args.log_decimal, "worksheet": args.log_worksheet, "columns": args.log_columns}
+    return check_log(game, args.log, carry=args.carry, alpha=args.alpha, **money, **reading)
+
+
+def _show(result: Result, args: Namespace) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has "≈".
+    try:
+        for line in (
+            result._lines(args.format) if isinstance(result, Report) else map(one_line, str(result).split("\n"))
+        ):
+            print(line)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader has seen enough, as `head` does; the verdict stands.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit 0 when everything holds, 1 when something is refuted, and 2 when it could not be decided."""
+    args = parser().parse_args(arguments)
+    if args.command == "check":
+        return checker.main([args.certificate])
+    try:
+        with contextlib.redirect_stdout(sys.stderr):  # What a model prints must not get into a JSON report.
+            result = _run(args)
+        if result is None:
+            return 0
+        _show(result, args)
+    except KeyboardInterrupt:
+        print("oddsverify: interrupted, so nothing was decided", file=sys.stderr)
+        return 130
+    except Exception as error:  # Python's own status for a crash is 1, which would read as "refuted".
+        problem = str(error) if isinstance(error, OddsError) else f"{type(error).__name__}: {error}"
+        print(f"oddsverify: {one_line(problem)}", file=sys.stderr)
+        return 2
+    return 0 if result.holds else 1

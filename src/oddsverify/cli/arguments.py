@@ -1,0 +1,113 @@
+"""The command's arguments."""
+
+from argparse import Action, ArgumentParser, Namespace
+from typing import Any
+
+from oddsverify.arithmetic.rounding import ROUNDINGS
+from oddsverify.readers.loading import BUILT_IN
+from oddsverify.version import __version__
+
+_FORMATS = ["text", "markdown", "json"]
+
+
+class _Column(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option_string: Any = None) -> None:
+        role, _, heading = values.partition("=")
+        if not heading:
+            parser.error(f"{option_string} takes ROLE=HEADING, such as payout=Win")
+        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | {role: heading})
+
+
+def _add_reading(command: ArgumentParser, prefix: str, whose: str) -> None:
+    command.add_argument(f"--{prefix}decimal", choices=".,", metavar="MARK", help=f"the {whose}'s decimal mark, . or ,")
+    command.add_argument(f"--{prefix}worksheet", metavar="NAME", help=f"the sheet of the {whose}'s workbook")
+    command.add_argument(
+        f"--{prefix}column",
+        action=_Column,
+        dest=f"{prefix}columns".replace("-", "_"),
+        metavar="ROLE=HEADING",
+        help=f"a column of the {whose}, by its heading or letter",
+    )
+
+
+def _add_game(command: ArgumentParser) -> None:
+    games = f"{', '.join(BUILT_IN)}, a prize table, a lookup-table folder, or a Python model"
+    command.add_argument("game", metavar="GAME", nargs="?", help=games)
+    command.add_argument("--total", metavar="N", help="the size of the cycle, if a prize table lists only winners")
+    command.add_argument("--cost", metavar="C", help="what a round of a prize table costs, in base stakes")
+    _add_reading(command, "", "prize table")
+
+
+def _add_money(command: ArgumentParser) -> None:
+    command.add_argument("--unit", help="payouts are rounded to a multiple of this")
+    command.add_argument("--rounding", choices=ROUNDINGS, help="how they are rounded (default: down)")
+    command.add_argument("--cap", help="no round pays more than this")
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        "oddsverify",
+        description="Prove the odds and return to player of games of chance, exactly.",
+        epilog="Exit status: 0 if everything holds, 1 if something is refuted, 2 if it could not be decided.",
+        allow_abbrev=False,
+    )
+    top.add_argument("--version", action="version", version=f"oddsverify {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND", parser_class=_Command)
+
+    def add(name: str, purpose: str) -> ArgumentParser:
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if name != "check":
+            command.add_argument(
+                "--model",
+                action="append",
+                default=[],
+                metavar="FILE.py",
+                help="run this model; its stem names the game",
+            )
+        return command
+
+    audit = add("audit", "check claims files; with none, the published figures of the built-in games")
+    audit.add_argument("claims", nargs="*", metavar="CLAIMS.toml")
+    audit.add_argument("--format", choices=_FORMATS, default="text")
+
+    sheet = add("sheet", "print a game's PAR sheet")
+    _add_game(sheet)
+    sheet.add_argument("--stakes", metavar="10,20", help="show the return at each of these stakes")
+    _add_money(sheet)
+    sheet.add_argument("--confidence", default="95%", help="of the volatility index and the bands (default: 95%%)")
+    sheet.add_argument("--format", choices=[*_FORMATS, "csv"], default="text")
+
+    log = add("log", "check a log of real play against a game")
+    _add_game(log)
+    log.add_argument("log", metavar="LOG.csv", help="a row a round: stake, payout, and bet if the game has several")
+    _add_money(log)
+    log.add_argument("--carry", action="store_true", help="what rounding down leaves is carried to the next round")
+    log.add_argument("--alpha", default="0.01", help="the chance of flagging an honest log (default: 0.01)")
+    _add_reading(log, "log-", "log")
+    log.add_argument("--format", choices=_FORMATS, default="text")
+
+    certify = add("certify", "write a certificate that anyone can recheck")
+    _add_game(certify)
+    certify.add_argument("-o", "--output", required=True, metavar="FILE")
+
+    add("check", "recheck a certificate").add_argument("certificate", metavar="FILE")
+
+    cite = add("cite", "fill in the figures cited in Markdown files")
+    cite.add_argument("files", nargs="+", metavar="FILE.md")
+    cite.add_argument("--check", action="store_true", help="change nothing, and exit 1 if a figure is stale")
+    return top
+
+
+class _Command(ArgumentParser):
+    """Takes flags and file names in any order."""
+
+    _mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._mixing:  # Before Python 3.13, the intermixed parser calls back here.
+            return super().parse_known_args(args, namespace)
+        self._mixing = True
+        try:
+            return self.parse_known_intermixed_args(args, namespace)
+        finally:
+            self._mixing = False

@@ -1,0 +1,122 @@
+"""Reports as headings, sentences and tables, written as text, Markdown or HTML. Whatever is in them stays text."""
+
+import html
+import re
+import unicodedata
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from oddsverify.errors import unknown
+from oddsverify.result import Result
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Bullets:
+    title: str
+    items: Iterable[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+Block = Heading | Bullets | Table | str
+
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@")
+_REORDERING = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def one_line(text: str) -> str:
+    """Text that cannot break a line, steer a terminal, or turn its neighbours around."""
+    if text.isprintable():
+        return text
+    spaced = re.sub(r"[\t\n\r\u2028\u2029]+", " ", text)
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs") or char in _REORDERING else char
+        for char in spaced
+    )
+
+
+def markdown(text: str) -> str:
+    return html.escape(_MARKDOWN.sub(r"\\\g<0>", one_line(text)), quote=False)
+
+
+def _html(text: str) -> str:
+    return html.escape(one_line(text))
+
+
+def csv_text(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
+    text = one_line(text)
+    return "'" + text if unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _block(block: Block, style: str) -> Iterator[str]:
+    escape = {"text": one_line, "markdown": markdown, "html": _html}[style]
+    if isinstance(block, str):
+        yield f"<p>{escape(block)}</p>" if style == "html" else escape(block)
+    elif isinstance(block, Heading):
+        text, level = escape(block.text), block.level
+        underlined = f"{text}\n{'=-'[level > 2] * min(len(text), 100)}"
+        yield {"text": underlined, "markdown": f"{'#' * level} {text}", "html": f"<h{level}>{text}</h{level}>"}[style]
+    elif isinstance(block, Bullets):
+        yield {"text": "{}:", "markdown": "{}:\n", "html": "<p>{}:</p><ul>"}[style].format(escape(block.title))
+        yield from (f"<li>{escape(item)}</li>" if style == "html" else f"- {escape(item)}" for item in block.items)
+        if style == "html":
+            yield "</ul>"
+    else:
+        from tabulate import tabulate
+
+        form = {"text": "simple", "markdown": "github", "html": "unsafehtml"}[style]
+        rows = [list(map(escape, row)) for row in block.rows]
+        drawn = tabulate(rows, list(map(escape, block.headers)), form, disable_numparse=True)
+        yield "\n".join(line.rstrip() for line in drawn.split("\n"))
+
+
+def written(blocks: Iterable[Block], style: str) -> Iterator[str]:
+    """The lines of a report, one block after another. An empty table or list is left out."""
+    begun = False
+    for block in blocks:
+        if isinstance(block, str | Heading) or (block.rows if isinstance(block, Table) else block.items):
+            if begun:
+                yield ""
+            begun = True
+            yield from _block(block, style)
+
+
+class Report(Result):
+    """A result that can be written in several formats, and shows as tables in a notebook."""
+
+    _formats: ClassVar[tuple[str, ...]] = ("text", "markdown", "json")
+
+    @abstractmethod
+    def _blocks(self) -> Iterable[Block]: ...
+
+    @abstractmethod
+    def _data(self, format: str) -> Iterator[str]:
+        """The lines of a format that is for programs."""
+
+    def _lines(self, format: str) -> Iterator[str]:
+        if format not in self._formats:
+            raise unknown("format", format, self._formats)
+        return written(self._blocks(), format) if format in ("text", "markdown") else self._data(format)
+
+    def render(self, format: str = "text") -> str:
+        """The whole report as "text", "markdown" or "json"; a sheet also as "csv"."""
+        return "\n".join(self._lines(format))
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def _repr_html_(self) -> Any:
+        return "\n".join(written(self._blocks(), "html"))

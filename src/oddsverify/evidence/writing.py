@@ -1,0 +1,28 @@
+"""Replacing a file in one step, so that an error leaves the old one whole."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from oddsverify.errors import OddsError
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    target = path.resolve()  # A link stays a link.
+    if target.exists() and not target.is_file():
+        raise OddsError(f"{path}: it is not an ordinary file, so it cannot be replaced")
+    draft = target.with_name(f".oddsverify-{secrets.token_hex(8)}.tmp")
+    try:
+        try:
+            with draft.open("xb") as stream:
+                stream.write(content)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OddsError(f"{path}: it cannot be written ({error.strerror}), and is as it was") from None
