@@ -3,6 +3,7 @@
 import difflib
 import importlib
 from collections.abc import Iterable
+from fractions import Fraction
 from types import ModuleType
 
 
@@ -17,7 +18,7 @@ class LimitError(OddsError):
 def shown(value: object, width: int = 80) -> str:
     """A value's repr, cut to fit in a message."""
     try:
-        text = repr(value)
+        text = str(value) if isinstance(value, Fraction) else repr(value)
     except ValueError:  # Python refuses to print an integer of more than 4,300 digits.
         return f"a very large {type(value).__name__}"
     return text if len(text) <= width else text[: width - 1] + "…"

@@ -14,7 +14,9 @@ Number = int | Fraction | Decimal | str
 MAX_EXPONENT = 10_000
 MAX_LENGTH = 200_000
 
-_SIGNS = str.maketrans({"−": "-", "–": "-", "％": "%", "⁄": "/", "’": "'", "×": "x"})
+_SIGNS = str.maketrans(
+    {"−": "-", "–": "-", "％": "%", "．": ".", "，": ",", "－": "-", "／": "/", "⁄": "/", "’": "'", "×": "x"}
+)
 _FORMS = '"0.96", "96%", "24/25", "1.5x" or "1 in 425"'
 
 

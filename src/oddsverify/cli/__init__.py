@@ -54,7 +54,8 @@ def _run(args: Namespace) -> Result | None:
 
 def _show(result: Result, args: Namespace) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has "≈".
+        # Not every terminal has "≈"; a file or a pipe gets UTF-8 whatever the locale.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         for line in (
             result._lines(args.format) if isinstance(result, Report) else map(one_line, str(result).split("\n"))

@@ -40,7 +40,7 @@ def _unfold(held: tuple[Any, ...], weight: int, kinds: Kinds, size: int) -> list
     if all(copies == 1 for _, copies in kinds):
         return [(map(held.__add__, combinations([card for card, _ in kinds], size)), weight)]
     hands, weights = weighted_hands(kinds, size)
-    return [(map(held.__add__, hands), map(weight.__mul__, weights))]
+    return [(hands, weights) if not held else (map(held.__add__, hands), map(weight.__mul__, weights))]
 
 
 def pieces(kinds: Kinds, size: int, most: int) -> Iterator[tuple[Piece, int]]:

@@ -1,6 +1,11 @@
 """Counting boards cell by cell, remembering only the cells that a later window can see (a transfer matrix)."""
 
 from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from oddsverify.errors import LimitError, OddsError
 
@@ -40,33 +45,29 @@ def count_boards(
     # No count exceeds 2**area, nor (area + 1)**most, so none spills into its neighbour.
     field = min(area, most * (area + 1).bit_length()) + 1
     kept = (1 << field * (most + 1)) - 1
-    verdicts: dict[int, bool] = {}
-    states = {0: 1}
-    for row in range(rows):
-        for column in range(columns):
-            closes = row >= height - 1 and column >= width - 1
-            choices = (0,) if (row, column) in safe else (0, 1)
-            before, states = states, {}
-            for recent, counts in before.items():
-                for mine in choices:
-                    grown = recent << 1 | mine
-                    if closes:
-                        seen = grown & in_window
-                        if seen not in verdicts:
-                            verdicts[seen] = window.allows(tuple(seen >> age & 1 for age in ages))
-                        if not verdicts[seen]:
-                            continue
-                    moved = counts
-                    if mine:
-                        moved = counts << field
-                        if most < area and not (moved := moved & kept):
-                            continue
-                    grown &= remembered
-                    states[grown] = states[grown] + moved if grown in states else moved
-            if len(states) > limit:
-                raise LimitError(
-                    f"counting these boards holds {len(states):,} patterns or more at once, past the limit of "
-                    f"{limit:,}: use a narrower board or window, or raise limit= on Boards"
-                )
-    total = sum(states.values())
+    states: NDArray[Any] = np.zeros(1, np.int64 if max(ages) < 62 else object)
+    counts: NDArray[Any] = np.ones(1, object)
+    for row, column in product(range(rows), range(columns)):
+        grown = states << 1 if (row, column) in safe else np.concatenate([states << 1, states << 1 | 1])
+        sources = np.arange(len(grown)) % len(states)
+        if row >= height - 1 and column >= width - 1:
+            blocks, which = np.unique(grown & in_window, return_inverse=True)
+            allowed = np.array([window.allows(tuple(seen >> age & 1 for age in ages)) for seen in blocks.tolist()])
+            grown, sources = grown[allowed[which]], sources[allowed[which]]
+        counts, mined = counts[sources], (grown & 1).astype(bool)
+        counts[mined] <<= field
+        if most < area:
+            counts[mined] &= kept
+            grown, counts = grown[counts != 0], counts[counts != 0]
+        if not len(grown):
+            return [0] * (most + 1)
+        order = np.argsort(grown & remembered, kind="stable")
+        states, starts = np.unique((grown & remembered)[order], return_index=True)
+        counts = np.add.reduceat(counts[order], starts)
+        if len(states) > limit:
+            raise LimitError(
+                f"counting these boards holds {len(states):,} patterns or more at once, past the limit of "
+                f"{limit:,}: use a narrower board or window, or raise limit= on Boards"
+            )
+    total = sum(counts.tolist())
     return [total >> field * mines & (1 << field) - 1 for mines in range(most + 1)]

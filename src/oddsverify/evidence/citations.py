@@ -47,7 +47,7 @@ class _Filler:
 
     def fill(self, mark: Mark, folder: Path, old: str, newline: str) -> str:
         try:
-            words = shlex.split(mark.request.replace("\\", "/"))
+            words = shlex.split(mark.request.replace("\\", "/").replace("\xa0", " "))
         except ValueError:
             raise OddsError("a quotation mark in this mark is not closed") from None
         options: dict[str, Any] = {}

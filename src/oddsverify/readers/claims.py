@@ -63,7 +63,7 @@ def flattened(claims: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str
 
 def _parsed(path: Path, text: str) -> dict[str, Any]:
     rows = text.split("\n")
-    for _ in range(min(len(rows), 1000)):
+    for _ in range(1000):
         try:
             # A bare number is kept as its text, which holds its precision too.
             return tomllib.loads("\n".join(rows), parse_float=lambda number: number.replace("_", ""))
@@ -75,13 +75,17 @@ def _parsed(path: Path, text: str) -> dict[str, Any]:
             raise OddsError(
                 f"{path}: a value is too long or too deeply nested for TOML: put a long number in quotes"
             ) from None
+        pasted = "" if rows[line - 1].startswith("```") else rows[line - 1].replace("\xa0", " ")
+        if pasted != rows[line - 1]:  # What copying from a web page leaves behind.
+            rows[line - 1] = pasted
+            continue
         # TOML has no bare 96%, 24/25 or ০.৯৬, but what is meant is beyond doubt.
-        bare = _BARE.fullmatch(rows[line - 1])
+        if not (bare := _BARE.fullmatch(rows[line - 1])):
+            break
         try:
-            read_claim(bare[2] if bare else "")
+            read_claim(bare[2])
         except OddsError:
             break
-        assert bare
         rows[line - 1] = bare[1] + json.dumps(bare[2], ensure_ascii=False)
     raise problem
 

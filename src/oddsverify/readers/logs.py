@@ -1,5 +1,6 @@
 """Play logs: one row a round."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
@@ -28,6 +29,10 @@ class Round(NamedTuple):
     written: str  # The payout as the log gives it.
 
 
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.casefold())
+
+
 def _stake(text: str, decimal: str) -> Fraction:
     return positive(exact(text, decimal=decimal), "a stake")
 
@@ -49,7 +54,7 @@ def read_rounds(
     readers = {at["stake"]: _stake, at["payout"]: _payout}
     mark = decimal_mark(grid, readers, {}, decimal)
     read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(readers[column], cell, mark))
-    folded = {name.casefold(): name for name in bets}
+    folded = {_folded(name): name for name in bets}
     names = (folded if len(folded) == len(bets) else {}) | {name: name for name in bets}
     only_name = None
     for number, cells in grid.rows():
@@ -64,11 +69,11 @@ def read_rounds(
             stake = read(column, cells[column])
             payout = read(column := at["payout"], cells[column])
             written = cells[column := at["bet"]] if "bet" in at else bets[0]
-            bet = names.get(written) or names.get(written.casefold())
+            bet = names.get(written) or names.get(_folded(written))
             if bet is None:
                 # A table is one nameless bet, which the log may call what it likes, as long as it is one name.
-                only_name = written if only_name is None else only_name
-                if bets != ["base"] or written != only_name:
+                only_name = _folded(written) if only_name is None else only_name
+                if bets != ["base"] or _folded(written) != only_name:
                     raise unknown("bet", written, bets)
         except OddsError as error:
             raise grid.error(number, column, str(error).replace("decimal=", "--decimal ")) from None

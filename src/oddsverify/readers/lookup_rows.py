@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
+from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -93,19 +94,29 @@ def plain_blocks(path: Path, findings: list[str]) -> Iterator[Block]:
             yield _parse(text)
 
 
-def _number(cell: str, role: str) -> int:
-    # Digits alone, or with a harmless ".0". An exponent or a group mark means that a spreadsheet has been at it.
-    match = re.fullmatch(r"\+?(\d{1,40})(?:[.,]0{1,2})?", cell)
-    if not match or (value := int(exact(match[1]))) >= 2**64:
-        raise OddsError(f"the {role} {shown(cell)} is not a whole number from 0 to 2**64 - 1, written in plain digits")
-    return value
+def _number(cell: str, role: str, delimiter: str) -> int:
+    if cell.isdecimal() and len(cell) < 20:
+        return int(cell)
+    # Whether 7.000 is seven or seven thousand would be a guess, and so would 7,000 unless commas part the cells.
+    guess = re.fullmatch(r"\d+\.\d{3}" if delimiter == "," else r"\d+[.,]\d{3}", cell)
+    try:
+        value = exact(cell, decimal="." if delimiter == "," or "," not in cell else ",")
+    except OddsError:
+        value = Fraction(-1)
+    if guess or value.denominator != 1 or not 0 <= value < 2**64 or re.search("[%x×]", cell):
+        raise OddsError(f"the {role} {shown(cell)} is not a whole number from 0 to 2**64 - 1: write it in plain digits")
+    return int(value)
 
 
 def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
     with closing(lines(path, "a lookup table")) as text:
         top = "".join(islice(text, 50))
-    begun = False
-    for number, cells in text_rows(path, "a lookup table", max(",;\t|", key=top.count)):
+    delimiter, begun, exponents = (
+        max(";\t|,", key=lambda mark: min(top.count(mark), 2 * top.count("\n") or 2)),
+        False,
+        False,
+    )
+    for number, cells in text_rows(path, "a lookup table", delimiter):
         while cells and not cells[-1]:
             cells.pop()
         if not cells:
@@ -114,10 +125,13 @@ def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
             _header(number, cells, path, findings)
             continue
         begun = True
+        if not exponents and "e" in "".join(cells).lower():
+            exponents = True
+            findings.append(f"{path.name} has an exponent in row {number}: a spreadsheet may have cut digits from it")
         try:
             if len(cells) != 3:
                 raise OddsError(f"it has {len(cells)} cells, where id, weight and payout are wanted")
-            yield [_number(cell, role) for cell, role in zip(cells, _ROLES, strict=True)]
+            yield [_number(cell, role, delimiter) for cell, role in zip(cells, _ROLES, strict=True)]
         except OddsError as error:
             raise OddsError(f"{path}, row {number}: {error}") from None
 

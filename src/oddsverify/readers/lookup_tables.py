@@ -116,7 +116,7 @@ def _modes(index: Path) -> dict[str, dict[str, Any]]:
         for key in ("name", "cost", "weights"):
             if not isinstance(mode, dict) or not isinstance(mode.get(key), str) or not mode[key]:
                 raise OddsError(f"{index}: mode {number} has no usable {key!r}: add it")
-        if modes.setdefault(mode["name"], mode) is not mode:
+        if modes.setdefault(mode["name"].strip(), mode) is not mode:
             raise OddsError(f"{index}: two modes are named {shown(mode['name'])}: rename one")
     return modes
 

@@ -66,7 +66,9 @@ class _Table:
         if self.by_chance:
             plausible[self.share_at] = lambda value: value <= 1
         elif words(header[self.share_at]) in prize_columns.COUNTS.split():
-            plausible[self.share_at] = lambda value: value.denominator == 1
+            plausible[self.share_at] = lambda value: (
+                value >= 1000
+            )  # A count has no decimals, so the mark parts thousands.
         self.decimal = decimal_mark(self.grid, self.readers, plausible, decimal)
         self.prizes: list[_Prize] = []
         self.totals: list[tuple[int, Fraction, int]] = []  # The row, its total, and how many prizes stand above it.

@@ -11,6 +11,7 @@ import numpy as np
 from oddsverify.arithmetic.printing import brief
 from oddsverify.counting.plain import Rule, apply
 from oddsverify.counting.tracing.expressions import Untraceable
+from oddsverify.counting.tracing.merging import MAX_DENSE
 from oddsverify.counting.tracing.paths import Path, trace
 from oddsverify.counting.tracing.program import Array, Program, evaluate
 from oddsverify.counting.tracing.stages import Stage, span, unravel
@@ -20,8 +21,9 @@ MAX_PATHS = 4096
 SPOT_CHECKS = 100
 
 # Costs are in array operations on one cell.
-_CALL_COST = 500
-_MERGE_COST = 10
+_CALL_COST = 250
+_BIG_INTEGER_COST = 50
+_MERGE_COST, _SORT_COST, _BIG_SORT_COST = 10, 80, 2000
 
 _FEW_CELLS = 250_000
 _MANY_CELLS = 10**9
@@ -44,7 +46,7 @@ def count_traced(
     program = Program(outputs)
     _spot_check(rule, values, paths, program)
 
-    budget = _Budget(limit * _CALL_COST, None if insist else distinct * _CALL_COST * 2)
+    budget = _Budget(limit * _CALL_COST, None if insist else distinct * _CALL_COST * 4)
     weights = [list(factors[which].values()) for which in program.draws]
     states, totals, places = _eliminate(program, weights, executor, budget)
     unused = math.prod(sum(factors[which].values()) for which in set(range(len(factors))) - set(program.draws))
@@ -67,9 +69,9 @@ class _Budget:
         self.most, self.plain_cost = most, plain_cost
         self.spent = self.cells = 0
 
-    def spend(self, cells: int, steps: int) -> None:
+    def spend(self, cells: int, cost: int) -> None:
         self.cells += cells
-        self.spent += cells * (steps + _MERGE_COST)
+        self.spent += cells * cost
         if self.plain_cost is not None and self.spent > self.plain_cost:
             raise Untraceable("its paths would take longer in arrays than the plain engine does")
         if self.spent > self.most or cells >= 2**63:
@@ -78,6 +80,14 @@ class _Budget:
                 f"{brief(self.spent // _CALL_COST)} plain calls, past the limit of {brief(self.most // _CALL_COST)}: "
                 "raise limit=, perhaps with an executor="
             )
+
+
+def _cell_cost(program: Program, end: int) -> int:
+    keys = span(program, end)
+    merging = _MERGE_COST if keys <= MAX_DENSE else _SORT_COST if keys < 2**63 else _BIG_SORT_COST
+    return merging + sum(
+        _BIG_INTEGER_COST if step.dtype is object else 1 for step in program.steps if step.ready == end
+    )
 
 
 def _next_cut(program: Program, sides: Sequence[int], start: int, states: int, shrinking: bool) -> int:
@@ -103,7 +113,7 @@ def _eliminate(
     while start < len(draws):
         end = _next_cut(program, sides, start, len(weights), shrinking)
         cells = len(weights) * math.prod(sides[start:end])
-        budget.spend(cells, sum(step.ready == end for step in program.steps))
+        budget.spend(cells, _cell_cost(program, end))
         stage = Stage(program, start, end, states, weights, draws[start:end])
         keys, weights, witnesses = stage.count(executor)
         states, start = stage.unpack(keys), end

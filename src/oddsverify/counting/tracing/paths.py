@@ -25,6 +25,8 @@ class Path:
 
     def expected(self, values: Sequence[int]) -> Any:
         """The result, given the values of its slots."""
+        if type(self.result) is StandIn and self.result._kind is int:
+            return values[0]
         return _filled(self.result, iter(values))
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -58,14 +58,14 @@ class Stage:
             at: place.astype(self.steps[at].dtype) for at, place in zip(self.draw_steps, places[1:], strict=True)
         }
         key_type = np.int64 if self.span < 2**63 else object
-        keys, weights, stride = np.zeros(1, key_type), np.ones(1, self.dtype), 1
+        weights, stride = np.ones(1, self.dtype), 1
         digits = []
         for step, column in zip(self.outputs.values(), evaluate(self.steps, values, list(self.outputs)), strict=True):
             wide = object if step.dtype is object else key_type
-            digits.append((column.astype(wide) - step.low).astype(key_type, copy=False) * stride)
+            digit = np.subtract(column, step.low, dtype=wide).astype(key_type, copy=False)
+            digits.append(digit * stride if stride > 1 else digit)
             stride *= step.high - step.low + 1
-        for digit in sorted(digits, key=np.size):
-            keys = keys + digit
+        keys = reduce(np.add, sorted(digits, key=np.size))
         for side, place, weighted in zip(self.weights, places, self.weighted, strict=True):
             if weighted:
                 weights = weights * side.take(place)

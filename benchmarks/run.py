@@ -1,0 +1,159 @@
+"""Time oddsverify beside its peers, check that the answers agree, and print the ratios.
+
+    python benchmarks/run.py [WORD ...]    runs only the rows whose title has one of the words
+
+Each timing is the best of a few runs. Each run is the first in a process of its own, so no cache carries over.
+"""
+
+import json
+import multiprocessing
+import os
+import platform
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import ours
+from tabulate import tabulate
+
+LOOKUP_ROWS = 10_000_000
+
+
+def _timed(name, *args):
+    module, function = name.split(".")
+    work = getattr(import_module(module), function)
+    start = time.perf_counter()
+    answer = work(*args)
+    seconds = time.perf_counter() - start
+    # ru_maxrss would include the parent's peak, which a process inherits.
+    status = Path("/proc/self/status")
+    peak = int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024 if status.exists() else float("nan")
+    return seconds, peak, answer
+
+
+def measure(name, *args):
+    runs = []
+    while len(runs) < 5 and sum(seconds for seconds, _, _ in runs) < 4:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            runs.append(process.submit(_timed, name, *args).result())
+    return min(runs, key=lambda run: run[0])
+
+
+def write_lookup_table(folder):
+    """Rows like a slot's: ids in order, weights of up to 12 digits, and a few thousand payouts."""
+    generator = np.random.default_rng(0)
+    with open(Path(folder, "base.csv"), "w") as stream:
+        for start in range(0, LOOKUP_ROWS, 100_000):
+            weights = generator.integers(1, 10**12, 100_000).tolist()
+            payouts = (generator.integers(0, 5000, 100_000) * 10 * (generator.random(100_000) < 0.3)).tolist()
+            stream.writelines(map("{},{},{}\n".format, range(start, start + 100_000), weights, payouts))
+    Path(folder, "index.json").write_text(json.dumps({"modes": [{"name": "base", "cost": 1, "weights": "base.csv"}]}))
+    return folder
+
+
+def two_workers(rule, faces, draws, engine):
+    """The time on one core over the time on a Dask cluster of two processes, once it is up."""
+    from distributed import Client, LocalCluster
+
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options, scheduler_kwargs={"dashboard": False}) as cluster, Client(cluster) as client:
+        client.run(import_module, "oddsverify")
+        runs = []
+        for executor in (None, client.get_executor()):
+            start = time.perf_counter()
+            runs.append((ours.tally(rule, faces, draws, engine=engine, executor=executor), time.perf_counter() - start))
+    if runs[0][0] != runs[1][0]:
+        sys.exit("the cluster's answer differs")
+    return runs[0][1], runs[1][1]
+
+
+def contests(folder):
+    """A title, our program, the peers' programs, and the target against those."""
+    left = ours.compatible_boards()
+    storm = {"Storm": ("peers.mines_storm", left)}
+    return [
+        (
+            "bend, 4 readings of 60",
+            ("ours.tally", ours.bend, 60, 4),
+            {"dyce": ("peers.bend_dyce", 60, 4), "numpy by hand": ("peers.bend_numpy", 60)},
+            5,
+        ),
+        ("bend, 8 readings of 13", ("ours.tally", ours.bend, 13, 8), {"dyce": ("peers.bend_dyce", 13, 8)}, 25),
+        (
+            "branching, 30^5",
+            ("ours.tally", ours.branching, 30, 5),
+            {"plain loop": ("peers.plain_loop", ours.branching, 30, 5)},
+            20,
+        ),
+        ("poker, plain rule", ("ours.poker_plain",), {"pokerkit": ("peers.poker_pokerkit",)}, 10),
+        ("poker, by ranks", ("ours.poker_by_ranks",), {"icepool": ("peers.poker_icepool",)}, 1),
+        (
+            "boards, 10x10",
+            ("ours.boards",),
+            {"icepool": ("peers.boards_icepool",), "graphillion": ("peers.boards_graphillion",)},
+            50,
+        ),
+        ("mines, Mines.solve", ("ours.mines_proof",), storm, 100),
+        ("mines, general solve", ("ours.mines_general", left), storm, 1),
+        ("baccarat, 8 decks", ("ours.baccarat",), {"icepool": ("peers.baccarat_icepool",)}, 1),
+        ("sum of 100 d20", ("ours.dice",), {"icepool": ("peers.dice_icepool",)}, 5),
+        ("lookup table, 10^7 rows", ("ours.lookup_table", folder), {"csv and int": ("peers.lookup_loop", folder)}, 3),
+    ]
+
+
+def main(words):
+    def wanted(title):
+        return not words or any(word in title for word in words)
+
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        if wanted("lookup table, 10^7 rows"):
+            write_lookup_table(folder)
+        for title, our_program, rivals, target in filter(lambda contest: wanted(contest[0]), contests(folder)):
+            seconds, peak, answer = measure(*our_program)
+            for peer, program in rivals.items():
+                their_seconds, their_peak, their_answer = measure(*program)
+                if answer != their_answer:
+                    sys.exit(f"{title}: {peer} gives another answer")
+                print(f"{title}: {seconds:.3f} s, {peer} {their_seconds:.3f} s", file=sys.stderr)
+                ratio = their_seconds / seconds
+                goal = "" if peer == "numpy by hand" else f"{target}x, {'met' if ratio >= target else 'MISSED'}"
+                rows.append(
+                    [
+                        title,
+                        f"{seconds:.3f}",
+                        peer,
+                        f"{their_seconds:.3f}",
+                        f"{ratio:.1f}x",
+                        goal,
+                        f"{peak:.0f} / {their_peak:.0f}",
+                    ]
+                )
+    print(f"Python {platform.python_version()}, numpy {np.__version__}, {os.cpu_count()} cores\n")
+    print(
+        tabulate(
+            rows,
+            ["Work", "Ours (s)", "Peer", "Peer (s)", "Ratio", "Target", "Peak MB"],
+            "github",
+            disable_numparse=True,
+        )
+    )
+    if wanted("memory"):
+        small, large = (measure("ours.tally", ours.tangled, faces, 4) for faces in (50, 150))
+        print(
+            f"\nA rule that doesn't factor: 150^4 outcomes in {large[0]:.1f} s and {large[1]:.0f} MB (50^4: {small[1]:.0f} MB)"
+        )
+    if wanted("cluster"):
+        for engine, faces in (("plain", 70), ("traced", 170)):
+            alone, shared = two_workers(ours.tangled, faces, 4, engine)
+            print(
+                f"Two Dask workers, {engine} engine, {faces}^4: {alone:.1f} s to {shared:.1f} s, {alone / shared:.2f}x"
+            )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
