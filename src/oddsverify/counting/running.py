@@ -1,5 +1,6 @@
-"""Running the pieces of a count, here or on an executor, with a progress bar."""
+"""Running the pieces of a count, here or on an executor, and the surroundings of long work."""
 
+import gc
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -25,6 +26,18 @@ def progress(total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
 
     with tqdm(total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False) as bar:
         yield bar.update
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Pause the cycle collector."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _Call:

@@ -26,7 +26,10 @@ def bare(cell: str) -> str:
 def read_cell(read: Reader, cell: str, decimal: str) -> Fraction:
     if not cell:
         raise OddsError("the cell is empty: fill it in, with 0 if that is meant")
-    return read(bare(cell), "." if isinstance(cell, Typed) else decimal)
+    try:
+        return read(bare(cell), "." if isinstance(cell, Typed) else decimal)
+    except OddsError as error:
+        raise OddsError(re.sub(r"decimal='(.)'$", r"--decimal \1", str(error))) from None
 
 
 def decimal_mark(

@@ -60,10 +60,9 @@ class Grid:
                     "put that cell in quotes, or give the column a heading",
                 )
         for at, cell in enumerate(cells):
-            if "\n" in cell and any(
-                part.count(self.delimiter or ",") >= max(1, named - 1) and re.search(r"\d", part)
-                for part in cell.split("\n")
-            ):
+            # A cell may hold several lines of words, but hardly a line with a number that stands between delimiters.
+            later = [line.split(self.delimiter) for line in cell.split("\n")[1:]] if "\n" in cell else ()
+            if any(len(parts) > 1 and any(re.fullmatch(r"\W*\d[\W\d]*x?", part) for part in parts) for parts in later):
                 raise self.error(number, at, "a quotation mark is not closed, so the cell runs on into the next rows")
 
     def error(self, row: int, column: int | None, problem: object) -> OddsError:

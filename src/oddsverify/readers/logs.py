@@ -1,5 +1,6 @@
 """Play logs: one row a round."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -43,7 +44,7 @@ def _payout(text: str, decimal: str) -> Fraction:
     return amount(exact(text, decimal=decimal), "a payout (which is gross, so a loss is 0)")
 
 
-def read_rounds(
+def _rounds(
     path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str]
 ) -> Iterator[Round]:
     columns = Columns(_USUAL, chosen)
@@ -76,6 +77,15 @@ def read_rounds(
                 if bets != ["base"] or _folded(written) != only_name:
                     raise unknown("bet", written, bets)
         except OddsError as error:
-            raise grid.error(number, column, str(error).replace("decimal=", "--decimal ")) from None
+            raise grid.error(number, column, error) from None
         text = cells[at["payout"]]
         yield Round(number, bet or bets[0], stake, payout, text if len(text) < 15 else bare(text))
+
+
+def read_rounds(
+    path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str]
+) -> Iterator[Round]:
+    try:
+        yield from _rounds(path, bets, decimal, worksheet, chosen)
+    except OddsError as error:  # The plain flags are the prize table's.
+        raise type(error)(re.sub(r" --(decimal|column|worksheet)\b", r" --log-\1", str(error))) from None

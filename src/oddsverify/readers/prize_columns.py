@@ -38,7 +38,7 @@ _PAYING_WORDS = {"lose": "0", "loss": "0", "loses": "0", "nothing": "0", "push":
 
 
 def is_chance(text: str) -> bool:
-    return "%" in text or " in " in tidy(text)
+    return "%" in text or bool(re.search(r"\d in \d", tidy(text)))
 
 
 def weight_reader(text: str, decimal: str) -> Fraction:
@@ -65,9 +65,9 @@ def payout_reader(heading: str, cost: Fraction) -> Reader:
     def read(text: str, decimal: str) -> Fraction:
         if (spelt := tidy(text)) in _PAYING_WORDS:
             return Fraction(_PAYING_WORDS[spelt])
-        if " in " in spelt:
+        if re.search(r"\d in \d", spelt):
             raise OddsError(f"{shown(text)} is a chance, not a payout: name the payouts with --column payout=HEADING")
-        if re.search(r"to|for|:|even", spelt):
+        if re.search(r"\d[ -]?(to|for|:)|^even", spelt):
             return multiplier(text, cost, decimal)
         if "/" in spelt and words(heading) == "odds":
             raise OddsError(f'{shown(text)} may be net odds or a gross multiplier: write "5 to 1" or "5 for 1"')

@@ -93,7 +93,7 @@ class _Table:
         try:
             return read_cell(self.readers[at], row[1][at], self.decimal)
         except OddsError as error:
-            raise self.grid.error(row[0], at, re.sub(r"decimal='(.)'", r"--decimal \1", str(error))) from None
+            raise self.grid.error(row[0], at, error) from None
 
     def _is_note(self, cells: list[str]) -> bool:
         """Whether a row is a line of words, with nothing where the numbers go."""

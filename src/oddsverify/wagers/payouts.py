@@ -10,7 +10,7 @@ from oddsverify.arithmetic.reading import Number, amount, exact, positive, tidy
 from oddsverify.arithmetic.rounding import check_rounding, round_to
 from oddsverify.errors import OddsError, shown
 
-_ODDS = re.compile(r"(.+?)[ -]?(to|for|:)[ -]?(.+)")
+_ODDS = re.compile(r"([\d.,' /]+?)[ -]?(to|for|:)[ -]?(.+)")
 
 
 def multiplier(pays: Number, cost: Fraction | int = 1, decimal: str = ".") -> Fraction:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from types import MappingProxyType
@@ -14,6 +12,7 @@ from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive, whole
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.rules import check_rule
+from oddsverify.counting.running import uncollected
 from oddsverify.errors import OddsError, shown, unknown
 from oddsverify.wagers.bet import FIGURES, Bet
 from oddsverify.wagers.graph import Choice, Graph, Step
@@ -106,18 +105,6 @@ class Solution:
         return f"<Solution: rtp from {described(self.worst.rtp)} to {described(self.best.rtp)}>"
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Pause the cycle collector, which would scan the growing graph again and again and find nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def solve(start: Hashable, step: Step, cost: Number = 1, *, limit: int = LIMIT) -> Solution:
     """Solve the game that begins at `start`, has at most `limit` states, and costs `cost` to open.
 
@@ -133,7 +120,7 @@ def solve(start: Hashable, step: Step, cost: Number = 1, *, limit: int = LIMIT) 
     if isinstance(start, Distribution):
         raise OddsError("the start is one state: to begin with chance, start from None and let step(None) return it")
     rules = Rules(start, step, positive(cost, "the cost"), whole(limit, "limit"))
-    with _uncollected():
+    with uncollected():  # The collector would scan the growing graph again and again, and find nothing.
         graph = rules.graph()
         parts = ordered_parts(graph)
         bets = []

@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Any, NoReturn
 
 from oddsverify.arithmetic.reading import named
-from oddsverify.counting.exploring.lazy import Lazy, size
-from oddsverify.counting.exploring.walks import Options, Run, Walk, Wide
+from oddsverify.counting.exploring.lazy import Lazy
+from oddsverify.counting.exploring.walks import Options, Run, Walk, Wide, size
 from oddsverify.errors import OddsError
 
 WIDE = 1 << 16

@@ -14,7 +14,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from oddsverify.counting.exploring.walks import Options, Walk, Wide
+from oddsverify.counting.exploring.walks import Walk, Wide, size
 from oddsverify.errors import LimitError, OddsError
 
 SUPPORTED = (
@@ -22,11 +22,6 @@ SUPPORTED = (
     "number; abs, floor, ceil, round, min and max; % and & on the draw itself; and anything once few values are left"
 )
 _NUMBERS = (int, bool, float, Fraction)
-
-
-def size(values: range) -> int:
-    """`len`, which also works past 2**63."""
-    return max(0, -((values.start - values.stop) // values.step))
 
 
 def _first(low: int, high: int, test: Callable[[int], bool]) -> int:
@@ -55,11 +50,7 @@ class Lazy:
         return type(self._at(0))  # So that isinstance(rng.random(), float) is true.
 
     def _narrow(self, question: Any, parts: Callable[[], list[range]]) -> None:
-        def options() -> Options:
-            found = [part for part in parts() if part]
-            return found, [size(part) for part in found]
-
-        self._wide.values = self._walk.fork(question, options)
+        self._walk.narrow(self._wide, question, parts)
 
     def _split(self, test: Callable[[Any], Any], question: Any) -> bool:
         """Decide a test that changes at most once along the range."""

@@ -13,8 +13,17 @@ MAX_FORKS = 1000
 Options = tuple[Sequence[Any], Sequence[int] | None]  # What may come, and the weights unless they are equal.
 
 
+def size(values: range) -> int:
+    """`len`, which also works past 2**63."""
+    return max(0, -((values.start - values.stop) // values.step))
+
+
 class Stop(BaseException):
     """Ends a run. It is no `Exception`, so that the game's own handlers let it pass."""
+
+
+class Endless(LimitError):
+    """A run does not stop drawing."""
 
 
 @dataclass(slots=True)
@@ -73,17 +82,25 @@ class Walk(Run):
         self.forks, self.limit, self._pick = forks, limit, pick
         self.depth, self.ways, self.out_of = 0, 1, 1
         self.over = False
+        self.back: int | None = None
+
+    def go_back(self, depth: int) -> NoReturn:
+        """End the run: it is where it was after `depth` forks."""
+        self.back = depth
+        raise Stop
 
     def fork(self, question: Any, options: Callable[[], Options]) -> Any:
+        if self.back is not None:
+            raise Stop
         if self.over:
             raise impure("a draw was used after its run had ended")
         if self.depth == len(self.forks):
             if self.depth == MAX_FORKS:
                 self.stop(
-                    LimitError(
-                        f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). The likely cause is "
-                        "a loop that "
-                        "redraws until a value fits, which has no last path: model it with solve, which takes loops"
+                    Endless(
+                        f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). The likely cause is a loop "
+                        "that redraws until a value fits, and that counts or changes something as it goes, so that "
+                        "there is no last path: model it with solve, which takes any loop"
                     )
                 )
             values, weights = options()
@@ -104,9 +121,21 @@ class Walk(Run):
         return value
 
     def wide(self, call: tuple[Any, ...], values: range) -> Wide:
-        wide: Wide = self.draw(call, lambda: ([None], None)) or Wide(values)
-        self.draws[-1] = call, wide
+        wide = Wide(values)
+        self.fork(call, lambda: ([None], [size(values)]))
+        self.draws.append((call, wide))
         return wide
+
+    def narrow(self, wide: Wide, question: Any, parts: Callable[[], list[range]]) -> None:
+        """Fork among the `parts` of what is left of a wide draw."""
+
+        def options() -> Options:
+            found = [part for part in parts() if part]
+            return found, [size(part) for part in found]
+
+        before, wide.values = size(wide.values), self.fork(question, options)
+        # The part replaces the whole in the path's weight, so counts stay those of the draw's own values.
+        self.ways, self.out_of = self.ways // before, self.out_of // before
 
 
 class Replay(Run):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
 
+from oddsverify.counting.running import uncollected
 from oddsverify.counting.tracing.expressions import Untraceable
 from oddsverify.counting.tracing.rebuilding import traced_isinstance
 from oddsverify.counting.tracing.runs import Run
@@ -70,8 +71,9 @@ class Watch:
             return stepped
 
         earlier = sys.gettrace()
-        sys.settrace(entered)
-        try:
-            return function()
-        finally:
-            sys.settrace(earlier)
+        with uncollected():  # A collection would run other people's finalisers under our watch.
+            sys.settrace(entered)
+            try:
+                return function()
+            finally:
+                sys.settrace(earlier)

@@ -1,0 +1,62 @@
+"""What a function's bytecode says about its `while` loops."""
+
+import dis
+from collections.abc import Sequence
+from functools import lru_cache
+from types import CodeType
+from typing import NamedTuple
+
+_NO_FALL_THROUGH = ("RETURN_", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
+
+
+class Loop(NamedTuple):
+    span: range  # Its offsets, from its head to the last jump back there.
+    live: tuple[str, ...]  # The local variables whose values at the head may still be read.
+
+
+def _changes_an_object(step: dis.Instruction) -> bool:
+    stores = step.opname.startswith(("STORE_", "DELETE_")) and "FAST" not in step.opname
+    return stores or step.opname == "IMPORT_NAME" or (step.opname == "BINARY_OP" and step.argrepr.endswith("="))
+
+
+@lru_cache(maxsize=256)
+def changes_objects(code: CodeType) -> bool:
+    return any(map(_changes_an_object, dis.get_instructions(code)))
+
+
+def _read_and_written(step: dis.Instruction) -> tuple[set[str], set[str]]:
+    if "FAST" not in step.opname:
+        return set(), set()
+    names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
+    if step.opname == "STORE_FAST_LOAD_FAST":
+        return {names[1]} - {names[0]}, {names[0]}
+    return (set(), set(names)) if step.opname.startswith("STORE") else (set(names), set())
+
+
+def _liveness(code: CodeType, steps: Sequence[dis.Instruction]) -> dict[int, set[str]]:
+    handlers = [entry.target for entry in dis.Bytecode(code).exception_entries]  # type: ignore[attr-defined]
+    live: dict[int, set[str]] = {step.offset: set() for step in steps}
+    growing = True
+    while growing:
+        growing, following = False, set[str]()
+        for step in reversed(steps):
+            falls = step.opname == "RETURN_GENERATOR" or not step.opname.startswith(_NO_FALL_THROUGH)
+            after = (following if falls else set()) | (live[step.argval] if step.opcode in dis.hasjrel else set())
+            read, written = _read_and_written(step)
+            following = (after - written).union(read, *(live[handler] for handler in handlers))
+            growing |= following != live[step.offset]
+            live[step.offset] = following
+    return live
+
+
+@lru_cache(maxsize=256)
+def while_loops(code: CodeType) -> dict[int, Loop]:
+    """By the offset of its head, each loop that has no iterator of its own and assigns only to local variables."""
+    steps = list(dis.get_instructions(code))
+    ends = {step.argval: step.offset for step in steps if step.opcode in dis.hasjrel and step.argval <= step.offset}
+    loops = {}
+    for head, end in ends.items():
+        body = [step for step in steps if head <= step.offset <= end and step.opname != "EXTENDED_ARG"]
+        if body[0].opname not in ("FOR_ITER", "SEND", "GET_ANEXT") and not any(map(_changes_an_object, body)):
+            loops[head] = Loop(range(head, end + 1), tuple(_liveness(code, steps)[head]))
+    return loops
