@@ -131,7 +131,8 @@ def mines_storm(left):
         lines.append(f"state {number[revealed]} [0]" + " init" * (not revealed))
         lines += [f"action {at} {action}" for at, action in enumerate(actions)]
         choices += len(actions)
-    head = f"@type: MDP\n@value_type: rational\n@parameters\n\n@reward_models\npay\n@nr_states\n{end + 1}\n@nr_choices\n{choices}"
+    head = "@type: MDP\n@value_type: rational\n@parameters\n\n@reward_models\npay\n"
+    head += f"@nr_states\n{end + 1}\n@nr_choices\n{choices}"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "mines.drn")
         path.write_text("\n".join([head, "@model", *lines, f"state {end} [0] end\naction 0 [0]\n{end} : 1\n"]))

@@ -145,7 +145,8 @@ def main(words):
     if wanted("memory"):
         small, large = (measure("ours.tally", ours.tangled, faces, 4) for faces in (50, 150))
         print(
-            f"\nA rule that doesn't factor: 150^4 outcomes in {large[0]:.1f} s and {large[1]:.0f} MB (50^4: {small[1]:.0f} MB)"
+            f"\nA rule that doesn't factor: 150^4 outcomes in {large[0]:.1f} s and {large[1]:.0f} MB (50^4: "
+            f"{small[1]:.0f} MB)"
         )
     if wanted("cluster"):
         for engine, faces in (("plain", 70), ("traced", 170)):
