@@ -5,7 +5,7 @@ import math
 import tempfile
 from collections import Counter, defaultdict
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from pathlib import Path
 
 import dyce
@@ -106,12 +106,15 @@ def boards_icepool(side=10):
 def boards_graphillion(side=10):
     graphillion.setset.set_universe(list(range(side * side)))
     boards = graphillion.setset({})
-    for row, column in reversed(list(product(range(side - 1), repeat=2))):
-        block = [row * side + column + offset for offset in (0, 1, side, side + 1)]
-        for spare in block:
-            boards -= graphillion.setset({"include": [cell for cell in block if cell != spare], "exclude": [spare]})
-    counts = {0: boards.smaller(1).len()} | {mines: boards.set_size(mines).len() for mines in range(1, side * side + 1)}
-    return {mines: count for mines, count in counts.items() if count}
+    for row in reversed(range(side - 1)):
+        strip = graphillion.setset({})
+        for column in range(side - 1):
+            block = [row * side + column + offset for offset in (0, 1, side, side + 1)]
+            for spare in block:
+                strip -= graphillion.setset({"include": [cell for cell in block if cell != spare], "exclude": [spare]})
+        boards &= strip
+    fewer = [0] + [boards.smaller(mines + 1).len() for mines in range(side * side + 1)]  # Far faster than set_size.
+    return {mines: after - before for mines, (before, after) in enumerate(pairwise(fewer)) if after > before}
 
 
 def mines_storm(left):

@@ -37,7 +37,7 @@ def _timed(name, *args):
 
 def measure(name, *args):
     runs = []
-    while len(runs) < 5 and sum(seconds for seconds, _, _ in runs) < 4:
+    while len(runs) < 9 and sum(seconds for seconds, _, _ in runs) < 4:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             runs.append(process.submit(_timed, name, *args).result())
     return min(runs, key=lambda run: run[0])
@@ -55,13 +55,18 @@ def write_lookup_table(folder):
     return folder
 
 
-def two_workers(rule, faces, draws, engine):
-    """The time on one core over the time on a Dask cluster of two processes, once it is up."""
+def two_workers(rule, faces, draws, engine, trim):
+    """The times on one core and on a Dask cluster of two processes, once it is up."""
+    import dask
     from distributed import Client, LocalCluster
 
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**options, scheduler_kwargs={"dashboard": False}) as cluster, Client(cluster) as client:
-        client.run(import_module, "oddsverify")
+    with (
+        dask.config.set({} if trim else {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),
+        LocalCluster(**options, scheduler_kwargs={"dashboard": False}) as cluster,
+        Client(cluster) as client,
+    ):
+        client.run(ours.dice)  # The workers import everything before the clock starts.
         runs = []
         for executor in (None, client.get_executor()):
             start = time.perf_counter()
@@ -125,9 +130,9 @@ def main(words):
                 rows.append(
                     [
                         title,
-                        f"{seconds:.3f}",
+                        f"{seconds:.4f}",
                         peer,
-                        f"{their_seconds:.3f}",
+                        f"{their_seconds:.4f}",
                         f"{ratio:.1f}x",
                         goal,
                         f"{peak:.0f} / {their_peak:.0f}",
@@ -149,11 +154,11 @@ def main(words):
             f"{small[1]:.0f} MB)"
         )
     if wanted("cluster"):
-        for engine, faces in (("plain", 70), ("traced", 170)):
-            alone, shared = two_workers(ours.tangled, faces, 4, engine)
-            print(
-                f"Two Dask workers, {engine} engine, {faces}^4: {alone:.1f} s to {shared:.1f} s, {alone / shared:.2f}x"
-            )
+        # Dask leaves its setting in this process's environment, so the run without it comes first.
+        for engine, faces, trim in (("traced", 180, False), ("traced", 180, True), ("plain", 90, True)):
+            alone, shared = two_workers(ours.tangled, faces, 4, engine, trim)
+            work = f"{engine} engine, {faces}^4, {'default settings' if trim else 'memory trimming off'}"
+            print(f"Two Dask workers, {work}: {alone:.1f} s to {shared:.1f} s, {alone / shared:.2f}x")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The distinct hands of a deck that may hold several copies of a card, with their weights."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -20,10 +20,9 @@ def distinct_hands(kinds: Kinds, size: int) -> list[list[int]]:
     return table[::-1]
 
 
-def weighted_hands(kinds: Kinds, size: int) -> tuple[list[tuple[Any, ...]], list[int]]:
-    """Every distinct hand, in the deck's order, and in how many ways it can be dealt."""
-    hands: list[list[tuple[Any, ...]]] = [[()]] + [[] for _ in range(size)]
-    weights: list[list[int]] = [[1]] + [[] for _ in range(size)]
+def _by_weight(kinds: Kinds, size: int) -> dict[int, list[tuple[Any, ...]]]:
+    """Every distinct hand, in the deck's order, under the number of ways in which it can be dealt."""
+    hands: list[dict[int, list[tuple[Any, ...]]]] = [{1: [()]}] + [{} for _ in range(size)]
     to_come = sum(copies for _, copies in kinds)
     for card, copies in kinds:
         to_come -= copies
@@ -31,16 +30,22 @@ def weighted_hands(kinds: Kinds, size: int) -> tuple[list[tuple[Any, ...]], list
         for length in range(size, max(0, size - to_come - 1), -1):
             for taken in range(1, min(copies, length) + 1):
                 extra, ways = (card,) * taken, math.comb(copies, taken)
-                hands[length] += [hand + extra for hand in hands[length - taken]]
-                weights[length] += [weight * ways for weight in weights[length - taken]]
-    return hands[size], weights[size]
+                for weight, shorter in hands[length - taken].items():
+                    hands[length].setdefault(weight * ways, []).extend([hand + extra for hand in shorter])
+    return hands[size]
+
+
+def weighted_hands(kinds: Kinds, size: int) -> list[tuple[tuple[Any, ...], int]]:
+    return [(hand, weight) for weight, hands in _by_weight(kinds, size).items() for hand in hands]
 
 
 def _unfold(held: tuple[Any, ...], weight: int, kinds: Kinds, size: int) -> list[Batch]:
+    groups: Mapping[int, Iterable[tuple[Any, ...]]]
     if all(copies == 1 for _, copies in kinds):
-        return [(map(held.__add__, combinations([card for card, _ in kinds], size)), weight)]
-    hands, weights = weighted_hands(kinds, size)
-    return [(hands, weights) if not held else (map(held.__add__, hands), map(weight.__mul__, weights))]
+        groups = {1: combinations([card for card, _ in kinds], size)}
+    else:
+        groups = _by_weight(kinds, size)
+    return [(map(held.__add__, hands) if held else hands, weight * ways) for ways, hands in groups.items()]
 
 
 def pieces(kinds: Kinds, size: int, most: int) -> Iterator[tuple[Piece, int]]:

@@ -13,7 +13,7 @@ from oddsverify.errors import LimitError, shown
 
 LIMIT = 10**9
 PIECE = 20_000
-REMOTE_PIECE = 200_000
+REMOTE_PIECE = 1_000_000
 
 Rule = Callable[[Any], Any]
 # Outcomes, and either one weight for them all or a weight for each.

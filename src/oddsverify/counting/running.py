@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
+
 from oddsverify.errors import OddsError, optional, shown
 
 R = TypeVar("R")
@@ -38,6 +40,15 @@ def uncollected() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def warm_heap() -> None:
+    """Call before making and dropping many arrays of about a megabyte.
+
+    glibc hands such memory back to the system at once, and faulting it in again can double the time.
+    Once it has freed a larger block, it keeps the smaller ones. The block is never touched, so it costs nothing.
+    """
+    np.empty(1 << 24, np.uint8)
 
 
 class _Call:

@@ -69,7 +69,7 @@ class _Classes:
 
     def _parts(self, length: int, first: int, suits: int) -> Iterator[Part]:
         """Holdings of one length in `suits` suits, weighed by the ways to hand them to the suits still free."""
-        holdings, weights = multisets.weighted_hands(self.ranks, length)
+        holdings, weights = zip(*multisets.weighted_hands(self.ranks, length), strict=True)
         dressed = [
             [tuple(self.cards[self.position[rank, suit]] for rank in holding) for holding in holdings]
             for suit in self.suits[first : first + suits]
@@ -82,7 +82,7 @@ class _Classes:
 
     def pieces(self, most: int) -> Iterator[tuple[plain.Piece, int]]:
         for jokers, shape in self.shapes():
-            groups: list[list[Part]] = [list(zip(*multisets.weighted_hands(self.jokers, jokers), strict=True))]
+            groups: list[list[Part]] = [multisets.weighted_hands(self.jokers, jokers)]
             first = 0
             for length, suits in shape:
                 groups.append(list(self._parts(length, first, suits)))

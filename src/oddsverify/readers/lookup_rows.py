@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsverify.arithmetic.reading import exact
+from oddsverify.counting.running import warm_heap
 from oddsverify.errors import OddsError, shown
 from oddsverify.readers.files import lines, open_bytes
 from oddsverify.readers.grids import text_rows
@@ -80,6 +81,7 @@ def _header(number: int, cells: list[str], path: Path, findings: list[str]) -> N
 
 def plain_blocks(path: Path, findings: list[str]) -> Iterator[Block]:
     """The fast way, for a file as a program writes it."""
+    warm_heap()
     with open_bytes(path, "a lookup table") as stream:
         first = stream.readline(1000).removeprefix(b"\xef\xbb\xbf")
         if re.fullmatch(rb"([A-Za-z][\w ]*,){2}[A-Za-z][\w ]*\r?\n", first):

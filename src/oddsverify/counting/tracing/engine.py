@@ -27,7 +27,7 @@ _MERGE_COST, _SORT_COST, _BIG_SORT_COST = 10, 80, 2000
 
 _FEW_CELLS = 250_000
 _MANY_CELLS = 10**9
-_MAX_STATES = 1 << 25
+_FEW_STATES, _MAX_STATES = 1 << 21, 1 << 25
 
 
 def count_traced(
@@ -91,13 +91,14 @@ def _cell_cost(program: Program, end: int) -> int:
 
 
 def _next_cut(program: Program, sides: Sequence[int], start: int, states: int, shrinking: bool) -> int:
-    """After how many draws to merge next: where that is cheap, sure to pay, or the only hope."""
+    """After how many draws to merge next: where that is cheap, likely to pay, or the only hope."""
     cells, in_all = states, states * math.prod(sides[start:])
     for end in range(start + 1, len(sides)):
         cells *= sides[end - 1]
         cheap = cells <= _FEW_CELLS < cells * sides[end]
         hopeful = in_all > _MANY_CELLS and shrinking and _FEW_CELLS < cells <= 2 * _MAX_STATES
-        if cheap or hopeful or (cells > _FEW_CELLS and span(program, end) <= min(cells // 2, _MAX_STATES)):
+        likely = max(min(cells // 2, _MAX_STATES), min(cells * 2, _FEW_STATES))  # Bounds overstate the states.
+        if cheap or hopeful or (cells > _FEW_CELLS and span(program, end) <= likely):
             return end
     return len(sides)
 

@@ -7,7 +7,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from oddsverify.counting.running import run
+from oddsverify.counting.running import run, warm_heap
 from oddsverify.counting.tracing.merging import Merged, Merger
 from oddsverify.counting.tracing.program import Array, Program, evaluate
 
@@ -81,6 +81,7 @@ class Stage:
         return [(rows[at : at + step], len(rows[at : at + step]) * self.width) for at in range(0, len(rows), step)]
 
     def _into(self, merger: Merger, rows: range) -> None:
+        warm_heap()
         for chunk, _ in self._cut(rows, CHUNK):
             self._chunk(merger, chunk)
 
