@@ -5,7 +5,7 @@ import math
 import tempfile
 from collections import Counter, defaultdict
 from fractions import Fraction
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from pathlib import Path
 
 import dyce
@@ -113,8 +113,13 @@ def boards_graphillion(side=10):
             for spare in block:
                 strip -= graphillion.setset({"include": [cell for cell in block if cell != spare], "exclude": [spare]})
         boards &= strip
-    fewer = [0] + [boards.smaller(mines + 1).len() for mines in range(side * side + 1)]  # Far faster than set_size.
-    return {mines: after - before for mines, (before, after) in enumerate(pairwise(fewer)) if after > before}
+    # Asking graphillion for each size in turn takes minutes. Adding up its diagram by hand is far faster.
+    field, counts = side * side + 1, {"B": 0, "T": 1}
+    for line in boards.dumps().splitlines()[:-1]:
+        node, _, without, within = line.split()
+        counts[node] = counts[without] + (counts[within] << field)
+    by_mines = {mines: counts[node] >> field * mines & (1 << field) - 1 for mines in range(field)}
+    return {mines: count for mines, count in by_mines.items() if count}
 
 
 def mines_storm(left):

@@ -55,14 +55,12 @@ def write_lookup_table(folder):
     return folder
 
 
-def two_workers(rule, faces, draws, engine, trim):
+def two_workers(rule, faces, draws, engine):
     """The times on one core and on a Dask cluster of two processes, once it is up."""
-    import dask
     from distributed import Client, LocalCluster
 
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with (
-        dask.config.set({} if trim else {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),
         LocalCluster(**options, scheduler_kwargs={"dashboard": False}) as cluster,
         Client(cluster) as client,
     ):
@@ -99,7 +97,7 @@ def contests(folder):
         (
             "boards, 10x10",
             ("ours.boards",),
-            {"icepool": ("peers.boards_icepool",), "graphillion": ("peers.boards_graphillion",)},
+            {"icepool": ("peers.boards_icepool",), "graphillion, summed by hand": ("peers.boards_graphillion",)},
             50,
         ),
         ("mines, Mines.solve", ("ours.mines_proof",), storm, 100),
@@ -154,11 +152,11 @@ def main(words):
             f"{small[1]:.0f} MB)"
         )
     if wanted("cluster"):
-        # Dask leaves its setting in this process's environment, so the run without it comes first.
-        for engine, faces, trim in (("traced", 180, False), ("traced", 180, True), ("plain", 90, True)):
-            alone, shared = two_workers(ours.tangled, faces, 4, engine, trim)
-            work = f"{engine} engine, {faces}^4, {'default settings' if trim else 'memory trimming off'}"
-            print(f"Two Dask workers, {work}: {alone:.1f} s to {shared:.1f} s, {alone / shared:.2f}x")
+        for engine, faces in (("plain", 90), ("traced", 200)):
+            alone, shared = two_workers(ours.tangled, faces, 4, engine)
+            print(
+                f"Two Dask workers, {engine} engine, {faces}^4: {alone:.1f} s to {shared:.1f} s, {alone / shared:.2f}x"
+            )
 
 
 if __name__ == "__main__":

@@ -78,6 +78,8 @@ def test_an_ambiguity_names_the_flag_that_settles_it(save, content, cause, optio
         (CLEAN.replace("2.5", "#REF!"), "cell C3.*not a number"),
         (CLEAN.replace("2.5", "-1"), "cell C3.*negative"),
         (CLEAN.replace("2600", "-2600"), "cell B3.*negative"),
+        (CLEAN + "Total of the above,10000,1\n", "row 5.*adds up the others"),
+        (CLEAN + "RTP,85,100\n", "says 85"),
         (CLEAN + "Total,9999,\n", "says 9999"),
         (CLEAN + "Yhteensä,10000,7.5\n", "row 5.*adds up the others"),
         ("Weight;Payout\n1;2.5\n1;3,5", "cell B3.*--decimal"),

@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from oddsverify.counting.plain import Batch, Piece
+from oddsverify.counting.running import uncollected
 
 Kinds = Sequence[tuple[Any, int]]  # Each distinct card, and its number of copies.
 
@@ -44,7 +45,8 @@ def _unfold(held: tuple[Any, ...], weight: int, kinds: Kinds, size: int) -> list
     if all(copies == 1 for _, copies in kinds):
         groups = {1: combinations([card for card, _ in kinds], size)}
     else:
-        groups = _by_weight(kinds, size)
+        with uncollected():  # Thousands of new tuples would set the collector off again and again.
+            groups = _by_weight(kinds, size)
     return [(map(held.__add__, hands) if held else hands, weight * ways) for ways, hands in groups.items()]
 
 

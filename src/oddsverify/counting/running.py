@@ -42,13 +42,17 @@ def uncollected() -> Iterator[None]:
             gc.enable()
 
 
-def warm_heap() -> None:
-    """Call before making and dropping many arrays of about a megabyte.
+@contextmanager
+def warm_heap() -> Iterator[None]:
+    """For making and dropping many arrays of about a megabyte.
 
-    glibc hands such memory back to the system at once, and faulting it in again can double the time.
-    Once it has freed a larger block, it keeps the smaller ones. The block is never touched, so it costs nothing.
+    glibc hands such memory back to the system at once, above all in a Dask worker, and faulting it in again
+    takes longer than the arithmetic. Freeing all but the last of many small blocks leaves a hole in the heap
+    that it cannot hand back, and the arrays reuse that.
     """
-    np.empty(1 << 24, np.uint8)
+    blocks = [np.empty(1 << 16, np.uint8) for _ in range(256)]
+    del blocks[:-1]
+    yield
 
 
 class _Call:

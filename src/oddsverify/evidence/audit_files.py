@@ -36,8 +36,8 @@ def _prove_again(section: Section) -> None:
                 claim = read_claim(published[name].claim)
                 section.yields.append((name, claim.body, claim.number.value * len(winning) / len(draws)))
     elif isinstance(game, NoThreeSquare):
-        section.checks += [recount.recount_mines(mines, mines.boards.mines or 0) for mines in game.games.values()]
-        section.checks.append(identities.steady_quote(game.games["mines5"]))
+        section.checks += [recount.recount_mines(mines, mines.boards.mines or 0) for mines in game._games.values()]
+        section.checks.append(identities.steady_quote(game._games["mines5"]))
     elif isinstance(game, TeenPatti):
         section.checks += [*recount.recount_teen_patti(game), *identities.hand_formulas(game)]
 

@@ -183,6 +183,8 @@ def plot_board(position: Mines | Play, *, ax: Any = None) -> Any:
         )
         dark = (row, column) not in revealed and image.norm(float(chance)) > 0.6
         ax.text(column, row, note, ha="center", va="center", color="white" if dark else "black", fontsize=9)
+    ax.hlines(np.arange(boards.rows + 1) - 0.5, -0.5, boards.columns - 0.5, color="grey", linewidth=0.8)
+    ax.vlines(np.arange(boards.columns + 1) - 0.5, -0.5, boards.rows - 0.5, color="grey", linewidth=0.8)
     ax.set(xticks=range(boards.columns), yticks=range(boards.rows), xlabel="Column", ylabel="Row")
     _in_percent(ax.figure.colorbar(image, ax=ax, label="Chance of being safe").ax.yaxis)
     return ax

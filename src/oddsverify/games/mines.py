@@ -177,11 +177,11 @@ class NoThreeSquare(Game):
     assumptions = (*Mines.assumptions, "Rounds are settled by Bend Register's wallet formula (our reading).")
 
     def __init__(self) -> None:
-        self.games = {f"mines{mines}": Mines.no_three_square(mines) for mines in (3, 4, 5)}
+        self._games = {f"mines{mines}": Mines.no_three_square(mines) for mines in (3, 4, 5)}
 
     @property
     def bets(self) -> Mapping[str, MinesSolution]:
-        return {name: game.bets["round"] for name, game in self.games.items()}
+        return {name: game.bets["round"] for name, game in self._games.items()}
 
     def _facts(self) -> Mapping[str, Any]:
-        return self.games
+        return self._games

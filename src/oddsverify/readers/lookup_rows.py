@@ -81,8 +81,7 @@ def _header(number: int, cells: list[str], path: Path, findings: list[str]) -> N
 
 def plain_blocks(path: Path, findings: list[str]) -> Iterator[Block]:
     """The fast way, for a file as a program writes it."""
-    warm_heap()
-    with open_bytes(path, "a lookup table") as stream:
+    with warm_heap(), open_bytes(path, "a lookup table") as stream:
         first = stream.readline(1000).removeprefix(b"\xef\xbb\xbf")
         if re.fullmatch(rb"([A-Za-z][\w ]*,){2}[A-Za-z][\w ]*\r?\n", first):
             _header(1, first.decode().strip().split(","), path, findings)

@@ -81,9 +81,9 @@ class Stage:
         return [(rows[at : at + step], len(rows[at : at + step]) * self.width) for at in range(0, len(rows), step)]
 
     def _into(self, merger: Merger, rows: range) -> None:
-        warm_heap()
-        for chunk, _ in self._cut(rows, CHUNK):
-            self._chunk(merger, chunk)
+        with warm_heap():
+            for chunk, _ in self._cut(rows, CHUNK):
+                self._chunk(merger, chunk)
 
     def _alone(self, rows: range) -> Merged:
         merger = Merger(self.span, len(rows) * self.width, self.dtype)

@@ -1,0 +1,114 @@
+"""What a release promises: its interface stays, and the files stored with it still open."""
+
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+
+import oddsverify as ov
+from oddsverify import games
+from oddsverify.cli.arguments import parser
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def signature(function):
+    parameters = [
+        p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values() if p.name != "self"
+    ]
+    return str(inspect.Signature(parameters)).replace(repr(ov.DECK), "DECK")
+
+
+def members(name, thing):
+    for member in dir(thing):
+        owner = next((kind for kind in type(thing).__mro__ if member in vars(kind)), None)
+        if not member.startswith("_") and (owner is None or owner.__module__.startswith("oddsverify")):
+            value = getattr(thing, member)
+            yield f"{name}.{member}" + (signature(value) if inspect.isroutine(value) else "")
+
+
+@pytest.fixture
+def interface(save):
+    bet, mines = ov.Bet.from_multipliers([0, 2]), games.Mines(ov.Boards(2, 2, 1))
+    solution, wrong = ov.solve(0, lambda state: ov.Pay(1)), ov.compare([(1,)], int, float.hex)
+    log, sheet = ov.check_log(bet, save("log.csv", "stake,payout\n1,3")), ov.sheet(bet)
+    things = [
+        ov.Distribution([1]),
+        ov.Draws([1]),
+        ov.Hands([1], 1),
+        mines.boards,
+        ov.DECK[0],
+        bet,
+        ov.Wallet(),
+        ov.Pay(1),
+    ]
+    things += [solution, games.BendRegister(), mines, games.TeenPatti()]
+    results = {
+        "tally()": ov.Draws([1]).tally(sum),
+        "solve().best": solution.best,
+        "Mines.start()": mines.start(),
+        "Mines.solve().best": mines.solve().best,
+        "check_ranking()": games.TeenPatti(deck=ov.DECK[:4]).check_ranking(len),
+        "load()": ov.load("no-three-square"),
+        "judge()": ov.judge(1, 1),
+        "audit()": ov.audit(bet, {"rtp": 1}),
+        "compare()": wrong,
+        "compare().first": wrong.first,
+        "check_sample()": ov.check_sample(bet, {0: 1}),
+        "sheet()": sheet,
+        "sheet().prizes[][]": sheet.prizes["game"][0],
+        "check_log()": log,
+        "check_log().groups[]": log.groups[0],
+        "check_log().impossible[]": next(iter(log.impossible)),
+        "cite()": ov.cite(FIXTURES / "marks-1.md", check=True),
+    }
+    lines = []
+    for module in (ov, games):
+        for name in module.__all__:
+            value = getattr(module, name)
+            lines.append(
+                f"{module.__name__}.{name}"
+                + (signature(value) if callable(value) and "Error" not in name and name != "Solution" else "")
+            )
+    for name, thing in ({type(thing).__name__: thing for thing in things} | results).items():
+        lines += members(name, thing)
+    for command, arguments in parser()._subparsers._group_actions[0].choices.items():
+        lines += [
+            f"$ {command} {flag}" for action in arguments._actions for flag in action.option_strings if "-h" not in flag
+        ]
+    return lines
+
+
+def test_the_public_interface_is_the_pinned_one(interface):
+    assert interface == (FIXTURES / "public-interface.txt").read_text("utf-8").splitlines()
+
+
+def test_every_public_name_is_in_the_reference(interface):
+    documented = set(
+        re.findall(
+            r"[\w-]+",
+            " ".join(
+                re.findall(
+                    "`[^`]*`",
+                    "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("reference.md", "command.md")),
+                )
+            ),
+        )
+    )
+    names = {re.findall(r"[\w-]+", re.sub(r"\([^.].*\)$", "", line))[-1] for line in interface}
+    assert names - documented == {"keys", "values", "items"}
+
+
+def test_files_of_format_1_still_open(command):
+    audit = ov.audit_files(FIXTURES / "claims-1.toml", FIXTURES / "claims-1-table.toml").require()
+    assert str(audit).endswith("(claims: 12, errata: 1, checks: 1).")
+    status, output, _ = command("check", FIXTURES / "certificate-1.json")
+    assert (status, "loop.best.rtp = 1" in output.splitlines(), "All 22 claims" in output) == (0, True, True)
+    assert ov.cite(FIXTURES / "marks-1.md", check=True).require().marks == 6
+
+
+def test_the_citation_and_the_changelog_name_this_version():
+    assert f"version: {ov.__version__}\n" in (ROOT / "CITATION.cff").read_text()
+    assert f"## {ov.__version__}\n" in (ROOT / "CHANGELOG.md").read_text()

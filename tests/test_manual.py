@@ -1,0 +1,77 @@
+"""The manual's examples, the example scripts and the notebooks, all run."""
+
+import doctest
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def named(path):
+    return path.name
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if re.search("```(pycon|console)", page.read_text("utf-8"))], ids=named
+)
+def test_examples_in_a_page(page, save, command):
+    """A block with a file name is saved, a `pycon` block is a doctest, and a `console` block runs the command."""
+    names = {}
+    for language, file, text in BLOCK.findall(page.read_text("utf-8")):
+        if file:
+            save(file, text)
+        elif language == "pycon":
+            test, failures = doctest.DocTestParser().get_doctest(text, names, page.name, page.name, 0), []
+            doctest.DocTestRunner(verbose=False, optionflags=FLAGS).run(test, out=failures.append, clear_globs=False)
+            assert not failures, "".join(failures)
+            names = test.globs
+        elif language == "console":
+            for run in re.split(r"^\$ oddsverify ", text, flags=re.MULTILINE)[1:]:
+                line, _, expected = run.partition("\n")
+                status, output, errors = command(*shlex.split(line, comments=True))
+                assert status == line.endswith("# exits 1"), errors
+                assert doctest.OutputChecker().check_output(expected, output, FLAGS), output
+        else:
+            assert language in ("sh", "text"), "an example that no test runs"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=named)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text("utf-8")))
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=named)
+def test_an_example_script(script, capsys):
+    runpy.run_path(str(script), run_name="__main__")
+    assert "Everything holds" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=named)
+def test_a_notebook_runs_and_was_saved_with_its_outputs(path):
+    def shown(notebook):
+        return "".join(
+            output.get("text") or output["data"]["text/plain"]
+            for cell in notebook.cells
+            for output in cell.get("outputs", [])
+            if output.get("name") != "stderr" and "image/png" not in output.get("data", {})
+        )
+
+    notebook = nbformat.read(path, as_version=4)
+    saved = shown(notebook)
+    NotebookClient(notebook, timeout=300, kernel_name="python3").execute()
+    assert shown(notebook) == saved != ""
