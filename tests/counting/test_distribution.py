@@ -48,6 +48,10 @@ def test_bad_input(make, cause):
         make()
 
 
+def test_a_number_may_be_asked_for_as_text():
+    assert ov.Distribution([0, F(97, 50)]).probability("1.94") == F(1, 2)
+
+
 def test_no_numpy_scalar_gets_through():
     counts = ov.Distribution({np.int64(2**62): np.int64(3), (np.int8(1), 2): 1})
     first, second = counts

@@ -35,6 +35,10 @@ def shuffled(rng):
         (lambda rng: rng.choices("ab", cum_weights=[1, 3], k=2).count("a"), {0: F(4, 9), 1: F(4, 9), 2: F(1, 9)}),
         (lambda rng: "".join(rng.sample("ab", 2, counts=[1, 3])), {"ab": F(1, 4), "ba": F(1, 4), "bb": F(1, 2)}),
         (shuffled, {"".join(order): F(1, 24) for order in itertools.permutations("abcd")}),
+        (
+            lambda rng: "".join(rng.sample("abc", 3)),
+            {"".join(order): F(1, 6) for order in itertools.permutations("abc")},
+        ),
         (lambda rng: rng.randbytes(1)[0] % 3, {0: F(86, 256), 1: F(85, 256), 2: F(85, 256)}),
         (lambda rng: rng.getrandbits(64) % 3 == 0, {True: F(2**64 // 3 + 1, 2**64), False: F(2**64 // 3 * 2, 2**64)}),
         (lambda rng: rng.randrange(10**30) == 7, {True: F(1, 10**30), False: 1 - F(1, 10**30)}),
@@ -219,6 +223,7 @@ def pity():
     [
         (for_ever, ov.OddsError, "for ever"),
         (lambda rng: rng.shuffle(list(range(52))), ov.LimitError, "paths"),
+        (lambda rng: rng.sample(range(10**12), 2)[0] < 5, ov.LimitError, "limit="),
         (lambda rng: int(rng.random() * 2**32), ov.LimitError, "limit="),
         (lambda rng: math.floor(99 / (1 - rng.random())), ov.OddsError, "support"),
         (lambda rng: rng.random(), ov.OddsError, "support"),

@@ -48,6 +48,8 @@ RED, MINI_ROYAL = {"d", "h"}, frozenset(ov.cards("As Ks Qs"))
         lambda hand: hand[0].rank == hand[2].rank == 14 and hand[2].suit in RED,
         lambda hand: set(hand) == MINI_ROYAL,
         lambda hand: str(hand[0]),
+        lambda hand: repr(hand[0])[-1],
+        lambda hand: hand[0] if hand[0].rank == 14 else None,
         lambda hand: hand[0].suit,
         lambda hand: hand[0].suit < hand[1].suit,
         lambda hand: hand[0].suit == hand[1].suit,

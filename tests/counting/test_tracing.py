@@ -1,4 +1,5 @@
 import enum
+import heapq
 import math
 import random
 from collections import Counter, namedtuple
@@ -41,9 +42,21 @@ def compounds(inner):
         ],
         *["({} << ({} % 5 - 1))", "(2 ** ({} % 4))", "max({}, {})", "min({}, {}, {})", "sorted([{}, {}, {}])[1]"],
         *["({} if {} else {})", "divmod({}, {})[1]", "TABLE[{} % 6]", "TABLE[{} % 9 - 2]", "isinstance({}, bool)"],
-        *["({} in (1, 2))", "int({} > {})", "attempt(lambda: {} // {})", "attempt(lambda: TABLE[{} % 8])"],
+        *[
+            "({} in (1, 2))",
+            "int({} > {})",
+            "[5, -3, 8][{} % 3]",
+            "attempt(lambda: {} // {})",
+            "attempt(lambda: TABLE[{} % 8])",
+        ],
     ]
-    return st.builds(str.format, st.sampled_from(templates), inner, inner, inner)
+
+    @st.composite
+    def compound(draw):
+        template = draw(st.sampled_from(templates))
+        return template.format(*(draw(inner) for _ in range(template.count("{}"))))
+
+    return compound()
 
 
 expressions = st.recursive(leaves, compounds, max_leaves=14)
@@ -187,6 +200,45 @@ def test_draws_of_labels_fractions_and_objects():
     def rule(x):
         return x[0] == "a", x[1] * x[2].rank, x[3] is None, x[4] & x[4]
 
+    assert space.tally(rule, engine="traced") == space.tally(rule, engine="plain")
+
+
+def local_tables(x):
+    points, names = [0, 1, 1, 2, 3, 5], {0: "a", 1: "b", 2: "a", 3: "c", 4: "c", 5: "a"}
+    return sum(points[i] + (names[i] == "a") + {0: [4, 0], 1: [0, 0]}[0][i % 2] + (7, 8)[i // 3] for i in x)
+
+
+def test_tables_written_inside_the_rule_make_no_paths():
+    one = ov.Distribution(range(6))
+    counts = ov.Draws(one, repeat=20).tally(local_tables)
+    assert counts == one.map(lambda i: local_tables([i])).sum_of(20)
+
+
+def own_list(x):
+    totals = [0, 0, 0]
+    totals[1] += x[0]
+    return sum([1, 2, 3, *x[1:]]) + sum(totals) + {0: 1, 1: 2, **{2: x[1]}}[2]
+
+
+def own_heap(x):
+    heap = [3, 4, 5]
+    heapq.heappush(heap, x[0])
+    return heap[0]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        own_list,
+        own_heap,
+        lambda x: {0: x[1], 1: x[2]}[x[0] % 2] + round(number=x[3], ndigits=0),
+        lambda x: [[1, 2, 3], [4, 5, 6]][x[0] % 2][x[1] % 3] + ([1, 2, 3] if x[2] else [4, 5, 6])[x[3] % 3],
+        eval(f"lambda x: {dict(enumerate(range(900, 0, -3)))}[x[0] * x[1] * x[2]] + {[*range(50)]}[x[3] * 8]"),
+        eval(f"lambda x: {dict(enumerate(range(90, 0, -2)))}[x[0] * x[1]] + [1, 2, 3, x[2]][3]"),
+    ],
+)
+def test_literals_that_are_changed_or_only_partly_constant(rule):
+    space = ov.Draws(range(7), repeat=4)
     assert space.tally(rule, engine="traced") == space.tally(rule, engine="plain")
 
 

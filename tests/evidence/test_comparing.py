@@ -23,6 +23,14 @@ def test_whatever_goes_wrong_on_their_side_is_a_mismatch(theirs):
     assert ov.compare(CASES, F, theirs, tolerance=100).mismatches == 5
 
 
+def test_tuples_are_compared_item_by_item():
+    def truth(n):
+        return F(n, 10), "won"
+
+    assert ov.compare(CASES, truth, lambda n: [n * 0.1, "won"], tolerance="1e-9")
+    assert ov.compare(CASES, truth, lambda n: (n * 0.1, "won" if n else "lost"), tolerance=1).mismatches == 1
+
+
 def test_labels_must_be_equal():
     assert ov.compare(CASES, lambda n: "ab"[n % 2], lambda n: "ab"[n == 1]).first.case == (3,)
 

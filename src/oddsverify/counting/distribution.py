@@ -158,6 +158,8 @@ class Distribution(Mapping[T, int], Generic[T]):
         if callable(event):
             check_rule(event)
             return Fraction(sum(count for outcome, count in self.items() if count and event(outcome)), self._total)
+        if isinstance(event, str) and all(isinstance(outcome, (int, Fraction)) for outcome in self):
+            return self.probability(named(event, "the outcome"))  # type: ignore[arg-type]
         # A number that never comes up has chance 0. These are more likely slips, and 0 would hide them.
         if isinstance(event, (str, float)):
             raise unknown("outcome", event, self)
@@ -268,7 +270,7 @@ def in_order(counts: Mapping[T, int]) -> dict[T, int]:
             raise TypeError("sets have no total order")
         keys.sort()
     except TypeError:
-        keys.sort(key=lambda key: (type(key).__name__, label(key)))
+        keys.sort(key=lambda key: ("", key) if isinstance(key, (int, Fraction)) else (type(key).__name__, label(key)))
     return {key: counts[key] for key in keys}
 
 

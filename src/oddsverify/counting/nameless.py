@@ -79,9 +79,10 @@ class NamelessCard(Card):
         return (self.rank, self.position) > (other.rank, other.position)
 
     def __repr__(self) -> str:
-        raise refusal("reads a card's name")
+        return f"Card({self.rank}, {UNNAMED})"
 
-    __str__ = __repr__
+    def __str__(self) -> str:
+        raise refusal("reads a card's name")
 
 
 def mentioned_suit(rule: object, suits: Collection[str]) -> str | None:

@@ -33,13 +33,14 @@ def progress(total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
 @contextmanager
 def uncollected() -> Iterator[None]:
     """Pause the cycle collector."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # Whoever paused it, perhaps on another thread, will resume it.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
 
 
 @contextmanager

@@ -213,6 +213,4 @@ def audit(game: Any, claims: Mapping[str, Any]) -> Audit:
     """
     if not isinstance(claims, Mapping):
         raise OddsError(f"claims are a mapping from figure to claim, not {shown(claims)}: for a file, use audit_files")
-    if isinstance(game, str):
-        raise OddsError(f"audit takes a game, not its name: pass load({shown(game)})")
     return Audit([examine(as_game(game), Claims(list(flattened(claims))))])

@@ -14,6 +14,8 @@ from oddsverify.counting.distribution import native
 from oddsverify.errors import OddsError, shown
 from oddsverify.result import Result
 
+_NO_GAP = Fraction(0)
+
 
 @dataclass(frozen=True)
 class Mismatch:
@@ -63,12 +65,28 @@ def _their_number(value: Any) -> Fraction | None:
         return None
 
 
+def _gap(expected: Any, actual: Any) -> Fraction | None:
+    """How far apart two results are, or None if they differ in a way that no tolerance covers."""
+    if isinstance(expected, (tuple, list)):
+        if not isinstance(actual, (tuple, list)) or len(actual) != len(expected):
+            return None
+        gaps = [_gap(*pair) for pair in zip(expected, map(native, actual), strict=True)]
+        return None if None in gaps else max(filter(None, gaps), default=_NO_GAP)
+    if isinstance(expected, (numbers.Real, Decimal)) and not isinstance(expected, bool):
+        expected = named(expected, "the truth, which comes first, must be exact")  # type: ignore[arg-type]
+    if (actual == expected) is True:
+        return _NO_GAP
+    ours, theirs = _their_number(expected), _their_number(actual)
+    return None if ours is None or theirs is None else abs(theirs - ours)
+
+
 def compare(
     cases: Iterable[tuple[Any, ...]], truth: Callable[..., Any], claim: Callable[..., Any], tolerance: Number = 0
 ) -> Comparison:
     """Call both functions on every case, a tuple of arguments. `claim` may return floats.
 
-    Numbers agree within `tolerance`, which is absolute and inclusive. Other results must be equal.
+    Numbers agree within `tolerance`, which is absolute and inclusive. Tuples and lists are compared
+    item by item, and other results must be equal.
 
     >>> print(compare([(n,) for n in range(4)], lambda n: exact(n) / 10, lambda n: n * 0.1, tolerance="1e-9"))
     all 4 cases agree within 1e-9
@@ -80,18 +98,13 @@ def compare(
             raise OddsError(f"a case is a tuple of arguments, not {shown(case)}: write ({shown(case)},)")
         checked += 1
         expected = native(truth(*case))
-        if isinstance(expected, (numbers.Real, Decimal)) and not isinstance(expected, bool):
-            expected = named(expected, "the truth, which comes first, must be exact")  # type: ignore[arg-type]
         try:
             actual = native(claim(*case))
         except Exception as error:
             actual = error
-        agrees = bool(actual == expected)
-        if not agrees and isinstance(expected, (Fraction, str)):
-            ours, theirs = _their_number(expected), _their_number(actual)
-            if ours is not None and theirs is not None:
-                max_error, agrees = max(max_error, gap := abs(theirs - ours)), gap <= allowed
-        if not agrees:
+        if gap := _gap(expected, actual):
+            max_error = max(max_error, gap)
+        if gap is None or (gap and gap > allowed):
             mismatches += 1
             first = first or Mismatch(case, expected, actual)
     if not checked:

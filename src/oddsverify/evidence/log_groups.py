@@ -87,12 +87,17 @@ class Tallied:
         self._bet, self._stake, self._expectation, self._scale = bet, stake, expectation, scale
         self._observed: Counter[int | None] = Counter()
         self._paid: Counter[int] = Counter()  # Numerators by denominator, since adding Fractions is slow.
+        self._known: dict[tuple[tuple[int, int], int], int | None] = {}  # The classes of the first few payouts.
         self.testable = expectation.settled is not None
 
     def add(self, played: Round) -> bool:
         """Count a round, and say whether the game can pay it."""
-        digits = sum(map(str.isdigit, played.written.lstrip("0.,"))) if len(played.written) > 14 else 0
-        found = self._expectation.classify(played.payout / self._scale if played.payout else played.payout, digits)
+        key = played.payout.as_integer_ratio(), len(played.written)
+        if (found := self._known.get(key, -1)) == -1:
+            digits = sum(map(str.isdigit, played.written.lstrip("0.,")))
+            found = self._expectation.classify(played.payout / self._scale, digits)
+            if len(self._known) < 100:
+                self._known[key] = found
         self._observed[found] += 1
         self._paid[played.payout.denominator] += played.payout.numerator
         return found is not None

@@ -1,5 +1,6 @@
 """What every game offers to audits, sheets and citations: bets, and figures by name."""
 
+import os
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from types import MappingProxyType
@@ -103,6 +104,8 @@ def as_game(subject: Any, name: str = "game") -> Game:
     """A game from a game, a bet, a mapping of figures, or anything with `bets` or `figures`."""
     if isinstance(subject, Game):
         return subject
+    if isinstance(subject, (str, os.PathLike)):
+        raise OddsError(f"a game is wanted here, not its name: pass load({shown(os.fspath(subject))})")
     if isinstance(subject, Wager):
         return Assembled(name, {name: subject}, {}, sole=True)
     if isinstance(subject, Mapping):

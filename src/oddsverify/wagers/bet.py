@@ -33,6 +33,8 @@ def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> 
             f"the outcomes are a Distribution, not {shown(outcomes)}: tally a space, or wrap a table of counts"
         )
     if not isinstance(pays, Mapping):
+        if not callable(pays):
+            raise OddsError(f"what is paid is a table from outcome to multiplier, or a function, not {shown(pays)}")
         check_rule(pays)
         return {outcome: pays(outcome) for outcome in outcomes}
     for key in pays:

@@ -16,7 +16,7 @@ from oddsverify.counting.exploring.lazy import SUPPORTED, Lazy
 from oddsverify.counting.exploring.ledger import Again, Ledger
 from oddsverify.counting.exploring.purity import global_generators_untouched, no_other_generator
 from oddsverify.counting.exploring.redraws import watch_for_redraws
-from oddsverify.counting.exploring.walks import Endless, Fork, Replay, Run, Stop, Walk, Wide, impure
+from oddsverify.counting.exploring.walks import Endless, Fork, Options, Replay, Run, Stop, Walk, Wide, impure
 from oddsverify.counting.rules import check_rule
 from oddsverify.counting.running import progress
 from oddsverify.errors import LimitError, OddsError, shown
@@ -48,9 +48,10 @@ def _run(play: Play, run: Run) -> Any:
 class _Explorer:
     def __init__(self, play: Play, limit: int, loops: bool) -> None:
         self._play, self._limit, self._loops = play, limit, loops
+        self._splits: dict[Any, Options] = {}
 
     def _walk(self, forks: list[Fork], pick: Callable[[Fork], int] | None = None) -> tuple[Walk, Any]:
-        walk = Walk(forks, self._limit, pick)
+        walk = Walk(forks, self._limit, self._splits, pick)
         result = _run(partial(watch_for_redraws, self._play, walk) if self._loops else self._play, walk)
         walk.over = True
         if walk.depth < len(forks):

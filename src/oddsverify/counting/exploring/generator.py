@@ -4,6 +4,7 @@ import math
 import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NoReturn
 
@@ -105,17 +106,22 @@ class IdealRandom(random.Random):
     def sample(self, population: Any, k: int, *, counts: Iterable[int] | None = None) -> list[Any]:
         if not isinstance(population, Sequence):
             raise TypeError("the population must be a sequence")
-        left = [1] * len(population) if counts is None else [operator.index(count) for count in counts]
-        if len(left) != len(population) or min(left, default=0) < 0:
+        left = None if counts is None else [operator.index(count) for count in counts]
+        if left is not None and (len(left) != len(population) or min(left, default=0) < 0):
             raise ValueError("there must be one count, 0 or more, for each member of the population")
-        if not 0 <= k <= sum(left):
+        if not 0 <= k <= (len(population) if left is None else sum(left)):
             raise ValueError("the sample is negative, or larger than the population")
-        picked = []
+        places: list[int] = []
         for _ in range(k):
-            at = self._run.draw(("sample", tuple(left)), lambda: _weighted(left))
-            left[at] -= 1
-            picked.append(population[at])
-        return picked
+            if left is None:
+                at = self._index("sample", len(population) - len(places))
+                for taken in sorted(places):
+                    at += at >= taken
+            else:
+                at = self._run.draw(("sample", tuple(left)), partial(_weighted, left))
+                left[at] -= 1
+            places.append(at)
+        return [population[at] for at in places]
 
     def shuffle(self, x: Any) -> None:
         for last in range(len(x) - 1, 0, -1):

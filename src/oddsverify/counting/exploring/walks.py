@@ -77,9 +77,12 @@ def impure(evidence: str) -> OddsError:
 class Walk(Run):
     """Follows `forks` as far as they go, then adds new ones, taking the way that `pick` gives."""
 
-    def __init__(self, forks: list[Fork], limit: int, pick: Callable[[Fork], int] | None = None) -> None:
+    def __init__(
+        self, forks: list[Fork], limit: int, splits: dict[Any, Options], pick: Callable[[Fork], int] | None = None
+    ) -> None:
         super().__init__()
         self.forks, self.limit, self._pick = forks, limit, pick
+        self._splits = splits  # The long splits of wide draws, which are slow to find, shared between walks.
         self.depth, self.ways, self.out_of = 0, 1, 1
         self.over = False
         self.back: int | None = None
@@ -130,8 +133,14 @@ class Walk(Run):
         """Fork among the `parts` of what is left of a wide draw."""
 
         def options() -> Options:
+            key = question, *(fork.taking for fork in self.forks)
+            if key in self._splits:
+                return self._splits[key]
             found = [part for part in parts() if part]
-            return found, [size(part) for part in found]
+            split = found, [size(part) for part in found]
+            if self._pick and len(found) > 100:
+                self._splits[key] = split
+            return split
 
         before, wide.values = size(wide.values), self.fork(question, options)
         # The part replaces the whole in the path's weight, so counts stay those of the draw's own values.

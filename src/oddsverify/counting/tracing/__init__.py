@@ -2,7 +2,7 @@
 
 The rule runs on stand-ins (`standins`) that record integer expressions (`expressions`), once for
 each way through its branches (`paths`), in a copy whose tables and built-ins understand them
-(`rebuilding`) and under watch for what they cannot follow (`watching`). The expressions become a
+(`rebuilding`, `literals`) and under watch for what they cannot follow (`watching`). The expressions become a
 program (`program`) that takes in the draws a few at a time, in arrays (`stages`), merging the
 outcomes that the rest of the rule cannot tell apart (`merging`). `engine` plans those stages and
 checks every result against the real rule.

@@ -1,5 +1,7 @@
 """Following a rule down every path, into expressions for the path taken and the values returned."""
 
+import math
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +9,7 @@ from typing import Any
 
 from oddsverify.counting.plain import Rule
 from oddsverify.counting.tracing.expressions import Graph, Node, Untraceable
-from oddsverify.counting.tracing.rebuilding import Copier, Outcome
+from oddsverify.counting.tracing.rebuilding import KEEPS_STATE, Copier, Outcome
 from oddsverify.counting.tracing.runs import Fork, Run
 from oddsverify.counting.tracing.standins import StandIn, Table, settle
 from oddsverify.counting.tracing.watching import Watch
@@ -56,21 +58,19 @@ def _call(rule: Rule, draws: Sequence[Table], run: Run) -> Any:
     return _settled(result)
 
 
-def trace(rule: Rule, factors: Sequence[Sequence[Any]], max_paths: int) -> tuple[list[Path], list[Node]]:
-    """The paths, and the outputs: the number of an outcome's path, then the values of that path's slots."""
-    graph, watch, copier = Graph(), Watch(), Copier()
+def _follow(
+    rule: Rule, factors: Sequence[Sequence[Any]], max_paths: int, literals: bool
+) -> tuple[Graph, Fork | int, list[Path]]:
+    graph, watch, copier = Graph(), Watch(), Copier(literals)
     try:
         copy = copier.copy(rule)
     except RecursionError:
         raise Untraceable("the data that it reads is nested too deeply") from None
     draws = [Table(graph, graph.draw(which, len(values)), values) for which, values in enumerate(factors)]
-    paths: list[Path] = []
-    forks: list[Fork] = []
     tables: dict[Any, Any] = {}
-    while True:
-        if len(paths) == max_paths:
-            raise Untraceable(f"it has more than {max_paths:,} paths through its branches")
-        run = Run(graph, forks, tables, max_paths)
+
+    def walk(forks: list[Fork], sampler: random.Random | None = None) -> Path:
+        run = Run(graph, forks, tables, max_paths, sampler)
         try:
             result = watch.call(run, partial(_call, copy, draws, run))
         except Exception:  # If an outcome takes this path, the real rule raises it again.
@@ -80,9 +80,20 @@ def trace(rule: Rule, factors: Sequence[Sequence[Any]], max_paths: int) -> tuple
         if run.obstacle:
             raise Untraceable(run.obstacle)
         if run.depth < len(forks) or not copier.unchanged():
-            raise Untraceable("it keeps state from one call to the next")
+            raise Untraceable(KEEPS_STATE)
+        return Path(result, [slot._node for slot in _slots(result)], watch.doubt)
+
+    def estimate(seed: int) -> int:
+        """The widths along a random path multiply to the number of paths, on average (Knuth)."""
+        taken: list[Fork] = []
+        walk(taken, random.Random(seed))
+        return math.prod(fork.code.high + 1 for fork in taken)
+
+    paths: list[Path] = []
+    forks: list[Fork] = []
+    while len(paths) < max_paths and not (len(paths) == 32 and min(map(estimate, range(8))) > 2 * max_paths):
         tree: Fork | int = len(paths)
-        paths.append(Path(result, [slot._node for slot in _slots(result)], watch.doubt))
+        paths.append(walk(forks))
         while forks:
             fork = forks[-1]
             fork.ways[fork.taking] = tree
@@ -91,7 +102,19 @@ def trace(rule: Rule, factors: Sequence[Sequence[Any]], max_paths: int) -> tuple
                 break
             tree = forks.pop()
         else:
-            break
+            return graph, tree, paths
+    raise Untraceable(f"its branches, and the draws that it hashes or indexes with, make more than {max_paths:,} paths")
+
+
+def trace(rule: Rule, factors: Sequence[Sequence[Any]], max_paths: int) -> tuple[list[Path], list[Node]]:
+    """The paths, and the outputs: the number of an outcome's path, then the values of that path's slots."""
+    try:
+        graph, tree, paths = _follow(rule, factors, max_paths, literals=True)
+    except Untraceable as obstacle:
+        if str(obstacle) != KEEPS_STATE:
+            raise
+        # What it changes may be a list of its own, which must then be built afresh in each call.
+        graph, tree, paths = _follow(rule, factors, max_paths, literals=False)
 
     def output(tree: Fork | int, ends: Sequence[Node]) -> Node:
         if isinstance(tree, int):

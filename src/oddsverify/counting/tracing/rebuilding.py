@@ -3,6 +3,7 @@
 The copy only saves paths. Whatever it misses is still right, by pinning.
 """
 
+import operator
 import sys
 from collections.abc import Callable
 from functools import partial, reduce
@@ -12,7 +13,10 @@ from typing import Any, NoReturn
 from oddsverify.counting.rules import global_names
 from oddsverify.counting.tracing import standins
 from oddsverify.counting.tracing.expressions import Graph, Untraceable
+from oddsverify.counting.tracing.literals import with_tables
 from oddsverify.counting.tracing.standins import StandIn, is_integer, make, node_of, settle, tabulate
+
+KEEPS_STATE = "it changes something that outlives the call"
 
 _MAX_COPIED = 1_000_000
 _MUTATORS = (
@@ -37,7 +41,7 @@ def _table_type(base: type) -> type:
         return method
 
     def mutate(*_: Any, **__: Any) -> NoReturn:
-        raise Untraceable(f"it changes a {base.__name__} that outlives the call")
+        raise Untraceable(KEEPS_STATE)
 
     members: dict[str, Any] = {name: mutate for name in _MUTATORS.split() if hasattr(base, name)}
     members |= {name: looking_up(name) for name in ("__getitem__", "__contains__", "get") if hasattr(base, name)}
@@ -102,13 +106,17 @@ _BUILTINS: dict[str, Any] = {
 
 
 class Copier:
-    def __init__(self) -> None:
+    def __init__(self, literals: bool) -> None:
+        self._literals = literals
+        self._lists: list[tuple[list[Any], list[Any]]] = []
         self._copies: dict[int, tuple[Any, Any]] = {}  # The original is kept too, so that its id stays its own.
         self._cells: list[tuple[CellType, Any]] = []
 
     def unchanged(self) -> bool:
         """Whether every variable that the rule shares with its surroundings is as it was."""
-        return all(cell.cell_contents is value for cell, value in self._cells)
+        # Code in C, such as heapq, can change a list without asking it.
+        lists = all(len(now) == len(then) and all(map(operator.is_, now, then)) for now, then in self._lists)
+        return lists and all(cell.cell_contents is value for cell, value in self._cells)
 
     def copy(self, thing: Any) -> Any:
         if id(thing) in self._copies:
@@ -125,12 +133,16 @@ class Copier:
         elif kind is partial:
             copied = partial(self.copy(thing.func), *map(self.copy, thing.args), **self._values(thing.keywords))
         elif kind is CodeType:
-            copied = thing.replace(co_consts=tuple(map(self._constant, thing.co_consts)))
+            inner = (self.copy(one) if type(one) is CodeType else one for one in thing.co_consts)
+            copied = thing.replace(co_consts=tuple(inner))
+            copied = with_tables(copied, self.copy) if self._literals else copied
         elif kind in _TABLES and len(thing) <= _MAX_COPIED:
             if kind is dict:
                 copied = _TABLES[kind](self._values(thing))
             elif kind in (list, tuple):
                 copied = _TABLES[kind](map(self.copy, thing))
+                if kind is list:
+                    self._lists.append((copied, list(copied)))
             elif len(thing) > 1:
                 copied = _TABLES[kind](thing)
         self._copies[id(thing)] = thing, copied
@@ -138,11 +150,6 @@ class Copier:
 
     def _values(self, mapping: dict[Any, Any]) -> dict[Any, Any]:
         return {key: self.copy(value) for key, value in mapping.items()}
-
-    def _constant(self, constant: Any) -> Any:
-        # The interpreter needs its own tuples of keyword names to be real ones, so only numbers are wrapped.
-        numeric = type(constant) in (tuple, frozenset) and constant and all(type(part) is int for part in constant)
-        return self.copy(constant) if numeric or type(constant) is CodeType else constant
 
     def _function(self, function: FunctionType) -> FunctionType:
         shadowed = {name: shim for name, shim in _BUILTINS.items() if name not in function.__globals__}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from random import Random
 from typing import Any, NoReturn
 
 from oddsverify.counting.tracing.expressions import Graph, Node, Untraceable
@@ -25,9 +26,9 @@ class Run:
     forks: list[Fork]  # Those to replay; new ones are added.
     tables: dict[Any, Any]  # Tabulated operations, shared by the runs of one rule.
     max_paths: int
+    sampler: Random | None  # Picks the way at a new fork; otherwise the first is taken.
     facts: dict[Node, int] = field(default_factory=dict)
     depth: int = 0
-    breadth: int = 1
     over: bool = False
     obstacle: str | None = None
 
@@ -50,14 +51,12 @@ class Run:
             return value
         if self.over:
             self.give_up("it keeps a draw from one call to the next")
-        if code.high > 1:
-            self.breadth *= code.high + 1
-        if code.high >= self.max_paths or self.breadth > 16 * self.max_paths:
-            self.give_up("it needs the very values of too many draws (to hash, print or index with)")
+        if code.high >= self.max_paths:
+            self.give_up("it needs the very value of a number that has too many (to hash, print or index with)")
         if self.depth == len(self.forks):
             if self.depth == MAX_FORKS:
                 self.give_up(f"one call branches more than {MAX_FORKS} times, perhaps in a loop")
-            self.forks.append(Fork(code))
+            self.forks.append(Fork(code, taking=int(self.sampler.random() * (code.high + 1)) if self.sampler else 0))
         fork = self.forks[self.depth]
         if fork.code is not code:
             self.give_up("it does not do the same thing each time it is called")

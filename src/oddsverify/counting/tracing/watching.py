@@ -38,7 +38,8 @@ def _inspect(code: CodeType) -> tuple[str | None, bool]:
 
 class Watch:
     def __init__(self) -> None:
-        self._inspected: dict[CodeType, tuple[str | None, bool]] = {}
+        # By id, since code that holds our tables has no hash. The code is kept, so that its id stays its own.
+        self._inspected: dict[int, tuple[CodeType, str | None, bool]] = {}
         self.doubt: str | None = None
 
     def call(self, run: Run, function: Callable[[], Any]) -> Any:
@@ -50,9 +51,9 @@ class Watch:
             if module in _TRUSTED or module.startswith(__package__):
                 return None
             code = frame.f_code
-            if code not in self._inspected:
-                self._inspected[code] = _inspect(code)
-            culprit, asks_type = self._inspected[code]
+            if id(code) not in self._inspected:
+                self._inspected[id(code)] = code, *_inspect(code)
+            _, culprit, asks_type = self._inspected[id(code)]
             if asks_type and frame.f_globals.get("isinstance") is not traced_isinstance:
                 culprit = "isinstance"
             if culprit:
