@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import oddsverify as ov
-from oddsverify.games import Mines
+from oddsverify.games import BendRegister, Mines, TeenPatti
 
 count_coups = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "baccarat.py"))["count_coups"]
 
@@ -119,3 +119,19 @@ def dice():
 
 def lookup_table(folder):
     return ov.load(folder).figures()["base.rtp"]
+
+
+def built_in_audit():
+    return ov.audit_files().require().holds
+
+
+def full_table():
+    return dict(TeenPatti().showdown("9s 9h Kd", opponents=5))
+
+
+def mines_five_by_five():
+    return Mines(ov.Boards(5, 5, 10, window=(2, 2), allow=lambda block: sum(block) != 3)).solve().worst.rtp
+
+
+def long_session():
+    return len(ov.session(BendRegister().bets["even"], ov.Wallet(10_000), stake=10, rounds=1000))

@@ -21,6 +21,14 @@ import ours
 from tabulate import tabulate
 
 LOOKUP_ROWS = 10_000_000
+ALONE = [  # Work for which we know no peer.
+    ("a rule that doesn't factor, 150^4", "ours.tally", ours.tangled, 150, 4),
+    ("bend, 20 readings of 13", "ours.tally", ours.bend, 13, 20),
+    ("the built-in audit", "ours.built_in_audit"),
+    ("Teen Patti against five opponents", "ours.full_table"),
+    ("5x5 mines with the window rule", "ours.mines_five_by_five"),
+    ("a session of 1,000 rounds", "ours.long_session"),
+]
 
 
 def _timed(name, *args):
@@ -145,12 +153,10 @@ def main(words):
             disable_numparse=True,
         )
     )
-    if wanted("memory"):
-        small, large = (measure("ours.tally", ours.tangled, faces, 4) for faces in (50, 150))
-        print(
-            f"\nA rule that doesn't factor: 150^4 outcomes in {large[0]:.1f} s and {large[1]:.0f} MB (50^4: "
-            f"{small[1]:.0f} MB)"
-        )
+    for title, *program in ALONE:
+        if wanted(f"alone: {title}"):
+            seconds, peak, _ = measure(*program)
+            print(f"Alone: {title}: {seconds:.1f} s, {peak:.0f} MB")
     if wanted("cluster"):
         for engine, faces in (("plain", 90), ("traced", 200)):
             alone, shared = two_workers(ours.tangled, faces, 4, engine)
