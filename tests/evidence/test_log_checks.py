@@ -78,8 +78,10 @@ def test_with_decisions_only_possibility_is_checked(save):
 
 def test_memory_does_not_grow_with_the_log(save):
     peaks = []
-    for rounds in (6000, 18_000):
-        log = save("log.csv", "stake,payout,note\n" + "".join(f"1,{1000 + row},{'x' * 400}\n" for row in range(rounds)))
+    for rounds in (6000, 30_000):  # Kept in memory, the extra rounds would take megabytes.
+        log = save(
+            "log.csv", "stake,payout,note\n" + "".join(f"1,{1000 + row % 200},{'x' * 400}\n" for row in range(rounds))
+        )
         tracemalloc.start()
         assert len(ov.check_log(BET, log).impossible) == rounds
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -81,6 +81,20 @@ def test_equals_the_general_solver(window, rules):
     assert ours.settled(3, unit=1, cap=10).figures() == theirs.settled(3, unit=1, cap=10).figures()
 
 
+def test_equals_the_general_solver_on_the_published_game():
+    game, loss = GAMES[5], ov.Pay(0)
+
+    def step(play):
+        moves = {"bank": ov.Pay(play.quote())} if play.can_bank else {}
+        for cell in play.available:
+            safe = (after := play.reveal(cell)).compatible
+            moves[cell] = ov.Distribution({after: safe, loss: play.compatible - safe})
+        return ov.Choice(moves)
+
+    ours, theirs = game.solve(), ov.solve(game.start(), step)
+    assert (ours.figures(), ours.states) == (theirs.figures(), theirs.states)
+
+
 def test_caps_and_rounding():
     boards = GAMES[5].boards
     clipped = Mines(boards, "96%", max_multiplier=1000, above_max="clip")

@@ -40,6 +40,8 @@ def answer(path, **options):
         "Hand,Combinations,Probability,Pays (to "
         "1),Return\nnothing,70,0.7,-1,-0.7\nsmall,26,0.26,1.5,0.39\nbig,4,0.04,4,0.16\n",
         "Prize,Weight,Payout\nTotal 7,0.7,0\nsame,0.26,2.5\nsame,0.04,5\n",
+        "Prize,Probability,Odds\nnothing,70%,lose\nsmall,26%,3 to 2\nbig,4%,4 to 1\n",
+        "Weight,Frequency,Win,Payout\n70,often,no,0\n26,1 in 4,yes,2.5\n4,1 in 25,yes,5\n",
         CLEAN.replace("big", '"big\nprize"'),
     ],
 )
@@ -55,6 +57,7 @@ def test_however_it_was_saved(save, content):
         ("Weight,Payout,Win\n70,0,0\n26,2.5,25\n4,5,50", "--column payout=B", {"columns": {"payout": "B"}}),
         ("Gewicht,Quote\n70,0\n26,2.5\n4,5", "--column", {"columns": {"weight": "gewicht", "payout": "Quote"}}),
         ("Prize,Hits,Pays\nsmall,26,2.5\nbig,4,5\nTotal,100,", "cell B4.*add up to 30.*--total 100", {"total": 100}),
+        (CLEAN.replace("Payout", "Return"), "cell A3.*--column payout=", {"columns": {"payout": "Return"}}),
         ("Chance,Pays\n26%,2.5\n4%,5", "7/10.* is missing.*--total 1", {"total": 1}),
     ],
 )
@@ -97,6 +100,7 @@ def test_bad_tables(save, content, cause):
 
 def test_findings(save):
     assert ov.load(save("clean.csv", CLEAN)).findings == ()
+    assert "read from 'Value'" in ov.load(save("both.csv", "Prize,Chance,Value\n$0,90%,0\n$5,10%,0.5")).findings[0]
     winners = save("winners.csv", "Hits,Chance,Pays\n26,26%,2.5\n4,4%,5")
     assert [
         word in finding

@@ -119,6 +119,8 @@ class Sheet(Report):
         labelled = any(row[0] for row in rows)
         headers = ["Prize", "Multiplier", "Weight", "Odds", "Return", "Share of return"]
         yield Table(headers[not labelled :], [row[not labelled :] for row in rows])
+        if bet._raises:
+            yield "Stakes can be raised, so the prizes' returns add up to the return on all wagered."
         centre, bands = (
             float(min(bet.rtp, Fraction(10**300))) * 100,
             [100 * self.approximate[f"{prefix}band.{n}"] for n in ROUNDS],

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from oddsverify.errors import OddsError, shown, unknown
+from oddsverify.readers.cells import bare
 from oddsverify.readers.grids import Grid, letters
 
 # Words that only say in what unit a column is written.
@@ -14,16 +16,17 @@ _UNITS = re.compile(
     r"\([^)]*\)|\[[^]]*\]|\b(?:in )?(?:percent|pct|usd|eur|gbp|inr|bdt|coins|credits)$"
     r"|\b(?:1|one) in(?: [nx])?$|\b(?:to|for) (?:1|one)$|(?<=.) x(?: bet| stake)?$"
 )
+_MAY_HEAD_WORDS = ("prize", "prizes", "win", "wins", "award", "reward")
 
 
 @lru_cache(maxsize=1024)
 def words(text: str) -> str:
     """Text as bare lower-case words: no accents, signs or punctuation."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)
-    bare = "".join(
+    letters_only = "".join(
         char for char in unicodedata.normalize("NFKD", spaced) if unicodedata.category(char) not in ("Mn", "Cf")
     )
-    return " ".join(re.sub(r"[^\w()\[\]]|_", " ", bare.casefold()).split())
+    return " ".join(re.sub(r"[^\w()\[\]]|_", " ", letters_only.casefold()).split())
 
 
 def _name(heading: str) -> str:
@@ -45,8 +48,8 @@ class Columns:
             if role not in self.usual:
                 raise unknown("column role", role, self.usual)
 
-    def candidates(self, header: Sequence[str]) -> dict[str, list[int]]:
-        """For each role that the header fills, its equally good columns. A column has one role."""
+    def candidates(self, header: Sequence[str], wordy: Container[int] = ()) -> dict[str, list[int]]:
+        """Each role's equally good columns. A column has one role, and a `wordy` one is no payout."""
         found = {}
         for role, heading in self.chosen.items():
             # Failing a heading of that name, a column's letter will do: two columns may have the same heading.
@@ -59,7 +62,11 @@ class Columns:
                 if role not in self.chosen and not found.get(role):
                     taken = {at for places in found.values() for at in places}
                     known = tier.split()
-                    found[role] = [at for at, name in enumerate(names) if name in known and at not in taken]
+                    found[role] = [
+                        at
+                        for at, name in enumerate(names)
+                        if name in known and at not in taken and not (role == "payout" and at in wordy)
+                    ]
         return {role: places for role, places in found.items() if places}
 
     def fits(self, header: Sequence[str], *needs: set[str]) -> bool:
@@ -69,7 +76,16 @@ class Columns:
 
     def locate(self, grid: Grid) -> dict[str, int]:
         number, header = grid.header
-        found = self.candidates(header)
+        # "Prize" or "Win" may head amounts, or words such as "Jackpot" and "yes".
+        top = [cells for _, cells in islice(grid.rows(), 50)]
+        wordy = [
+            at
+            for at, title in enumerate(header)
+            if _name(title) in _MAY_HEAD_WORDS and all(not bare(cells[at])[:1].isdigit() for cells in top)
+        ]
+        found = self.candidates(header, wordy)
+        if "payout" not in found:
+            found = self.candidates(header)
         for role, (first, *others) in found.items():
             if role != "label" and any(cells[first] != cells[at] for at in others for _, cells in grid.rows()):
                 rivals = " and ".join(f"{letters(at)} ({shown(header[at])})" for at in found[role])

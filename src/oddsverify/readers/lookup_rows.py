@@ -112,11 +112,9 @@ def _number(cell: str, role: str, delimiter: str) -> int:
 def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
     with closing(lines(path, "a lookup table")) as text:
         top = "".join(islice(text, 50))
-    delimiter, begun, exponents = (
-        max(";\t|,", key=lambda mark: min(top.count(mark), 2 * top.count("\n") or 2)),
-        False,
-        False,
-    )
+    # A row has two delimiters. Commas come last, since they may also stand inside numbers.
+    delimiter = max(";\t|,", key=lambda mark: min(top.count(mark), 2 * top.count("\n") or 2))
+    begun = exponents = False
     for number, cells in text_rows(path, "a lookup table", delimiter):
         while cells and not cells[-1]:
             cells.pop()

@@ -12,7 +12,8 @@ from oddsverify.wagers.payouts import multiplier
 COUNTS = "hits count counts combinations combos ways tickets winners stops segments occurrences quantity qty outcomes"
 USUAL = {
     "weight": (
-        f"weight weights weighting {COUNTS} frequency freq hitcount numberofways numberofprizes numberoftickets",
+        f"weight weights weighting {COUNTS} hitcount numberofways numberofprizes numberoftickets",
+        "frequency freq",
     ),
     "payout": (
         "payout payouts pays pay multiplier multipliers mult payoutmultiplier grosspayout payoff win wins award "

@@ -92,7 +92,9 @@ class PrizeRows:
         try:
             return read_cell(self._readers[at], row[1][at], self.decimal)
         except OddsError as error:
-            raise self.grid.error(row[0], at, error) from None
+            is_doubtful = at == self.at["payout"] and re.fullmatch(r"\D+", row[1][at]) is not None
+            hint = "; if the payouts are in another column, give --column payout=HEADING" * is_doubtful
+            raise self.grid.error(row[0], at, f"{error}{hint}") from None
 
     def _take(self, row: Row) -> None:
         number, cells = row

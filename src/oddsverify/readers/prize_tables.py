@@ -120,6 +120,13 @@ def read_prize_table(
     priced = [title for title in table.grid.header[1] if words(title) in ("bet", "stake", "cost", "price", "wager")]
     if priced and cost is None:
         findings.append(f"the column {shown(priced[0])} was not used: if a round costs more than 1, give --cost")
+    used = table.grid.header[1][table.at["payout"]]
+    if (
+        not columns
+        and words(used) in ("value", "amount")
+        and all(bare(row.label)[:1].isdigit() for row in table.prizes)
+    ):
+        findings.append(f"the payouts were read from {shown(used)}: for another column, give --column payout=HEADING")
     if bet.hit_rate == 1:
         findings.append("no row loses: if only the winners are listed, give the size of the cycle with --total")
     if bet.rtp > 1:
