@@ -307,6 +307,20 @@ def test_rules_with_state_or_randomness_are_not_traced():
     assert log == []
 
 
+def test_a_users_cache_is_not_spoilt():
+    @cache
+    def lesser(a, b):
+        return a if a < b else b
+
+    space, holder = ov.Draws(range(7), repeat=3), Asker()
+    space.tally(lambda x: lesser(x[0], x[1]), engine="traced")
+    assert {type(lesser(a, b)) for a, b, _ in space} == {int}
+    lesser.cache_clear()
+    holder.lesser = lesser  # Out of the copier's reach.
+    assert space.tally(lambda x: holder.lesser(x[0], x[1]), engine="traced") == space.tally(lambda x: min(x[:2]))
+    assert all(isinstance(lesser(a, b), int) for a, b, _ in space)
+
+
 def test_an_error_on_one_rare_outcome_is_raised():
     with pytest.raises(ZeroDivisionError):
         ov.Draws(range(10), repeat=12).tally(lambda x: 1 // (sum(x) - 108))

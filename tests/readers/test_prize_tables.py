@@ -79,6 +79,7 @@ def test_an_ambiguity_names_the_flag_that_settles_it(save, content, cause, optio
         (CLEAN.replace("2.5", ""), "cell C3.*empty"),
         (CLEAN.replace("2600", ""), "cell B3.*empty"),
         (CLEAN.replace("2.5", "#REF!"), "cell C3.*not a number"),
+        (CLEAN.replace("2.5", "50¢"), "cell C3.*not a number"),
         (CLEAN.replace("2.5", "-1"), "cell C3.*negative"),
         (CLEAN.replace("2600", "-2600"), "cell B3.*negative"),
         (CLEAN + "Total of the above,10000,1\n", "row 5.*adds up the others"),
@@ -131,6 +132,13 @@ def test_workbooks():
     with pytest.raises(ov.OddsError, match="--worksheet"):
         ov.load("two.xlsx")
     assert answer("two.xlsx", worksheet="Table 0") == (F(9, 8), 1)
+
+
+def test_a_number_format_that_changes_the_meaning():
+    book = workbook("odds.xlsx", [["Chance", "Pays"], [37, 35]])
+    book["Table 0"]["A2"].number_format, book["Table 0"]["B2"].number_format = '"1 in "#,##0', '0\\ "to 1"'
+    book.save("odds.xlsx")
+    assert answer("odds.xlsx", total=1) == (F(36, 37), F(1, 37))
 
 
 @pytest.mark.parametrize(("cell", "cause"), [("=1+1", "no saved result"), (datetime.date(2026, 1, 2), "the date")])

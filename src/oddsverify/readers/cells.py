@@ -15,11 +15,13 @@ _AROUND = re.compile(rf"^{_MONEY}\s*|\s*{_MONEY}$|^(?:us|r|a|c)(?=\$)", re.IGNOR
 
 
 def bare(cell: str) -> str:
-    """A cell without its currency, or the marks that make a spreadsheet keep it as text."""
+    """A cell without its currency, or the marks that make a spreadsheet keep it as text. Cents are no currency."""
     if cell.replace(".", "").isdigit():
         return cell
     text = re.sub(r"""^'|^="(.*)"$""", r"\1", cell)
-    text = "".join(char for char in _AROUND.sub("", text) if unicodedata.category(char) != "Sc").strip()
+    text = "".join(
+        char for char in _AROUND.sub("", text) if unicodedata.category(char) != "Sc" or char in "¢￠"
+    ).strip()
     return "0" if text in ("-", "–", "—") else text  # The accounting formats show zero as a dash.
 
 

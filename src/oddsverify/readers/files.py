@@ -75,7 +75,7 @@ def encoding_of(stream: io.BufferedReader, path: Path) -> str:
     if b"\0" in head:
         even, odd = head[::2].count(0), head[1::2].count(0)
         if max(even, odd) < len(head) // 8 or min(even, odd) > len(head) // 32:
-            raise OddsError(f"{path}: it is not a text file: save it as CSV, TOML or whichever text is wanted")
+            raise OddsError(f"{path}: it is not a text file, as it holds zero bytes: save it again as plain text")
         return "utf-16-le" if odd > even else "utf-16-be"
     decoder = codecs.getincrementaldecoder("utf-8")()
     try:

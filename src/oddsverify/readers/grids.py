@@ -100,8 +100,13 @@ def _cell_text(cell: Any, formula: Any) -> str:
     # A spreadsheet keeps 15 digits. Past those, 0.30000000000000004 is its own noise, and it shows 0.3.
     if type(value) is float and len(Decimal(shorter := f"{value:.15g}").as_tuple().digits) <= 12:
         text = shorter
-    is_percent = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")
-    return Typed(f"{Decimal(text).scaleb(2):f}%" if is_percent else f"{Decimal(text):f}")
+    # A format can change what the number means: it may show 0.7 as 70%, 35 as "35 to 1", or 425 as "1 in 425".
+    shape = (cell.number_format or "").partition(";")[0]
+    if "%" in re.sub(r'"[^"]*"|\\.', "", shape):
+        return Typed(f"{Decimal(text).scaleb(2):f}%")
+    shape = re.sub(r'["\\]', "", shape).lower()
+    before, after = re.search(r"1 in ", shape), re.search(r"(?: ?to | ?for |:)1|%", shape)
+    return Typed(f"{before[0] if before else ''}{Decimal(text):f}{after[0] if after else ''}")
 
 
 def _workbook(path: Path, kind: str, values: bool) -> Any:

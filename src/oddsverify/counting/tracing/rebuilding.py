@@ -6,7 +6,7 @@ The copy only saves paths. Whatever it misses is still right, by pinning.
 import operator
 import sys
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any, NoReturn
 
@@ -18,6 +18,7 @@ from oddsverify.counting.tracing.standins import StandIn, is_integer, make, node
 
 KEEPS_STATE = "it changes something that outlives the call"
 
+_CACHED = type(cache(abs))
 _MAX_COPIED = 1_000_000
 _MUTATORS = (
     "__setitem__ __delitem__ __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ append extend insert pop popitem "
@@ -126,6 +127,8 @@ class Copier:
             raise Untraceable(f"it uses {thing.__name__}")
         if kind is FunctionType and (thing.__module__ or "").partition(".")[0] not in sys.stdlib_module_names:
             return self._function(thing)
+        if kind is _CACHED:  # The user's cache must not fill up with stand-ins.
+            return self.copy(thing.__wrapped__)
         self._copies[id(thing)] = thing, thing  # A container that holds itself finds the original.
         copied = thing
         if kind is MethodType:

@@ -33,10 +33,15 @@ class StandIn:
     def __init__(self, run: Run, node: Node, kind: Kind) -> None:
         self._run, self._node, self._kind = run, node, kind
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        # One that was pinned may outlive its run in a cache of the user's, where it must pass for its value.
+        return type(settle(self)) if self._run.over else StandIn
+
     def __bool__(self) -> bool:
         if isinstance(self._kind, tuple):
             return bool(tabulate(bool, bool, self))
-        if self._kind is bool or not isinstance(settle(self), StandIn):
+        if self._kind is bool or settle(self) is not self:
             return bool(pin(self))
         graph = self._run.graph
         return not self._run.decide(graph.eq(self._node, graph.constant(0)))
