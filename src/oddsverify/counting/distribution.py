@@ -14,6 +14,7 @@ import numpy as np
 from oddsverify.arithmetic.printing import brief, significant
 from oddsverify.arithmetic.reading import Number, amount, named, whole
 from oddsverify.counting.convolution import add_copies
+from oddsverify.counting.outcomes import as_number, in_order, label, native, unhashable
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import LimitError, OddsError, shown, unknown
 
@@ -22,15 +23,7 @@ U = TypeVar("U", bound=Hashable)
 
 MAX_LISTED = 20_000_000
 _SHOWN_ROWS = 40
-
-
-def native(outcome: Any) -> Any:
-    """An outcome with Python's numbers in place of numpy's, which overflow silently."""
-    if isinstance(outcome, np.generic):
-        return outcome.item()
-    if type(outcome) is tuple and any(isinstance(part, (np.generic, tuple)) for part in outcome):
-        return tuple(map(native, outcome))
-    return outcome
+_MAY_HOLD_NUMPY = (np.generic, tuple)
 
 
 def read_counts(outcomes: Iterable[Any] | Mapping[Any, Any]) -> dict[Any, int]:
@@ -60,23 +53,6 @@ def _count(outcome: object, count: Any) -> int:
     except OddsError as error:
         hint = "" if "negative" in str(error) else " (for chances, use Distribution.from_probabilities)"
         raise OddsError(f"{error}{hint}") from None
-
-
-def label(outcome: object) -> str:
-    """An outcome as text, the same in every run."""
-    if isinstance(outcome, str):
-        return outcome
-    if isinstance(outcome, (int, Fraction)) and not isinstance(outcome, bool):
-        return brief(outcome).replace(",", "")
-    if isinstance(outcome, (set, frozenset)):  # A set's own order changes with the hash seed.
-        return "{" + ", ".join(sorted(map(label, outcome))) + "}"
-    if isinstance(outcome, tuple):
-        return "(" + ", ".join(map(label, outcome)) + ")"
-    fields = getattr(type(outcome), "__dataclass_fields__", None)
-    if fields and type(outcome).__str__ is object.__str__:
-        return type(outcome).__name__ + label(tuple(getattr(outcome, name) for name in fields))
-    text = str(outcome)
-    return type(outcome).__name__ if " at 0x" in text else text
 
 
 class Distribution(Mapping[T, int], Generic[T]):
@@ -241,13 +217,6 @@ class Distribution(Mapping[T, int], Generic[T]):
         return str(tabulate(rows, ["Outcome", "Count", "Probability"], "html", disable_numparse=True))
 
 
-_MAY_HOLD_NUMPY = (np.generic, tuple)
-
-
-def as_number(outcome: Any) -> Fraction | int:
-    return int(outcome) if isinstance(outcome, int) else named(outcome, "an outcome used as a number")
-
-
 def _collect(pairs: Iterable[tuple[U, int]]) -> Distribution[U]:
     counts: dict[U, int] = {}
     for result, count in pairs:
@@ -256,22 +225,6 @@ def _collect(pairs: Iterable[tuple[U, int]]) -> Distribution[U]:
         except TypeError:
             raise unhashable(result) from None
     return Distribution(counts)
-
-
-def unhashable(result: object) -> OddsError:
-    return OddsError(f"the result {shown(result)} cannot be counted, as it is not hashable: return a tuple or a number")
-
-
-def in_order(counts: Mapping[T, int]) -> dict[T, int]:
-    """Counts sorted by outcome, so that their order never depends on how they were found."""
-    keys: list[Any] = list(counts)
-    try:
-        if any(isinstance(key, frozenset) for key in keys):
-            raise TypeError("sets have no total order")
-        keys.sort()
-    except TypeError:
-        keys.sort(key=lambda key: ("", key) if isinstance(key, (int, Fraction)) else (type(key).__name__, label(key)))
-    return {key: counts[key] for key in keys}
 
 
 class Tally(Distribution[T]):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from oddsverify.arithmetic.printing import brief
-from oddsverify.counting.distribution import unhashable
+from oddsverify.counting.outcomes import unhashable
 from oddsverify.counting.running import run
 from oddsverify.errors import LimitError, shown
 

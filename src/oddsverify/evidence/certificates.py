@@ -7,7 +7,8 @@ from typing import Any
 
 from oddsverify import checker
 from oddsverify.arithmetic.printing import ratio
-from oddsverify.counting.distribution import Distribution, label
+from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.outcomes import label
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.evidence.writing import write_atomically
 from oddsverify.games.game import Wager, as_game

@@ -10,7 +10,7 @@ from typing import Any
 
 from oddsverify.arithmetic.printing import brief, described, significant
 from oddsverify.arithmetic.reading import Number, amount, exact, named
-from oddsverify.counting.distribution import native
+from oddsverify.counting.outcomes import native
 from oddsverify.errors import OddsError, shown
 from oddsverify.result import Result
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from oddsverify.arithmetic.printing import percent, plain
 from oddsverify.arithmetic.reading import Number
-from oddsverify.counting.distribution import Distribution, label
+from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, optional, shown
 from oddsverify.evidence.log_checks import LogCheck
 from oddsverify.evidence.prizes import grouped, prizes_of

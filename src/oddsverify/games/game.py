@@ -7,7 +7,8 @@ from types import MappingProxyType
 from typing import Any
 
 from oddsverify.arithmetic.reading import named
-from oddsverify.counting.distribution import Distribution, label
+from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, shown
 from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.solver import Solution

@@ -10,7 +10,7 @@ from typing import Any
 
 from oddsverify.arithmetic.judging import read_claim
 from oddsverify.arithmetic.printing import ratio
-from oddsverify.counting.distribution import label
+from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, shown, unknown
 from oddsverify.readers.files import read_text
 

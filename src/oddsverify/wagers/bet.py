@@ -9,7 +9,8 @@ from typing import Any
 
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
-from oddsverify.counting.distribution import Distribution, in_order
+from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.outcomes import in_order
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, shown, unknown
 from oddsverify.wagers.payouts import Pay, Settlement, multiplier

@@ -10,13 +10,14 @@ from typing import Any
 
 from oddsverify.arithmetic.printing import significant
 from oddsverify.arithmetic.reading import whole
-from oddsverify.counting.distribution import Distribution, U, unhashable
+from oddsverify.counting.distribution import Distribution, U
 from oddsverify.counting.exploring.generator import IdealRandom
 from oddsverify.counting.exploring.lazy import SUPPORTED, Lazy
 from oddsverify.counting.exploring.ledger import Again, Ledger
 from oddsverify.counting.exploring.purity import global_generators_untouched, no_other_generator
 from oddsverify.counting.exploring.redraws import watch_for_redraws
 from oddsverify.counting.exploring.walks import Endless, Fork, Options, Replay, Run, Stop, Walk, Wide, impure
+from oddsverify.counting.outcomes import unhashable
 from oddsverify.counting.rules import check_rule
 from oddsverify.counting.running import progress
 from oddsverify.errors import LimitError, OddsError, shown

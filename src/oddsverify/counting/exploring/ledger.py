@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from oddsverify.counting.distribution import Distribution, in_order
+from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.exploring.walks import Walk
+from oddsverify.counting.outcomes import in_order
 from oddsverify.errors import OddsError
 
 
