@@ -51,8 +51,7 @@ def _count(outcome: object, count: Any) -> int:
     try:
         return whole(count, f"the count of {shown(outcome)}")
     except OddsError as error:
-        hint = "" if "negative" in str(error) else " (for chances, use Distribution.from_probabilities)"
-        raise OddsError(f"{error}{hint}") from None
+        raise OddsError(f"{error} (for chances, use Distribution.from_probabilities)") from None
 
 
 class Distribution(Mapping[T, int], Generic[T]):

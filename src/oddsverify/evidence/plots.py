@@ -103,7 +103,7 @@ def plot_stakes(
             returns = [float(at_stake[side]) for at_stake in by_stake.values()]
             ax.plot(list(map(float, by_stake)), returns, marker=".", linewidth=0.8, label=_text(f" {name} {side[:-1]}"))
             ax.axhline(float(ideal.rtp), color="grey", linestyle="--", linewidth=0.8)
-    (lowest, stake), _ = min((settled.worst(name), name) for name in settled.returns)
+    lowest, stake = min(map(settled.worst, settled.returns))
     ax.plot(
         float(stake),
         float(lowest),

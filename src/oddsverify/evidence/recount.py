@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, product
 from typing import Any
 
@@ -21,6 +22,7 @@ RETURN = Fraction(96, 100)
 TOP_QUOTE = 1000
 
 
+@cache
 def winning_draws() -> tuple[list[tuple[int, ...]], dict[str, set[tuple[int, ...]]]]:
     """Every draw of Bend Register, and those on which each ticket wins."""
     scores = {(a, b, c, d): (a - 2 * b + c) ** 2 + (b - 2 * c + d) ** 2 for a, b, c, d in product(range(13), repeat=4)}

@@ -79,12 +79,9 @@ def goodness_of_fit(weights: Sequence[int], observed: Sequence[int]) -> float:
         return binomial_test(observed[-1], rounds, weights[-1], total)
     cells = _pooled(weights, rounds)
     common = [(sum(observed[cell]), sum(weights[cell])) for cell in cells]
-    rare = {
-        (seen, weight, cell.start + at)
-        for cell in cells
-        if len(weights[cell]) > 1
-        for at, (seen, weight) in enumerate(zip(observed[cell], weights[cell], strict=True))
-    }
+    rare = [
+        pair for cell in cells if len(weights[cell]) > 1 for pair in zip(observed[cell], weights[cell], strict=True)
+    ]
     if len(cells) > 2:
         import mpmath
 
@@ -98,9 +95,8 @@ def goodness_of_fit(weights: Sequence[int], observed: Sequence[int]) -> float:
     for seen, weight in zip(accumulate(reversed(observed)), accumulate(reversed(weights)), strict=True):
         if last * 4 <= weight < total:  # One run for each fourfold step in chance is enough.
             tops.append((seen, last := weight))
-    families = [[(seen, weight) for seen, weight, _ in rare], tops]
     p_rare = 2 * min(
         len(family) * min(binomial_test(seen, rounds, weight, total) for seen, weight in set(family))
-        for family in families
+        for family in (rare, tops)
     )
     return min(1.0, p_rare if len(cells) == 1 else min(p_common / (1 - _FOR_RARE), p_rare / _FOR_RARE))

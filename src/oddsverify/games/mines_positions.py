@@ -1,7 +1,7 @@
 """The positions of a mines game: sets of revealed cells, as bits with the first cell lowest."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -27,6 +27,9 @@ class Positions:
 
     def cells(self, mask: int) -> frozenset[Cell]:
         return frozenset(cell for index, cell in enumerate(self.boards.cells) if mask >> index & 1)
+
+    def mask(self, cells: Iterable[Cell]) -> int:
+        return sum({1 << self.boards._index(cell) for cell in cells})
 
     def representative(self, mask: int) -> int:
         """One position for all that are alike."""

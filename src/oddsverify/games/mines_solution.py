@@ -42,7 +42,7 @@ class _Strategy(Mapping[frozenset[Cell], Any]):
 
     def __getitem__(self, revealed: frozenset[Cell]) -> Any:
         try:
-            mask = sum({1 << self._positions.boards._index(cell) for cell in revealed})
+            mask = self._positions.mask(revealed)
         except (OddsError, TypeError):
             raise KeyError(revealed) from None
         if not self._prospect(mask):
@@ -112,9 +112,8 @@ class MinesSolution(Solution):
         return Choice(moves)
 
     def _step(self, revealed: frozenset[Cell]) -> Choice:
-        boards = self._positions.boards
-        mask = sum(1 << boards._index(cell) for cell in revealed)
-        return self._choice(mask, lambda index: revealed | {boards.cells[index]})
+        cells = self._positions.boards.cells
+        return self._choice(self._positions.mask(revealed), lambda index: revealed | {cells[index]})
 
     def _by_reveals(self) -> Rules:
         """The rules of a board with no window rule, where a state need only count the reveals."""

@@ -89,12 +89,12 @@ def encoding_of(stream: io.BufferedReader, path: Path) -> str:
     return "utf-8"
 
 
-def lines(path: Path, kind: str, longest: int | None = None) -> Generator[str, None, None]:
+def lines(path: Path, kind: str, longest: int | None = None, encoding: str | None = None) -> Generator[str, None, None]:
     """The lines, each ending in "\\n" however it was saved, without a byte-order mark."""
     longest = longest or scaled(LIMITS["a line of a table"])
     with open_bytes(path, kind) as stream:
         # A byte that fits no character becomes U+FFFD, which no number or name that we look for contains.
-        text = io.TextIOWrapper(stream, encoding_of(stream, path), errors="replace")
+        text = io.TextIOWrapper(stream, encoding or encoding_of(stream, path), errors="replace")
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
             if len(line) > longest:
                 raise too_large(f"{path}, line {number}", "its length", longest, "characters")

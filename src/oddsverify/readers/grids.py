@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from oddsverify.errors import OddsError, optional, shown, unknown
-from oddsverify.readers.files import LIMITS, lines, open_bytes, scaled, too_large
+from oddsverify.readers.files import LIMITS, encoding_of, lines, open_bytes, scaled, too_large
 
 HEADER_WITHIN = 200
 _MAX_SHEET_ROWS = 1 << 20
@@ -76,8 +76,8 @@ def letters(column: int) -> str:
     return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def text_rows(path: Path, kind: str, delimiter: str) -> Rows:
-    with closing(lines(path, kind)) as text:
+def text_rows(path: Path, kind: str, delimiter: str, encoding: str | None = None) -> Rows:
+    with closing(lines(path, kind, encoding=encoding)) as text:
         reader, start = csv.reader(text, delimiter=delimiter, skipinitialspace=True), 1
         try:
             for cells in reader:
@@ -164,7 +164,11 @@ def open_grid(
     elif worksheet is not None:
         raise OddsError(f"{path}: it is no workbook, so it has no worksheet {shown(worksheet)}")
     else:
-        ways = {delimiter: partial(text_rows, path, kind, delimiter) for delimiter in "\t;,|"}
+        with open_bytes(
+            path, kind
+        ) as stream:  # Found once: it takes a pass over the file, and the rows are read often.
+            encoding = encoding_of(stream, path)
+        ways = {delimiter: partial(text_rows, path, kind, delimiter, encoding) for delimiter in "\t;,|"}
     found = []
     for name, rows in ways.items():
         with closing(rows()) as top:

@@ -13,7 +13,7 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import in_order
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, shown, unknown
-from oddsverify.wagers.payouts import Pay, Settlement, multiplier
+from oddsverify.wagers.payouts import Pay, as_paid, multiplier
 
 FIGURES = (
     "rtp",
@@ -122,7 +122,7 @@ class Bet:
         """The expected loss per unit of cost."""
         return 1 - self.rtp
 
-    @property
+    @cached_property
     def return_on_wagered(self) -> Fraction:
         """Expected gross over expected total wagered. It differs from `rtp` only where stakes are raised."""
         return self.multipliers.mean / self.outcomes.map(self._wagered).mean
@@ -137,7 +137,7 @@ class Bet:
         """The chance of getting anything back."""
         return 1 - self.multipliers.probability(Fraction(0))
 
-    @property
+    @cached_property
     def max_multiplier(self) -> Fraction:
         """The largest multiplier that can happen."""
         return max(value for value, count in self.multipliers.items() if count)
@@ -161,8 +161,8 @@ class Bet:
         >>> Bet.from_multipliers({0: 1, "1.94": 1}).settled(17, unit=1).rtp
         Fraction(16, 17)
         """
-        money, terms = positive(stake, "the stake"), Settlement.read(unit, rounding, cap)
-        return Bet(self.outcomes, lambda outcome: terms.pay(self._pays[outcome] * money) / money, self.cost)
+        paid = as_paid(stake, unit, rounding, cap)
+        return Bet(self.outcomes, lambda outcome: paid(self._pays[outcome]), self.cost)
 
     def __repr__(self) -> str:
         return f"<Bet: {len(self.outcomes):,} outcomes, rtp {described(self.rtp)}>"

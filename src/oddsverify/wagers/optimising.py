@@ -48,7 +48,7 @@ class Plan:
         best, best_top, best_bottom = -1, 0, 1
         for index, (targets, weights, total) in enumerate(moves):
             top, bottom = 0, 1
-            for after, weight in zip(targets, weights):  # noqa: B905 (strict= costs a third of this loop)
+            for after, weight in zip(targets, weights):  # noqa: B905 (the hottest loop; the lengths are equal)
                 below = bottoms[after]
                 if bottom % below:
                     grow = below if bottom < 1 << 30 else below // math.gcd(below, bottom)

@@ -1,6 +1,7 @@
 """Reading what an outcome pays, and what is really paid after rounding and a cap."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
@@ -92,3 +93,11 @@ class Settlement:
     def __str__(self) -> str:
         rounded = f"rounded {self.rounding} to {plain(self.unit)}" if self.unit else "not rounded"
         return rounded + (f" and capped at {plain(self.cap)}" if self.cap else "")
+
+
+def as_paid(
+    stake: Number, unit: Number | None, rounding: str | None, cap: Number | None
+) -> Callable[[Fraction], Fraction]:
+    """From a multiplier to the one that is really paid at a base stake."""
+    money, terms = positive(stake, "the stake"), Settlement.read(unit, rounding, cap)
+    return lambda gross: terms.pay(gross * money) / money

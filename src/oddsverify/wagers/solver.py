@@ -17,7 +17,7 @@ from oddsverify.errors import OddsError, shown, unknown
 from oddsverify.wagers.bet import FIGURES, Bet
 from oddsverify.wagers.graph import Choice, Graph, Step
 from oddsverify.wagers.optimising import Plan, ordered_parts
-from oddsverify.wagers.payouts import Pay, Settlement
+from oddsverify.wagers.payouts import Pay, as_paid
 
 LIMIT = 1_000_000
 
@@ -81,8 +81,7 @@ class Solution:
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
     ) -> Solution:
         """The game as really paid (see `Bet.settled`), solved anew: rounding and caps change what is best."""
-        money, terms = positive(stake, "the stake"), Settlement.read(unit, rounding, cap)
-        return self._repriced(lambda gross: terms.pay(gross * money) / money)
+        return self._repriced(as_paid(stake, unit, rounding, cap))
 
     def _repriced(self, price: Callable[[Fraction], Fraction]) -> Solution:
         def repriced(lead: Any) -> Any:

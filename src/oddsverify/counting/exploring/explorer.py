@@ -56,7 +56,7 @@ class _Explorer:
         result = _run(partial(watch_for_redraws, self._play, walk) if self._loops else self._play, walk)
         walk.over = True
         if walk.depth < len(forks):
-            raise impure(f"after {walk.story()} it did not go on as before")
+            raise walk.diverged()
         return walk, result
 
     def _confirmed(self, walk: Walk, result: Any, watched: bool) -> Any:

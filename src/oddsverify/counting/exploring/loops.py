@@ -54,9 +54,9 @@ def while_loops(code: CodeType) -> dict[int, Loop]:
     """By the offset of its head, each loop that has no iterator of its own and assigns only to local variables."""
     steps = list(dis.get_instructions(code))
     ends = {step.argval: step.offset for step in steps if step.opcode in dis.hasjrel and step.argval <= step.offset}
-    loops = {}
+    loops, live = {}, _liveness(code, steps) if ends else {}
     for head, end in ends.items():
         body = [step for step in steps if head <= step.offset <= end and step.opname != "EXTENDED_ARG"]
         if body[0].opname not in ("FOR_ITER", "SEND", "GET_ANEXT") and not any(map(_changes_an_object, body)):
-            loops[head] = Loop(range(head, end + 1), tuple(_liveness(code, steps)[head]))
+            loops[head] = Loop(range(head, end + 1), tuple(live[head]))
     return loops

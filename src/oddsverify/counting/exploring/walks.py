@@ -57,6 +57,9 @@ class Run:
     def wide(self, call: tuple[Any, ...], values: range) -> Wide | int:
         raise NotImplementedError
 
+    def diverged(self) -> OddsError:
+        return impure(f"after {self.story()} it did not go on as before")
+
     def story(self) -> str:
         told = []
         for (name, *args), value in self.draws[:12]:
@@ -112,7 +115,7 @@ class Walk(Run):
                 self.forks[-1].taking = self._pick(self.forks[-1])
         fork = self.forks[self.depth]
         if fork.question != question:
-            self.stop(impure(f"after {self.story()} it did not go on as before"))
+            self.stop(self.diverged())
         self.depth += 1
         self.ways *= fork.weights[fork.taking] if fork.weights else 1
         self.out_of *= fork.total
@@ -157,7 +160,7 @@ class Replay(Run):
     def draw(self, call: tuple[Any, ...], options: object = None) -> Any:
         at = len(self.draws)
         if at == len(self._walk.draws) or self._walk.draws[at][0] != call:
-            self.stop(impure(f"after {self.story()} it did not go on as before"))
+            self.stop(self.diverged())
         value = self._walk.draws[at][1]
         self.draws.append((call, value))
         return value.values[self._end] if isinstance(value, Wide) else value
