@@ -12,6 +12,7 @@ from oddsverify.arithmetic.printing import format_number
 from oddsverify.arithmetic.reading import exact
 from oddsverify.counting.boards import Boards
 from oddsverify.counting.cards import DECK, Card, cards
+from oddsverify.counting.choosing import plainly
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.draws import Draws
 from oddsverify.counting.exploring.explorer import explore
@@ -63,6 +64,7 @@ __all__ = [
     "format_number",
     "judge",
     "load",
+    "plainly",
     "plot_board",
     "plot_distribution",
     "plot_funnel",

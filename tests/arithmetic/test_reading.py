@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oddsverify as ov
+from oddsverify.arithmetic.printing import approximate, significant
 
 
 @pytest.mark.parametrize(
@@ -85,3 +86,21 @@ def test_numbers_past_4300_digits():
 def test_forms_that_do_not_fit(arguments):
     with pytest.raises(ov.OddsError):
         ov.format_number(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (33554432, "33,554,432"),
+        ("12345678.6", "≈12,345,679"),
+        ("999999.96", "≈1,000,000"),
+        ("1234.5678", "≈1,234.57"),
+        (2**70, "≈1.18059e+21"),
+    ],
+)
+def test_no_zero_is_printed_in_place_of_a_digit(value, text):
+    assert significant(ov.exact(value)) == text
+
+
+def test_a_float_is_printed_to_no_more_digits_than_it_has():
+    assert (approximate(1234.5, 2), approximate(1e23, 4)) == ("1,234.50", "1.000000000e+23")

@@ -47,6 +47,7 @@ def shuffled(rng):
         (lambda rng: math.floor(rng.random() * 2) + math.floor(rng.random() * 2), {0: F(1, 4), 1: F(1, 2), 2: F(1, 4)}),
         (lambda rng: min(math.floor(1 / (1 - rng.getrandbits(32) / 2**32)), 2), {1: F(1, 2), 2: F(1, 2)}),
         (lambda rng: isinstance(rng.random(), float), {True: 1}),
+        (lambda rng: type(rng.random()) is float, {True: 1}),
         (lambda rng: 5, {5: 1}),
     ],
 )
@@ -230,7 +231,6 @@ def pity():
         (lambda rng: math.log(1 - rng.random()) < -1, ov.OddsError, "support"),
         (lambda rng: rng.random() < rng.random(), ov.OddsError, "support"),
         (lambda rng: rng.getrandbits(64) ^ 5 < 9, ov.OddsError, "support"),
-        (lambda rng: type(rng.random()) is float, ov.OddsError, "its type"),
         (swallowing, ov.OddsError, "gauss"),
         (lambda rng: rng.seed(1), ov.OddsError, "seed"),
         (lambda rng: [rng.randrange(2)], ov.OddsError, "hashable"),

@@ -1,9 +1,11 @@
+import importlib
 import io
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
@@ -31,12 +33,14 @@ def jobs(modulus):
 @pytest.mark.parametrize(
     "pool", [lambda: ThreadPoolExecutor(2), lambda: ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))]
 )
+@pytest.mark.filterwarnings("error:a worker holds")
 def test_pools_give_the_same_counts(pool):
     with pool() as executor:
         for job in jobs(11):
             assert list(job(executor=executor).items()) == list(job().items())
 
 
+@pytest.mark.filterwarnings("error:a worker holds")
 def test_a_dask_cluster_survives_a_killed_worker(tmp_path):
     marker = str(tmp_path / "killed")
 
@@ -81,3 +85,62 @@ def test_ctrl_c_stops_the_command(save):
         process.send_signal(signal.SIGINT)
         assert process.stderr.read() == "oddsverify: interrupted, so nothing was decided\n"
     assert process.returncode == 130
+
+
+SHIPPED = """
+import enum, settings
+NEED, MEMO = 9, {}
+class Side(enum.Enum):
+    LOW, HIGH = 0, 1
+class Table:
+    RATE = 1
+def wins(dice, extra=0): return Side(Table.RATE * sum(dice) + extra >= NEED + settings.MARGIN)
+def memoised(dice): return MEMO.setdefault(sum(dice), wins(dice))
+def imports(dice):
+    import settings
+    return sum(dice) > settings.MARGIN
+def by_rank(hand): return hand[0].rank >= NEED
+"""
+
+
+@pytest.fixture(scope="module")
+def spawned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shipped")
+    (folder / "shipped_game.py").write_text(SHIPPED)
+    (folder / "settings.py").write_text("MARGIN = 0")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            yield importlib.import_module("shipped_game"), pool
+
+
+DICE = ov.Draws(range(1, 7), repeat=2)
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "count", "name"),
+    [
+        ("NEED", 10, lambda game, **options: DICE.tally(game.wins, **options), "NEED"),
+        ("NEED", 10, lambda game, **options: DICE.tally(lambda x: game.wins(x), **options), "NEED"),
+        ("NEED", 10, lambda game, **options: ov.Draws([game.wins]).tally(lambda x: x[0]([9]), **options), "NEED"),
+        ("NEED", 10, lambda game, **how: ov.Hands(ov.DECK, 2).tally(game.by_rank, symmetry="suits", **how), "NEED"),
+        ("Table.RATE", 2, lambda game, **options: DICE.tally(game.wins, **options), "Table"),
+        ("settings.MARGIN", 3, lambda game, **options: DICE.tally(game.wins, **options), "settings.MARGIN"),
+        ("settings.MARGIN", 3, lambda game, **options: DICE.tally(game.imports, **options), "settings.MARGIN"),
+        ("wins.__defaults__", (2,), lambda game, **options: DICE.tally(game.wins, **options), ""),
+    ],
+)
+def test_a_worker_with_other_globals_does_not_count_the_old_game(spawned, monkeypatch, variable, value, count, name):
+    game, pool = spawned
+    with warnings.catch_warnings(action="error"):
+        old = count(game, executor=pool)
+    monkeypatch.setattr(f"shipped_game.{variable}", value)
+    with pytest.warns(RuntimeWarning, match=f"a worker holds another value of {name}"):
+        assert count(game, executor=pool) == count(game) != old
+
+
+def test_a_memo_that_a_worker_fills_is_no_obstacle(spawned):
+    game, pool = spawned
+    with warnings.catch_warnings(action="error"):
+        assert DICE.tally(game.memoised, executor=pool) == DICE.tally(game.wins)
+    assert not game.MEMO

@@ -58,11 +58,22 @@ def format_number(value: Number, form: str = "fraction", places: int | None = No
 
 
 def significant(value: Fraction | int, figures: int = 6) -> str:
-    """A decimal of at most so many significant figures, with "≈" if it was rounded."""
+    """A decimal of so many significant figures, with "≈" if it was rounded.
+
+    Zeros in place of digits would be false, so a whole part of up to 16 digits is given in full.
+    """
+    whole_part = round_to(abs(Fraction(value)), Fraction(1), "half-up")
+    if whole_part < 10**16:
+        figures = max(figures, len(str(whole_part)))
     context = decimal.Context(figures, decimal.ROUND_HALF_UP, decimal.MIN_EMIN, decimal.MAX_EMAX, flags=[], traps=[])
     number = context.divide(Decimal(value.numerator), Decimal(value.denominator))
-    text = format(number, ",f" if -7 <= number.adjusted() < max(figures, 16) else "e")
+    text = format(number, ",f" if -7 <= number.adjusted() < figures else "e")
     return "≈" * context.flags[decimal.Inexact] + text
+
+
+def approximate(value: float, places: int) -> str:
+    """A float to so many decimal places, or with an exponent where that would take more digits than it has."""
+    return f"{value:,.{places}f}" if abs(value) < 10 ** (13 - places) else f"{value:.9e}"
 
 
 def plain(value: Fraction | int) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from oddsverify import checker
 from oddsverify.cli.arguments import parser
+from oddsverify.counting.choosing import plainly
 from oddsverify.errors import OddsError
 from oddsverify.evidence.audit_files import audit_files
 from oddsverify.evidence.certificates import certify
@@ -72,11 +73,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if args.command == "check":
         return checker.main([args.certificate])
     try:
-        with contextlib.redirect_stdout(sys.stderr):  # What a model prints must not get into a JSON report.
-            result = _run(args)
-        if result is None:
-            return 0
-        _show(result, args)
+        with plainly() if args.plain else contextlib.nullcontext():
+            with contextlib.redirect_stdout(sys.stderr):  # What a model prints must not get into a JSON report.
+                result = _run(args)
+            if result is None:
+                return 0
+            _show(result, args)
     except KeyboardInterrupt:
         print("oddsverify: interrupted, so nothing was decided", file=sys.stderr)
         return 130

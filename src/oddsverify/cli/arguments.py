@@ -64,6 +64,7 @@ def parser() -> ArgumentParser:
                 metavar="FILE.py",
                 help="run this model; its stem names the game",
             )
+            command.add_argument("--plain", action="store_true", help="call every rule on every outcome: no shortcut")
         return command
 
     audit = add("audit", "check claims files; with none, the published figures of the built-in games")

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from oddsverify.arithmetic.reading import Number, whole
 from oddsverify.counting import plain
 from oddsverify.counting.distribution import Distribution, Tally, U
+from oddsverify.counting.executors import check_executor
+from oddsverify.counting.memory import within_memory
 from oddsverify.counting.rules import check_rule
-from oddsverify.counting.running import check_executor
 from oddsverify.counting.transfer import Window, count_boards
 from oddsverify.errors import OddsError, shown
 
@@ -164,14 +165,16 @@ class Boards:
                 masks = masks[~np.isin(blocks, banned)]
         return masks
 
+    @within_memory("counting the results", plain.FEWER_RESULTS)
     def tally(
         self, rule: Callable[[Board], U], *, executor: Executor | None = None, limit: int = plain.LIMIT
     ) -> Tally[U]:
         """Count the results of `rule`, a pure function of one board, in at most `limit` calls."""
         check_rule(rule)
         check_executor(executor)
-        plain.check_size(self.size, whole(limit, "limit"), ", or use compatible or by_mines, which list no board")
+        work = plain.Work(self.size, self.size, executor, whole(limit, "limit"))
+        plain.check_size(self.size, work.limit, ", or use compatible or by_mines, which list no board")
         boards, most = iter(self), min(plain.PIECE, plain.piece_size(self.size, executor))
         batches = iter(lambda: list(islice(boards, most)), [])
         pieces = ((partial(_as_piece, batch), len(batch)) for batch in batches)
-        return Tally(plain.count(rule, pieces, self.size, self.size, executor), "plain", "every board was listed")
+        return Tally(plain.count(rule, pieces, work), "plain", "every board was listed")

@@ -9,6 +9,7 @@ from oddsverify.errors import OddsError, shown
 
 RANKS = {letter: rank for rank, letter in enumerate("23456789TJQKA", start=2)}
 _LETTERS = {rank: letter for letter, rank in RANKS.items()}
+_SUIT_NUMBERS = {suit: number for number, suit in enumerate("cdhs")}
 _PIPS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f")
 _CARD = re.compile(r"joker|jk|🃏|(10|[2-9tjqka])([cdhs])")
 
@@ -25,9 +26,9 @@ class Card:
             raise OddsError(f"a card's rank is from 2 to 14 (the ace), or 0 for a joker, not {shown(self.rank)}")
 
     def __hash__(self) -> int:
-        # The suit is left out on purpose: under symmetry="suits", looking a hand's card up among
-        # named cards must reach the comparison that refuses it, whichever suit it stands in.
-        return self.rank
+        # A string's hash differs from run to run, and with it the order of a set of cards would.
+        suit = _SUIT_NUMBERS.get(self.suit)
+        return hash((self.rank, self.suit)) if suit is None else 4 * self.rank + suit
 
     def __repr__(self) -> str:
         return f"{_LETTERS[self.rank]}{self.suit}" if self.rank else "joker"

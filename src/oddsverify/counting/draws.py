@@ -4,16 +4,18 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from oddsverify.arithmetic.reading import Number, whole
 from oddsverify.counting import plain
+from oddsverify.counting.choosing import ASKED_FOR, is_plain
 from oddsverify.counting.distribution import Distribution, Tally, U
+from oddsverify.counting.executors import check_executor
+from oddsverify.counting.guard.tripwires import Unsafe
+from oddsverify.counting.memory import within_memory
 from oddsverify.counting.rules import check_rule
-from oddsverify.counting.running import check_executor
 from oddsverify.counting.tracing.engine import count_traced
-from oddsverify.counting.tracing.expressions import Untraceable
 from oddsverify.errors import OddsError, unknown
 
 ENGINES = ("auto", "plain", "traced")
@@ -40,6 +42,7 @@ class Draws:
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return product(*self._factors)
 
+    @within_memory("counting the results", plain.FEWER_RESULTS)
     def tally(
         self,
         rule: Callable[[tuple[Any, ...]], U],
@@ -58,21 +61,22 @@ class Draws:
         if engine not in ENGINES:
             raise unknown("engine", engine, ENGINES)
         limit, distinct = whole(limit, "limit"), math.prod(map(len, self._factors))
-        if engine == "plain":
-            reason = "it was asked for"
+        if is_plain(engine):
+            reason = ASKED_FOR
         elif engine == "auto" and distinct < SMALL:
             reason = f"there are fewer than {SMALL:,} outcomes"
         else:
             try:
                 counts, reason = count_traced(rule, self._factors, executor, limit, insist=engine == "traced")
                 return Tally(counts, "traced", reason)
-            except Untraceable as obstacle:
+            except Unsafe as obstacle:
                 reason = f"the rule cannot be traced: {obstacle}"
             if engine == "traced":
                 raise OddsError(f'{reason}; leave engine="auto" to count it plainly')
         plain.check_size(distinct, limit, f" (the plain engine was chosen because {reason})")
         pieces = self._pieces(plain.piece_size(distinct, executor))
-        return Tally(plain.count(rule, pieces, distinct, self.size, executor), "plain", reason)
+        work = plain.Work(distinct, self.size, executor, limit, chain.from_iterable(self._factors))
+        return Tally(plain.count(rule, pieces, work), "plain", reason)
 
     def _pieces(self, size: int) -> Iterator[tuple[plain.Piece, int]]:
         """Boxes of about `size` outcomes: the last factors whole, one in slices, the first ones value by value."""

@@ -7,10 +7,13 @@ from typing import Any
 
 from oddsverify.arithmetic.reading import Number, whole
 from oddsverify.counting import multisets, plain
+from oddsverify.counting.choosing import ASKED_FOR, is_plain
 from oddsverify.counting.distribution import Distribution, Tally, U, read_counts
+from oddsverify.counting.executors import check_executor
+from oddsverify.counting.guard.tripwires import Unsafe
+from oddsverify.counting.memory import within_memory
 from oddsverify.counting.rules import check_rule
-from oddsverify.counting.running import check_executor
-from oddsverify.counting.symmetry import count_by_suits
+from oddsverify.counting.symmetry.engine import count_by_suits
 from oddsverify.errors import OddsError, unknown
 
 
@@ -43,6 +46,7 @@ class Hands:
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return plain.outcomes_of(piece for piece, _ in multisets.pieces(self._kinds, self._dealt, plain.PIECE))
 
+    @within_memory("counting the results", plain.FEWER_RESULTS)
     def tally(
         self,
         rule: Callable[[tuple[Any, ...]], U],
@@ -54,8 +58,8 @@ class Hands:
     ) -> Tally[U]:
         """Count the results of `rule`, a pure function of one hand, in at most `limit` calls.
 
-        With `symmetry="suits"` it is called once for each class of hands that differ only in the
-        names of suits, unless `engine` is "plain".
+        With `symmetry="suits"`, one hand stands for all that have the same ranks, and equal suits in the
+        same places. A rule that is seen to name a suit is refused; one that cannot be vouched for runs plainly.
         """
         check_rule(rule)
         check_executor(executor)
@@ -64,10 +68,17 @@ class Hands:
             raise unknown("symmetry", symmetry, ["suits"])
         if engine not in ("auto", "plain"):
             raise unknown("engine", engine, ["auto", "plain"])
-        if symmetry and engine == "auto":
-            counts = count_by_suits(rule, self._kinds, self._dealt, executor, limit)
-            return Tally(counts, "symmetry", "one hand stood for all that differ from it only in the names of suits")
+        reason = ASKED_FOR if is_plain(engine) else "no symmetry was used"
+        advice = ', or use symmetry="suits" or a Counter of what matters in a card'
+        if symmetry and not is_plain(engine):
+            try:
+                counts = count_by_suits(rule, self._kinds, self._dealt, executor, limit)
+                return Tally(counts, "symmetry", "one hand stood for all with its ranks and its pattern of suits")
+            except Unsafe as obstacle:
+                reason = f"symmetry cannot be used: {obstacle}"
+                advice = f" (the plain engine was chosen because {reason})"
         distinct = multisets.distinct_hands(self._kinds, self._dealt)[0][self._dealt]
-        plain.check_size(distinct, limit, ', or use symmetry="suits" or a Counter of what matters in a card')
+        plain.check_size(distinct, limit, advice)
         pieces = multisets.pieces(self._kinds, self._dealt, plain.piece_size(distinct, executor))
-        return Tally(plain.count(rule, pieces, distinct, self.size, executor), "plain", "no symmetry was used")
+        work = plain.Work(distinct, self.size, executor, limit, [card for card, _ in self._kinds])
+        return Tally(plain.count(rule, pieces, work), "plain", reason)

@@ -1,7 +1,7 @@
 """Looking at a user's rule without calling it."""
 
 import inspect
-from types import CodeType, FunctionType
+from types import FunctionType
 
 from oddsverify.errors import OddsError, shown
 
@@ -24,8 +24,3 @@ def check_rule(rule: object) -> None:
         raise OddsError(
             f"a rule takes one argument, the whole outcome: write it as `def rule(outcome): {names} = outcome; ...`"
         )
-
-
-def global_names(code: CodeType) -> set[str]:
-    """Every name that the code, or a function defined in it, may look up in its module."""
-    return set(code.co_names).union(*(global_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))

@@ -1,21 +1,11 @@
-"""Running the pieces of a count, here or on an executor, and the surroundings of long work."""
+"""The surroundings of long work: a progress bar, the cycle collector and the heap."""
 
 import gc
-import pickle
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
-from typing import Any, TypeVar
 
 import numpy as np
-
-from oddsverify.errors import OddsError, optional, shown
-
-R = TypeVar("R")
-
-_IN_FLIGHT = 256
 
 
 @contextmanager
@@ -54,61 +44,3 @@ def warm_heap() -> Iterator[None]:
     blocks = [np.empty(1 << 16, np.uint8) for _ in range(256)]
     del blocks[:-1]
     yield
-
-
-class _Call:
-    """A call that can cross to another process even if it holds lambdas or closures."""
-
-    def __init__(self, work: Callable[[Any], Any], piece: Any) -> None:
-        self.work, self.piece = work, piece
-
-    def __call__(self) -> Any:
-        return self.work(self.piece)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        try:
-            payload = optional("cloudpickle", "cluster", "sending this rule to another process").dumps(vars(self))
-        except OddsError as missing:
-            try:
-                payload = pickle.dumps(vars(self))
-            except (pickle.PicklingError, AttributeError):
-                raise missing from None
-        return _received, (payload,)
-
-
-def _received(payload: bytes) -> _Call:
-    return _Call(**pickle.loads(payload))
-
-
-def check_executor(executor: object) -> None:
-    if executor is not None and not isinstance(executor, Executor):
-        raise OddsError(
-            f"{shown(executor)} is no concurrent.futures.Executor: for a Dask client, pass client.get_executor()"
-        )
-
-
-def run(
-    work: Callable[[Any], R], pieces: Iterable[tuple[Any, int]], total: int | None, executor: Executor | None
-) -> Iterator[R]:
-    """The result of `work` on each piece, in any order. A piece comes with its size, for the progress bar."""
-    with progress(total, "outcomes") as advance:
-        if executor is None:
-            for piece, size in pieces:
-                yield work(piece)
-                advance(size)
-            return
-        waiting = iter(pieces)
-        running: dict[Future[R], int] = {}
-        try:
-            while True:
-                for piece, size in islice(waiting, _IN_FLIGHT - len(running)):
-                    running[executor.submit(_Call(work, piece))] = size
-                if not running:
-                    return
-                # The time-out lets Ctrl-C through on platforms where a bare wait would hold it.
-                for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
-                    advance(running.pop(future))
-                    yield future.result()
-        finally:
-            for future in running:
-                future.cancel()

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from oddsverify.arithmetic.printing import described, format_number, percent, plain, ratio, significant
+from oddsverify.arithmetic.printing import approximate, described, format_number, percent, plain, ratio, significant
 from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.evidence.prizes import Prize, grouped, prizes_of
 from oddsverify.evidence.report import Block, Bullets, Heading, Report, Table, csv_text
@@ -26,6 +26,14 @@ def _odds(probability: Fraction) -> str:
         return "never"
     text = significant(1 / probability, 7)
     return "≈" * text.startswith("≈") + "1 in " + text.lstrip("≈")
+
+
+def _band(rtp: Fraction, width: float) -> list[str]:
+    if not math.isfinite(width):
+        return ["too wide to give", "", ""]
+    ends = (rtp - Fraction(width), rtp + Fraction(width))
+    texts = [approximate(float(100 * end), 2) if abs(end) < 10**300 else significant(100 * end) for end in ends]
+    return [f"±{approximate(100 * width, 4)} points", *(f"≈{text.lstrip('≈')}%" for text in texts)]
 
 
 def _spread(bet: Bet, z: float) -> dict[str, float]:
@@ -99,7 +107,7 @@ class Sheet(Report):
         }
         for name, title in titles.items():
             if prefix + name in self.approximate:
-                yield [title, f"≈{self.approximate[prefix + name]:,.4f}", ""]
+                yield [title, "≈" + approximate(self.approximate[prefix + name], 4), ""]
 
     def _bet_blocks(self, prefix: str, bet: Bet, prizes: tuple[Prize, ...]) -> Iterator[Block]:
         yield Table(["Figure", "Value", "Exact"], list(self._summary(prefix, bet)))
@@ -121,16 +129,9 @@ class Sheet(Report):
         yield Table(headers[not labelled :], [row[not labelled :] for row in rows])
         if bet._raises:
             yield "Stakes can be raised, so the prizes' returns add up to the return on all wagered."
-        centre, bands = (
-            float(min(bet.rtp, Fraction(10**300))) * 100,
-            [100 * self.approximate[f"{prefix}band.{n}"] for n in ROUNDS],
-        )
         yield Table(
             ["Rounds", f"Band at {percent(self.confidence)} confidence", "From", "To"],
-            [
-                [f"{rounds:,}", f"±{band:,.4f} points", f"≈{centre - band:,.2f}%", f"≈{centre + band:,.2f}%"]
-                for rounds, band in zip(ROUNDS, bands, strict=True)
-            ],
+            [[f"{rounds:,}", *_band(bet.rtp, self.approximate[f"{prefix}band.{rounds}"])] for rounds in ROUNDS],
         )
 
     def _stake_blocks(self, name: str) -> Iterator[Block]:

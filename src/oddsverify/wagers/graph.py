@@ -7,9 +7,14 @@ from fractions import Fraction
 from typing import Any
 
 from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.memory import Room
 from oddsverify.counting.running import progress
 from oddsverify.errors import LimitError, OddsError, shown
 from oddsverify.wagers.payouts import Pay
+
+FEWER_STATES = "keep in a state only what matters from there on"
+_CHECK_EVERY = 1024
+_SOLVING = 1.2  # Solving takes this much memory, for each byte of the graph.
 
 Step = Callable[[Any], Any]
 Move = tuple[list[int], tuple[int, ...], int]  # The nodes that it leads to, their weights, and the total weight.
@@ -58,6 +63,7 @@ class Graph:
         self.moves: list[list[Move]] = []
         self.names: list[tuple[Any, ...] | None] = []
         self._move(start, "the start")
+        room = Room(FEWER_STATES)
         with progress(None, "states") as advance:
             for state in self.nodes:  # The list grows as states are found.
                 self._expand(state, step)
@@ -65,8 +71,12 @@ class Graph:
                 if len(self.nodes) > limit:
                     raise LimitError(
                         f"the game has more than {limit:,} states, such as {shown(self.nodes[-1])}: "
-                        "keep in a state only what matters from there on, or raise limit="
+                        f"{FEWER_STATES}, or raise limit="
                     )
+                if len(self.moves) % _CHECK_EVERY == 1:
+                    # The states found but not yet opened are taken to be like those before them.
+                    growth = _SOLVING * len(self.nodes) / len(self.moves)
+                    room.check(f"the game has at least {len(self.nodes):,} states", growth)
         self.pays = {number: node for number, node in enumerate(self.nodes) if type(node) is Pay}
         kinds = {pay.wagered is None: pay for pay in self.pays.values()}
         if len(kinds) > 1:

@@ -11,11 +11,12 @@ from typing import Any
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive, whole
 from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.memory import within_memory
 from oddsverify.counting.rules import check_rule
 from oddsverify.counting.running import uncollected
 from oddsverify.errors import OddsError, shown, unknown
 from oddsverify.wagers.bet import FIGURES, Bet
-from oddsverify.wagers.graph import Choice, Graph, Step
+from oddsverify.wagers.graph import FEWER_STATES, Choice, Graph, Step
 from oddsverify.wagers.optimising import Plan, ordered_parts
 from oddsverify.wagers.payouts import Pay, as_paid
 
@@ -119,7 +120,8 @@ def solve(start: Hashable, step: Step, cost: Number = 1, *, limit: int = LIMIT) 
     if isinstance(start, Distribution):
         raise OddsError("the start is one state: to begin with chance, start from None and let step(None) return it")
     rules = Rules(start, step, positive(cost, "the cost"), whole(limit, "limit"))
-    with uncollected():  # The collector would scan the growing graph again and again, and find nothing.
+    # The collector would scan the growing graph again and again, and find nothing.
+    with uncollected(), within_memory("solving the game", FEWER_STATES):
         graph = rules.graph()
         parts = ordered_parts(graph)
         bets = []

@@ -3,75 +3,63 @@
 import math
 import random
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from oddsverify.arithmetic.printing import significant
 from oddsverify.arithmetic.reading import whole
 from oddsverify.counting.distribution import Distribution, U
-from oddsverify.counting.exploring.generator import IdealRandom
-from oddsverify.counting.exploring.lazy import SUPPORTED, Lazy
+from oddsverify.counting.exploring.generator import run_on
 from oddsverify.counting.exploring.ledger import Again, Ledger
-from oddsverify.counting.exploring.purity import global_generators_untouched, no_other_generator
-from oddsverify.counting.exploring.redraws import watch_for_redraws
-from oddsverify.counting.exploring.walks import Endless, Fork, Options, Replay, Run, Stop, Walk, Wide, impure
-from oddsverify.counting.outcomes import unhashable
+from oddsverify.counting.exploring.leftovers import reads_leftover
+from oddsverify.counting.exploring.trials import StartOver, Trials
+from oddsverify.counting.exploring.twin import Findings
+from oddsverify.counting.exploring.walks import Endless, Fork, Options, Replay, Walk, Wide, impure
+from oddsverify.counting.guard.bytecode import unreadable
+from oddsverify.counting.guard.tripwires import Unsafe
 from oddsverify.counting.rules import check_rule
 from oddsverify.counting.running import progress
 from oddsverify.errors import LimitError, OddsError, shown
 
-_WATCHED = 200  # The first paths are watched closely, and run once more at the very end.
+_RERUN = 200  # The first paths are run once more at the very end.
 
 Play = Callable[[Any], Any]
 
 
-def _run(play: Play, run: Run) -> Any:
-    result = None
-    try:
-        result = play(IdealRandom(run))
-        try:
-            hash(result)  # This also makes real any wide draw in it.
-        except TypeError:
-            run.stop(unhashable(result))
-    except Stop:
-        pass
-    except Exception as error:
-        if not run.error:
-            hint = f". {SUPPORTED}" if Lazy.__name__ in str(error) else ""
-            raise OddsError(f"the function raised {shown(error, 200)} after {run.story()}{hint}") from error
-    if run.error:
-        raise run.error
-    return result
-
-
 class _Explorer:
-    def __init__(self, play: Play, limit: int, loops: bool) -> None:
+    """Each path is found by a trial run of the twin. Its result is that of the real function, on real numbers."""
+
+    def __init__(self, play: Play, findings: Findings, limit: int, loops: bool) -> None:
         self._play, self._limit, self._loops = play, limit, loops
+        self._trials = Trials(play, findings, loops)
         self._splits: dict[Any, Options] = {}
 
     def _walk(self, forks: list[Fork], pick: Callable[[Fork], int] | None = None) -> tuple[Walk, Any]:
         walk = Walk(forks, self._limit, self._splits, pick)
-        result = _run(partial(watch_for_redraws, self._play, walk) if self._loops else self._play, walk)
-        walk.over = True
+        result = self._trials.run(walk)
         if walk.depth < len(forks):
             raise walk.diverged()
         return walk, result
 
-    def _confirmed(self, walk: Walk, result: Any, watched: bool) -> Any:
-        """The result, which real numbers at both ends of every wide draw must give again."""
+    def _replayed(self, walk: Walk) -> Any:
+        """The real function's result, which must be the same at both ends of every wide draw."""
+        results = []
+        for end in (0, -1) if any(isinstance(value, Wide) for _, value in walk.draws) else (0,):
+            replay = Replay(walk, end)
+            results.append(run_on(self._play, replay))
+            if len(replay.draws) < len(walk.draws):
+                raise replay.diverged()
+        _check_same(walk, results[0], results[-1])
+        return results[0]
+
+    def _confirmed(self, walk: Walk, trial_result: Any) -> Any:
         if walk.back is not None:
             return Again(walk.back)
-        is_wide = any(isinstance(value, Wide) for _, value in walk.draws)
-        for end in (0, -1) if is_wide else (0,):
-            replay = Replay(walk, end)
-            with no_other_generator(replay) if watched else nullcontext():
-                again = _run(self._play, replay)
-            if len(replay.draws) < len(walk.draws) or again != result:
-                also = ", or it asks a wide draw for its type" if is_wide else ""
-                raise impure(f"{walk.story()} gave {shown(result)} once and {shown(again)} another time{also}")
-        return again
+        result = self._replayed(walk)
+        _check_same(walk, trial_result, self._trials.twin.image(result))
+        self._trials.catch_up()
+        return result
 
     def _too_many(self, paths: str) -> LimitError:
         return LimitError(
@@ -88,7 +76,7 @@ class _Explorer:
         if estimate > 2 * self._limit:
             for walk in walks:  # A loop that often redraws looks like this too.
                 self._refuse_endless(walk.forks)
-            raise self._too_many(f"about {significant(estimate, 3).lstrip('≈')}")
+            raise self._too_many(f"about {Decimal(estimate):.1e}")
 
     def _refuse_endless(self, forks: list[Fork]) -> None:
         """Repeat the draws that led this deep. If that never ends the run, the walk says so now, not hours later."""
@@ -104,15 +92,15 @@ class _Explorer:
     def explore(self) -> Distribution[Any]:
         self._refuse_hopeless()
         forks: list[Fork] = []
-        watched: list[tuple[Walk, Any]] = []
+        first_paths: list[tuple[Walk, Any]] = []
         ledger, deepest = Ledger(), 0
         with progress(None, "paths") as advance:
             for number in range(self._limit):
                 walk, result = self._walk(forks)
-                result = self._confirmed(walk, result, number < _WATCHED or number % 64 == 0)
+                result = self._confirmed(walk, result)
                 ledger.add(walk, result, walk.depth if self._loops else 0)
-                if number < _WATCHED:
-                    watched.append((walk, result))
+                if number < _RERUN and walk.back is None:
+                    first_paths.append((walk, result))
                 if walk.depth > deepest:
                     deepest = walk.depth
                     self._refuse_endless(forks)
@@ -125,9 +113,30 @@ class _Explorer:
                 advance(1)
             else:
                 raise self._too_many(f"more than {self._limit:,}")
-        for turn in range(_WATCHED):
-            self._confirmed(*watched[turn % len(watched)], watched=False)
+        self._trials.finish()
+        for walk, result in first_paths:
+            _check_same(walk, result, self._replayed(walk))
         return ledger.distribution()
+
+
+def _check_same(walk: Walk, first: Any, second: Any) -> None:
+    if first != second:
+        raise impure(f"{walk.story()} gave {shown(first)} once and {shown(second)} another time")
+
+
+def _explore(play: Play, findings: Findings, limit: int) -> Distribution[Any]:
+    loops = False  # Watching for loops is several times slower, so it waits until there is one.
+    while True:
+        try:
+            return _Explorer(play, findings, limit, loops).explore()
+        except StartOver:
+            continue
+        except Endless as endless:
+            if reason := unreadable():
+                raise Endless(f"{endless}. No loop is solved here, as {reason}") from None
+            if loops:
+                raise
+            loops = True
 
 
 def explore(play: Callable[[random.Random], U], *, limit: int = 1_000_000) -> Distribution[U]:
@@ -138,9 +147,21 @@ def explore(play: Callable[[random.Random], U], *, limit: int = 1_000_000) -> Di
     """
     check_rule(play)
     limit = whole(limit, "limit")
-    with global_generators_untouched():
-        try:
-            return _Explorer(play, limit, loops=False).explore()
-        except Endless:  # Watching for loops is several times slower, so it waits until there is one.
-            pass
-        return _Explorer(play, limit, loops=True).explore()
+    findings = Findings()
+    try:
+        counts = _explore(play, findings, limit)
+        if memos := findings.leftovers.memos:
+            findings.leftovers.memos_are_full = True  # The real function has now been down every path.
+            if not _same_chances(counts, _explore(play, findings, limit)):
+                raise Unsafe(reads_leftover(" or ".join(sorted(memos))))
+    except Unsafe as unsafe:
+        raise OddsError(
+            f"explore cannot rule out other randomness or state, as {unsafe}: take every draw from the generator "
+            "that the function is given, start each run afresh, and apply any other step to the result with .map"
+        ) from None
+    return counts
+
+
+def _same_chances(first: Distribution[Any], second: Distribution[Any]) -> bool:
+    outcomes = first.keys() | second.keys()
+    return all(first.get(one, 0) * second.total == second.get(one, 0) * first.total for one in outcomes)

@@ -22,6 +22,7 @@ SUPPORTED = (
     "number; abs, floor, ceil, round, min and max; % and & on the draw itself; and anything once few values are left"
 )
 _NUMBERS = (int, bool, float, Fraction)
+_SMALLEST_SHARED, _LARGEST_SHARED = -5, 256
 
 
 def _first(low: int, high: int, test: Callable[[int], bool]) -> int:
@@ -48,6 +49,16 @@ class Lazy:
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         return type(self._at(0))  # So that isinstance(rng.random(), float) is true.
+
+    def offered(self) -> Any:
+        """What the game is given: this stand-in, unless the game could see through it."""
+        if self._walk.sees_through:
+            return self._real()
+        # `is` finds two small integers the same if they are equal. Of other numbers it promises nothing.
+        is_exposed = self._walk.compares_identities and type(self._at(0)) is int
+        if is_exposed and self > _SMALLEST_SHARED - 1 and self < _LARGEST_SHARED + 1:
+            return self._real()
+        return self
 
     def _narrow(self, question: Any, parts: Callable[[], list[range]]) -> None:
         self._walk.narrow(self._wide, question, parts)
@@ -85,7 +96,7 @@ class Lazy:
             return step(self._real())
         if any(isinstance(end, float) and not math.isfinite(end) for end in ends):
             return step(self._real())
-        return ends[0] if ends[0] == ends[1] else after
+        return ends[0] if ends[0] == ends[1] else after.offered()
 
     def _operate(self, op: Any, other: Any, flipped: bool) -> Any:
         if type(other) is Lazy:
@@ -135,10 +146,11 @@ class Lazy:
         while cuts[-1] < size(values):
             if max(estimate, len(cuts)) > limit:
                 kind = OddsError if estimate > 1 << 40 else LimitError
+                advice = f"No draw is left open, as {self._walk.sees_through}" if self._walk.sees_through else SUPPORTED
                 self._walk.stop(
                     kind(
                         f"after {self._walk.story()}, the function needs the very value of a number that has about "
-                        f"{max(estimate, len(cuts)):,} of them, past limit={limit:,}. {SUPPORTED}"
+                        f"{max(estimate, len(cuts)):,} of them, past limit={limit:,}. {advice}"
                     )
                 )
             value = self._at(cuts[-1])
@@ -177,6 +189,10 @@ class Lazy:
 
     def __gt__(self, other: Any) -> Any:
         return self._compare(operator.gt, other)
+
+
+def made_real(value: Any) -> Any:
+    return value._real() if type(value) is Lazy else value
 
 
 def _one_real(a: Lazy, b: Lazy) -> tuple[Any, Any]:

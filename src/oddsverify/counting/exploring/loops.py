@@ -11,17 +11,8 @@ _NO_FALL_THROUGH = ("RETURN_", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP
 
 class Loop(NamedTuple):
     span: range  # Its offsets, from its head to the last jump back there.
+    arrivals: frozenset[int]  # Its head, and the plain jumps there. From Python 3.12 a hook may see only those.
     live: tuple[str, ...]  # The local variables whose values at the head may still be read.
-
-
-def _changes_an_object(step: dis.Instruction) -> bool:
-    stores = step.opname.startswith(("STORE_", "DELETE_")) and "FAST" not in step.opname
-    return stores or step.opname == "IMPORT_NAME" or (step.opname == "BINARY_OP" and step.argrepr.endswith("="))
-
-
-@lru_cache(maxsize=256)
-def changes_objects(code: CodeType) -> bool:
-    return any(map(_changes_an_object, dis.get_instructions(code)))
 
 
 def _read_and_written(step: dis.Instruction) -> tuple[set[str], set[str]]:
@@ -51,12 +42,15 @@ def _liveness(code: CodeType, steps: Sequence[dis.Instruction]) -> dict[int, set
 
 @lru_cache(maxsize=256)
 def while_loops(code: CodeType) -> dict[int, Loop]:
-    """By the offset of its head, each loop that has no iterator of its own and assigns only to local variables."""
+    """By the offset of its head, each loop that has no iterator of its own."""
     steps = list(dis.get_instructions(code))
     ends = {step.argval: step.offset for step in steps if step.opcode in dis.hasjrel and step.argval <= step.offset}
     loops, live = {}, _liveness(code, steps) if ends else {}
     for head, end in ends.items():
         body = [step for step in steps if head <= step.offset <= end and step.opname != "EXTENDED_ARG"]
-        if body[0].opname not in ("FOR_ITER", "SEND", "GET_ANEXT") and not any(map(_changes_an_object, body)):
-            loops[head] = Loop(range(head, end + 1), tuple(live[head]))
+        if body[0].opname not in ("FOR_ITER", "SEND", "GET_ANEXT"):
+            # A function written inside this one may read a shared variable at any time.
+            variables = tuple(live[head].union(code.co_cellvars, code.co_freevars))
+            jumps = [step.offset for step in body if step.opname == "JUMP_BACKWARD" and step.argval == head]
+            loops[head] = Loop(range(head, end + 1), frozenset([head, *jumps]), variables)
     return loops

@@ -1,105 +1,128 @@
 """Noticing that a `while` loop has come back to its head exactly as it was, so that the turn did not count.
 
 That is so if, since the last visit, the frame has stayed inside the loop, every variable that may still
-be read is as it was, and nothing has run that could change an object. When in doubt it is not so, and
-the run goes on to the limit on draws.
+be read is as it was, and so is every object that those variables or the twin can reach. An object whose
+inside cannot be seen, such as an iterator, may have changed. When in doubt the turn counts, and the run
+goes on to the limit on draws.
 """
 
 import inspect
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
-from types import FrameType
+from functools import partial
+from types import BuiltinFunctionType, CellType, FrameType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
-from oddsverify.counting.exploring.generator import IdealRandom
-from oddsverify.counting.exploring.loops import changes_objects, while_loops
-from oddsverify.counting.exploring.walks import Walk, Wide
-from oddsverify.counting.running import uncollected
+import numpy as np
 
-_TRUSTED = {"oddsverify", "fractions", "numbers", "abc"}
+from oddsverify.counting.exploring.generator import IdealRandom
+from oddsverify.counting.exploring.lazy import Lazy
+from oddsverify.counting.exploring.loops import while_loops
+from oddsverify.counting.exploring.walks import Run, Walk, Wide
+from oddsverify.counting.guard import holders, known
+from oddsverify.counting.guard.scopes import TWIN_MARK
+from oddsverify.counting.guard.snapshots import Snapshot
+from oddsverify.counting.guard.tripwires import is_tripwire
+from oddsverify.counting.guard.twin import Twin
+from oddsverify.counting.guard.watching import ErrorWatch, Hook, is_users
+
 _VALUES = (int, bool, str, bytes, Fraction)
-_IMMUTABLE = (*_VALUES, float, tuple, frozenset, range)
-_HARMLESS = {
-    *("abs", "min", "max", "sum", "len", "divmod", "round", "pow", "sorted", "all", "any", "isinstance", "ord", "chr"),
-    *("bisect_left", "bisect_right", "int.from_bytes", "list.index", "list.count"),
-    *("dict.get", "dict.keys", "dict.values", "dict.items"),
-}
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_UNSET = object()
 
 
 class _Visit(NamedTuple):
     depth: int
-    changes: int
     variables: list[Any]
+    objects: Snapshot
+    arrays: list[tuple[Any, bytes]]
+    written: int | None  # How often the twin's sealed tables had been written to; None if the twin was as new.
     wide: list[tuple[Wide, range]]
 
 
-def _trusted(frame: FrameType) -> bool:
-    return (frame.f_globals.get("__name__") or "").partition(".")[0] in _TRUSTED
-
-
 def _same(a: Any, b: Any) -> bool:
-    return not issubclass(type(a), Iterator) and (a is b or (type(a) is type(b) and type(a) in _VALUES and a == b))
+    return a is b or (type(a) is type(b) and type(a) in _VALUES and a == b)
 
 
-class _Watch:
-    def __init__(self, walk: Walk) -> None:
-        self._walk = walk
-        self._changes = 0  # How often something has run that may have changed an object.
+def _held_by(thing: Any) -> Iterable[Any] | None:
+    """What an object that was made during the run holds, or None if that cannot be seen."""
+    kind = type(thing)
+    if kind is FunctionType and known.is_ours(thing) and TWIN_MARK not in thing.__globals__:
+        return []
+    if kind is FunctionType:
+        defaults = [*(thing.__defaults__ or ()), *(thing.__kwdefaults__ or {}).values()]
+        return [*(thing.__closure__ or ()), *defaults, *vars(thing).values()]
+    if kind is partial:
+        return [thing.func, thing.args, thing.keywords]
+    if kind is MethodType:
+        return [thing.__self__, thing.__func__]
+    if kind is BuiltinFunctionType:
+        return [thing.__self__]
+    if known.is_class(thing):
+        return [] if known.is_library_class(thing) else None
+    if kind in (CellType, IdealRandom) or known.is_transparent(kind):
+        return [kind, *holders.items_of(thing), *holders.attributes_of(thing).values()]
+    return None
 
-    def called(self, frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call" and not _trusted(frame):
-            harmless = function.__qualname__ in _HARMLESS or function.__module__ == "math"
-            self._changes += not (harmless or type(function.__self__) in _IMMUTABLE)
 
-    def entered(self, frame: FrameType, event: str, argument: Any) -> Any:
+class RedrawWatch:
+    """A hook that ends the walk where a loop starts over."""
+
+    def __init__(self, walk: Walk, twin: Twin, errors: ErrorWatch) -> None:
+        self._walk, self._twin, self._errors = walk, twin, errors
+
+    def entered(self, frame: FrameType, event: str, argument: Any) -> Hook | None:
         code = frame.f_code
-        if _trusted(frame):
-            self._changes += code is IdealRandom.shuffle.__code__
-            return None
-        resumable = code.co_flags & _RESUMABLE
-        self._changes += changes_objects(code) or bool(resumable and code.co_name != "<genexpr>")
-        if resumable or not (loops := while_loops(code)):
-            return None
-        visits: dict[int, _Visit] = {}
+        is_generators = frame.f_globals.get("__name__") == "random"  # Random._randbelow redraws.
+        if code.co_flags & _RESUMABLE or not (is_generators or is_users(frame)) or not (loops := while_loops(code)):
+            return self._errors.entered(frame, event, argument)
+        visits: dict[int, _Visit | None] = {}
+        heads = {offset: head for head, loop in loops.items() for offset in loop.arrivals}
 
-        def stepped(frame: FrameType, event: str, argument: Any) -> Any:
+        def stepped(frame: FrameType, event: str, argument: Any) -> Hook:
+            if event == "exception":
+                self._errors.stepped(frame, event, argument)
             for head in [head for head in visits if frame.f_lasti not in loops[head].span]:
                 del visits[head]
-            if event == "line" and frame.f_lasti in loops:
-                variables = frame.f_locals
-                now = self._visit([variables.get(name, self) for name in loops[frame.f_lasti].live])
-                if (before := visits.get(frame.f_lasti)) and self._unchanged(before, now):
+            if event == "line" and frame.f_lasti in heads:
+                head, values = heads[frame.f_lasti], frame.f_locals
+                variables = [values.get(name, _UNSET) for name in loops[head].live]
+                if (before := visits.get(head)) and self._is_unchanged(before, variables):
                     self._walk.go_back(before.depth)
-                visits[frame.f_lasti] = now
+                visits[head] = self._visit(variables)
             return stepped
 
         return stepped
 
-    def _visit(self, variables: list[Any]) -> _Visit:
+    def _visit(self, variables: list[Any]) -> _Visit | None:
+        objects, arrays, twin = Snapshot([]), [], self._twin
+        changed = twin.snapshot.changes()
+        for holder in twin.snapshot.holders() if changed else ():
+            objects.add(holder)
+        waiting, seen = [*variables, *(change.after for change in changed)], set()
+        while waiting:
+            thing = waiting.pop()
+            kind = type(thing)
+            if kind in known.ATOMS or id(thing) in seen or twin.owns(thing) or known.is_shared(thing):
+                continue
+            seen.add(id(thing))
+            if kind is np.ndarray and not thing.dtype.hasobject:
+                arrays.append((thing, thing.tobytes()))
+            elif not (issubclass(kind, (Lazy, Run)) or is_tripwire(thing)):
+                if (held := _held_by(thing)) is None:
+                    return None
+                objects.add(thing)
+                waiting += held
         wide = [(value, value.values) for _, value in self._walk.draws if isinstance(value, Wide)]
-        return _Visit(self._walk.depth, self._changes, variables, wide)
+        return _Visit(self._walk.depth, variables, objects, arrays, len(twin.written) if changed else None, wide)
 
-    def _unchanged(self, before: _Visit, now: _Visit) -> bool:
+    def _is_unchanged(self, before: _Visit, variables: list[Any]) -> bool:
+        twin = self._twin
         return (
-            before.changes == now.changes
-            and before.depth < now.depth
-            and all(map(_same, before.variables, now.variables))
+            before.depth < self._walk.depth
+            and all(map(_same, before.variables, variables))
             and all(wide.values == values for wide, values in before.wide)
+            and (not twin.snapshot.changes() if before.written is None else before.written == len(twin.written))
+            and all(array.tobytes() == content for array, content in before.arrays)
+            and not before.objects.changes()
         )
-
-
-def watch_for_redraws(play: Callable[[Any], Any], walk: Walk, rng: IdealRandom) -> Any:
-    """Call `play(rng)`, ending the walk where a loop starts over."""
-    if sys.getprofile():  # Someone's profiler comes first, and without that hook nothing can be shown unchanged.
-        return play(rng)
-    watch, earlier = _Watch(walk), sys.gettrace()
-    with uncollected():
-        sys.setprofile(watch.called)
-        sys.settrace(watch.entered)
-        try:
-            return play(rng)
-        finally:
-            sys.settrace(earlier)
-            sys.setprofile(None)

@@ -89,11 +89,13 @@ class Walk(Run):
         self.depth, self.ways, self.out_of = 0, 1, 1
         self.over = False
         self.back: int | None = None
+        self.sees_through: str | None = None  # Why the function must not be given a stand-in for a wide draw.
+        self.compares_identities = False
 
-    def go_back(self, depth: int) -> NoReturn:
-        """End the run: it is where it was after `depth` forks."""
-        self.back = depth
-        raise Stop
+    def go_back(self, depth: int) -> None:
+        """The run is where it was after `depth` forks, so it ends at the next."""
+        if self.back is None:
+            self.back = depth
 
     def fork(self, question: Any, options: Callable[[], Options]) -> Any:
         if self.back is not None:

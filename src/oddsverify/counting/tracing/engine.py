@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from oddsverify.arithmetic.printing import brief
-from oddsverify.counting.plain import Rule, apply
-from oddsverify.counting.tracing.expressions import Untraceable
+from oddsverify.counting.guard.bytecode import unreadable
+from oddsverify.counting.guard.tripwires import Unsafe
+from oddsverify.counting.memory import check_fits
+from oddsverify.counting.plain import FEWER_RESULTS, ResultLimit, Rule, apply
 from oddsverify.counting.tracing.merging import MAX_DENSE
 from oddsverify.counting.tracing.paths import Path, trace
 from oddsverify.counting.tracing.program import Array, Program, evaluate
@@ -25,6 +27,8 @@ _CALL_COST = 250
 _BIG_INTEGER_COST = 50
 _MERGE_COST, _SORT_COST, _BIG_SORT_COST = 10, 80, 2000
 
+_RESULT_BYTES = 300  # What each distinct result takes at the least, from its row in the arrays to its Tally.
+
 _FEW_CELLS = 250_000
 _MANY_CELLS = 10**9
 _FEW_STATES, _MAX_STATES = 1 << 21, 1 << 25
@@ -34,6 +38,8 @@ def count_traced(
     rule: Rule, factors: Sequence[Mapping[Any, int]], executor: Executor | None, limit: int, insist: bool
 ) -> tuple[dict[Any, int], str]:
     """The counts and how they were found. Unless told to `insist`, give up where the plain engine is faster."""
+    if reason := unreadable():
+        raise Unsafe(reason)
     if not all(all(factor.values()) for factor in factors):
         # A result that only outcomes of weight zero give stays a key.
         results, _ = count_traced(rule, [dict.fromkeys(factor, 1) for factor in factors], executor, limit, insist)
@@ -46,7 +52,7 @@ def count_traced(
     program = Program(outputs)
     _spot_check(rule, values, paths, program)
 
-    budget = _Budget(limit * _CALL_COST, None if insist else distinct * _CALL_COST * 4)
+    budget = _Budget(limit, None if insist else distinct * _CALL_COST * 4)
     weights = [list(factors[which].values()) for which in program.draws]
     states, totals, places = _eliminate(program, weights, executor, budget)
     unused = math.prod(sum(factors[which].values()) for which in set(range(len(factors))) - set(program.draws))
@@ -65,21 +71,30 @@ def count_traced(
 
 
 class _Budget:
-    def __init__(self, most: int, plain_cost: int | None) -> None:
-        self.most, self.plain_cost = most, plain_cost
+    def __init__(self, limit: int, plain_cost: int | None) -> None:
+        self.most, self.plain_cost = limit * _CALL_COST, plain_cost
+        self._result_limit = ResultLimit(limit)
         self.spent = self.cells = 0
+
+    def check_results(self, results: int) -> None:
+        self._result_limit.check(results)
+        check_fits(f"the rule has at least {results:,} distinct results", results * _RESULT_BYTES, FEWER_RESULTS)
 
     def spend(self, cells: int, cost: int) -> None:
         self.cells += cells
         self.spent += cells * cost
         if self.plain_cost is not None and self.spent > self.plain_cost:
-            raise Untraceable("its paths would take longer in arrays than the plain engine does")
+            raise Unsafe("its paths would take longer in arrays than the plain engine does")
         if self.spent > self.most or cells >= 2**63:
             raise LimitError(
                 f"the rule does not factor enough: it leaves {brief(self.cells)} cases to visit, the work of "
                 f"{brief(self.spent // _CALL_COST)} plain calls, past the limit of {brief(self.most // _CALL_COST)}: "
                 "raise limit=, perhaps with an executor="
             )
+
+
+def _any_size(states: int) -> None:
+    """The plan already bounds the states of every stage but the last."""
 
 
 def _cell_cost(program: Program, end: int) -> int:
@@ -116,7 +131,7 @@ def _eliminate(
         cells = len(weights) * math.prod(sides[start:end])
         budget.spend(cells, _cell_cost(program, end))
         stage = Stage(program, start, end, states, weights, draws[start:end])
-        keys, weights, witnesses = stage.count(executor)
+        keys, weights, witnesses = stage.count(executor, budget.check_results if end == len(draws) else _any_size)
         states, start = stage.unpack(keys), end
         shrinking = 4 * len(keys) <= 3 * cells or cells <= _FEW_CELLS // 16
         trail.append((witnesses, stage.shape))
@@ -145,8 +160,8 @@ def _results(
     results = []
     for outcome, (number, *slots) in zip(zip(*draws, strict=True) if draws else [()] * rows, foretold, strict=True):
         results.append(apply(rule, outcome))
-        if paths[number].doubt or results[-1] != paths[number].expected(slots):
-            raise Untraceable(paths[number].doubt or f"its trace differs from the rule itself at {shown(outcome)}")
+        if paths[number].doubt or not paths[number].foretells(results[-1], slots):
+            raise Unsafe(paths[number].doubt or f"its trace differs from the rule itself at {shown(outcome)}")
     return results
 
 

@@ -11,12 +11,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from oddsverify.counting.guard.tripwires import Unsafe
+
 MAX_BITS = 4096
 MAX_NODES = 200_000
-
-
-class Untraceable(BaseException):
-    """The rule does something that tracing cannot follow. It is no `Exception`, lest the rule catch it."""
 
 
 @dataclass(eq=False, slots=True)
@@ -40,9 +38,9 @@ class Graph:
         key = op, args, data
         if key not in self._nodes:
             if max(-low, high).bit_length() > MAX_BITS:
-                raise Untraceable(f"its numbers may pass {MAX_BITS} bits")
+                raise Unsafe(f"its numbers may pass {MAX_BITS} bits")
             if len(self._nodes) > MAX_NODES:
-                raise Untraceable(f"it takes more than {MAX_NODES:,} operations")
+                raise Unsafe(f"it takes more than {MAX_NODES:,} operations")
             self._nodes[key] = Node(len(self._nodes), op, args, data, low, high)
         return self._nodes[key]
 

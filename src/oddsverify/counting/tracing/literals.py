@@ -24,6 +24,7 @@ def _operation(step: dis.Instruction) -> tuple[int, Callable[..., Any]] | None:
     size = step.arg or 0
     operations: dict[str, tuple[int, Callable[..., Any]]] = {
         "LOAD_CONST": (0, lambda: step.argval),
+        "LOAD_SMALL_INT": (0, lambda: step.argval),
         "BUILD_LIST": (size, lambda *items: list(items)),
         "BUILD_MAP": (2 * size, lambda *items: dict(zip(items[::2], items[1::2], strict=True))),
         "BUILD_CONST_KEY_MAP": (size + 1, lambda *items: dict(zip(items[-1], items[:-1], strict=True))),

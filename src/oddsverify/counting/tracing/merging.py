@@ -39,6 +39,11 @@ class Merger:
         if sum(len(part.keys) for part in self._parts[1:]) > max(len(self._parts[0].keys), 1 << 14):
             self._parts = [self.result()]
 
+    @property
+    def held(self) -> int:
+        """There are at least so many distinct keys."""
+        return max((len(part.keys) for part in self._parts), default=0)
+
     def result(self) -> Merged:
         if self._dense:
             keys = np.flatnonzero(self._seen)

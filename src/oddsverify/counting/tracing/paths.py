@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from oddsverify.counting.guard.tripwires import Unsafe
+from oddsverify.counting.guard.twin import Changed, Twin
 from oddsverify.counting.plain import Rule
-from oddsverify.counting.tracing.expressions import Graph, Node, Untraceable
-from oddsverify.counting.tracing.rebuilding import KEEPS_STATE, Copier, Outcome
+from oddsverify.counting.tracing.expressions import Graph, Node
 from oddsverify.counting.tracing.runs import Fork, Run
-from oddsverify.counting.tracing.standins import StandIn, Table, settle
+from oddsverify.counting.tracing.standins import SCALARS, StandIn, Table, settle
+from oddsverify.counting.tracing.tables import Outcome, TracingTwin
 from oddsverify.counting.tracing.watching import Watch
 
 _RAISED = object()
@@ -24,18 +26,25 @@ class Path:
     result: Any
     slots: list[Node]
     doubt: str | None
+    twin: Twin
 
-    def expected(self, values: Sequence[int]) -> Any:
-        """The result, given the values of its slots."""
+    def foretells(self, result: Any, values: Sequence[int]) -> bool:
+        """Whether the real rule's result is this path's, given the values of its slots."""
         if type(self.result) is StandIn and self.result._kind is int:
-            return values[0]
-        return _filled(self.result, iter(values))
+            return bool(result == values[0])
+        return bool(self.twin.image(result) == _filled(self.result, iter(values)))
+
+
+def _is_tuple(result: Any) -> bool:
+    """Whether it is equal to a plain tuple of its parts, and to nothing else."""
+    equality: object = type(result).__eq__
+    return equality is tuple.__eq__
 
 
 def _slots(result: Any) -> Iterator[StandIn]:
     if type(result) is StandIn:
         yield result
-    elif isinstance(result, tuple):
+    elif _is_tuple(result):
         for part in result:
             yield from _slots(part)
     else:
@@ -45,11 +54,11 @@ def _slots(result: Any) -> Iterator[StandIn]:
 def _filled(result: Any, values: Iterator[int]) -> Any:
     if type(result) is StandIn:
         return result._kind[next(values)] if isinstance(result._kind, tuple) else next(values)
-    return tuple(_filled(part, values) for part in result) if isinstance(result, tuple) else result
+    return tuple(_filled(part, values) for part in result) if _is_tuple(result) else result
 
 
 def _settled(result: Any) -> Any:
-    return tuple(map(_settled, result)) if isinstance(result, tuple) else settle(result)
+    return tuple(map(_settled, result)) if _is_tuple(result) else settle(result)
 
 
 def _call(rule: Rule, draws: Sequence[Table], run: Run) -> Any:
@@ -61,27 +70,24 @@ def _call(rule: Rule, draws: Sequence[Table], run: Run) -> Any:
 def _follow(
     rule: Rule, factors: Sequence[Sequence[Any]], max_paths: int, literals: bool
 ) -> tuple[Graph, Fork | int, list[Path]]:
-    graph, watch, copier = Graph(), Watch(), Copier(literals)
-    try:
-        copy = copier.copy(rule)
-    except RecursionError:
-        raise Untraceable("the data that it reads is nested too deeply") from None
-    draws = [Table(graph, graph.draw(which, len(values)), values) for which, values in enumerate(factors)]
+    graph, twin = Graph(), TracingTwin(literals)
+    trial_rule = twin.copy(rule, "the rule")
+    sides = [[value if type(value) in SCALARS else twin.copy(value, "a draw") for value in side] for side in factors]
+    draws = [Table(graph, graph.draw(which, len(side)), side) for which, side in enumerate(sides)]
     tables: dict[Any, Any] = {}
 
     def walk(forks: list[Fork], sampler: random.Random | None = None) -> Path:
-        run = Run(graph, forks, tables, max_paths, sampler)
+        run, watch = Run(graph, twin.alarm, forks, tables, max_paths, sampler), Watch(twin.alarm)
         try:
-            result = watch.call(run, partial(_call, copy, draws, run))
+            result = watch.call(partial(_call, trial_rule, draws, run))
         except Exception:  # If an outcome takes this path, the real rule raises it again.
             result = _RAISED
         finally:
             run.over = True
-        if run.obstacle:
-            raise Untraceable(run.obstacle)
-        if run.depth < len(forks) or not copier.unchanged():
-            raise Untraceable(KEEPS_STATE)
-        return Path(result, [slot._node for slot in _slots(result)], watch.doubt)
+        twin.check_unchanged()
+        if run.depth < len(forks):
+            raise Unsafe("it does not do the same thing each time it is called")
+        return Path(result, [slot._node for slot in _slots(result)], watch.doubt, twin)
 
     def estimate(seed: int) -> int:
         """The widths along a random path multiply to the number of paths, on average (Knuth)."""
@@ -102,17 +108,16 @@ def _follow(
                 break
             tree = forks.pop()
         else:
+            twin.check_unchanged(thorough=True)
             return graph, tree, paths
-    raise Untraceable(f"its branches, and the draws that it hashes or indexes with, make more than {max_paths:,} paths")
+    raise Unsafe(f"its branches, and the draws that it hashes or indexes with, make more than {max_paths:,} paths")
 
 
 def trace(rule: Rule, factors: Sequence[Sequence[Any]], max_paths: int) -> tuple[list[Path], list[Node]]:
     """The paths, and the outputs: the number of an outcome's path, then the values of that path's slots."""
     try:
         graph, tree, paths = _follow(rule, factors, max_paths, literals=True)
-    except Untraceable as obstacle:
-        if str(obstacle) != KEEPS_STATE:
-            raise
+    except Changed:
         # What it changes may be a list of its own, which must then be built afresh in each call.
         graph, tree, paths = _follow(rule, factors, max_paths, literals=False)
 

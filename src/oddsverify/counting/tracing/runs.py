@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NoReturn
 
-from oddsverify.counting.tracing.expressions import Graph, Node, Untraceable
+from oddsverify.counting.guard.tripwires import Alarm
+from oddsverify.counting.tracing.expressions import Graph, Node
 
 MAX_FORKS = 200
 
@@ -23,6 +24,7 @@ class Fork:
 @dataclass
 class Run:
     graph: Graph
+    alarm: Alarm
     forks: list[Fork]  # Those to replay; new ones are added.
     tables: dict[Any, Any]  # Tabulated operations, shared by the runs of one rule.
     max_paths: int
@@ -30,11 +32,9 @@ class Run:
     facts: dict[Node, int] = field(default_factory=dict)
     depth: int = 0
     over: bool = False
-    obstacle: str | None = None
 
     def give_up(self, obstacle: str) -> NoReturn:
-        self.obstacle = self.obstacle or obstacle  # Remembered, in case a bare `except` swallows the exception.
-        raise Untraceable(self.obstacle)
+        self.alarm.trip(obstacle)
 
     def known(self, node: Node) -> int | None:
         """The value of `node`, if this path has fixed it."""

@@ -1,13 +1,14 @@
 """One stage of a traced count: every state so far, with every value of the next few draws."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial, reduce
 
 import numpy as np
 
-from oddsverify.counting.running import run, warm_heap
+from oddsverify.counting.executors import run
+from oddsverify.counting.running import warm_heap
 from oddsverify.counting.tracing.merging import Merged, Merger
 from oddsverify.counting.tracing.program import Array, Program, evaluate
 
@@ -90,16 +91,18 @@ class Stage:
         self._into(merger, rows)
         return merger.result()
 
-    def count(self, executor: Executor | None) -> Merged:
+    def count(self, executor: Executor | None, check_size: Callable[[int], None]) -> Merged:
+        """`check_size` is told from time to time how many new states there are."""
         cells = self.length * self.width
         merger = Merger(self.span, cells, self.dtype)
         if executor is None or cells <= CHUNK:
-            for _ in run(partial(self._into, merger), self._cut(range(self.length), 64 * CHUNK), cells, None):
-                pass
+            for _ in run(partial(self._into, merger), self._cut(range(self.length), 16 * CHUNK), cells, None):
+                check_size(merger.held)
         else:
             pieces = self._cut(range(self.length), max(CHUNK, min(_REMOTE, cells // 8)))
             for part in run(self._alone, pieces, cells, executor):
                 merger.add(part.keys, part.weights, part.witnesses.take)
+                check_size(merger.held)
         return merger.result()
 
     def unpack(self, keys: Array) -> dict[int, Array]:

@@ -33,11 +33,6 @@ class StandIn:
     def __init__(self, run: Run, node: Node, kind: Kind) -> None:
         self._run, self._node, self._kind = run, node, kind
 
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        # One that was pinned may outlive its run in a cache of the user's, where it must pass for its value.
-        return type(settle(self)) if self._run.over else StandIn
-
     def __bool__(self) -> bool:
         if isinstance(self._kind, tuple):
             return bool(tabulate(bool, bool, self))
@@ -111,21 +106,26 @@ def _identity(value: Any) -> tuple[Any, Any]:
     return type(value), repr(value) if type(value) is float else value
 
 
+def _is_scalar(value: Any) -> bool:
+    """NaN is left out: a container finds it by identity, which a stand-in would hide."""
+    return type(value) in SCALARS and value == value
+
+
 class Table:
     """The results of an operation for each value of `code`."""
 
     FAILED = object()
 
     def __init__(self, graph: Graph, code: Node, results: Sequence[Any]) -> None:
-        scalars = [result for result in results if type(result) in SCALARS]
+        scalars = [result for result in results if _is_scalar(result)]
         # Scalars share a path. Each other object gets its own, and so do all failures together.
-        others = {id(result): result for result in results if type(result) not in SCALARS}
+        others = {id(result): result for result in results if not _is_scalar(result)}
         self.groups = [*others.values()]
         group = {key: at for at, key in enumerate(others)}
         self.group = graph.lookup([group.get(id(result), len(others)) for result in results], code)
         if not scalars:
             return
-        filled = [result if type(result) in SCALARS else scalars[0] for result in results]
+        filled = [result if _is_scalar(result) else scalars[0] for result in results]
         types = set(map(type, scalars))
         self.kind: Kind
         if types in ({int}, {bool}):

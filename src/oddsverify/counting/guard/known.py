@@ -1,0 +1,163 @@
+"""The closed list: what a trial run may share with the user's program.
+
+Each entry gives the same result for the same arguments, keeps nothing between calls, and reaches
+nothing but its arguments. Given a stand-in, it asks for the value or fails: it never decides by the type alone.
+"""
+
+import importlib.machinery
+import re
+import sys
+from collections import Counter, OrderedDict, defaultdict, deque
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from types import BuiltinFunctionType, EllipsisType, ModuleType, NoneType, NotImplementedType
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from oddsverify.counting.cards import Card
+
+# Values that cannot change, and that hold nothing else.
+ATOMS = frozenset(
+    {NoneType, bool, int, float, complex, str, bytes, Fraction, Decimal, range, slice, Card, re.Pattern}
+    | {EllipsisType, NotImplementedType}
+    | {kind for kind in np.sctypeDict.values() if issubclass(kind, (np.number, np.bool_, np.str_))}
+)
+
+# What an object of a user's class may be at bottom, the most specific first.
+CONTAINERS: tuple[type, ...] = (OrderedDict, defaultdict, dict, list, set, deque, bytearray)
+VALUES: tuple[type, ...] = (tuple, frozenset, int, float, str, bytes)
+
+_EVERYTHING = "*"  # Every name that the module has, bar the private ones.
+_NAMES = {
+    "builtins": """abs all any ascii bin bool bytearray bytes chr classmethod complex dict divmod enumerate filter
+        float format frozenset hex int isinstance issubclass iter len list map max min next object oct ord pow
+        property range repr reversed round set slice sorted staticmethod str sum super tuple zip hash
+        __build_class__""",
+    "math": _EVERYTHING,
+    "cmath": _EVERYTHING,
+    "itertools": _EVERYTHING,
+    "bisect": _EVERYTHING,
+    "heapq": _EVERYTHING,
+    "operator": """abs add and_ attrgetter concat contains countOf delitem eq floordiv ge getitem gt iadd iand
+        ifloordiv imod imul index indexOf inv invert ior isub itemgetter itruediv ixor le lshift lt methodcaller mod
+        mul ne neg not_ or_ pos pow rshift setitem sub truediv truth xor""",
+    "functools": "cache cached_property cmp_to_key lru_cache partial reduce total_ordering wraps",
+    "collections": "ChainMap Counter OrderedDict UserDict UserList defaultdict deque namedtuple",
+    "collections.abc": """Callable Collection Container Hashable Iterable Iterator Mapping MutableMapping
+        MutableSequence MutableSet Reversible Sequence Set Sized""",
+    "numbers": "Complex Integral Number Rational Real",
+    "fractions": "Fraction",
+    "decimal": "Decimal localcontext",
+    "statistics": "fmean mean median median_high median_low mode multimode pstdev pvariance stdev variance",
+    "dataclasses": "MISSING _HAS_DEFAULT_FACTORY asdict astuple dataclass field fields replace",
+    "enum": "Enum Flag IntEnum IntFlag ReprEnum StrEnum auto property",
+    "abc": "ABC abstractmethod",
+    "typing": "Any Dict Generic List NamedTuple Optional Set Tuple Union assert_never cast",
+    "types": "MappingProxyType SimpleNamespace",
+    "contextlib": "contextmanager nullcontext suppress",
+    "copy": "copy deepcopy",
+    "sys": "float_info version_info",
+    "re": "compile findall finditer fullmatch match search split sub A ASCII I IGNORECASE",
+    "json": "dumps loads",
+    "struct": "calcsize pack unpack unpack_from",
+    "base64": "b64decode b64encode",
+    "binascii": "crc32 hexlify unhexlify",
+    "zlib": "crc32",
+    "hashlib": "blake2b blake2s md5 new sha1 sha224 sha256 sha384 sha3_256 sha3_512 sha512",
+    "hmac": "compare_digest digest new",
+    "numpy": """all allclose amax amin any append arange argmax argmin argsort argwhere array array_equal asarray
+        bincount clip column_stack concatenate copy count_nonzero cumprod cumsum delete diag diagonal diff digitize dot
+        eye flatnonzero flip fliplr flipud full full_like hstack insert interp isclose isin linspace max mean median
+        min nonzero ones ones_like outer prod ravel repeat reshape roll rot90 round searchsorted sort stack std sum take
+        tile trace transpose unique var vstack where zeros zeros_like""",
+}
+
+# Library classes whose objects are nothing but their attributes, so that they can be copied like a user's.
+_PLAIN_CLASSES = {
+    "collections": "ChainMap UserDict UserList",
+    "collections.abc": _NAMES["collections.abc"],
+    "enum": "Enum Flag IntEnum IntFlag ReprEnum StrEnum property",
+    "types": "DynamicClassAttribute SimpleNamespace",
+    "abc": "ABC",
+    "typing": "Generic",
+}
+
+CACHED = type(lru_cache(abs))
+
+# The modules that write methods into a user's dataclass, named tuple, enum or ordered class.
+CLASS_HELPERS = frozenset({"collections", "dataclasses", "enum", "functools", "reprlib"})
+
+_IMMUTABLE_TYPE = 1 << 8  # The flag of a class that is written in C.
+_ALWAYS_LIBRARIES = frozenset({"oddsverify", "numpy", "sympy", "mpmath"}) | sys.stdlib_module_names
+
+
+def _listed(table: dict[str, str]) -> dict[int, Any]:
+    """By id. A module that nobody has imported cannot have been reached."""
+    found: dict[int, Any] = {}
+    for name, members in table.items():
+        if module := sys.modules.get(name):
+            names = [name for name in dir(module) if name[0] != "_"] if members == _EVERYTHING else members.split()
+            found |= {id(thing): thing for name in names if (thing := getattr(module, name, None)) is not None}
+    return found
+
+
+@lru_cache(maxsize=1)
+def _shared(modules_loaded: int) -> dict[int, Any]:
+    others = [str.maketrans, *ATOMS - {Card}]
+    ufuncs = [thing for thing in vars(np).values() if isinstance(thing, np.ufunc)]
+    return _listed(_NAMES) | {id(thing): thing for thing in (*ufuncs, *others)}
+
+
+@lru_cache(maxsize=1)
+def _plain_bases(modules_loaded: int) -> dict[int, Any]:
+    return _listed(_PLAIN_CLASSES) | {id(base): base for base in (object, Counter, *CONTAINERS, *VALUES)}
+
+
+def is_shared(thing: object) -> bool:
+    """Whether a trial run may use this very object."""
+    if id(thing) in _shared(len(sys.modules)) or issubclass(type(thing), np.dtype):
+        return True
+    if type(thing) is object:  # A sentinel.
+        return True
+    return is_class(thing) and issubclass(thing, BaseException) and is_library_class(thing)
+
+
+def is_class(thing: object) -> TypeGuard[type]:
+    """Like `isinstance`, but without asking the object for its class."""
+    return issubclass(type(thing), type)
+
+
+def is_transparent(kind: type) -> bool:
+    """Whether objects of this class hold nothing but their attributes and their items."""
+    bases = _plain_bases(len(sys.modules))
+    return all(id(base) in bases or not is_library_class(base) or is_ours(base) for base in kind.__mro__)
+
+
+def is_ours(thing: Any) -> bool:
+    """Whether a class or a function is a part of oddsverify."""
+    return str(thing.__module__).partition(".")[0] == "oddsverify"
+
+
+def is_library(module: object) -> bool:
+    """Whether a module, by name, is beyond the guard's reading: Python's, ours, or one with compiled parts."""
+    package = str(module).partition(".")[0]
+    return package in _ALWAYS_LIBRARIES or package in _compiled_packages(len(sys.modules))
+
+
+def is_library_class(kind: type) -> bool:
+    """A class's own word for its module is not enough: one that was made by `exec` says "builtins"."""
+    if kind.__flags__ & _IMMUTABLE_TYPE or type(vars(kind).get("__new__")) is BuiltinFunctionType:
+        return True
+    return is_library(kind.__module__) and getattr(sys.modules.get(kind.__module__), kind.__name__, None) is kind
+
+
+@lru_cache(maxsize=1)
+def _compiled_packages(modules_loaded: int) -> frozenset[str]:
+    suffixes = tuple(importlib.machinery.EXTENSION_SUFFIXES)
+    return frozenset(
+        name.partition(".")[0]
+        for name, module in list(sys.modules.items())
+        if type(module) is ModuleType and str(vars(module).get("__file__")).endswith(suffixes)
+    )

@@ -1,0 +1,186 @@
+"""Random rules and random `rng` programs, written as users write them: with state, memos and a second module."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from types import ModuleType
+
+HELPERS = """
+import collections, functools, itertools
+from operator import is_ as same
+
+PAYS = [{0}, {1}, {2}, 7]
+BONUS = {{"{suit}": {0} + 5}}
+NAMES = {{"Hearts": 2, "Spades": 3}}
+MEMO, ORDERED, LOG, STATS = {{}}, collections.OrderedDict(), [], collections.Counter()
+SEEN = collections.defaultdict(int)
+TICKS = itertools.count()
+calls = 0
+
+def pay(n): return PAYS[n % 4]
+def attribute_memo(n):
+    if n not in attribute_memo.memo: attribute_memo.memo[n] = n * n % 5
+    return attribute_memo.memo[n]
+attribute_memo.memo = {{}}
+def default_memo(n, memo={{}}): return memo.setdefault(n, n % 3)
+def ordered_memo(n):
+    if n not in ORDERED: ORDERED[n] = -n
+    return ORDERED[n]
+def careless_memo(n): return MEMO.setdefault(n % 2, n)
+@functools.lru_cache(maxsize=4)
+def cached(n): return abs(n - {1})
+def seen(n):
+    SEEN[n % 3]
+    return len(SEEN)
+def logged(n):
+    LOG.append(n)
+    STATS[n % 2] += 1
+    return n
+def counted(n):
+    global calls
+    calls += 1
+    return n
+def pity(n): return n + (counted(n) is not None and calls % {period} == 0)
+def tick(n): return n + (next(TICKS) == {period})
+def is_int(n): return type(n) is int and n > {2}
+def forgiving(n):
+    try: return len(bytes([n % 9]).join([b"", b""])) + int(str.__len__("a" * (n % 3)))
+    except Exception: return -1
+
+class Machine:
+    RATE = {2}
+    def __init__(self): self.memo, self.last, self.rounds = {{}}, None, 0
+    def pay(self, n): return n * self.RATE - pay(n)
+    def remembered(self, n):
+        if n not in self.memo: self.memo[n] = n // 2
+        return self.memo[n]
+    def scratch(self, n):
+        self.last = (n,)
+        self.rounds += 1
+        return self.last[0] + 1
+    def streak(self, n):
+        before, self.last = self.last, n > {0}
+        return n + (before is True)
+    def raise_rate(self, n):
+        if n == {period}: Machine.RATE = 9
+        return n
+machine = Machine()
+
+def make_scaler(by):
+    total = 0
+    def scaled(n): return n * by
+    def running(n):
+        nonlocal total
+        total = (total + 1) % {period}
+        return n + (total == 0)
+    return scaled, running
+scaled, running = make_scaler({1})
+"""
+
+PURE = """({} + {});({} - {});({} * {});({} // 2);({} % 3);max({}, {});abs({});({} if {} > {} else {});int({} == {})
+    ;helpers.pay({});machine.pay({});helpers.scaled({});helpers.cached({});sorted([{}, {}])[0];[4, 0, 2][{} % 3]
+    ;twice({});helpers.PAYS[{} % 4];int(isinstance({}, int))"""
+TRICKY = """helpers.attribute_memo({});helpers.default_memo({});helpers.ordered_memo({});helpers.careless_memo({})
+    ;helpers.seen({});helpers.logged({});helpers.counted({});helpers.pity({});helpers.tick({});helpers.running({})
+    ;int(helpers.is_int({}));int(helpers.same({} == {}, True));helpers.forgiving({});machine.remembered({})
+    ;machine.scratch({});machine.streak({});machine.raise_rate({});int((3).__lt__({}) == True);int({} is ONE)
+    ;int(hasattr({}, "__iter__"));imported({})"""
+PRELUDE = """
+import functools, itertools
+import generated_helpers as helpers
+from generated_helpers import machine
+ONE = 1
+twice = functools.partial(int.__mul__, 2) if {unbound} else lambda n: 2 * n
+def imported(n):
+    from generated_helpers import pity
+    return pity(n)
+"""
+
+OF_HANDS = """hand[0].rank;hand[-1].rank;len({card.suit for card in hand});int(hand[0].suit == hand[2].suit)
+    ;int(sorted(hand)[1].suit != hand[0].suit);[card.suit for card in hand].count(hand[1].suit);2"""
+NAMING_SUITS = """helpers.BONUS.get(hand[0].suit, 0);int(hand[1].suit == "h");int(repr(hand[2])[1] == "s")
+    ;{name[0].lower(): n for name, n in helpers.NAMES.items()}.get(hand[0].suit, 0);int(hand[0].suit < hand[1].suit)
+    ;int(hand[2].suit in frozenset("sh"));list(set(hand))[0].rank"""
+
+DRAWS = "rng.randrange(3);rng.randint(-1, 4);rng.choice([0, 1, 1]);rng.getrandbits(3);rng.choices([1, 5], [1, 2])[0]"
+LOOPS = [
+    ("", "pass", "0"),
+    ("", "spare = b * 2", "0"),
+    ("box = [1]", "spare = box[0]", "box[0]"),
+    ("n = 0", "n = 1 - n", "n"),
+    ("box = [0]", "box[0] = 1 - box[0]", "box[0]"),
+    ("box = {0: 0}; flip = functools.partial(box.update, {0: 1})", "flip()", "box[0]"),
+    ("turns = itertools.cycle([0, 1]); step = functools.partial(next, turns)", "step()", "step()"),
+    ("turns = itertools.cycle([0, 1]); take = lambda: list(itertools.islice(turns, 1))", "take()", "take()[0]"),
+    ("box = []", "locals()['box'].append(1)", "min(len(locals()['box']), 1)"),
+    ("", "helpers.counted(0)", "0"),
+    ("own = helpers.Machine()", "own.streak(9)", "own.streak(0)"),
+]
+
+
+@dataclass(frozen=True)
+class Program:
+    helpers: str
+    main: str
+
+    @cached_property
+    def _code(self):
+        return compile(self.helpers, "generated_helpers", "exec"), compile(self.main, "generated", "exec")
+
+    def fresh(self):
+        """Its function, in modules that have never run it."""
+        helpers, main = ModuleType("generated_helpers"), ModuleType("generated")
+        sys.modules["generated_helpers"] = helpers
+        for code, module in zip(self._code, (helpers, main), strict=True):
+            exec(code, vars(module))
+        return main.function
+
+    def __str__(self):
+        return self.main
+
+
+def _pick(rng, options):
+    return rng.choice(options.split(";")).strip()
+
+
+def _expression(rng, leaves, depth, tricky):
+    if not depth or rng.random() < 0.15:
+        return _pick(rng, leaves)
+    template = _pick(rng, TRICKY if rng.random() < tricky else PURE)
+    return template.format(*(_expression(rng, leaves, depth - 1, tricky) for _ in range(template.count("{}"))))
+
+
+def _program(rng, lines):
+    numbers = [rng.randrange(4) for _ in range(3)]
+    helpers = HELPERS.format(*numbers, suit=rng.choice("cdhs"), period=rng.choice([2, 3, 7, 40]))
+    return Program(helpers, PRELUDE.format(unbound=rng.random() < 0.1) + "\n    ".join(lines))
+
+
+def _rarely(rng, leaves, condition):
+    """An expression with a part that few outcomes reach, where spot checks would not look."""
+    tricky = rng.choice([0, 0.1, 0.4])
+    return f"{_expression(rng, leaves, 2, tricky)} + ({_expression(rng, leaves, 2, 0.5)} if {condition} else 0)"
+
+
+def rule_of_draws(rng):
+    """A function of three numbers from 0 to 6."""
+    condition = f"x == {tuple(rng.randrange(7) for _ in range(3))}" if rng.random() < 0.5 else "False"
+    return _program(rng, ["def function(x):", "a, b, c = x", f"return {_rarely(rng, 'a;b;c;1;3', condition)}"])
+
+
+def rule_of_hands(rng):
+    """A function of three cards, of the ranks from 2 to 5."""
+    leaves = OF_HANDS + (";" + NAMING_SUITS) * (rng.random() < 0.2)
+    suited = "[card.rank for card in hand] == [2, 4, 5] and hand[0].suit == hand[1].suit == hand[2].suit"
+    bonus = _pick(rng, NAMING_SUITS) if rng.random() < 0.4 else "1"
+    result = _expression(rng, leaves, 2, rng.choice([0, 0, 0.2]))
+    return _program(rng, ["def function(hand):", f"return {result} + (100 * {bonus} if {suited} else 0)"])
+
+
+def game(rng):
+    """A function of a generator: two draws, and perhaps a loop that redraws."""
+    lines, after = ["def function(rng):", f"a, b = {_pick(rng, DRAWS)}, {_pick(rng, DRAWS)}"], "0"
+    if rng.random() < 0.4:
+        before, turn, after = rng.choice(LOOPS)
+        lines[1:] = ["a, b = rng.randrange(2), 1", before or "pass", f"while rng.randrange(4) == 0: {turn}"]
+    return _program(rng, [*lines, f"return {_rarely(rng, 'a;b;1;3', 'a == b == 1')} + 10 * ({after})"])
