@@ -9,10 +9,12 @@ from typing import NamedTuple
 _NO_FALL_THROUGH = ("RETURN_", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
 
 
-class Loop(NamedTuple):
-    span: range  # Its offsets, from its head to the last jump back there.
-    arrivals: frozenset[int]  # Its head, and the plain jumps there. From Python 3.12 a hook may see only those.
-    live: tuple[str, ...]  # The local variables whose values at the head may still be read.
+class Checkpoint(NamedTuple):
+    """A place in a loop at which the interpreter holds nothing of the loop's but the local variables."""
+
+    span: range  # The loop's offsets, from its head to the last jump back there.
+    live: tuple[str, ...]  # The variables whose values there may still be read.
+    is_mid_line: bool = False  # Then a hook is told of it only if it asks for every instruction.
 
 
 def _read_and_written(step: dis.Instruction) -> tuple[set[str], set[str]]:
@@ -40,17 +42,46 @@ def _liveness(code: CodeType, steps: Sequence[dis.Instruction]) -> dict[int, set
     return live
 
 
+def _after_condition(body: Sequence[dis.Instruction], span: range) -> int | None:
+    """Where in `body` a turn goes on once the condition at its head has held, if there is such a condition."""
+    found, height = None, 0
+    for at, step in enumerate(body):
+        leaves = step.opname.startswith("POP_JUMP") and step.argval not in span
+        if step.opname.startswith(("STORE", "POP_TOP")) or (step.opcode in dis.hasjrel and not leaves):
+            break
+        height += dis.stack_effect(step.opcode, step.arg, jump=False)
+        if leaves and not height:
+            found = at + 1 + (body[at + 1].opname == "NOT_TAKEN")
+    return found
+
+
 @lru_cache(maxsize=256)
-def while_loops(code: CodeType) -> dict[int, Loop]:
-    """By the offset of its head, each loop that has no iterator of its own."""
+def checkpoints(code: CodeType) -> dict[int, Checkpoint]:
+    """By offset, those of each loop that has no iterator of its own.
+
+    The best is where its body begins: there the rejected value is about to be drawn anew, and no longer live.
+    Up to Python 3.13 that is the loop's head, since the condition is repeated at the end.
+    """
     steps = list(dis.get_instructions(code))
     ends = {step.argval: step.offset for step in steps if step.opcode in dis.hasjrel and step.argval <= step.offset}
-    loops, live = {}, _liveness(code, steps) if ends else {}
+    live = _liveness(code, steps) if ends else {}
+    shared = {*code.co_cellvars, *code.co_freevars}  # A function written inside this one may read them at any time.
+    found = {}
     for head, end in ends.items():
-        body = [step for step in steps if head <= step.offset <= end and step.opname != "EXTENDED_ARG"]
-        if body[0].opname not in ("FOR_ITER", "SEND", "GET_ANEXT"):
-            # A function written inside this one may read a shared variable at any time.
-            variables = tuple(live[head].union(code.co_cellvars, code.co_freevars))
-            jumps = [step.offset for step in body if step.opname == "JUMP_BACKWARD" and step.argval == head]
-            loops[head] = Loop(range(head, end + 1), frozenset([head, *jumps]), variables)
-    return loops
+        span = range(head, end + 1)
+        body = [step for step in steps if step.offset in span]
+        if next(step for step in body if step.opname != "EXTENDED_ARG").opname in ("FOR_ITER", "SEND", "GET_ANEXT"):
+            continue
+        at = _after_condition(body, span)
+        if at and live[body[at].offset] < live[head]:
+            found[body[at].offset] = Checkpoint(span, tuple(live[body[at].offset] | shared), not body[at].starts_line)
+            continue
+        # From Python 3.12, the hook hears of a one-line loop's turn at the jump, and not at the head.
+        is_one_line = body[-1].opname == "JUMP_BACKWARD" and _line(body[-1]) == _line(body[0])
+        for offset in (head, end) if is_one_line else (head,):
+            found[offset] = Checkpoint(span, tuple(live[head] | shared))
+    return found
+
+
+def _line(step: dis.Instruction) -> int | None:
+    return step.positions.lineno if step.positions else None

@@ -1,4 +1,4 @@
-"""Noticing that a `while` loop has come back to its head exactly as it was, so that the turn did not count.
+"""Noticing that a `while` loop has come back to a checkpoint exactly as it was, so that the turn did not count.
 
 That is so if, since the last visit, the frame has stayed inside the loop, every variable that may still
 be read is as it was, and so is every object that those variables or the twin can reach. An object whose
@@ -17,7 +17,7 @@ import numpy as np
 
 from oddsverify.counting.exploring.generator import IdealRandom
 from oddsverify.counting.exploring.lazy import Lazy
-from oddsverify.counting.exploring.loops import while_loops
+from oddsverify.counting.exploring.loops import checkpoints
 from oddsverify.counting.exploring.walks import Run, Walk, Wide
 from oddsverify.counting.guard import holders, known
 from oddsverify.counting.guard.scopes import TWIN_MARK
@@ -74,22 +74,24 @@ class RedrawWatch:
     def entered(self, frame: FrameType, event: str, argument: Any) -> Hook | None:
         code = frame.f_code
         is_generators = frame.f_globals.get("__name__") == "random"  # Random._randbelow redraws.
-        if code.co_flags & _RESUMABLE or not (is_generators or is_users(frame)) or not (loops := while_loops(code)):
+        if code.co_flags & _RESUMABLE or not (is_generators or is_users(frame)) or not (points := checkpoints(code)):
             return self._errors.entered(frame, event, argument)
         visits: dict[int, _Visit | None] = {}
-        heads = {offset: head for head, loop in loops.items() for offset in loop.arrivals}
+        if any(point.is_mid_line for point in points.values()):
+            frame.f_trace_opcodes = True
 
         def stepped(frame: FrameType, event: str, argument: Any) -> Hook:
+            offset = frame.f_lasti
+            for left in [place for place in visits if offset not in points[place].span]:
+                del visits[left]
             if event == "exception":
                 self._errors.stepped(frame, event, argument)
-            for head in [head for head in visits if frame.f_lasti not in loops[head].span]:
-                del visits[head]
-            if event == "line" and frame.f_lasti in heads:
-                head, values = heads[frame.f_lasti], frame.f_locals
-                variables = [values.get(name, _UNSET) for name in loops[head].live]
-                if (before := visits.get(head)) and self._is_unchanged(before, variables):
+            elif event != "return" and offset in points:
+                values = frame.f_locals
+                variables = [values.get(name, _UNSET) for name in points[offset].live]
+                if (before := visits.get(offset)) and self._is_unchanged(before, variables):
                     self._walk.go_back(before.depth)
-                visits[head] = self._visit(variables)
+                visits[offset] = self._visit(variables)
             return stepped
 
         return stepped

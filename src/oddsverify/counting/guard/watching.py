@@ -29,7 +29,6 @@ def watched(function: Callable[[], Any], entered: Hook) -> Any:
         return entered(frame, event, argument)
 
     def probed() -> Any:
-        sys.settrace(hook)
         _probe()
         if not probes:
             raise Unsafe("Python's trace hook does not fire here, so a trial run cannot be watched")
@@ -42,6 +41,7 @@ def watched(function: Callable[[], Any], entered: Hook) -> Any:
     earlier = sys.gettrace()
     with uncollected():  # A collection would run other people's finalisers under our watch.
         try:
+            sys.settrace(hook)
             # At a debugger's prompt we are inside a hook already, where only call_tracing lets another fire.
             return sys.call_tracing(probed, ())
         finally:
