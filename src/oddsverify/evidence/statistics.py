@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate
 from statistics import NormalDist
 
@@ -12,6 +13,8 @@ import numpy as np
 _ENOUGH = 20  # The fewest expected rounds with which a cell may enter the chi-square test.
 _MOST_CELLS = 50
 _FOR_RARE = 0.25  # The part of alpha that goes to the exact tests of rare prizes.
+_SURE_IN_FLOATS = 10**9  # A whole number up to this comes out of floats with digits to spare.
+_MOST_ROUNDS = 10**600
 
 
 def z_score(outside: Fraction) -> float:
@@ -25,35 +28,84 @@ def root(value: Fraction) -> float:
     return math.ldexp(math.sqrt(value / Fraction(4) ** shift), shift) if shift < 1020 else math.inf
 
 
+@lru_cache(maxsize=64)
+def _long_z_score(outside: Fraction, bits: int) -> Fraction:
+    """`z_score`, to so many binary places."""
+    import mpmath
+
+    lost = (outside.denominator // outside.numerator).bit_length()  # In taking a small chance from 1.
+    with mpmath.workprec(bits + lost + 32):
+        z = mpmath.sqrt(2) * mpmath.erfinv(1 - mpmath.mpf(outside.numerator) / outside.denominator)
+        return Fraction(int(mpmath.ldexp(z, bits)), 1 << bits)
+
+
+def rounds_for_one_point(variance: Fraction, outside: Fraction) -> int | None:
+    """The rounds after which a normal band that leaves `outside` is ±0.01 wide. None past 600 digits."""
+    rough = math.ceil(Fraction(z_score(outside)) ** 2 * variance * 10_000)
+    if rough <= _SURE_IN_FLOATS:
+        return max(1, rough)
+    if rough >= _MOST_ROUNDS:
+        return None
+    return math.ceil(_long_z_score(outside, rough.bit_length() + 64) ** 2 * variance * 10_000)
+
+
+class _Binomial:
+    """The hits in so many rounds, at `weight` in `total` a round, which is above 0 and at most a half."""
+
+    def __init__(self, rounds: int, weight: int, total: int) -> None:
+        self._rounds, self._mean = rounds, rounds * weight / total
+        self._log_p = math.log(weight) - math.log(total)
+        self._log_q = self._log_p if 2 * weight == total else math.log1p(-weight / total)
+
+    def log_chance(self, k: int) -> float:
+        ways = math.lgamma(self._rounds + 1) - (math.lgamma(k + 1) + math.lgamma(self._rounds - k + 1))
+        return ways + (k * self._log_p + (self._rounds - k) * self._log_q)
+
+    def tail(self, start: int, step: int) -> float:
+        """From `start` outward, each term from the last, until what is left cannot matter."""
+        rounds = self._rounds
+        if not 0 <= start <= rounds:
+            return 0.0
+        reach = int(12 * math.sqrt(self._mean)) + 60
+        k = np.arange(start, min(start + reach, rounds) if step > 0 else max(start - reach, 0), step, dtype=float)
+        log_odds = self._log_p - self._log_q
+        ratios = np.log((rounds - k) / (k + 1) if step > 0 else k / (rounds - k + 1)) + step * log_odds
+        first = self.log_chance(start)
+        return math.exp(first) + float(np.exp(first + np.cumsum(ratios)).sum())
+
+
 def binomial_test(hits: int, rounds: int, weight: int, total: int) -> float:
     """The chance of any number of hits that is no likelier than the one seen, at `weight` in `total` a round."""
     if weight in (0, total):
         return float(hits == rounds * weight // total)
     if 2 * weight > total:
         hits, weight = rounds - hits, total - weight
-    log_p = math.log(weight) - math.log(total)
-    log_q = log_p if 2 * weight == total else math.log1p(-weight / total)
-
-    def log_chance(k: int) -> float:
-        ways = math.lgamma(rounds + 1) - (math.lgamma(k + 1) + math.lgamma(rounds - k + 1))
-        return ways + (k * log_p + (rounds - k) * log_q)
-
-    def tail(start: int, step: int) -> float:
-        """From `start` outward, each term from the last, until what is left cannot matter."""
-        if not 0 <= start <= rounds:
-            return 0.0
-        reach = int(12 * math.sqrt(rounds * weight / total)) + 60
-        k = np.arange(start, min(start + reach, rounds) if step > 0 else max(start - reach, 0), step, dtype=float)
-        ratios = np.log((rounds - k) / (k + 1) if step > 0 else k / (rounds - k + 1)) + step * (log_p - log_q)
-        return math.exp(log_chance(start)) + float(np.exp(log_chance(start) + np.cumsum(ratios)).sum())
-
     mode = (rounds + 1) * weight // total
-    level = log_chance(hits) + 1e-9 + 1e-15 * math.lgamma(rounds + 1)  # Equal chances must not differ by rounding.
-    if log_chance(mode) <= level:
+    if hits == mode:
         return 1.0
-    below = bisect_left(range(mode), True, key=lambda k: log_chance(k) > level) - 1
-    above = mode + bisect_left(range(mode, rounds + 1), True, key=lambda k: log_chance(k) <= level)
-    return min(1.0, tail(below, -1) + tail(above, 1))
+    law = _Binomial(rounds, weight, total)
+    level = law.log_chance(hits) + 1e-9 + 1e-15 * math.lgamma(rounds + 1)  # Equal chances must not differ by rounding.
+    if law.log_chance(mode) <= level:
+        return 1.0
+    below = bisect_left(range(mode), True, key=lambda k: law.log_chance(k) > level) - 1
+    above = mode + bisect_left(range(mode, rounds + 1), True, key=lambda k: law.log_chance(k) <= level)
+    return min(1.0, law.tail(below, -1) + law.tail(above, 1))
+
+
+def uneven_binomial_test(hits: int, rounds: int, weight: int, total: int) -> float:
+    """A p-value for hits in independent rounds whose chances differ, and average `weight` in `total` (not 0 or 1).
+
+    It is twice a bound on the nearer tail. From one hit beyond the mean, uneven chances have a tail no heavier
+    than the binomial's (Hoeffding's theorem on the number of successes); nearer in, Markov's inequality serves.
+    """
+    if 2 * weight > total:
+        hits, weight = rounds - hits, total - weight
+    mean = Fraction(rounds * weight, total)
+    if abs(hits - mean) >= 1:
+        tail = _Binomial(rounds, weight, total).tail(hits, 1 if hits > mean else -1)
+    else:
+        tail = float(mean / hits) if hits > mean else 1.0
+    return min(1.0, 2 * tail)
 
 
 def _pooled(weights: Sequence[int], rounds: int) -> list[slice]:
