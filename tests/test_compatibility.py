@@ -60,6 +60,7 @@ def interface(save):
         "sheet()": sheet,
         "sheet().prizes[][]": sheet.prizes["game"][0],
         "check_log()": log,
+        "check_log().bets[]": log.bets[0],
         "check_log().groups[]": log.groups[0],
         "check_log().impossible[]": next(iter(log.impossible)),
         "cite()": ov.cite(FIXTURES / "marks-1.md", check=True),

@@ -62,7 +62,7 @@ def test_declared_rounding_carry_and_floats(save):
         name: [ov.check_log(BEND, save("log.csv", "bet,stake,payout\n" + log), **terms).holds for terms in declared]
         for name, log in logs.items()
     }
-    assert found == {"float": [True, False, False], "down": [False, True, True], "carry": [False, False, True]}
+    assert found == {"float": [True, False, False], "down": [False, True, False], "carry": [False, False, True]}
 
 
 def test_a_cost_and_a_cap(save):

@@ -1,81 +1,43 @@
 """Checking a log of real play against the exact game."""
 
 import json
-import tempfile
-import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
-from oddsverify.arithmetic.printing import percent, plain, ratio
-from oddsverify.arithmetic.reading import Number, chance, exact
-from oddsverify.counting.running import progress
+from oddsverify.arithmetic.printing import percent, ratio
+from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.errors import OddsError
-from oddsverify.evidence.log_groups import Expectation, LogGroup, Tallied
+from oddsverify.evidence.log_ledger import Ledger
+from oddsverify.evidence.log_tables import group_failures, pooled_failures, tables
 from oddsverify.evidence.report import Block, Bullets, Heading, Report, Table
 from oddsverify.evidence.samples import ASSUMPTIONS
 from oddsverify.games.game import Game, as_game
-from oddsverify.readers.files import MIB, Location, as_path, digest, scaled, too_large
+from oddsverify.readers.files import Location, as_path, digest
 from oddsverify.readers.logs import read_rounds
 from oddsverify.version import __version__
 from oddsverify.wagers.payouts import Settlement
 
-MAX_GROUPS = 20_000
-
-
-class ImpossibleRound(NamedTuple):
-    row: int
-    bet: str
-    stake: Fraction
-    payout: Fraction
-
-    def __str__(self) -> str:
-        return f"row {self.row}: {self.bet} at stake {plain(self.stake)} cannot pay {plain(self.payout)}"
-
-
-class _Spool(Iterable[ImpossibleRound]):
-    """Every impossible round. They go to a temporary file, so that a wholly wrong log takes no more memory."""
-
-    def __init__(self) -> None:
-        self._file, self._length = tempfile.SpooledTemporaryFile(MIB // 8), 0  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-
-    def append(self, row: int, bet: str, stake: Fraction, payout: Fraction) -> None:
-        self._file.write(json.dumps([row, bet, ratio(stake), ratio(payout)]).encode() + b"\n")
-        self._length += 1
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __iter__(self) -> Iterator[ImpossibleRound]:
-        at = 0
-        for _ in range(self._length):
-            self._file.seek(at)
-            at += len(line := self._file.readline())
-            row, bet, stake, payout = json.loads(line)
-            yield ImpossibleRound(row, bet, exact(stake), exact(payout))
-
 
 class LogCheck(Report):
-    """A log's `groups`, one for each bet and stake, and its `impossible` rounds, as (row, bet, stake, payout)."""
+    """A log's `bets`, each over all its stakes, and its `groups`, one for each bet and stake.
 
-    def __init__(
-        self,
-        game: Game,
-        groups: list[LogGroup],
-        impossible: _Spool,
-        alpha: Fraction,
-        terms: str,
-        inputs: dict[str, str],
-    ) -> None:
-        self.groups, self.impossible, self.alpha, self.inputs = tuple(groups), impossible, alpha, inputs
-        self._game, self._terms = game, terms
+    Its `impossible` rounds are (row, bet, stake, payout). `carry_breaks` counts the stretches of rounds that paid
+    further from what was due than a declared carry explains.
+    """
+
+    def __init__(self, game: Game, ledger: Ledger, alpha: Fraction, terms: str, inputs: dict[str, str]) -> None:
+        bets, groups, self._levels = ledger.judged(alpha)
+        self.bets, self.groups, self.impossible = tuple(bets), tuple(groups), ledger.impossible
+        self.alpha, self.inputs = alpha, inputs
+        self.carry_breaks = ledger.carries.breaks if ledger.carries else 0
+        self._game, self._terms, self._carries = game, terms, ledger.carries
 
     @property
     def consistent(self) -> bool:
-        """Whether every group is."""
-        return all(group.consistent for group in self.groups)
+        """Whether every bet is, with all its groups, and no carry breaks."""
+        return all(bet.consistent for bet in self.bets) and not self.carry_breaks
 
     @property
     def holds(self) -> bool:
@@ -86,56 +48,44 @@ class LogCheck(Report):
         ours = [
             f"Payouts are {self._terms}.",
             f"An honest log is flagged with a chance of about {percent(self.alpha)} at most, over all its "
-            "groups together.",
+            "tests together.",
             "The tolerance is a normal approximation, given as a guide; the verdict rests on the counts of each prize.",
+            "The level of a tolerance is that of one row: the rows of a table share alpha equally.",
         ]
         if any(group.p_value is None for group in self.groups):
             ours.append(
                 "Where the player decides, the odds depend on the strategy, so only the payouts' "
                 "possibility is checked."
             )
+        if self._carries:
+            ours += self._carries.assumptions
         return (*self._game.assumptions, *ASSUMPTIONS, *ours)
 
     def _complaint(self) -> str:
-        unlikely = [
-            f"{group.bet} at stake {plain(group.stake)} returned {percent(group.rtp)} over {group.rounds:,} "
-            f"rounds (p ≈ {group.p_value:.3g})"
-            for group in self.groups
-            if group.p_value is not None and group.p_value < self.alpha
+        lines = [
+            *self._game._conflicts,
+            *islice(pooled_failures(self.bets), 10),
+            *islice(group_failures(self.groups, self.alpha), 10),
+            *map(str, islice(self.impossible, 10)),
         ]
-        return "\n".join([*self._game._conflicts, *unlikely[:10], *map(str, islice(self.impossible, 10))])
+        if self._carries and self.carry_breaks:
+            lines += [f"{self._carries.summary}: {self._carries.first[0]}.", self._carries.premise]
+        return "\n".join(lines)
 
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"Play log: {self._game.name}")
-        rows = []
-        for group in self.groups:
-            tested = ["-"] * 4
-            if group.expected_rtp is not None and group.tolerance is not None:
-                tested = [
-                    percent(group.expected_rtp, 2),
-                    f"±{100 * group.tolerance:,.2f} points",
-                    f"{group.rounds_needed:,}",
-                    f"≈{group.p_value:.3g}",
-                ]
-            passed = "consistent" if group.p_value is not None else "payouts possible"
-            verdict = (
-                passed
-                if group.consistent
-                else f"{group.impossible:,} IMPOSSIBLE"
-                if group.impossible
-                else "NOT CONSISTENT"
-            )
-            rows.append([group.bet, plain(group.stake), f"{group.rounds:,}", percent(group.rtp, 2), *tested, verdict])
-        yield Table(
-            ["Bet", "Stake", "Rounds", "Measured", "Expected", "Tolerance", "Rounds to see 1 point", "p", "Verdict"],
-            rows,
-        )
+        yield from tables(self.bets, self.groups, self._levels)
+        yield Bullets("Stakes that fail together", list(pooled_failures(self.bets)))
+        if self._carries and self.carry_breaks:
+            yield Bullets(f"{self._carries.summary}, beginning with", map(str, self._carries.first))
         if self.impossible:
             title = "Payouts that the game cannot produce (declare any rounding with --unit, --rounding or --carry)"
             yield Bullets(title, map(str, self.impossible))
         yield Bullets("Findings", self._game.findings)
         yield Bullets("Assumptions", self.assumptions)
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
+        if self.carry_breaks and all(bet.consistent for bet in self.bets):
+            yield "Only the carry fails, and that rests on the assumption about wallets above."
         yield f"The log is {'' if self.consistent else 'not '}consistent with the game."
 
     def _data(self, format: str) -> Iterator[str]:
@@ -145,7 +95,11 @@ class LogCheck(Report):
             "holds": self.holds,
             "alpha": self.alpha,
             "inputs": self.inputs,
+            "tolerance_levels": {"bets": 1 - self._levels.outside_bet, "groups": 1 - self._levels.outside_group},
+            "bets": [vars(bet) for bet in self.bets],
             "groups": [vars(group) for group in self.groups],
+            "carry_breaks": self.carry_breaks,
+            "first_carry_breaks": [one._asdict() for one in self._carries.first] if self._carries else [],
             "findings": self._game.findings,
             "assumptions": self.assumptions,
         }
@@ -171,7 +125,8 @@ def check_log(
     """Check a log with the columns `stake`, `payout` and, for a game of several bets, `bet`.
 
     Declare how payouts become money as in `Bet.settled`, or with `carry` as a `Wallet` does it
-    (in whole coins unless `unit` is given). `decimal`, `worksheet` and `columns` are as in `load`.
+    (in whole coins unless `unit` is given). The carry is followed as one wallet's, or by a column `wallet`.
+    `decimal`, `worksheet` and `columns` are as in `load`.
     """
     subject, log, level = as_game(game), as_path(path), chance(alpha, "alpha")
     terms, bets = Settlement.read(1 if carry and unit is None else unit, rounding, cap), subject.bets
@@ -179,27 +134,7 @@ def check_log(
         raise OddsError("a carry keeps what rounding down leaves, so it cannot go with another rounding")
     if not bets:
         raise OddsError(f"{subject.name} has no bets, so there is nothing to check a log against")
-    tallies: dict[tuple[str, int, int], Tallied] = {}
-    expectations: dict[tuple[str, Fraction], Expectation] = {}
-    impossible, most = _Spool(), scaled(MAX_GROUPS)
-    with progress(None, "rounds") as advance:
-        for played in read_rounds(log, list(bets), decimal, worksheet, columns or {}):
-            if (key := (played.bet, *played.stake.as_integer_ratio())) not in tallies:
-                if len(tallies) == most:
-                    raise too_large(log, "the number of its groups", most, "pairs of bet and stake")
-                # With no rounding and no cap, one table of multipliers serves every stake.
-                stake = played.stake if terms.unit or terms.cap else Fraction(1)
-                if (played.bet, stake) not in expectations:
-                    expectations[played.bet, stake] = Expectation(bets[played.bet], stake, terms, carry)
-                tallies[key] = Tallied(played.bet, played.stake, expectations[played.bet, stake], played.stake / stake)
-            if not tallies[key].add(played):
-                impossible.append(*played[:4])
-            advance(1)
-    if not tallies:
-        raise OddsError(f"{log}: it has no rounds, and checking nothing proves nothing")
-    tested = sum(tally.testable for tally in tallies.values())
-    groups = sorted(
-        (tally.judged(level, tested) for tally in tallies.values()), key=lambda group: (group.bet, group.stake)
-    )
+    ledger = Ledger(log, bets, terms, carry)
+    ledger.read(read_rounds(log, list(bets), decimal, worksheet, columns or {}, wallets=carry))
     inputs = {**subject._inputs, log.name: digest(log, "a log")}
-    return LogCheck(subject, groups, impossible, level, str(terms) + ", with the rest carried" * carry, inputs)
+    return LogCheck(subject, ledger, level, str(terms) + ", with the rest carried" * carry, inputs)

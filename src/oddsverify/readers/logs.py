@@ -19,6 +19,8 @@ _USUAL = {
     "payout": ("payout payouts", "win winamount paid winnings payoutamount gross"),
     "bet": ("bet", "ticket mode bettype betname"),
 }
+# A tier for each name, so that a log with both a player and an account has no rival columns.
+_WALLET = ("wallet", "walletid", "playerid", "player", "accountid", "account", "userid", "user", "username")
 _WANTED = "it needs the columns stake and payout; name yours with --column stake=HEADING and --column payout=HEADING"
 
 
@@ -27,7 +29,9 @@ class Round(NamedTuple):
     bet: str
     stake: Fraction
     payout: Fraction
-    written: str  # The payout as the log gives it.
+    digits: int  # How many significant ones the payout was written with; 0 if too few for it to be a float's.
+    wallet: str | None  # None if the log has no such column, or it was not asked for.
+    wallet_column: str | None
 
 
 def _folded(name: str) -> str:
@@ -44,10 +48,14 @@ def _payout(text: str, decimal: str) -> Fraction:
     return amount(exact(text, decimal=decimal), "a payout (which is gross, so a loss is 0)")
 
 
+def _digits(text: str) -> int:
+    return 0 if len(text) < 15 else sum(map(str.isdigit, bare(text).lstrip("0.,")))
+
+
 def _rounds(
-    path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str]
+    path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str], wallets: bool
 ) -> Iterator[Round]:
-    columns = Columns(_USUAL, chosen)
+    columns = Columns({**_USUAL, "wallet": _WALLET if wallets else ()}, chosen)
     grid = open_grid(path, "a log", lambda cells: columns.fits(cells, {"stake"}, {"payout"}), _WANTED, worksheet)
     at = columns.locate(grid)
     if "bet" not in at and len(bets) > 1:
@@ -58,6 +66,7 @@ def _rounds(
     folded = {_folded(name): name for name in bets}
     names = (folded if len(folded) == len(bets) else {}) | {name: name for name in bets}
     only_name = None
+    wallet_column = grid.header[1][at["wallet"]] if "wallet" in at else None
     for number, cells in grid.rows():
         column = at["stake"]
         if cells == grid.header[1] or (
@@ -78,14 +87,15 @@ def _rounds(
                     raise unknown("bet", written, bets)
         except OddsError as error:
             raise grid.error(number, column, error) from None
-        text = cells[at["payout"]]
-        yield Round(number, bet or bets[0], stake, payout, text if len(text) < 15 else bare(text))
+        wallet = cells[at["wallet"]] if "wallet" in at else None
+        yield Round(number, bet or bets[0], stake, payout, _digits(cells[at["payout"]]), wallet, wallet_column)
 
 
 def read_rounds(
-    path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str]
+    path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str], wallets: bool
 ) -> Iterator[Round]:
+    """A log's rounds. With `wallets`, a column that says whose they are is looked for too."""
     try:
-        yield from _rounds(path, bets, decimal, worksheet, chosen)
+        yield from _rounds(path, bets, decimal, worksheet, chosen, wallets)
     except OddsError as error:  # The plain flags are the prize table's.
         raise type(error)(re.sub(r" --(decimal|column|worksheet)\b", r" --log-\1", str(error))) from None

@@ -1,0 +1,140 @@
+"""What a wager can pay at a stake, and how much a logged payout says about the prize behind it.
+
+A *prize* is a gross multiplier, known by its place among the wager's, lowest first. A *class* is a run of
+prizes that a log cannot tell apart at some stake, because of rounding, a cap or a carry.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property, partial
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from oddsverify.arithmetic.judging import is_float_noise
+from oddsverify.arithmetic.reading import Printed
+from oddsverify.arithmetic.rounding import ROUNDINGS, round_to
+from oddsverify.games.game import Wager
+from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.payouts import Settlement
+
+
+class Match(NamedTuple):
+    """The lowest `prize` that can give a payout, and the least and the most that the round `kept` back for a carry.
+
+    `kept` is negative where the round paid more than was due, and None where a carry's change is not known.
+    """
+
+    prize: int
+    kept: tuple[Fraction, Fraction] | None
+
+
+class Counts(NamedTuple):
+    """The rounds `seen` in each class. Class i has the weight from `edges[i]` to `edges[i + 1]`."""
+
+    edges: Sequence[int]
+    seen: Sequence[int]
+
+
+class Expectation(NamedTuple):
+    """A bet at one stake: its classes, with the rounds in each, and the return and variance of what is really paid."""
+
+    counts: Counts
+    rtp: Fraction
+    variance: Fraction
+
+
+class Payouts:
+    """A wager's prizes under the declared terms. Nothing is stored by stake, so one serves any number of them."""
+
+    def __init__(self, wager: Wager, terms: Settlement, carry: bool) -> None:
+        if isinstance(wager, Bet):
+            table = {prize: weight for prize, weight in wager.multipliers.items() if weight}
+        else:
+            table = dict.fromkeys(sorted({pay.gross for pay in wager._pays}), 1)
+        self.cost = wager.cost if isinstance(wager, Bet) else wager.best.cost
+        self.testable = isinstance(wager, Bet) and not wager._raises
+        self.edges = [0, *accumulate(table.values())]
+        self._prizes, self._weights = list(table), list(table.values())
+        self._terms, self._carry_unit = terms, terms.unit if carry else None
+
+    def match(self, stake: Fraction, payout: Fraction, digits: int) -> Match | None:
+        """None if no prize pays so. A payout written to so many `digits` that it is a float's may have its noise."""
+        if not self._terms.unit and not self._terms.cap:
+            stake, payout = Fraction(1), payout / stake
+        at = bisect_left(self._prizes, payout, key=partial(self._paid, stake, "up"))
+        if at < len(self._prizes) and any(self._paid(stake, way, self._prizes[at]) == payout for way in ("up", "down")):
+            return Match(at, self._kept(stake, payout, at))
+        printed = Printed(payout, "plain", None, digits)
+        for prize in self._prizes[max(0, at - 1) : at + 1]:
+            for way in ("down", "up"):
+                if is_float_noise(printed, true := self._paid(stake, way, prize)):
+                    return self.match(stake, true, digits)
+        return None
+
+    def _paid(self, stake: Fraction, way: str, prize: Fraction) -> Fraction:
+        """What a prize pays. A carry is below one unit, so with one the payout goes either `way`, down or up."""
+        if self._carry_unit is None:
+            return self._terms.pay(prize * stake)
+        due = prize * stake if self._terms.cap is None else min(prize * stake, self._terms.cap)
+        return round_to(due, self._carry_unit, way)
+
+    def _kept(self, stake: Fraction, payout: Fraction, lowest: int) -> tuple[Fraction, Fraction] | None:
+        if self._carry_unit is None:
+            return None
+        highest = bisect_right(self._prizes, payout, lo=lowest, key=partial(self._paid, stake, "down")) - 1
+        least_due, most_due = self._prizes[lowest] * stake, self._prizes[highest] * stake
+        if self._terms.cap and most_due > round_to(self._terms.cap, self._carry_unit, "down"):
+            return None  # The cap may come before the carry or after it, and the two leave different remainders.
+        return least_due - payout, most_due - payout
+
+    def expect(self, stake: Fraction, seen: Mapping[int, int]) -> Expectation:
+        """What a testable wager pays at a stake, beside the rounds `seen` of each matched prize."""
+        if self._terms.unit and not self._carry_unit:
+            starts, paid, squares = self._rounded(stake, self._terms.unit)
+        else:
+            starts, paid, squares = self._unrounded(stake)
+        by_class = [0] * len(starts)
+        for prize, rounds in seen.items():
+            by_class[bisect_right(starts, prize) - 1] += rounds
+        total, price = self.edges[-1], stake * self.cost
+        rtp = paid / (total * price)
+        edges = [*(self.edges[start] for start in starts), total]
+        return Expectation(Counts(edges, by_class), rtp, squares / (total * price**2) - rtp**2)
+
+    def _rounded(self, stake: Fraction, unit: Fraction) -> tuple[Sequence[int], Fraction, Fraction]:
+        """The first prize of each class, and the weighted sums of the payouts and of their squares."""
+        whole, scale = ROUNDINGS[self._terms.rounding], stake / unit
+        units = [whole(prize * scale) for prize in self._prizes]
+        if self._terms.cap:
+            most = self._terms.cap // unit
+            units = [min(paid, most) for paid in units]
+        starts = [0, *(at for at, (below, paid) in enumerate(pairwise(units), start=1) if paid != below)]
+        weighted = list(zip(self._weights, units, strict=True))
+        total_paid = sum(weight * paid for weight, paid in weighted)
+        total_squares = sum(weight * paid * paid for weight, paid in weighted)
+        return starts, total_paid * unit, total_squares * unit**2
+
+    def _unrounded(self, stake: Fraction) -> tuple[Sequence[int], Fraction, Fraction]:
+        """The same, where all that is due below the cap is paid: at once, or in the end by a carry."""
+        cap = self._terms.cap
+        uncapped = bisect_left(self._prizes, cap / stake) if cap else len(self._prizes)
+        paid, squares = self._sums[0][uncapped] * stake, self._sums[1][uncapped] * stake**2
+        if cap:
+            capped_weight = self.edges[-1] - self.edges[uncapped]
+            paid, squares = paid + capped_weight * cap, squares + capped_weight * cap**2
+        if self._carry_unit is None:
+            return range(min(uncapped + 1, len(self._prizes))), paid, squares
+        scale = stake / self._carry_unit
+        due = [prize * scale for prize in self._prizes[:uncapped]]
+        if cap and uncapped < len(self._prizes):
+            due.append(cap / self._carry_unit)
+        apart = (at for at, (below, above) in enumerate(pairwise(due), start=1) if math.ceil(below) < math.floor(above))
+        return [0, *apart], paid, squares
+
+    @cached_property
+    def _sums(self) -> list[list[Fraction]]:
+        """The weighted sums of the lowest so many prizes, and of their squares."""
+        weighted = list(zip(self._weights, self._prizes, strict=True))
+        return [[Fraction(0), *accumulate(weight * prize**power for weight, prize in weighted)] for power in (1, 2)]
