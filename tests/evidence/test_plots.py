@@ -36,6 +36,13 @@ def test_the_funnel_carries_the_log(save):
     assert (points["game"], points["not consistent"]) == ([[2, 1], [1, 1.4]], [[1, 1.4]])
 
 
+def test_the_funnel_shows_stakes_that_fail_only_together(save):
+    log = ov.check_log(BET, save("log.csv", "stake,payout\n" + "".join(f"{stake},0\n" for stake in range(1, 61))))
+    points = {line.get_label().strip(): line.get_xydata().tolist() for line in ov.plot_funnel(log).lines}
+    assert points["game, all stakes"] == points["stakes fail together"] == [[60, 0]]
+    assert "not consistent" not in points
+
+
 def test_a_board():
     game = Mines.no_three_square(5)
     assert ov.plot_board(game).images[0].get_array()[0, 0] == 1607 / 2508

@@ -1,5 +1,6 @@
 """Pictures, drawn with matplotlib. Each function returns its Axes, and draws on `ax` if given one."""
 
+from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
@@ -11,6 +12,7 @@ from oddsverify.arithmetic.reading import Number
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, optional, shown
+from oddsverify.evidence.log_bets import LogBet
 from oddsverify.evidence.log_checks import LogCheck
 from oddsverify.evidence.prizes import grouped, prizes_of
 from oddsverify.evidence.report import one_line
@@ -119,10 +121,21 @@ def plot_stakes(
     return ax
 
 
+def _pooled_points(ax: Any, bets: list[LogBet], colours: dict[str, str]) -> None:
+    for bet in bets:
+        colour, name = colours[bet.bet], _text(f" {bet.bet}")
+        ax.errorbar(bet.rounds, float(bet.expected_rtp or 0), bet.tolerance, color=colour, capsize=4)
+        ax.plot(bet.rounds, float(bet.rtp), "D", color=colour, markeredgecolor="black", label=f"{name}, all stakes")
+    if flagged := [(bet.rounds, float(bet.rtp)) for bet in bets if bet.suspect_stakes]:
+        style = {"color": "red", "fillstyle": "none", "markersize": 16}
+        ax.plot(*zip(*flagged, strict=True), "o", **style, label="stakes fail together")
+
+
 def plot_funnel(log: LogCheck, *, bet: str | None = None, ax: Any = None) -> Any:
     """The tolerance of a measured return as rounds add up, with a point for each stake of a checked log.
 
-    It draws every bet of the log, or the one named.
+    It draws every bet of the log, or the one named. A bet with several stakes also has a diamond for them all,
+    with its tolerance as a bar.
     """
     if not isinstance(log, LogCheck):
         raise OddsError(f"plot_funnel draws the result of check_log, not {shown(log)}")
@@ -130,9 +143,10 @@ def plot_funnel(log: LogCheck, *, bet: str | None = None, ax: Any = None) -> Any
     if not groups:
         raise OddsError("the log has no rounds of such a bet, or only of games with decisions, which have no funnel")
     ax = _axes(ax)
-    rounds = np.geomspace(
-        max(1, min(group.rounds for group in groups) / 3), 10 * max(group.rounds for group in groups), 200
-    )
+    stakes = Counter(group.bet for group in groups)
+    pooled = [whole for whole in log.bets if stakes[whole.bet] > 1]
+    played = [group.rounds for group in groups] + [whole.rounds for whole in pooled]
+    rounds = np.geomspace(max(1, min(played) / 3), 10 * max(played), 200)
     colours = {name: f"C{at}" for at, name in enumerate(dict.fromkeys(group.bet for group in groups))}
     # Rounding can give each stake a funnel of its own; equal ones are drawn once.
     funnels = {(group.bet, group.expected_rtp, group.rounds_needed): group for group in groups}
@@ -149,6 +163,7 @@ def plot_funnel(log: LogCheck, *, bet: str | None = None, ax: Any = None) -> Any
             color=colour,
             label=_text(f" {name}"),
         )
+    _pooled_points(ax, pooled, colours)
     if flagged := [(group.rounds, float(group.rtp)) for group in groups if not group.consistent]:
         ax.plot(*zip(*flagged, strict=True), "x", color="red", markersize=12, label="not consistent")
     for group in groups if len(groups) <= 12 else ():
