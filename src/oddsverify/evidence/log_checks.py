@@ -50,7 +50,7 @@ class LogCheck(Report):
             f"An honest log is flagged with a chance of about {percent(self.alpha)} at most, over all its "
             "tests together.",
             "The tolerance is a normal approximation, given as a guide; the verdict rests on the counts of each prize.",
-            "The level of a tolerance is that of one row: the rows of a table share alpha equally.",
+            "A tolerance's level is for one row. It is 1 less alpha over the number of tested bets, or of groups.",
         ]
         if any(group.p_value is None for group in self.groups):
             ours.append(

@@ -150,9 +150,11 @@ def plot_funnel(log: LogCheck, *, bet: str | None = None, ax: Any = None) -> Any
     colours = {name: f"C{at}" for at, name in enumerate(dict.fromkeys(group.bet for group in groups))}
     # Rounding can give each stake a funnel of its own; equal ones are drawn once.
     funnels = {(group.bet, group.expected_rtp, group.rounds_needed): group for group in groups}
-    for group in list(funnels.values())[:_MOST_BARS]:
+    drawn = list(funnels.values())[:_MOST_BARS]
+    shade = min(0.15, 0.6 / len(drawn))  # Many funnels lie on one another, and must not hide the points.
+    for group in drawn:
         centre, width = float(group.expected_rtp or 0), (group.tolerance or 0) * np.sqrt(group.rounds / rounds)
-        ax.fill_between(rounds, centre - width, centre + width, color=colours[group.bet], alpha=0.15)
+        ax.fill_between(rounds, centre - width, centre + width, color=colours[group.bet], alpha=shade)
         ax.plot(rounds, np.full(len(rounds), centre), color=colours[group.bet], linestyle="--", linewidth=0.8)
     for name, colour in colours.items():
         own = [group for group in groups if group.bet == name]
