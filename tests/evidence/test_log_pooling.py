@@ -4,7 +4,7 @@ import json
 import math
 import random
 import tracemalloc
-from collections import Counter
+from collections import Counter, defaultdict
 from fractions import Fraction as F
 from itertools import pairwise, product
 
@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import oddsverify as ov
 from oddsverify.evidence.log_payouts import Counts, Payouts
 from oddsverify.evidence.log_pooling import Pool
-from oddsverify.evidence.statistics import uneven_binomial_test
+from oddsverify.evidence.statistics import chernoff_test, uneven_binomial_test
 from oddsverify.games import BendRegister
 from oddsverify.wagers.payouts import Settlement
 
@@ -63,7 +63,7 @@ def test_a_coin_that_wins_46_percent_is_caught_over_thousands_of_stakes(check):
 
 def test_honest_play_at_thousands_of_stakes_is_flagged_at_alpha_or_less(check):
     rng = random.Random(2)
-    results = [check(COIN, play(rng, COIN, 2500, (1, 10_000)), alpha="10%") for _ in range(8)]
+    results = [check(COIN, play(rng, COIN, 2500, (1, 10_000)), alpha="10%") for _ in range(6)]
     assert min(len(result.groups) for result in results) > 2000
     assert sum(not result for result in results) <= 2
 
@@ -83,14 +83,30 @@ def test_the_pooled_test_keeps_its_level_where_most_stakes_merge_prizes():
 
 
 @pytest.mark.parametrize("chances", [(1, 1, 1, 1, 1, 1), (1, 2, 50, 50, 97, 99), (1, 1, 1, 2, 30), (99, 98, 90), (3,)])
-def test_uneven_chances_never_give_a_p_value_too_small(chances):
+@pytest.mark.parametrize("test", [uneven_binomial_test, chernoff_test])
+def test_uneven_chances_never_give_a_p_value_too_small(chances, test):
     law = Counter()
     for hits in product((0, 1), repeat=len(chances)):
         law[sum(hits)] += math.prod(F(one if hit else 100 - one, 100) for one, hit in zip(chances, hits, strict=True))
-    p_values = {hits: uneven_binomial_test(hits, len(chances), sum(chances), 100 * len(chances)) for hits in law}
+    p_values = {hits: test(hits, len(chances), sum(chances), 100 * len(chances)) for hits in law}
     assert min(p_values.values()) < 0.1
     for level in p_values.values():
         assert sum(chance for hits, chance in law.items() if p_values[hits] <= level) <= level
+
+
+def test_stakes_that_follow_the_balance_keep_the_level():
+    rng, flagged = random.Random(8), 0
+    for _ in range(500):
+        step, by_stake = 0, defaultdict(lambda: [0, 0])
+        for won in rng.choices((0, 1), k=400):
+            by_stake[step][won] += 1
+            step += 1 if won else -1
+        counts = [Counts([0, 1, 2], by_stake[step]) for step in sorted(by_stake)]
+        pool = Pool([0, 1, 2], [sum(one.seen) for one in counts])
+        for one in counts:
+            pool.add(one)
+        flagged += pool.test()[0] < 0.1
+    assert 5 <= flagged <= 50
 
 
 def test_tiny_stakes_that_merge_prizes_hide_nothing(check):

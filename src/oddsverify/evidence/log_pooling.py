@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from oddsverify.evidence.log_payouts import Counts
-from oddsverify.evidence.statistics import uneven_binomial_test
+from oddsverify.evidence.statistics import chernoff_test, uneven_binomial_test
 
 _MOST_PRIZES = 40  # A longer table is cut into steps, since every run takes a share of alpha.
 _EVEN_STEPS = 20
@@ -94,11 +94,14 @@ class Pool:
 
     def _p_value(self, start: int, stop: int) -> float:
         """For one range of stakes, whose runs share its part of alpha equally."""
+        # A player who stakes a part of the balance reaches the extreme stakes by streaks, so a range of stakes
+        # is no blind choice of rounds. The exact tail would flag such play too often; the bound leaves room for it.
+        test = uneven_binomial_test if (start, stop) == self._whole else chernoff_test
         p_values = []
         for before, after in zip(self._sums_below[start], self._sums_below[stop], strict=True):
             if rounds := after.rounds - before.rounds:
                 hits, weight = after.hits - before.hits, after.weight - before.weight
-                p_values.append(uneven_binomial_test(hits, rounds, weight, rounds * self._total))
+                p_values.append(test(hits, rounds, weight, rounds * self._total))
         return len(p_values) * min(p_values) if p_values else 1.0
 
     def test(self) -> tuple[float, tuple[int, int]]:

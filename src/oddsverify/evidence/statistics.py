@@ -108,6 +108,15 @@ def uneven_binomial_test(hits: int, rounds: int, weight: int, total: int) -> flo
     return min(1.0, 2 * tail)
 
 
+def chernoff_test(hits: int, rounds: int, weight: int, total: int) -> float:
+    """Like `uneven_binomial_test`, but by Chernoff's bound on the tail, which is some ten times more cautious."""
+    divergence = 0.0
+    for seen, share in ((hits, weight), (rounds - hits, total - weight)):
+        if seen:
+            divergence += seen * (math.log(seen * total) - math.log(rounds * share))
+    return min(1.0, 2 * math.exp(-divergence))
+
+
 def _pooled(weights: Sequence[int], rounds: int) -> list[slice]:
     """Neighbouring prizes joined, from the top down, until each cell expects enough rounds."""
     total = sum(weights)
