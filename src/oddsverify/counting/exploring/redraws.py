@@ -77,8 +77,6 @@ class RedrawWatch:
         if code.co_flags & _RESUMABLE or not (is_generators or is_users(frame)) or not (points := checkpoints(code)):
             return self._errors.entered(frame, event, argument)
         visits: dict[int, _Visit | None] = {}
-        if any(point.is_mid_line for point in points.values()):
-            frame.f_trace_opcodes = True
 
         def stepped(frame: FrameType, event: str, argument: Any) -> Hook:
             offset = frame.f_lasti
@@ -94,6 +92,8 @@ class RedrawWatch:
                 visits[offset] = self._visit(variables)
             return stepped
 
+        if any(point.is_mid_line for point in points.values()):
+            frame.f_trace, frame.f_trace_opcodes = stepped, True  # In that order, or the second has no effect.
         return stepped
 
     def _visit(self, variables: list[Any]) -> _Visit | None:

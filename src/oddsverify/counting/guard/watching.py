@@ -29,6 +29,7 @@ def watched(function: Callable[[], Any], entered: Hook) -> Any:
         return entered(frame, event, argument)
 
     def probed() -> Any:
+        sys.settrace(hook)  # Python 3.11 takes no notice of a hook that was set from inside another.
         _probe()
         if not probes:
             raise Unsafe("Python's trace hook does not fire here, so a trial run cannot be watched")
