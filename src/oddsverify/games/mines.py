@@ -164,7 +164,10 @@ class Play:
         price = self.game._price(self.compatible) if self._mask else None
         if price is None:
             raise OddsError("there is no quote before the first safe cell: reveal one")
-        return price if type(stake) is int and stake == 1 else price * positive(stake, "the stake")
+        if type(stake) is int and stake > 0:  # The audit asks for a million quotes, and this way is the quicker.
+            top, bottom = price.as_integer_ratio()
+            return Fraction(top * stake, bottom)
+        return price * positive(stake, "the stake")
 
     def __repr__(self) -> str:
         return f"<Play: revealed {sorted(self.revealed)}, {brief(self.compatible)} boards left>"
