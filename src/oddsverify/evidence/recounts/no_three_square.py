@@ -1,0 +1,117 @@
+"""No Three Square counted again: every position at every stake, and the identity behind the quote.
+
+A cell is a number from 0 to 15, row by row. A list of boards is one integer, with a bit for each board in it.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from itertools import combinations
+
+from oddsverify.arithmetic.printing import brief
+from oddsverify.errors import OddsError
+from oddsverify.evidence.audits import Check
+from oddsverify.evidence.recounts.recount import Recount
+from oddsverify.games.game import Game
+from oddsverify.games.mines import Mines, Play
+
+RETURN = Fraction(96, 100)
+TOP_QUOTE = 1000
+MINES = (3, 4, 5)
+STAKES = (1, 10, 20, 50, 100, 200)
+CELLS = [(row, column) for row in range(4) for column in range(4)]
+BLOCKS = [{corner, corner + 1, corner + 4, corner + 5} for corner in (0, 1, 2, 4, 5, 6, 8, 9, 10)]
+
+Quotes = list[tuple[int, int]]  # One for each stake, as a pair of integers, which compare faster than fractions.
+
+
+class _Fault(Exception):
+    """The game departs from its rules, in the way that the message says."""
+
+
+def recount(game: Game) -> Recount:
+    """Play each number of mines by the public moves, and hold the solver's figures against what is found."""
+    figures = game.figures()
+    checks = [recount_positions(mines, figures) for mines in MINES]
+    return Recount([*checks, _identity(Mines.no_three_square(MINES[-1]))])
+
+
+def recount_positions(mines: int, figures: Mapping[str, Fraction]) -> Check:
+    """The check for one number of mines."""
+    name, boards = f"recount with {mines} mines", _boards(mines)
+    try:
+        positions = _walk(Mines.no_three_square(mines), boards)
+    except _Fault as fault:
+        return Check(name, False, str(fault))
+    counted = f"{len(boards):,} boards, {positions:,} positions"
+    solved = [figures[f"mines{mines}.{figure}"] for figure in ("boards", "positions")]
+    if solved != [len(boards), positions]:
+        return Check(name, False, f"{counted}, but the solver had {' and '.join(map(brief, solved))}")
+    return Check(name, True, f"{counted}; every quote returns {RETURN} at stakes {', '.join(map(str, STAKES))}")
+
+
+def _boards(mines: int) -> list[set[int]]:
+    layouts = map(set, combinations(range(len(CELLS)), mines))
+    return [board for board in layouts if all(len(block & board) != 3 for block in BLOCKS)]
+
+
+def _fair_quotes(boards: int) -> dict[int, Quotes]:
+    """The quotes due with each number of boards left. A reveal that leaves any other number is disabled."""
+    multipliers = {left: RETURN * boards / left for left in range(1, boards + 1)}
+    return {
+        left: [(multiplier * stake).as_integer_ratio() for stake in STAKES]
+        for left, multiplier in multipliers.items()
+        if multiplier <= TOP_QUOTE
+    }
+
+
+def _walk(game: Mines, boards: list[set[int]]) -> int:
+    """Count the positions, beside a list of boards filtered at each step. Each is reached once, by rising cells."""
+    safe_on = [sum(1 << at for at, board in enumerate(boards) if cell not in board) for cell in range(len(CELLS))]
+    fair = _fair_quotes(len(boards))
+
+    def positions_from(play: Play, compatible: int, first: int) -> int:
+        positions = 1
+        for cell in range(first, len(CELLS)):
+            filtered = compatible & safe_on[cell]
+            left = filtered.bit_count()
+            after = _reveal(play, cell, left in fair)
+            if after is None:
+                continue
+            quotes = [after.quote(stake).as_integer_ratio() for stake in STAKES]
+            if quotes != fair[left]:
+                raise _Fault(_wrong_quote(after, quotes, fair[left]))
+            positions += positions_from(after, filtered, cell + 1)
+        return positions
+
+    every_board = (1 << len(boards)) - 1
+    return positions_from(game.start(), every_board, 0)
+
+
+def _reveal(play: Play, cell: int, enabled: bool) -> Play | None:
+    """The round after a safe cell, or None if the game disables it, as the rules must too."""
+    try:
+        after = play.reveal(CELLS[cell])
+    except OddsError:
+        after = None
+    if (after is not None) != enabled:
+        state = "disabled" if enabled else "enabled"
+        raise _Fault(f"after {sorted(play.revealed)}, {CELLS[cell]} is wrongly {state}")
+    return after
+
+
+def _wrong_quote(play: Play, quotes: Quotes, fair: Quotes) -> str:
+    at = next(at for at, quote in enumerate(quotes) if quote != fair[at])
+    paid, due = brief(Fraction(*quotes[at])), brief(Fraction(*fair[at]))
+    return f"banking after {sorted(play.revealed)} at stake {STAKES[at]} pays {paid}, not {due}"
+
+
+def _identity(game: Mines) -> Check:
+    import sympy
+
+    r, n, c, s = sympy.symbols("r n c s")
+    quote = r * n / c
+    is_steady = sympy.cancel(s / c * quote.subs(c, s) - quote) == 0
+    play = game.start().reveal(CELLS[0])
+    is_the_games = quote.subs({r: RETURN, n: game.boards.size, c: play.compatible}) == play.quote()
+    detail = "a reveal safe on s of c boards keeps the quote's expectation: (s/c)·(r·n/s) = r·n/c"
+    return Check("identity", is_steady and is_the_games, detail)
