@@ -1,4 +1,6 @@
+import sys
 from decimal import Decimal
+from fractions import Fraction as F
 
 import pytest
 
@@ -52,3 +54,68 @@ def test_a_wrong_figure_shows_its_first_wrong_digit():
 def test_unreadable_claims(claim):
     with pytest.raises(ov.OddsError):
         ov.judge(1, claim)
+
+
+@pytest.mark.parametrize(
+    ("claim", "ending"), [("roughly 96%", '; a claim may start with "about", "at least" or "at most"'), ("9?", "")]
+)
+def test_a_claim_in_words_is_told_which_words_are_known(claim, ending):
+    with pytest.raises(ov.OddsError) as unread:
+        ov.exact(claim)
+    with pytest.raises(ov.OddsError) as refused:
+        ov.judge(1, claim)
+    assert str(refused.value) == f"{unread.value}{ending}"
+
+
+def test_a_decimal_claim_keeps_its_precision():
+    judgement = ov.judge("0.956", Decimal("0.96"))
+    assert (judgement.claim, judgement.verdict, judgement.holds) == ("0.96", "rounded", False)
+
+
+def test_a_judgement_reads_as_a_sentence():
+    assert str(ov.judge("0.96", F(24, 25))) == "'24/25' holds for 24/25 (0.96): exact"
+    assert str(ov.judge(2, " 3 ")) == "'3' does not hold for 2: the true value is 2"
+
+
+@pytest.mark.parametrize(
+    ("value", "claim", "reason"),
+    [
+        (2, "at most 3", "2 ≤ 3 is true"),
+        (2, "more than 3", "2 > 3 is false"),
+        ("0.956", "about 96%", "the true value rounds to it"),
+        ("0.3", "about 0.30000000000000004", "it is the true value as floating point would print it"),
+        ("1.128", "1.12", 'it is the true digits cut short, which is not what is claimed: write "1.12 truncated"'),
+        ("0.25", "0.45", "wrong from decimal place 1 (4 for 2): the true value is 0.25"),
+        ("2/3", "65.1%", "the true value is 66.6666…%"),
+        ("2/3", "12", "the true value is 0.666…"),
+        ("1/425", "1 in 400", "the true value is 1 in 425"),
+        (120, "12", "the true value is 120"),
+        ("1234.56", "1,234.59", "wrong from decimal place 2 (9 for 6): the true value is 1234.56"),
+        (10**79, "1", f"the true value is {10**79}"),
+        (10**80, "1", "the true value is 1.00000000000e+80"),
+    ],
+)
+def test_reasons(value, claim, reason):
+    assert ov.judge(value, claim).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("ulps", "verdict"), [(4, "float-noise"), (-4, "float-noise"), (F(401, 100), "truncated"), (F(-401, 100), "wrong")]
+)
+def test_float_noise_is_four_units_in_the_last_place(ulps, verdict):
+    # Floats from 8 to 16 are 2**-49 apart, and the claim has just the 15 digits that noise needs.
+    assert ov.judge(9 + ulps * F(1, 2**49), "about 9.00000000000000").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("value", "claim", "holds"),
+    [
+        (F(18, 37) ** 2742, "about 1.23456789012345e-400", False),
+        (0, "about 4.94065645841247e-324", False),
+        (F(sys.float_info.min), "about 2.2250738585072019e-308", True),
+        (F(-3, 10), "about -0.30000000000000004", True),
+    ],
+    ids=["below every float", "zero", "the least full float", "negative"],
+)
+def test_a_value_too_small_for_a_float_has_no_float_noise(value, claim, holds):
+    assert ov.judge(value, claim).holds is holds

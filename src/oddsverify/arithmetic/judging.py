@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+import sys
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -70,6 +71,8 @@ def read_claim(claim: Number) -> Claim:
 def is_float_noise(number: Printed, true: Fraction) -> bool:
     """Whether the digits are as near to `true` as a few operations in binary64 would leave them."""
     if number.significant < 15:
+        return False
+    if abs(true) < sys.float_info.min:  # Below this, floats lose their digits, and any tiny number is near any other.
         return False
     try:
         return abs(number.digits - true) <= 4 * Fraction(math.ulp(true))
