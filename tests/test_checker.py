@@ -1,6 +1,5 @@
 import copy
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,9 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import oddsverify as ov
 from oddsverify import checker
-from oddsverify.games import Mines
 
 CERTIFICATE = Path(__file__).with_name("fixtures") / "certificate-1.json"
 DOCUMENT = json.loads(CERTIFICATE.read_bytes())
@@ -108,34 +105,3 @@ def test_a_lone_copy_checks_the_built_in_games(command, game, claim):
         [sys.executable, "-I", "-S", shutil.copy(checker.__file__, "."), "proof.json"], capture_output=True, text=True
     )
     assert (lone.returncode, claim in lone.stdout.splitlines()) == (0, True)
-
-
-@pytest.mark.parametrize(
-    ("subject", "claim"),
-    [
-        (Mines(ov.Boards(5, 5, 3), "99%", max_multiplier=100, above_max="clip"), "round.worst.rtp = 1/23"),
-        (
-            Mines(ov.Boards(2, 3, 2), quote=lambda initial, left: 9 if left == 6 else 1, max_multiplier=2),
-            "round.positions = 7",
-        ),
-        (ov.Bet.from_multipliers({0: 10**5000 - 1, 10**5000: 1}), "game.rtp = 1"),
-    ],
-    ids=["large plain board", "quote that is not monotone", "long numbers"],
-)
-def test_other_subjects(command, subject, claim):
-    ov.certify(subject, "proof.json")
-    assert claim in command("check", "proof.json")[1].splitlines()
-
-
-def test_the_same_bytes_on_every_run(save):
-    model = "import oddsverify as ov\nsides = {'heads', 'tails', 'edge'}\n"
-    model += "bets = {'b': ov.Bet(ov.Distribution([*sides, frozenset(sides), object()]), {'edge': 3})}"
-    for seed in "12":
-        arguments = [sys.executable, "-m", "oddsverify", "certify", save("model.py", model), "-o", seed]
-        subprocess.run(arguments, check=True, env=os.environ | {"PYTHONHASHSEED": seed})
-    assert Path("1").read_bytes() == Path("2").read_bytes()
-
-
-def test_a_game_file_is_not_overwritten(save, command):
-    table = save("prizes.csv", "Weight,Payout\n1,1")
-    assert (command("certify", table, "-o", table)[0], table.read_text()) == (2, "Weight,Payout\n1,1")

@@ -24,6 +24,11 @@ def test_spread_against_closed_forms():
     assert "skewness" not in ov.sheet(ov.Bet.from_multipliers([0])).approximate
 
 
+@pytest.mark.parametrize(("prizes", "skewness"), [({0: 4, 1: 1}, 1.5), ({0: 1, 1: 4}, -1.5), ({0: 1, 2: 1}, 0)])
+def test_skewness_has_the_sign_of_the_longer_tail(prizes, skewness):
+    assert ov.sheet(ov.Bet.from_multipliers(prizes)).approximate["skewness"] == pytest.approx(skewness)
+
+
 def test_stakes(command):
     status, output, _ = command(
         "sheet", "bend-register", "--stakes", "10,20,200", "--unit", "1", "--cap", "1000", "--format", "json"

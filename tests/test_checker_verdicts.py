@@ -1,0 +1,162 @@
+"""Each thing that the checker demands of a certificate, with a small one that fails just that demand."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from oddsverify import checker
+
+LOSE, WIN = {"gross": "0", "wagered": "1/2"}, {"gross": "2", "wagered": "1/2"}
+
+
+def counts(*outcomes, total="2", claims=None):
+    claims = {"a.probability": "1/2"} if claims is None else claims
+    return {"kind": "counts", "claims": claims, "total": total, "outcomes": outcomes or [["a", "1"], ["b", "1"]]}
+
+
+def bet(weight="1", gross="1/2", wagered="1/2", cost="1/2", total="2"):
+    outcomes = [["lose", "1", "0", "1/2"], ["push", weight, gross, wagered]]
+    claims = {"rtp": "1/2", "hit_rate": "1/2"}
+    return {"kind": "bet", "claims": claims, "cost": cost, "total": total, "outcomes": outcomes}
+
+
+def solution(ending=WIN, to=((0, "1"), (1, "1")), move=0, value="1/2", cost="1/2", start=2):
+    side = {"move": move, "value": value}
+    toss = {"state": "toss", "moves": [{"move": "chance", "total": "2", "to": to}], "best": side, "worst": side}
+    claims = {"best.rtp": "2", "worst.rtp": "2"}
+    return {"kind": "solution", "claims": claims, "cost": cost, "start": start, "nodes": [LOSE, ending, toss]}
+
+
+def mines(cells=2, boards=("x.", ".x"), quotes=(("1", "1/2"),), claims=None):
+    claims = claims or {"positions": "3", "best.rtp": "1/4"}
+    return {"kind": "mines", "claims": claims, "cells": cells, "boards": boards, "quotes": quotes}
+
+
+def certificate(entry=None, **changes):
+    document = {"format": "oddsverify-certificate", "version": 1, "subject": "s", "entries": {"e": entry or counts()}}
+    return json.dumps(document | changes)
+
+
+@pytest.fixture
+def checked(capsys):
+    """The checker's exit status, output and errors for a file with this content."""
+
+    def checked(content):
+        Path("c.json").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return checker.main(["c.json"]), *capsys.readouterr()
+
+    return checked
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        counts(),
+        counts(["a", "1"], ["b", "1"], ["never", "0"]),
+        counts(["a", "1"], total="1", claims={"a.probability": "1"}),
+        bet(),
+        solution(),
+        mines(),
+        mines(1, ["x", "."]) | {"claims": {"positions": "2", "boards": "2"}},
+        mines(3, [".xx", ".x.", "x.x"], [["2", "3"], ["1", "3"]], {"positions": "5", "worst.rtp": "1"}),
+        # Every pair of cells has a quote, but only two pairs lie behind the one cell that has one too.
+        mines(3, ["x..", ".x.", "..x", ".xx"], [["3", "1"], ["1", "1"]], {"positions": "4"}),
+    ],
+)
+def test_a_true_entry_is_proved(checked, entry):
+    lines = [f"e.{figure} = {claim}" for figure, claim in entry["claims"].items()]
+    lines.append(
+        f"All {len(lines)} claims follow from the listed outcomes. That those are the real game's is not checked."
+    )
+    assert checked(certificate(entry)) == (0, "\n".join(lines) + "\n", "")
+
+
+UNEVEN = "weights do not add up to their total"
+QUOTES = "the quotes are not one for each number of boards that can be left"
+
+
+@pytest.mark.parametrize(
+    ("entry", "complaint"),
+    [
+        (counts(claims={"a.probability": "1/3"}), "'a.probability' is not 1/3"),
+        (counts(claims={"a.probability": "9" * 99}), f"'a.probability' is not {'9' * 80}"),
+        (counts(["a", "1"], ["b", "2"]), UNEVEN),
+        (counts(["a", "1"], ["b", "1/2"], ["c", "1/2"]), UNEVEN),
+        (counts(["a", "1"], ["b", "2"], ["c", "-1"]), "-1 is below 0"),
+        (counts(["a", "-" + "9" * 50]), f"-{'9' * 39} is below 0"),
+        (counts(["a", "0"], total="0"), "0 is below 1"),
+        (bet(weight="-1"), "-1 is below 0"),
+        (bet(gross="-1"), "-1 is below 0"),
+        (bet(cost="-1"), "-1 is below 0"),
+        (bet(cost="0"), "nothing is staked"),
+        (bet(wagered="0"), "nothing is staked"),
+        (solution(cost="-1"), "-1 is below 0"),
+        (solution(cost="0"), "nothing is staked"),
+        (solution(ending={"gross": "1", "wagered": "-1/2"}), "-1/2 is below 0"),
+        (solution(value="1"), "node 2: the best value is not that of its move"),
+        # A way out that is never taken would let a loop claim any value.
+        (solution(to=[[0, "0"], [2, "2"]]), "0 is below 1"),
+        (solution(to=[[2, "2"]]), "node 2 has a move that leads to no earlier node, so play may never end"),
+        (mines(boards=["x.", "x"]), "a board is not 2 cells of . and x"),
+        (mines(boards=["x.", "x."]), "the board x. is listed twice"),
+        (mines(quotes=[["1", "-1"]]), "-1 is below 0"),
+        (mines(quotes=[["1", "1/2"], ["0", "1"]]), "0 is below 1"),
+        (mines(quotes=[]), QUOTES),
+        (mines(quotes=[["1", "1/2"], ["2", "99"]]), QUOTES),
+        (mines(quotes=[["1", "99"], ["1", "1/2"]]), QUOTES),
+    ],
+)
+def test_a_false_entry_is_refuted(checked, entry, complaint):
+    assert checked(certificate(entry)) == (1, f"REFUTED: 'e': {complaint}\n", "")
+
+
+JUST = "expected an object with just kind, claims, total, outcomes"
+NUMBER = 'expected a number like "24/25", not '
+CELLS = "a board has 1 to 20 cells"
+MALFORMED = [
+    ("[]", "it is not an oddsverify certificate"),
+    (certificate(format="other"), "it is not an oddsverify certificate"),
+    (certificate(version=2), "this checker reads version 1"),
+    (certificate(version=True), "this checker reads version 1"),
+    (certificate(entries={}), "it has no entries"),
+    (certificate().replace('"claims": {', '"claims": {"a.probability": "9", '), "a key stands twice in one object"),
+    (certificate(counts() | {"note": ""}), JUST),
+    (certificate(counts() | {"kind": "poem"}), "it is malformed (KeyError('poem'))"),
+    (certificate(counts(claims={})), "'e' claims nothing"),
+    (certificate(counts(claims={"rtp": "1"})), "'rtp' is no figure of 'e'"),
+    (certificate(counts(["a", "1"], ["a", "1"])), "two outcomes have one name"),
+    (certificate(counts(total=2)), NUMBER + "2"),
+    (certificate(counts(total="2/0")), NUMBER + "'2/0'"),
+    (certificate(counts(total="z" * 50)), NUMBER + "'" + "z" * 39),
+    (certificate(solution(start=3)), "3 is no place in its list"),
+    (certificate(solution(start=-1)), "-1 is no place in its list"),
+    (certificate(solution(move=False)), "False is no place in its list"),
+    (certificate(solution(start=10**50)), f"{10**39} is no place in its list"),
+    (certificate(mines(cells=0)), CELLS),
+    (certificate(mines(cells=21)), CELLS),
+    (certificate(mines(cells=True)), CELLS),
+]
+
+
+@pytest.mark.parametrize(("content", "problem"), MALFORMED, ids=range(len(MALFORMED)))
+def test_a_malformed_file_is_not_decided(checked, content, problem):
+    assert checked(content) == (2, "", f"cannot check c.json: {problem}\n")
+
+
+def test_a_limit_is_the_last_size_that_is_read(checked, monkeypatch):
+    monkeypatch.setattr(checker, "MAX_DIGITS", 2)
+    assert [checked(certificate(counts(total=total)))[0] for total in ("0002", "00002")] == [0, 2]
+    monkeypatch.setattr(checker, "MAX_CELLS", 2)
+    assert checked(certificate(mines()))[0] == 0
+    monkeypatch.setattr(checker, "MAX_BYTES", 9)
+    assert checked(certificate()) == (2, "", "cannot check c.json: it is larger than MAX_BYTES, 9\n")
+
+
+def test_a_file_with_a_byte_order_mark_is_read(checked):
+    assert checked(certificate().encode("utf-8-sig"))[0] == 0
+
+
+def test_one_file_is_checked_at_a_time(capsys):
+    assert checker.main(["a", "b"]) == 2
+    assert capsys.readouterr() == ("", "cannot check a b: give one certificate: python -I -S checker.py FILE\n")
