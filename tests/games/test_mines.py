@@ -124,6 +124,17 @@ def test_five_by_five_with_the_rule():
     assert worst.rtp == F(96 * game.boards.size // left, 100) * F(left, game.boards.size) < F(24, 25)
 
 
+@pytest.mark.parametrize("stake", [1, 200, 10**30, "2.01", F(1, 3)])
+def test_the_quote_is_in_proportion_to_the_stake(stake):
+    assert GAMES[3].start().reveal((0, 0)).quote(stake) == F(6288, 5275) * F(stake)
+
+
+@pytest.mark.parametrize("stake", [0, -10, True, 10.0])
+def test_a_quote_needs_an_exact_stake_above_zero(stake):
+    with pytest.raises(ov.OddsError, match="the stake"):
+        GAMES[3].start().reveal((0, 0)).quote(stake)
+
+
 def test_disabled_cells():
     play = GAMES[5].start()
     while play.available:

@@ -52,15 +52,42 @@ class Ledger(RuleBasedStateMachine):
 TestLedger = Ledger.TestCase
 
 
+def test_each_move_by_example():
+    staked = ov.Wallet(19, carry="0.5").stake(10)
+    assert repr(staked) == "<Wallet(9, carry='0.5') with 10 staked>"
+    assert repr(staked.settle("11.75")) == "Wallet(21, carry='0.25')"
+    assert repr(staked.reload()) == "Wallet(9, carry='0.5')"
+    assert repr(staked.reload().restore()) == "Wallet(1000, carry='0.5')"
+    assert repr(ov.Wallet(1).stake(1).settle(0)) == "Wallet(0)"
+    assert (staked.staked, staked.reload().staked) == (10, 0)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: ov.Wallet(-1), "the balance must be a whole number, 0 or more, but is -1"),
+        (lambda: ov.Wallet(1, carry=-1), "the carry cannot be negative, but is -1"),
+        (lambda: ov.Wallet(1, carry=1), "the carry is less than one coin, not 1: put whole coins in the balance"),
+        (lambda: ov.Wallet().stake("1.5"), "the stake must be a whole number, 1 or more, but is '1.5'"),
+        (lambda: ov.Wallet().stake(0), "the stake must be a whole number, 1 or more, but is 0"),
+        (lambda: ov.Wallet(5).stake(6), "a stake of 6 is above the balance of 5: stake less"),
+        (lambda: ov.Wallet().stake(1).stake(1), "cannot stake while a round is open: settle it first"),
+        (lambda: ov.Wallet().settle(1), "there is no open round to settle: stake first"),
+        (lambda: ov.Wallet().stake(1).settle(-1), "the payout cannot be negative, but is -1"),
+        (lambda: ov.Wallet(1).stake(1).restore(), "cannot restore while a round is open: settle it first"),
+        (lambda: ov.Wallet(10).restore(), "cannot restore a balance of 10: it must be below 10"),
+    ],
+)
+def test_a_refused_move_says_why(make, message):
+    with pytest.raises(ov.OddsError) as refused:
+        make()
+    assert str(refused.value) == message
+
+
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: ov.Wallet(-1),
-        lambda: ov.Wallet(1, carry=1),
-        lambda: ov.Wallet().stake("1.5"),
-        lambda: ov.Wallet().stake(0),
         lambda: ov.Wallet().stake(1).settle(0.5),
-        lambda: ov.Wallet(10).restore(),
         lambda: ov.session(ov.Bet.from_multipliers([1]), ov.Wallet().stake(1), 1, 1),
         lambda: ov.session(ov.Bet.from_multipliers([1]), ov.Wallet(), "0.5", 1),
         lambda: ov.session(ov.Bet.from_multipliers([0, 2]), ov.Wallet(), 1, 10**6),
