@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction as F
+from itertools import product
 
 import oddsverify as ov
 from oddsverify.games import BendRegister
@@ -45,7 +46,12 @@ def test_one_coin_too_many_at_one_stake_is_caught(refuted):
 
 def test_a_wallet_that_drops_the_carry_is_caught(refuted, monkeypatch):
     monkeypatch.setattr(ov.Wallet, "settle", lambda wallet, gross: ov.Wallet(wallet.balance + math.floor(gross)))
-    assert list(refuted(BendRegister())) == ["the wallet"]
+    game = BendRegister()
+    # The audit plays upper at stake 20 from a carry of 0.37, on the draws that end in 0.
+    dropped = F("0.37") + sum(game.payout((*first, 0), "upper", 20) % 1 for first in product(range(13), repeat=3))
+    assert refuted(game) == {
+        "the wallet": f"over 2,197 rounds, coins and carry differ from the gross paid by {-dropped}"
+    }
 
 
 def test_prices_that_do_not_follow_from_the_stated_return_are_caught(refuted):

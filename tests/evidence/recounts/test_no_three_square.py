@@ -56,7 +56,8 @@ def test_a_quote_that_is_wrong_at_one_stake_in_one_position_is_caught(wrong, mon
 
 
 def test_a_rounded_quote_fails_every_check(refuted, plant):
-    plant(lambda mines: Mines(PUBLISHED(mines).boards, max_multiplier=1000, multiplier_step="0.01"))
+    games = {mines: Mines(PUBLISHED(mines).boards, max_multiplier=1000, multiplier_step="0.01") for mines in (3, 4, 5)}
+    plant(games.__getitem__)
     failed = refuted(ov.load("no-three-square"))
     assert (list(failed), failed["identity"]) == ([*RECOUNTS, "identity"], IDENTITY)
 

@@ -32,7 +32,7 @@ def recount(game: Game) -> Recount:
     """Play each number of mines by the public moves, and hold the solver's figures against what is found."""
     figures = game.figures()
     checks = [recount_positions(mines, figures) for mines in MINES]
-    return Recount([*checks, _identity(Mines.no_three_square(MINES[-1]))])
+    return Recount([*checks, _identity()])
 
 
 def recount_positions(mines: int, figures: Mapping[str, Fraction]) -> Check:
@@ -105,13 +105,15 @@ def _wrong_quote(play: Play, quotes: Quotes, fair: Quotes) -> str:
     return f"banking after {sorted(play.revealed)} at stake {STAKES[at]} pays {paid}, not {due}"
 
 
-def _identity(game: Mines) -> Check:
+def _identity() -> Check:
     import sympy
 
     r, n, c, s = sympy.symbols("r n c s")
     quote = r * n / c
     is_steady = sympy.cancel(s / c * quote.subs(c, s) - quote) == 0
-    play = game.start().reveal(CELLS[0])
-    is_the_games = quote.subs({r: RETURN, n: game.boards.size, c: play.compatible}) == play.quote()
+    openings = [Mines.no_three_square(mines).start().reveal(CELLS[0]) for mines in MINES]
+    is_the_games = all(
+        quote.subs({r: RETURN, n: play.game.boards.size, c: play.compatible}) == play.quote() for play in openings
+    )
     detail = "a reveal safe on s of c boards keeps the quote's expectation: (s/c)·(r·n/s) = r·n/c"
     return Check("identity", is_steady and is_the_games, detail)
