@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+MUTMUT = $(abspath $(BIN))/mutmut
+JOBS ?= 1
 
-.PHONY: audit test lint wheel cite notebooks bench clean
+.PHONY: audit test lint wheel cite notebooks bench mutants clean
 
 audit: $(VENV)/.core
 	$(BIN)/oddsverify audit
@@ -30,8 +32,19 @@ notebooks: $(VENV)/.test
 bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
+# Change the code in small ways, in a copy under build/, and list the changes that no test notices.
+# ONLY=core or ONLY=recounts picks one of the settings in tests/mutants/.
+mutants: $(VENV)/.mutants
+	set -e; for part in $(or $(ONLY),core recounts); do \
+		copy=build/mutants/$$part; \
+		rm -rf $$copy; mkdir -p $$copy; \
+		cp -R src tests conftest.py pyproject.toml $$copy; \
+		cp tests/mutants/$$part.cfg $$copy/setup.cfg; \
+		(cd $$copy; $(MUTMUT) run --max-children $(JOBS); $(MUTMUT) results); \
+	done
+
 clean:
-	rm -rf $(VENV) dist
+	rm -rf $(VENV) dist build
 
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -48,4 +61,8 @@ $(VENV)/.lint: $(VENV)/.test
 
 $(VENV)/.bench: $(VENV)/.test benchmarks/requirements.txt
 	$(BIN)/pip install -q -r benchmarks/requirements.txt
+	touch $@
+
+$(VENV)/.mutants: $(VENV)/.test
+	$(BIN)/pip install -q "mutmut==3.10.0"
 	touch $@
