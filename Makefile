@@ -4,13 +4,19 @@ BIN = $(VENV)/bin
 MUTMUT = $(abspath $(BIN))/mutmut
 JOBS ?= 1
 
-.PHONY: audit test lint wheel cite notebooks bench mutants clean
+.PHONY: audit test test-pythons fuzz lint wheel cite notebooks bench mutants clean
 
 audit: $(VENV)/.core
 	$(BIN)/oddsverify audit
 
 test: $(VENV)/.test
 	$(BIN)/pytest -q
+
+test-pythons:
+	.ci/test-pythons $(PYTHONS)
+
+fuzz: $(VENV)/.test
+	PROGRAMS=$(or $(PROGRAMS),5000) $(BIN)/pytest -q -s tests/counting/guard/test_generated_programs.py
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
