@@ -155,6 +155,16 @@ def test_a_deck_listed_suit_by_suit_runs_plainly():
     assert (counts, counts.engine) == (Counter(hand[0].rank for hand in hands), "plain")
 
 
+def test_state_that_comes_round_again_is_noticed():
+    def flipping(hand):
+        nonlocal heads
+        heads = not heads
+        return heads
+
+    heads = True
+    assert "changes heads" in ov.Hands(ov.DECK[:8], 1).tally(flipping, symmetry="suits").reason
+
+
 def test_only_real_hands_reach_the_users_list():
     seen = []
     assert SHORT.tally(lambda hand: seen.append(hand), symmetry="suits").engine == "plain"

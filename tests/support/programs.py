@@ -1,6 +1,7 @@
 """Random rules and random `rng` programs, written as users write them: with state, memos and a second module."""
 
 import sys
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
@@ -125,7 +126,8 @@ class Program:
 
     @cached_property
     def _code(self):
-        return compile(self.helpers, "generated_helpers", "exec"), compile(self.main, "generated", "exec")
+        with warnings.catch_warnings(action="ignore"):  # Python frowns on `3 is ONE`.
+            return compile(self.helpers, "generated_helpers", "exec"), compile(self.main, "generated", "exec")
 
     def fresh(self):
         """Its function, in modules that have never run it."""

@@ -38,6 +38,7 @@ class Reading:
     identities: set[tuple[str, ...]] = field(default_factory=set)
     matches_classes: bool = False
     has_handlers: bool = False
+    rebinds: bool = False  # Whether it assigns to an attribute, or to a variable that is not its own.
 
 
 def unreadable() -> str | None:
@@ -81,6 +82,8 @@ def _read_into(reading: Reading, code: CodeType) -> None:
     steps = list(dis.get_instructions(code))
     for at, step in enumerate(steps):
         operation, name = step.opname, step.argval
+        if operation.startswith(("STORE_", "DELETE_")):
+            reading.rebinds |= operation.endswith(("_GLOBAL", "_ATTR")) or name in code.co_freevars
         if operation == "IMPORT_NAME":
             reading.imports.add(name)
         elif operation.endswith(("_GLOBAL", "_GLOBALS", "_NAME")):

@@ -85,7 +85,7 @@ class Twin:
 
     def container_type(self, original: Any) -> type:
         """The type for the copy of a container that is of no subclass."""
-        return self._sealed.get(type(original), type(original)) if len(original) > LARGE else type(original)
+        return self.sealed(type(original)) if len(original) > LARGE else type(original)
 
     def hides(self, owner: Any, name: str) -> bool:
         """Whether the copy of `owner` goes without this attribute or variable."""
@@ -135,6 +135,10 @@ class Twin:
         for name, value in holders.attributes_of(result).items():
             holders.put_attribute(image, name, self.image(value))
         return image
+
+    def sealed(self, kind: type) -> type:
+        """The kind of list, dict or set that says when it is written to; any other type as it is."""
+        return self._sealed.get(kind, kind)
 
     def owns(self, thing: Any) -> bool:
         return id(thing) in self._originals

@@ -56,13 +56,20 @@ def _trial(rule: plain.Rule, twin: MaskingTwin, families: Sequence[_Family]) -> 
 
 
 def _guarded(rule: plain.Rule, twin: MaskingTwin, families: Sequence[_Family]) -> tuple[Counter[Any], dict[Any, Any]]:
-    trial = partial(_trial, twin.copy(rule, "the rule"), twin, families)
-    errors = ErrorWatch(TypeError, AttributeError)
+    trial_rule, errors = twin.copy(rule, "the rule"), ErrorWatch(TypeError, AttributeError)
+
+    def checked_rule(hand: tuple[Card, ...]) -> Any:
+        result = trial_rule(hand)
+        if twin.snapshot.changes():
+            twin.check_unchanged()
+        return result
+
     try:
-        if not twin.has_handlers:
-            found = trial()
-        if twin.has_handlers:  # That may have come to light only now, with a module's function.
-            found = watched(trial, errors.entered)
+        precautions = None
+        # The need for one may come to light only during the trial, with a function of another module.
+        while precautions != (precautions := (twin.has_handlers, twin.may_write_unseen)):
+            trial = partial(_trial, checked_rule if twin.may_write_unseen else trial_rule, twin, families)
+            found = watched(trial, errors.entered) if twin.has_handlers else trial()
     except Exception as error:
         twin.alarm.check()
         raise Unsafe(f"it raises {type(error).__name__} on cards with masked suits") from error

@@ -4,17 +4,21 @@ Comparing a masked suit with a name is noticed at once. Looking one up among nam
 holds only "h" never meets a masked club. So if a rule hashes suits, it must have no way to a suit's name.
 """
 
-from collections.abc import Callable, Sequence
+import heapq
+from collections.abc import Callable, Mapping, Sequence
 from types import CodeType
 from typing import Any, NoReturn
 
 import numpy as np
 
 from oddsverify.counting.cards import Card
+from oddsverify.counting.guard.bytecode import Reading
+from oddsverify.counting.guard.known import CONTAINERS
 from oddsverify.counting.guard.tripwires import Unsafe
 from oddsverify.counting.guard.twin import Twin
 from oddsverify.errors import shown
 
+_HEAP_FUNCTIONS = {id(getattr(heapq, name)) for name in heapq.__all__}
 _TEXT_OPERATIONS = "__iter__ __contains__ __getitem__ __add__ __mul__ __rmul__ __mod__ __format__ __str__ __repr__"
 
 
@@ -25,6 +29,7 @@ class MaskingTwin(Twin):
         super().__init__()
         self.offence: str | None = None
         self.hashes_suits = False
+        self.may_write_unseen = False  # Whether a change could go unannounced, and be undone by a later call.
         self._named: str | None = None
         self._suits = {card.suit for card in deck}
         self._spellings = {suit.casefold() for suit in self._suits}
@@ -58,7 +63,16 @@ class MaskingTwin(Twin):
         is_array_of_text = type(thing) is np.ndarray and thing.dtype.kind in "UT"
         if is_array_of_text or (issubclass(type(thing), str) and str.__str__(thing) in self._suits):
             self._named = self._named or shown(thing)
+        is_unsealed = issubclass(type(thing), CONTAINERS) and type(thing) not in (list, dict, set)
+        self.may_write_unseen |= is_unsealed or id(thing) in _HEAP_FUNCTIONS
         return super().replacement(thing)
+
+    def container_type(self, original: Any) -> type:
+        return self.sealed(type(original))
+
+    def objection(self, reading: Reading, variables: Mapping[str, Any]) -> str | None:
+        self.may_write_unseen |= reading.rebinds or "__setattr__" in reading.attributes
+        return super().objection(reading, variables)
 
     def atom(self, value: Any) -> Any:
         if type(value) is Card or (type(value) in (str, np.str_) and value in self._suits):
