@@ -1,6 +1,8 @@
 """Each thing that the checker demands of a certificate, with a small one that fails just that demand."""
 
+import io
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -56,6 +58,7 @@ def checked(capsys):
         counts(["a", "1"], ["b", "1"], ["never", "0"]),
         counts(["a", "1"], total="1", claims={"a.probability": "1"}),
         bet(),
+        bet(weight="2", total="3") | {"claims": {"max_probability": "2/3", "hit_rate": "2/3"}},
         solution(),
         mines(),
         mines(1, ["x", "."]) | {"claims": {"positions": "2", "boards": "2"}},
@@ -151,6 +154,13 @@ def test_a_limit_is_the_last_size_that_is_read(checked, monkeypatch):
     assert checked(certificate(mines()))[0] == 0
     monkeypatch.setattr(checker, "MAX_BYTES", 9)
     assert checked(certificate()) == (2, "", "cannot check c.json: it is larger than MAX_BYTES, 9\n")
+
+
+def test_a_huge_file_is_not_read_to_its_end(monkeypatch):
+    huge = io.BytesIO(b" " * 1000)
+    monkeypatch.setattr(checker, "MAX_BYTES", 9)
+    monkeypatch.setattr(checker, "open", lambda *_: nullcontext(huge), raising=False)
+    assert (checker.main(["huge.json"]), huge.tell()) == (2, 10)
 
 
 def test_a_file_with_a_byte_order_mark_is_read(checked):

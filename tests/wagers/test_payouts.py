@@ -5,6 +5,7 @@ import pytest
 
 import oddsverify as ov
 from oddsverify.games import Mines
+from oddsverify.wagers import payouts
 
 
 def gross(pays, cost=1):
@@ -29,9 +30,8 @@ def test_a_quote_may_be_written_as_odds():
 
 
 @pytest.mark.parametrize(("pays", "multiplier"), [("1,5", F(3, 2)), ("1,5 to 1", F(5, 2)), ("3 for 1,5", 2)])
-def test_a_payout_with_a_decimal_comma(save, pays, multiplier):
-    table = ov.load(save("prizes.csv", f"Weight;Payout\n1;0\n1;{pays}"), decimal=",")
-    assert table.figures()["max_multiplier"] == multiplier
+def test_a_payout_with_a_decimal_comma(pays, multiplier):
+    assert payouts.multiplier(pays, decimal=",") == multiplier
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_pays_are_equal_when_both_amounts_are():
     again = [ov.Pay("2"), ov.Pay("3"), ov.Pay("2", wagered="2"), ov.Pay("2", wagered="3"), 2]
     for at, pay in enumerate(pays):
         assert [pay == other for other in again] == [place == at for place in range(len(pays))]
-    assert len({*pays, *again}) == len(pays)
+    assert len({hash(pay) for pay in [*pays, *again]}) == len(pays)
 
 
 def test_a_pay_prints_pickles_and_cannot_be_changed():

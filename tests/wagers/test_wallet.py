@@ -55,7 +55,7 @@ TestLedger = Ledger.TestCase
 def test_each_move_by_example():
     staked = ov.Wallet(19, carry="0.5").stake(10)
     assert repr(staked) == "<Wallet(9, carry='0.5') with 10 staked>"
-    assert repr(staked.settle("11.75")) == "Wallet(21, carry='0.25')"
+    assert repr(staked.settle("12.75")) == "Wallet(22, carry='0.25')"
     assert repr(staked.reload()) == "Wallet(9, carry='0.5')"
     assert repr(staked.reload().restore()) == "Wallet(1000, carry='0.5')"
     assert repr(ov.Wallet(1).stake(1).settle(0)) == "Wallet(0)"
