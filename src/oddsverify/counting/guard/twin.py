@@ -49,7 +49,7 @@ class Twin:
         self.written: list[Any] = []
         self.snapshot = Snapshot(self.written)
         self.has_handlers = False  # Whether any code copied so far can catch an error.
-        self._sealed = {base: sealed_type(base, self.written) for base in (list, dict, set)}
+        self._sealed: dict[type, type] = {base: sealed_type(base, self.written) for base in (list, dict, set)}
         self._substitutes = {id(real): substitute for real, substitute in self.substitutes().items()}
         # Both by id. They hold on to both objects, so that neither id is used again.
         self._copies: dict[int, Any] = {}
