@@ -114,7 +114,7 @@ class _Survey:
     def _function(self, function: FunctionType) -> Iterable[bytes]:
         defaults = function.__defaults__, function.__kwdefaults__ or None
         parts: list[Any] = [function.__code__, defaults, function.__closure__]
-        if known.is_library(function.__globals__.get("__name__")):
+        if known.is_library_function(function):
             parts = [function.__qualname__]
         elif not classes.is_generated(function):
             reading = bytecode.read(function.__code__)

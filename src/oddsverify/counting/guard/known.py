@@ -11,7 +11,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from types import BuiltinFunctionType, EllipsisType, ModuleType, NoneType, NotImplementedType
+from types import BuiltinFunctionType, EllipsisType, FunctionType, ModuleType, NoneType, NotImplementedType
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -144,6 +144,12 @@ def is_library(module: object) -> bool:
     """Whether a module, by name, is beyond the guard's reading: Python's, ours, or one with compiled parts."""
     package = str(module).partition(".")[0]
     return package in _ALWAYS_LIBRARIES or package in _compiled_packages(len(sys.modules))
+
+
+def is_library_function(function: FunctionType) -> bool:
+    """By the module whose variables it uses. An example in a library's docstring has only a copy of those."""
+    module = function.__globals__.get("__name__")
+    return is_library(module) and getattr(sys.modules.get(str(module)), "__dict__", None) is function.__globals__
 
 
 def is_library_class(kind: type) -> bool:

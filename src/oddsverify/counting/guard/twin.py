@@ -244,7 +244,7 @@ class Twin:
             owner = self.part(method.__self__, name)
             if is_tripwire(owner):
                 raise _Unknown
-            is_inherited = known.is_library(getattr(method.__func__, "__globals__", {}).get("__name__"))
+            is_inherited = type(method.__func__) is FunctionType and known.is_library_function(method.__func__)
             # A library's method, bound to an object that is admitted, is no more than that object offers anyway.
             is_offered = is_inherited and _offers(method.__self__, method.__func__)
             return MethodType(method.__func__ if is_offered else self.part(method.__func__, name), owner)
@@ -323,7 +323,7 @@ class Twin:
             return function
         if classes.is_generated(function):
             scope = {"__builtins__": builtins, "__name__": "dataclasses"}
-        elif known.is_library(module) and not module.startswith("oddsverify.games."):
+        elif known.is_library_function(function) and not module.startswith("oddsverify.games."):
             raise _Unknown
         else:
             reading = bytecode.read(code)
