@@ -16,7 +16,7 @@ test-pythons:
 	.ci/test-pythons $(PYTHONS)
 
 fuzz: $(VENV)/.test
-	PROGRAMS=$(or $(PROGRAMS),5000) $(BIN)/pytest -q -s tests/counting/guard/test_generated_programs.py
+	PROGRAMS=$(or $(PROGRAMS),5000) $(BIN)/pytest -q -s tests/counting/engines/guard/test_generated_programs.py
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

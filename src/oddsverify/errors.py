@@ -15,7 +15,7 @@ class LimitError(OddsError):
     """The work is past a limit. The message names its size and how to raise the limit."""
 
 
-def shown(value: object, width: int = 80) -> str:
+def short_repr(value: object, width: int = 80) -> str:
     """A value's repr, cut to fit in a message."""
     try:
         text = str(value) if isinstance(value, Fraction) else repr(value)
@@ -27,14 +27,16 @@ def shown(value: object, width: int = 80) -> str:
 def unknown(kind: str, name: object, known: Iterable[object]) -> OddsError:
     """The error for a name that is not among `known`, suggesting the nearest one."""
     options = list(known)
-    by_text = {option.casefold() if isinstance(option, str) else shown(option): option for option in options[:20_000]}
-    nearest = difflib.get_close_matches(name.casefold() if isinstance(name, str) else shown(name), by_text, n=1)
+    by_text = {
+        option.casefold() if isinstance(option, str) else short_repr(option): option for option in options[:20_000]
+    }
+    nearest = difflib.get_close_matches(name.casefold() if isinstance(name, str) else short_repr(name), by_text, n=1)
     if nearest:
-        return OddsError(f"unknown {kind} {shown(name)}: did you mean {shown(by_text[nearest[0]])}?")
+        return OddsError(f"unknown {kind} {short_repr(name)}: did you mean {short_repr(by_text[nearest[0]])}?")
     if not options:
-        return OddsError(f"unknown {kind} {shown(name)}: there is none to choose from")
+        return OddsError(f"unknown {kind} {short_repr(name)}: there is none to choose from")
     more = f" and {len(options) - 12:,} more" if len(options) > 12 else ""
-    return OddsError(f"unknown {kind} {shown(name)}: choose from {', '.join(map(shown, options[:12]))}{more}")
+    return OddsError(f"unknown {kind} {short_repr(name)}: choose from {', '.join(map(short_repr, options[:12]))}{more}")
 
 
 def optional(module: str, extra: str, purpose: str) -> ModuleType:

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import oddsverify as ov
-from oddsverify.counting import plain
+from oddsverify.counting.engines import brute_force
 
 CAPPED = """
 import resource, oddsverify as ov
@@ -40,7 +40,7 @@ def test_work_that_cannot_fit_is_refused(work, message):
 
 @pytest.mark.parametrize("engine", ["plain", "traced"])
 def test_the_limit_bounds_the_distinct_results(monkeypatch, engine):
-    monkeypatch.setattr(plain, "LIMIT", 50_000)
+    monkeypatch.setattr(brute_force, "LIMIT", 50_000)
     space = ov.Draws(range(50), repeat=2)
     with pytest.raises(ov.LimitError, match="more than 1,000 distinct results.*limit="):
         space.tally(lambda x: x[0] * 10**9 + x[1], engine=engine, limit=50_000)

@@ -11,7 +11,7 @@ from fractions import Fraction
 from oddsverify.arithmetic.printing import brief, described, fixed, ratio
 from oddsverify.arithmetic.reading import Number, Printed, exact, printed, tidy
 from oddsverify.arithmetic.rounding import round_to
-from oddsverify.errors import OddsError, shown
+from oddsverify.errors import OddsError, short_repr
 from oddsverify.result import Result
 
 _ABOUT = re.compile(r"(?:about|approximately|approx\.?|≈|~) ?(.+)")
@@ -37,7 +37,7 @@ class Judgement(Result):
 
     def __str__(self) -> str:
         stands = "holds" if self.holds else "does not hold"
-        return f"{shown(self.claim)} {stands} for {described(self.value)}: {self.reason}"
+        return f"{short_repr(self.claim)} {stands} for {described(self.value)}: {self.reason}"
 
 
 @dataclass(frozen=True)

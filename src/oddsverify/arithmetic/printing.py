@@ -76,7 +76,7 @@ def approximate(value: float, places: int) -> str:
     return f"{value:,.{places}f}" if abs(value) < 10 ** (13 - places) else f"{value:.9e}"
 
 
-def plain(value: Fraction | int) -> str:
+def in_full(value: Fraction | int) -> str:
     """A sum of money or a multiplier, exactly: a decimal where that is short, else a fraction."""
     if value.denominator == 1 or 10**20 % value.denominator:
         return ratio(value)

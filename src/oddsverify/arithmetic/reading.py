@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from oddsverify.errors import LimitError, OddsError, shown
+from oddsverify.errors import LimitError, OddsError, short_repr
 
 Number = int | Fraction | Decimal | str
 
@@ -69,13 +69,15 @@ def _decimal(part: str, text: str, decimal: str) -> tuple[Fraction, Fraction, in
         other = "," if decimal == "." else "."
         if other in part and _DECIMAL[other].fullmatch(part.strip()):
             raise OddsError(
-                f"{shown(text)} is not a number with {decimal!r} as the decimal mark: "
+                f"{short_repr(text)} is not a number with {decimal!r} as the decimal mark: "
                 f"rewrite it, or read it with decimal={other!r}"
             )
-        raise OddsError(f"{shown(text)} is not a number: write it like {_FORMS}")
+        raise OddsError(f"{short_repr(text)} is not a number: write it like {_FORMS}")
     exponent = Decimal(match["exponent"] or 0)
     if not -MAX_EXPONENT <= exponent <= MAX_EXPONENT:
-        raise LimitError(f"the exponent of {shown(text)} is beyond ±{MAX_EXPONENT:,}: pass a Fraction if it is meant")
+        raise LimitError(
+            f"the exponent of {short_repr(text)} is beyond ±{MAX_EXPONENT:,}: pass a Fraction if it is meant"
+        )
     places = match["places"] or ""
     digits = re.sub(r"\D", "", match["whole"]) + places
     step = Fraction(10) ** (int(exponent) - len(places))
@@ -86,7 +88,7 @@ def _decimal(part: str, text: str, decimal: str) -> tuple[Fraction, Fraction, in
 def printed(text: str, decimal: str = ".") -> Printed:
     """Read a number and how precisely it was written."""
     if decimal not in _DECIMAL:
-        raise OddsError(f"the decimal mark is '.' or ',', not {shown(decimal)}")
+        raise OddsError(f"the decimal mark is '.' or ',', not {short_repr(decimal)}")
     if len(text) > MAX_LENGTH:
         raise LimitError(f"a number of {len(text):,} characters is past the limit of {MAX_LENGTH:,}: pass a Fraction")
     body, form = tidy(text), "plain"
@@ -102,7 +104,7 @@ def printed(text: str, decimal: str = ".") -> Printed:
         return Printed(digits, form, step, significant)
     divisor, step, significant = _decimal(bottom, text, decimal)
     if not divisor:
-        raise OddsError(f"{shown(text)} divides by zero")
+        raise OddsError(f"{short_repr(text)} divides by zero")
     if bar == " in " and digits == 1:
         return Printed(divisor, "one-in", step, significant)
     return Printed(digits / divisor, form, None)
@@ -129,10 +131,10 @@ def exact(value: Number, *, decimal: str = ".") -> Fraction:
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, numbers.Real):
         raise OddsError(f'{value} is a float, which is not exact: write it as text, "{value}", or as a Fraction')
-    raise OddsError(f"{shown(value)} is not a number: give an int, a Fraction, a Decimal or text like {_FORMS}")
+    raise OddsError(f"{short_repr(value)} is not a number: give an int, a Fraction, a Decimal or text like {_FORMS}")
 
 
-def named(value: Number, what: str) -> Fraction:
+def read_number(value: Number, what: str) -> Fraction:
     """`exact`, with an error that says which number was meant."""
     try:
         return exact(value)
@@ -142,31 +144,31 @@ def named(value: Number, what: str) -> Fraction:
 
 def amount(value: Number, what: str) -> Fraction:
     """A number that is zero or more."""
-    number = named(value, what)
+    number = read_number(value, what)
     if number.numerator < 0:
-        raise OddsError(f"{what} cannot be negative, but is {shown(value)}")
+        raise OddsError(f"{what} cannot be negative, but is {short_repr(value)}")
     return number
 
 
 def positive(value: Number, what: str) -> Fraction:
     """A number above zero."""
-    number = named(value, what)
+    number = read_number(value, what)
     if number.numerator <= 0:
-        raise OddsError(f"{what} must be above 0, but is {shown(value)}")
+        raise OddsError(f"{what} must be above 0, but is {short_repr(value)}")
     return number
 
 
 def whole(value: Number, what: str, least: int = 0) -> int:
     """A whole number that is `least` or more."""
-    number = value if type(value) is int else named(value, what)
+    number = value if type(value) is int else read_number(value, what)
     if number.denominator != 1 or number < least:
-        raise OddsError(f"{what} must be a whole number, {least} or more, but is {shown(value)}")
+        raise OddsError(f"{what} must be a whole number, {least} or more, but is {short_repr(value)}")
     return number.numerator
 
 
 def chance(value: Number, what: str) -> Fraction:
     """A number strictly between 0 and 1."""
-    number = named(value, what)
+    number = read_number(value, what)
     if not 0 < number < 1:
-        raise OddsError(f'{what} must lie between 0 and 1, as "5%" does, but is {shown(value)}')
+        raise OddsError(f'{what} must lie between 0 and 1, as "5%" does, but is {short_repr(value)}')
     return number

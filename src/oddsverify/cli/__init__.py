@@ -10,17 +10,17 @@ from pathlib import Path
 
 from oddsverify import checker
 from oddsverify.cli.arguments import parser
-from oddsverify.counting.choosing import plainly
+from oddsverify.counting.engines.plainly import plainly
 from oddsverify.errors import OddsError
-from oddsverify.evidence.audit_files import audit_files
-from oddsverify.evidence.certificates import certify
-from oddsverify.evidence.citations import cite
-from oddsverify.evidence.log_checks import check_log
-from oddsverify.evidence.report import Report, one_line
-from oddsverify.evidence.sheets import sheet
+from oddsverify.evidence.audits.files import audit_files
+from oddsverify.evidence.certificates.certifying import certify
+from oddsverify.evidence.citations.citing import cite
+from oddsverify.evidence.logs.checking import check_log
 from oddsverify.games.game import Game
 from oddsverify.readers.claims import READING
 from oddsverify.readers.loading import Library
+from oddsverify.reports.rendering import Report, one_line
+from oddsverify.reports.sheets import sheet
 from oddsverify.result import Result
 
 

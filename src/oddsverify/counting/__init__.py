@@ -1,1 +1,1 @@
-"""Distributions, the spaces that are enumerated into them, and the engines that do it."""
+"""Distributions, the spaces of outcomes, and the engines that count them."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from oddsverify.arithmetic.reading import tidy
-from oddsverify.errors import OddsError, shown
+from oddsverify.errors import OddsError, short_repr
 
 RANKS = {letter: rank for rank, letter in enumerate("23456789TJQKA", start=2)}
 _LETTERS = {rank: letter for letter, rank in RANKS.items()}
@@ -23,7 +23,7 @@ class Card:
 
     def __post_init__(self) -> None:
         if type(self.rank) is not int or (self.rank and self.rank not in _LETTERS):
-            raise OddsError(f"a card's rank is from 2 to 14 (the ace), or 0 for a joker, not {shown(self.rank)}")
+            raise OddsError(f"a card's rank is from 2 to 14 (the ace), or 0 for a joker, not {short_repr(self.rank)}")
 
     def __hash__(self) -> int:
         # A string's hash differs from run to run, and with it the order of a set of cards would.
@@ -52,18 +52,20 @@ def cards(text: str | Iterable[Card | str]) -> tuple[Card, ...]:
     if isinstance(text, (str, Card)):
         text = [text]
     if not isinstance(text, Iterable):
-        raise OddsError(f'{shown(text)} is not a hand: write cards like "As 10h Td"')
+        raise OddsError(f'{short_repr(text)} is not a hand: write cards like "As 10h Td"')
     found: list[Card] = []
     for item in text:
         if isinstance(item, Card):
             found.append(item)
             continue
         if not isinstance(item, str):
-            raise OddsError(f'unknown card {shown(item)}: give a Card, or text like "As"')
+            raise OddsError(f'unknown card {short_repr(item)}: give a Card, or text like "As"')
         for word in re.findall(r"[^\s,]+", item):
             spelt = tidy(word.translate(_PIPS))
             if not spelt or _CARD.sub("", spelt):
-                raise OddsError(f"unknown card {shown(word)}: write a rank (2 to 10, T, J, Q, K, A) and c, d, h or s")
+                raise OddsError(
+                    f"unknown card {short_repr(word)}: write a rank (2 to 10, T, J, Q, K, A) and c, d, h or s"
+                )
             for rank, suit in _CARD.findall(spelt):
                 jokers = sum(not card.rank for card in found)
                 found.append(Card(RANKS[rank.upper().replace("10", "T")], suit) if rank else joker(jokers + 1))
@@ -76,14 +78,16 @@ def cards(text: str | Iterable[Card | str]) -> tuple[Card, ...]:
 def ranks(text: str | Iterable[str | int]) -> tuple[int, ...]:
     """Read ranks such as "AK47", "10-9-8" or [14, 13]."""
     if not isinstance(text, Iterable):
-        raise OddsError(f'{shown(text)} is no list of ranks: write them like "AK47"')
+        raise OddsError(f'{short_repr(text)} is no list of ranks: write them like "AK47"')
     words = re.findall(r"10|[^\s,-]", tidy(text).upper()) if isinstance(text, str) else list(text)
     found = []
     for word in words:
         rank = RANKS.get(word.upper().replace("10", "T")) if isinstance(word, str) else word
         if rank not in _LETTERS:
-            raise OddsError(f"unknown rank {shown(word)} in {shown(text)}: ranks are 2 to 10, T, J, Q, K and A")
+            raise OddsError(
+                f"unknown rank {short_repr(word)} in {short_repr(text)}: ranks are 2 to 10, T, J, Q, K and A"
+            )
         if rank in found:
-            raise OddsError(f"the rank {_LETTERS[rank]} is repeated in {shown(text)}")
+            raise OddsError(f"the rank {_LETTERS[rank]} is repeated in {short_repr(text)}")
         found.append(rank)
     return tuple(found)

@@ -12,11 +12,11 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from oddsverify.arithmetic.printing import brief, significant
-from oddsverify.arithmetic.reading import Number, amount, named, whole
+from oddsverify.arithmetic.reading import Number, amount, read_number, whole
 from oddsverify.counting.convolution import add_copies
 from oddsverify.counting.outcomes import as_number, in_order, label, native, unhashable
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import LimitError, OddsError, shown, unknown
+from oddsverify.errors import LimitError, OddsError, short_repr, unknown
 
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
@@ -39,7 +39,9 @@ def read_counts(outcomes: Iterable[Any] | Mapping[Any, Any]) -> dict[Any, int]:
             "or use explore, which splits a wide draw by itself"
         )
     if not isinstance(outcomes, Iterable):
-        raise OddsError(f"{shown(outcomes)} is no collection of outcomes: give a list, a range, or outcome to count")
+        raise OddsError(
+            f"{short_repr(outcomes)} is no collection of outcomes: give a list, a range, or outcome to count"
+        )
     listed = list(map(native, outcomes))
     try:
         return dict(Counter(listed))
@@ -49,7 +51,7 @@ def read_counts(outcomes: Iterable[Any] | Mapping[Any, Any]) -> dict[Any, int]:
 
 def _count(outcome: object, count: Any) -> int:
     try:
-        return whole(count, f"the count of {shown(outcome)}")
+        return whole(count, f"the count of {short_repr(outcome)}")
     except OddsError as error:
         raise OddsError(f"{error} (for chances, use Distribution.from_probabilities)") from None
 
@@ -87,8 +89,8 @@ class Distribution(Mapping[T, int], Generic[T]):
     def from_probabilities(probabilities: Mapping[U, Number]) -> Distribution[U]:
         """From chances that total exactly 1."""
         if not isinstance(probabilities, Mapping):
-            raise OddsError(f"give a mapping from outcome to probability, not {shown(probabilities)}")
-        chances = {key: amount(value, f"the probability of {shown(key)}") for key, value in probabilities.items()}
+            raise OddsError(f"give a mapping from outcome to probability, not {short_repr(probabilities)}")
+        chances = {key: amount(value, f"the probability of {short_repr(key)}") for key, value in probabilities.items()}
         scale = math.lcm(*(value.denominator for value in chances.values()))
         counts = {key: value.numerator * (scale // value.denominator) for key, value in chances.items()}
         total = Fraction(sum(counts.values()), scale)
@@ -134,13 +136,13 @@ class Distribution(Mapping[T, int], Generic[T]):
             check_rule(event)
             return Fraction(sum(count for outcome, count in self.items() if count and event(outcome)), self._total)
         if isinstance(event, str) and all(isinstance(outcome, (int, Fraction)) for outcome in self):
-            return self.probability(named(event, "the outcome"))  # type: ignore[arg-type]
+            return self.probability(read_number(event, "the outcome"))  # type: ignore[arg-type]
         # A number that never comes up has chance 0. These are more likely slips, and 0 would hide them.
         if isinstance(event, (str, float)):
             raise unknown("outcome", event, self)
         if not isinstance(event, Hashable) or isinstance(event, range):
             raise OddsError(
-                f"{shown(event)} is no outcome: for several, pass a predicate such as lambda x: x in (1, 2)"
+                f"{short_repr(event)} is no outcome: for several, pass a predicate such as lambda x: x in (1, 2)"
             )
         return Fraction(0)
 
@@ -197,7 +199,8 @@ class Distribution(Mapping[T, int], Generic[T]):
 
     def __repr__(self) -> str:
         rows = [
-            f"{shown(outcome)}: {brief(count).replace(',', '')}" for outcome, count in islice(self.items(), _SHOWN_ROWS)
+            f"{short_repr(outcome)}: {brief(count).replace(',', '')}"
+            for outcome, count in islice(self.items(), _SHOWN_ROWS)
         ]
         if len(self) > _SHOWN_ROWS:
             rows.append(f"… {len(self) - _SHOWN_ROWS:,} more")

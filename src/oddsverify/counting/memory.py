@@ -1,10 +1,13 @@
-"""Refusing work that will not fit in memory, well before it runs out."""
+"""Memory in long work: refusing early what will not fit, and quietening the allocator and the collector."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import numpy as np
 
 from oddsverify.errors import LimitError
 
@@ -80,3 +83,29 @@ def within_memory(work: str, remedy: str) -> Iterator[None]:
     except MemoryError as error:
         error.__traceback__ = None  # Its frames hold all that memory.
         raise LimitError(f"{work} ran out of memory: {remedy}, or give the process more memory") from None
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Pause the cycle collector."""
+    if not gc.isenabled():  # Whoever paused it, perhaps on another thread, will resume it.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@contextmanager
+def warm_heap() -> Iterator[None]:
+    """For making and dropping many arrays of about a megabyte.
+
+    glibc hands such memory back to the system at once, above all in a Dask worker, and faulting it in again
+    takes longer than the arithmetic. Freeing all but the last of many small blocks leaves a hole in the heap
+    that it cannot hand back, and the arrays reuse that.
+    """
+    blocks = [np.empty(1 << 16, np.uint8) for _ in range(256)]
+    del blocks[:-1]
+    yield

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from oddsverify.arithmetic.printing import brief
-from oddsverify.arithmetic.reading import named
-from oddsverify.errors import OddsError, shown
+from oddsverify.arithmetic.reading import read_number
+from oddsverify.errors import OddsError, short_repr
 
 T = TypeVar("T")
 
@@ -40,11 +40,13 @@ def label(outcome: object) -> str:
 
 
 def as_number(outcome: Any) -> Fraction | int:
-    return int(outcome) if isinstance(outcome, int) else named(outcome, "an outcome used as a number")
+    return int(outcome) if isinstance(outcome, int) else read_number(outcome, "an outcome used as a number")
 
 
 def unhashable(result: object) -> OddsError:
-    return OddsError(f"the result {shown(result)} cannot be counted, as it is not hashable: return a tuple or a number")
+    return OddsError(
+        f"the result {short_repr(result)} cannot be counted, as it is not hashable: return a tuple or a number"
+    )
 
 
 def in_order(counts: Mapping[T, int]) -> dict[T, int]:

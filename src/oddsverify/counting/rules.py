@@ -3,14 +3,14 @@
 import inspect
 from types import FunctionType
 
-from oddsverify.errors import OddsError, shown
+from oddsverify.errors import OddsError, short_repr
 
 
 def check_rule(rule: object) -> None:
     if type(rule) is FunctionType and rule.__code__.co_argcount == 1:
         return
     if not callable(rule):
-        raise OddsError(f"a rule is a function of one outcome, not {shown(rule)}")
+        raise OddsError(f"a rule is a function of one outcome, not {short_repr(rule)}")
     try:
         parameters = list(inspect.signature(rule).parameters.values())
     except (TypeError, ValueError):  # Some built-in functions don't tell.

@@ -1,1 +1,1 @@
-"""Audits, comparisons, sheets, citations, certificates and plots."""
+"""Verdicts: on claims, cited figures, shipped code, samples and logs."""

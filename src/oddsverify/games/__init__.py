@@ -1,7 +1,7 @@
 """The built-in games."""
 
-from oddsverify.games.bend_register import BendRegister
-from oddsverify.games.mines import Mines
-from oddsverify.games.teen_patti import TeenPatti
+from oddsverify.games.bend_register.game import BendRegister
+from oddsverify.games.mines.game import Mines
+from oddsverify.games.teen_patti.game import TeenPatti
 
 __all__ = ["BendRegister", "Mines", "TeenPatti"]

@@ -6,12 +6,12 @@ from fractions import Fraction
 from types import MappingProxyType
 from typing import Any
 
-from oddsverify.arithmetic.reading import named
+from oddsverify.arithmetic.reading import read_number
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
-from oddsverify.errors import OddsError, shown
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.solver.solution import Solution
 from oddsverify.wagers.bet import Bet
-from oddsverify.wagers.solver import Solution
 
 Wager = Bet | Solution
 
@@ -61,7 +61,7 @@ class Assembled(Game):
     def __init__(self, name: str, bets: Mapping[Any, Any], facts: Mapping[Any, Any], sole: bool = False) -> None:
         for key, bet in bets.items():
             if not isinstance(bet, Wager):
-                raise OddsError(f"the bet {shown(key)} is {shown(bet)}: it must be a Bet or a Solution")
+                raise OddsError(f"the bet {short_repr(key)} is {short_repr(bet)}: it must be a Bet or a Solution")
         self.name, self._sole, self._given = name, sole, facts
         self._bets = {label(key): bet for key, bet in bets.items()} | dict(_bets_among(facts))
 
@@ -90,14 +90,14 @@ def _flattened(figures: Mapping[Any, Any]) -> Iterator[tuple[str, Fraction]]:
         if callable(getattr(value, "figures", None)):
             yield from _flattened({name: value.figures()})
         else:
-            yield name, named(value, f"the figure {shown(name)}")
+            yield name, read_number(value, f"the figure {short_repr(name)}")
 
 
 def _joined(pairs: list[tuple[str, Fraction]]) -> dict[str, Fraction]:
     figures: dict[str, Fraction] = {}
     for name, value in pairs:
         if figures.setdefault(name, value) != value:
-            raise OddsError(f"two different figures are both named {shown(name)}: rename one")
+            raise OddsError(f"two different figures are both named {short_repr(name)}: rename one")
     return figures
 
 
@@ -106,7 +106,7 @@ def as_game(subject: Any, name: str = "game") -> Game:
     if isinstance(subject, Game):
         return subject
     if isinstance(subject, (str, os.PathLike)):
-        raise OddsError(f"a game is wanted here, not its name: pass load({shown(os.fspath(subject))})")
+        raise OddsError(f"a game is wanted here, not its name: pass load({short_repr(os.fspath(subject))})")
     if isinstance(subject, Wager):
         return Assembled(name, {name: subject}, {}, sole=True)
     if isinstance(subject, Mapping):
@@ -115,7 +115,7 @@ def as_game(subject: Any, name: str = "game") -> Game:
     bets, facts = (member() if callable(member) else member for member in (bets, facts))
     for member, value in (("bets", bets), ("figures", facts)):
         if not isinstance(value, Mapping):
-            raise OddsError(f"`{member}` must give a mapping from name to value, not {shown(value)}")
+            raise OddsError(f"`{member}` must give a mapping from name to value, not {short_repr(value)}")
     if not bets and not facts:
-        raise OddsError(f"{shown(subject)} is no game: it needs `bets` (name to Bet), `figures()`, or both")
+        raise OddsError(f"{short_repr(subject)} is no game: it needs `bets` (name to Bet), `figures()`, or both")
     return Assembled(name, bets, facts)

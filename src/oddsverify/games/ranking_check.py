@@ -6,9 +6,9 @@ from itertools import pairwise, permutations
 from typing import Any
 
 from oddsverify.counting.cards import Card
-from oddsverify.counting.plain import noting
+from oddsverify.counting.engines.brute_force import noting
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import OddsError, shown
+from oddsverify.errors import OddsError, short_repr
 from oddsverify.result import Result
 
 Hand = tuple[Card, ...]
@@ -52,7 +52,7 @@ def check_ranking(
             seen = "above" if low_value < high_value else "below" if high_value < low_value else "level with"
         except TypeError:
             raise OddsError(
-                f"the evaluator's values {shown(low_value)} and {shown(high_value)} cannot be ordered"
+                f"the evaluator's values {short_repr(low_value)} and {short_repr(high_value)} cannot be ordered"
             ) from None
         if seen != ("above" if high > low else "level with"):
             expected = "beat" if high > low else "tie"
@@ -60,6 +60,6 @@ def check_ranking(
                 f"{' '.join(map(str, hand))} ({category(true)})" for hand, true in ((higher, high), (lower, low))
             )
             fault = f"{first} should {expected} {second}, but the evaluator ranks it {seen} it"
-            values = f": {shown(high_value)} against {shown(low_value)}"
+            values = f": {short_repr(high_value)} against {short_repr(low_value)}"
             return RankingCheck(len(valued), (higher, lower), expected, fault + values)
     return RankingCheck(len(valued))

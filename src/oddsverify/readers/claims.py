@@ -11,7 +11,7 @@ from typing import Any
 from oddsverify.arithmetic.judging import read_claim
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.counting.outcomes import label
-from oddsverify.errors import OddsError, shown, unknown
+from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.readers.files import read_text
 
 FORMAT = 1
@@ -54,7 +54,7 @@ def flattened(claims: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str
     for key, claim in claims.items():
         name = prefix + label(key)
         if isinstance(claim, (Mapping, list, tuple)) and not claim:
-            raise OddsError(f"{shown(name)} claims nothing: give it a value, or remove it")
+            raise OddsError(f"{short_repr(name)} claims nothing: give it a value, or remove it")
         if isinstance(claim, Mapping):
             yield from flattened(claim, f"{name}.")
         else:
@@ -110,7 +110,7 @@ def read_claims(path: Path) -> Claims:
     claims = Claims([], path=path, text=text)
     if (version := document.get("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         raise claims.error(
-            "format", f"this version reads claims of format {FORMAT}, not {shown(version)}: upgrade oddsverify"
+            "format", f"this version reads claims of format {FORMAT}, not {short_repr(version)}: upgrade oddsverify"
         )
     for key in document:
         if key not in _KEYS:

@@ -9,7 +9,7 @@ from collections.abc import Generator
 from pathlib import Path
 
 from oddsverify.arithmetic.reading import positive
-from oddsverify.errors import LimitError, OddsError, shown
+from oddsverify.errors import LimitError, OddsError, short_repr
 
 Location = str | os.PathLike[str]
 
@@ -45,7 +45,7 @@ def too_large(where: object, what: str, limit: int, unit: str = "bytes") -> Limi
 
 def as_path(location: object) -> Path:
     if not isinstance(location, (str, os.PathLike)) or "\0" in os.fspath(location):
-        raise OddsError(f"{shown(location)} is not the path of a file")
+        raise OddsError(f"{short_repr(location)} is not the path of a file")
     return Path(location)
 
 

@@ -8,11 +8,11 @@ from oddsverify.arithmetic.reading import Number
 from oddsverify.errors import OddsError, unknown
 from oddsverify.games import BendRegister, TeenPatti
 from oddsverify.games.game import Game
-from oddsverify.games.mines import NoThreeSquare
+from oddsverify.games.mines.game import NoThreeSquare
 from oddsverify.readers.files import Location, as_path
-from oddsverify.readers.lookup_tables import read_lookup_tables
+from oddsverify.readers.lookup_tables.reading import read_lookup_tables
 from oddsverify.readers.models import read_model
-from oddsverify.readers.prize_tables import read_prize_table
+from oddsverify.readers.prize_tables.reading import read_prize_table
 
 BUILT_IN: dict[str, Callable[[], Game]] = {game.name: game for game in (BendRegister, NoThreeSquare, TeenPatti)}
 

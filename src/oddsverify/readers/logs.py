@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from oddsverify.arithmetic.reading import amount, exact, positive
 from oddsverify.errors import OddsError, unknown
-from oddsverify.readers.cells import bare, decimal_mark, read_cell
-from oddsverify.readers.columns import Columns, words
-from oddsverify.readers.grids import open_grid
+from oddsverify.readers.tables.cells import bare, decimal_mark, read_cell
+from oddsverify.readers.tables.columns import Columns, words
+from oddsverify.readers.tables.grids import open_grid
 
 _USUAL = {
     "stake": ("stake stakes", "wager wagered betamount stakeamount betsize", "bet", "amount"),

@@ -1,1 +1,1 @@
-"""Bets, settlement, wallets, and games with decisions."""
+"""What a wager is, the simplest one, and how winnings become money."""

@@ -12,7 +12,7 @@ from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import in_order
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import OddsError, shown, unknown
+from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.wagers.payouts import Pay, as_paid, multiplier
 
 FIGURES = (
@@ -31,11 +31,13 @@ def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> 
     """What each outcome pays, as the user wrote it."""
     if not isinstance(outcomes, Distribution):
         raise OddsError(
-            f"the outcomes are a Distribution, not {shown(outcomes)}: tally a space, or wrap a table of counts"
+            f"the outcomes are a Distribution, not {short_repr(outcomes)}: tally a space, or wrap a table of counts"
         )
     if not isinstance(pays, Mapping):
         if not callable(pays):
-            raise OddsError(f"what is paid is a table from outcome to multiplier, or a function, not {shown(pays)}")
+            raise OddsError(
+                f"what is paid is a table from outcome to multiplier, or a function, not {short_repr(pays)}"
+            )
         check_rule(pays)
         return {outcome: pays(outcome) for outcome in outcomes}
     for key in pays:
@@ -61,7 +63,7 @@ class Bet:
             try:
                 self._pays[outcome] = multiplier(written, self.cost)
             except OddsError as error:
-                raise type(error)(f"the outcome {shown(outcome)}: {error}") from None
+                raise type(error)(f"the outcome {short_repr(outcome)}: {error}") from None
 
     @staticmethod
     def from_multipliers(multipliers: Mapping[Any, Number] | Iterable[Number], cost: Number = 1) -> Bet:
@@ -171,5 +173,5 @@ class Bet:
 def need_bet(bet: object, purpose: str) -> Bet:
     if not isinstance(bet, Bet):
         hint = ": pass its best or its worst" if hasattr(bet, "best") else ""
-        raise OddsError(f"{purpose} needs a Bet, not {shown(bet)}{hint}")
+        raise OddsError(f"{purpose} needs a Bet, not {short_repr(bet)}{hint}")
     return bet

@@ -6,7 +6,7 @@ from typing import Any
 
 from oddsverify.arithmetic.reading import positive
 from oddsverify.counting.distribution import Distribution
-from oddsverify.errors import OddsError, shown
+from oddsverify.errors import OddsError, short_repr
 from oddsverify.wagers.bet import paying
 from oddsverify.wagers.payouts import multiplier
 
@@ -24,7 +24,7 @@ def rtp_formula(outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mappin
         if not isinstance(value, sympy.Expr) or value.is_Rational:
             return sympy.Rational(read(value))
         if value.atoms(sympy.Float):
-            raise OddsError(f"{shown(value)} holds a float, which is not exact: use sympy.Rational")
+            raise OddsError(f"{short_repr(value)} holds a float, which is not exact: use sympy.Rational")
         return value
 
     price = formula(cost, lambda value: positive(value, "the cost"))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
-from oddsverify.arithmetic.printing import plain
+from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, amount, exact, positive, tidy
 from oddsverify.arithmetic.rounding import check_rounding, round_to
-from oddsverify.errors import OddsError, shown
+from oddsverify.errors import OddsError, short_repr
 
 _ODDS = re.compile(r"([\d.,' /]+?)[ -]?(to|for|:)[ -]?(.+)")
 
@@ -21,13 +21,13 @@ def multiplier(pays: Number, cost: Fraction | int = 1, decimal: str = ".") -> Fr
         match = _ODDS.fullmatch("1 to 1" if text in ("evens", "even money") else text)
         if not match:
             return amount(exact(pays, decimal=decimal), "a multiplier")
-        won = amount(exact(match[1], decimal=decimal), f"the win in {shown(pays)}")
-        staked = positive(exact(match[3], decimal=decimal), f"the stake in {shown(pays)}")
+        won = amount(exact(match[1], decimal=decimal), f"the win in {short_repr(pays)}")
+        staked = positive(exact(match[3], decimal=decimal), f"the stake in {short_repr(pays)}")
         if match[2] == "for":
             return won / staked
         if cost != 1:
             raise OddsError(
-                f"{shown(pays)} is ambiguous for a bet that costs {plain(cost)}: give the gross multiplier "
+                f"{short_repr(pays)} is ambiguous for a bet that costs {in_full(cost)}: give the gross multiplier "
                 "in base stakes"
             )
         return won / staked + 1
@@ -62,7 +62,7 @@ class Pay:
         return isinstance(other, Pay) and self.gross == other.gross and self.wagered == other.wagered
 
     def __repr__(self) -> str:
-        return f"Pay({plain(self.gross)}" + (f", wagered={plain(self.wagered)})" if self.wagered else ")")
+        return f"Pay({in_full(self.gross)}" + (f", wagered={in_full(self.wagered)})" if self.wagered else ")")
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ class Settlement:
         return rounded if self.cap is None else min(rounded, round_to(self.cap, self.unit, "down"))
 
     def __str__(self) -> str:
-        rounded = f"rounded {self.rounding} to {plain(self.unit)}" if self.unit else "not rounded"
-        return rounded + (f" and capped at {plain(self.cap)}" if self.cap else "")
+        rounded = f"rounded {self.rounding} to {in_full(self.unit)}" if self.unit else "not rounded"
+        return rounded + (f" and capped at {in_full(self.cap)}" if self.cap else "")
 
 
 def as_paid(

@@ -6,8 +6,8 @@ from fractions import Fraction
 from oddsverify.arithmetic.printing import brief
 from oddsverify.arithmetic.reading import Number, positive, whole
 from oddsverify.counting.distribution import Distribution
-from oddsverify.counting.running import progress
-from oddsverify.errors import LimitError, OddsError, shown
+from oddsverify.counting.progress import progress
+from oddsverify.errors import LimitError, OddsError, short_repr
 from oddsverify.wagers.bet import Bet, need_bet
 from oddsverify.wagers.wallet import Wallet
 
@@ -26,7 +26,7 @@ def session(
     if need_bet(bet, "a session")._raises:
         raise OddsError("a session needs a fixed stake, as a wallet may not cover a raise: model the wallet in solve")
     if not isinstance(wallet, Wallet):
-        raise OddsError(f"a session starts from a Wallet, not {shown(wallet)}")
+        raise OddsError(f"a session starts from a Wallet, not {short_repr(wallet)}")
     wallet._between_rounds("start a session")
     money, rounds = positive(stake, "the stake"), whole(rounds, "the number of rounds")
     price = whole(money * bet.cost, "a round's price in coins (the stake times the bet's cost)", 1)

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from oddsverify.arithmetic.printing import brief, plain
+from oddsverify.arithmetic.printing import brief, in_full
 from oddsverify.arithmetic.reading import Number, amount, whole
 from oddsverify.errors import OddsError
 
@@ -67,5 +67,5 @@ class Wallet:
         return Wallet(START, self.carry)
 
     def __repr__(self) -> str:
-        text = f"Wallet({plain(self.balance)}" + (f", carry={plain(self.carry)!r})" if self.carry else ")")
-        return f"<{text} with {plain(self.staked)} staked>" if self.staked else text
+        text = f"Wallet({in_full(self.balance)}" + (f", carry={in_full(self.carry)!r})" if self.carry else ")")
+        return f"<{text} with {in_full(self.staked)} staked>" if self.staked else text

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from oddsverify.evidence import audit_files
+from oddsverify.evidence.audits import files as audit_files
 
 
 @pytest.fixture

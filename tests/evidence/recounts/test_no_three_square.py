@@ -7,7 +7,7 @@ from oddsverify.evidence.recounts.no_three_square import recount_positions
 from oddsverify.games import Mines
 
 PUBLISHED = Mines.no_three_square
-Play = type(PUBLISHED(3).start())
+MinesRound = type(PUBLISHED(3).start())
 RECOUNTS = [f"recount with {mines} mines" for mines in (3, 4, 5)]
 IDENTITY = "a reveal safe on s of c boards keeps the quote's expectation: (s/c)·(r·n/s) = r·n/c"
 
@@ -37,8 +37,8 @@ def test_the_published_game_holds(audited):
 
 
 def test_a_quote_that_ignores_the_stake_is_caught(refuted, monkeypatch):
-    right = Play.quote
-    monkeypatch.setattr(Play, "quote", lambda play, stake=1: right(play))
+    right = MinesRound.quote
+    monkeypatch.setattr(MinesRound, "quote", lambda play, stake=1: right(play))
     failed = refuted(ov.load("no-three-square"))
     assert list(failed) == RECOUNTS
     assert failed[RECOUNTS[0]] == "banking after [(0, 0)] at stake 10 pays 6288/5275, not 12576/1055"
@@ -46,12 +46,12 @@ def test_a_quote_that_ignores_the_stake_is_caught(refuted, monkeypatch):
 
 @pytest.mark.parametrize("wrong", [1, 10, 20, 50, 100, 200])
 def test_a_quote_that_is_wrong_at_one_stake_in_one_position_is_caught(wrong, monkeypatch):
-    right, cells = Play.quote, [(0, 0), (0, 1), (0, 2), (0, 3), (1, 0), (1, 1), (1, 2), (3, 3)]
+    right, cells = MinesRound.quote, [(0, 0), (0, 1), (0, 2), (0, 3), (1, 0), (1, 1), (1, 2), (3, 3)]
 
     def quote(play, stake=1):
         return right(play, stake) + (stake == wrong and play.revealed == set(cells))
 
-    monkeypatch.setattr(Play, "quote", quote)
+    monkeypatch.setattr(MinesRound, "quote", quote)
     assert fault(4).startswith(f"banking after {cells} at stake {wrong} pays ")
 
 

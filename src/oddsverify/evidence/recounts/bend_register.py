@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import product
 
 from oddsverify.arithmetic.printing import brief
-from oddsverify.evidence.audits import Check
+from oddsverify.evidence.audits.auditing import Check
 from oddsverify.evidence.recounts.recount import Recount
 from oddsverify.games import BendRegister
 from oddsverify.wagers.wallet import Wallet

@@ -9,10 +9,10 @@ from itertools import combinations
 
 from oddsverify.arithmetic.printing import brief
 from oddsverify.errors import OddsError
-from oddsverify.evidence.audits import Check
+from oddsverify.evidence.audits.auditing import Check
 from oddsverify.evidence.recounts.recount import Recount
 from oddsverify.games.game import Game
-from oddsverify.games.mines import Mines, Play
+from oddsverify.games.mines.game import Mines, MinesRound
 
 RETURN = Fraction(96, 100)
 TOP_QUOTE = 1000
@@ -69,7 +69,7 @@ def _walk(game: Mines, boards: list[set[int]]) -> int:
     safe_on = [sum(1 << at for at, board in enumerate(boards) if cell not in board) for cell in range(len(CELLS))]
     fair = _fair_quotes(len(boards))
 
-    def positions_from(play: Play, compatible: int, first: int) -> int:
+    def positions_from(play: MinesRound, compatible: int, first: int) -> int:
         positions = 1
         for cell in range(first, len(CELLS)):
             filtered = compatible & safe_on[cell]
@@ -87,7 +87,7 @@ def _walk(game: Mines, boards: list[set[int]]) -> int:
     return positions_from(game.start(), every_board, 0)
 
 
-def _reveal(play: Play, cell: int, enabled: bool) -> Play | None:
+def _reveal(play: MinesRound, cell: int, enabled: bool) -> MinesRound | None:
     """The round after a safe cell, or None if the game disables it, as the rules must too."""
     try:
         after = play.reveal(CELLS[cell])
@@ -99,7 +99,7 @@ def _reveal(play: Play, cell: int, enabled: bool) -> Play | None:
     return after
 
 
-def _wrong_quote(play: Play, quotes: Quotes, fair: Quotes) -> str:
+def _wrong_quote(play: MinesRound, quotes: Quotes, fair: Quotes) -> str:
     at = next(at for at, quote in enumerate(quotes) if quote != fair[at])
     paid, due = brief(Fraction(*quotes[at])), brief(Fraction(*fair[at]))
     return f"banking after {sorted(play.revealed)} at stake {STAKES[at]} pays {paid}, not {due}"

@@ -5,7 +5,7 @@ from itertools import combinations, cycle, pairwise, permutations
 from typing import Any, NamedTuple
 
 from oddsverify.counting.cards import Card
-from oddsverify.evidence.audits import Check
+from oddsverify.evidence.audits.auditing import Check
 from oddsverify.evidence.recounts.recount import Recount
 from oddsverify.games import TeenPatti
 

@@ -1,0 +1,140 @@
+"""Running the pieces of a count, here or on an executor."""
+
+import pickle
+import threading
+import uuid
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeVar
+
+from oddsverify.counting.engines.guard.fingerprints import Fingerprint
+from oddsverify.counting.engines.guard.tripwires import Unsafe
+from oddsverify.counting.progress import progress
+from oddsverify.errors import OddsError, optional, short_repr
+
+R = TypeVar("R")
+
+_IN_FLIGHT = 256
+
+# In a worker: for the last few jobs, what differs from the caller's process, or None.
+_differences: dict[uuid.UUID, str | None] = {}
+_comparing = threading.Lock()
+
+
+class _Job:
+    """The `work` to do on each piece, and the user's `code` and data that it runs."""
+
+    def __init__(self, work: Callable[[Any], Any], code: object) -> None:
+        self.work, self.code, self.token = work, code, uuid.uuid4()
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint.of(self.code)
+
+    def difference(self) -> str | None:
+        """Asked once in each worker, before the work can have filled a memo there."""
+        with _comparing:
+            if self.token not in _differences:
+                for old in list(_differences)[:-100]:
+                    del _differences[old]
+                _differences[self.token] = self.fingerprint.difference(self.code)
+            return _differences[self.token]
+
+
+@dataclass(frozen=True)
+class _Stale:
+    """In place of a piece's result: the worker holds another value under this name."""
+
+    name: str
+
+
+class _Call:
+    """A call that can cross to another process even if it holds lambdas or closures."""
+
+    def __init__(self, job: _Job, piece: Any, has_crossed: bool = False) -> None:
+        self._job, self._piece, self._has_crossed = job, piece, has_crossed
+
+    def __call__(self) -> Any:
+        if self._has_crossed and (name := self._job.difference()):
+            return _Stale(name)
+        try:
+            return self._job.work(self._piece)
+        except Unsafe as unsafe:  # Some executors take what is no Exception for the death of the worker.
+            return unsafe
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = self._job.fingerprint, self._job, self._piece
+        try:
+            payload = optional("cloudpickle", "cluster", "sending this rule to another process").dumps(parts)
+        except OddsError as missing:
+            try:
+                payload = pickle.dumps(parts)
+            except (pickle.PicklingError, AttributeError):
+                raise missing from None
+        return _received, (payload,)
+
+
+def _received(payload: bytes) -> _Call:
+    _, job, piece = pickle.loads(payload)
+    return _Call(job, piece, has_crossed=True)
+
+
+def check_executor(executor: object) -> None:
+    if executor is not None and not isinstance(executor, Executor):
+        raise OddsError(
+            f"{short_repr(executor)} is no concurrent.futures.Executor: for a Dask client, pass client.get_executor()"
+        )
+
+
+def _result(future: Future[Any], job: _Job, piece: Any) -> Any:
+    result = future.result()
+    if type(result) is _Stale:
+        warnings.warn(
+            f"a worker holds another value of {result.name} than this process, so its share is counted here: "
+            "start the executor after setting that, or pass it to the rule as an argument",
+            RuntimeWarning,
+            stacklevel=1,
+        )
+        return job.work(piece)
+    if isinstance(result, Unsafe):
+        raise result
+    return result
+
+
+def run(
+    work: Callable[[Any], R],
+    pieces: Iterable[tuple[Any, int]],
+    total: int | None,
+    executor: Executor | None,
+    code: object = None,
+) -> Iterator[R]:
+    """The result of `work` on each piece, in any order. A piece comes with its size, for the progress bar.
+
+    `code` is whatever of the user's the work will run. A worker that holds another version of it does no work.
+    """
+    with progress(total, "outcomes") as advance:
+        if executor is None:
+            for piece, size in pieces:
+                yield work(piece)
+                advance(size)
+            return
+        job, waiting = _Job(work, code), iter(pieces)
+        running: dict[Future[R], tuple[Any, int]] = {}
+        try:
+            while True:
+                for piece, size in islice(waiting, _IN_FLIGHT - len(running)):
+                    running[executor.submit(_Call(job, piece))] = piece, size
+                if not running:
+                    return
+                # The time-out lets Ctrl-C through on platforms where a bare wait would hold it.
+                for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
+                    piece, size = running.pop(future)
+                    yield _result(future, job, piece)
+                    advance(size)
+        finally:
+            for future in running:
+                future.cancel()

@@ -1,0 +1,130 @@
+"""Noticing that a `while` loop has come back to a checkpoint exactly as it was, so that the turn did not count.
+
+That is so if, since the last visit, the frame has stayed inside the loop, every variable that may still
+be read is as it was, and so is every object that those variables or the twin can reach. An object whose
+inside cannot be seen, such as an iterator, may have changed. When in doubt the turn counts, and the run
+goes on to the limit on draws.
+"""
+
+import inspect
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import partial
+from types import BuiltinFunctionType, CellType, FrameType, FunctionType, MethodType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsverify.counting.engines.exploring.generator import IdealRandom
+from oddsverify.counting.engines.exploring.lazy import Lazy
+from oddsverify.counting.engines.exploring.loops import checkpoints
+from oddsverify.counting.engines.exploring.walks import Run, Walk, Wide
+from oddsverify.counting.engines.guard import holders, known
+from oddsverify.counting.engines.guard.scopes import TWIN_MARK
+from oddsverify.counting.engines.guard.snapshots import Snapshot
+from oddsverify.counting.engines.guard.tripwires import is_tripwire
+from oddsverify.counting.engines.guard.twin import Twin
+from oddsverify.counting.engines.guard.watching import ErrorWatch, Hook, is_users
+
+_VALUES = (int, bool, str, bytes, Fraction)
+_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_UNSET = object()
+
+
+class _Visit(NamedTuple):
+    depth: int
+    variables: list[Any]
+    objects: Snapshot
+    arrays: list[tuple[Any, bytes]]
+    written: int | None  # How often the twin's sealed tables had been written to; None if the twin was as new.
+    wide: list[tuple[Wide, range]]
+
+
+def _same(a: Any, b: Any) -> bool:
+    return a is b or (type(a) is type(b) and type(a) in _VALUES and a == b)
+
+
+def _held_by(thing: Any) -> Iterable[Any] | None:
+    """What an object that was made during the run holds, or None if that cannot be seen."""
+    kind = type(thing)
+    if kind is FunctionType and known.is_ours(thing) and TWIN_MARK not in thing.__globals__:
+        return []
+    if kind is FunctionType:
+        defaults = [*(thing.__defaults__ or ()), *(thing.__kwdefaults__ or {}).values()]
+        return [*(thing.__closure__ or ()), *defaults, *vars(thing).values()]
+    if kind is partial:
+        return [thing.func, thing.args, thing.keywords]
+    if kind is MethodType:
+        return [thing.__self__, thing.__func__]
+    if kind is BuiltinFunctionType:
+        return [thing.__self__]
+    if known.is_class(thing):
+        return [] if known.is_library_class(thing) else None
+    if kind in (CellType, IdealRandom) or known.is_transparent(kind):
+        return [kind, *holders.items_of(thing), *holders.attributes_of(thing).values()]
+    return None
+
+
+class RedrawWatch:
+    """A hook that ends the walk where a loop starts over."""
+
+    def __init__(self, walk: Walk, twin: Twin, errors: ErrorWatch) -> None:
+        self._walk, self._twin, self._errors = walk, twin, errors
+
+    def entered(self, frame: FrameType, event: str, argument: Any) -> Hook | None:
+        code = frame.f_code
+        is_generators = frame.f_globals.get("__name__") == "random"  # Random._randbelow redraws.
+        if code.co_flags & _RESUMABLE or not (is_generators or is_users(frame)) or not (points := checkpoints(code)):
+            return self._errors.entered(frame, event, argument)
+        visits: dict[int, _Visit | None] = {}
+
+        def stepped(frame: FrameType, event: str, argument: Any) -> Hook:
+            offset = frame.f_lasti
+            for left in [place for place in visits if offset not in points[place].span]:
+                del visits[left]
+            if event == "exception":
+                self._errors.stepped(frame, event, argument)
+            elif event != "return" and offset in points:
+                values = frame.f_locals
+                variables = [values.get(name, _UNSET) for name in points[offset].live]
+                if (before := visits.get(offset)) and self._is_unchanged(before, variables):
+                    self._walk.go_back(before.depth)
+                visits[offset] = self._visit(variables)
+            return stepped
+
+        if any(point.is_mid_line for point in points.values()):
+            frame.f_trace, frame.f_trace_opcodes = stepped, True  # In that order, or the second has no effect.
+        return stepped
+
+    def _visit(self, variables: list[Any]) -> _Visit | None:
+        objects, arrays, twin = Snapshot([]), [], self._twin
+        changed = twin.snapshot.changes()
+        for holder in twin.snapshot.holders() if changed else ():
+            objects.add(holder)
+        waiting, seen = [*variables, *(change.after for change in changed)], set()
+        while waiting:
+            thing = waiting.pop()
+            kind = type(thing)
+            if kind in known.ATOMS or id(thing) in seen or twin.owns(thing) or known.is_shared(thing):
+                continue
+            seen.add(id(thing))
+            if kind is np.ndarray and not thing.dtype.hasobject:
+                arrays.append((thing, thing.tobytes()))
+            elif not (issubclass(kind, (Lazy, Run)) or is_tripwire(thing)):
+                if (held := _held_by(thing)) is None:
+                    return None
+                objects.add(thing)
+                waiting += held
+        wide = [(value, value.values) for _, value in self._walk.draws if isinstance(value, Wide)]
+        return _Visit(self._walk.depth, variables, objects, arrays, len(twin.written) if changed else None, wide)
+
+    def _is_unchanged(self, before: _Visit, variables: list[Any]) -> bool:
+        twin = self._twin
+        return (
+            before.depth < self._walk.depth
+            and all(map(_same, before.variables, variables))
+            and all(wide.values == values for wide, values in before.wide)
+            and (not twin.snapshot.changes() if before.written is None else before.written == len(twin.written))
+            and all(array.tobytes() == content for array, content in before.arrays)
+            and not before.objects.changes()
+        )

@@ -1,0 +1,100 @@
+"""Trial runs of a game's twin, each from the same state."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from oddsverify.counting.engines.exploring.generator import run_on
+from oddsverify.counting.engines.exploring.lazy import SUPPORTED
+from oddsverify.counting.engines.exploring.leftovers import is_table, reads_leftover
+from oddsverify.counting.engines.exploring.redraws import RedrawWatch
+from oddsverify.counting.engines.exploring.twin import ExploringTwin, Findings
+from oddsverify.counting.engines.exploring.walks import Replay, Walk, Wide
+from oddsverify.counting.engines.guard.bytecode import unreadable
+from oddsverify.counting.engines.guard.snapshots import Change, Sealed
+from oddsverify.counting.engines.guard.tripwires import Unsafe
+from oddsverify.counting.engines.guard.watching import ErrorWatch, watched
+from oddsverify.errors import OddsError
+
+_FRESH_TWINS = 3
+_MISSING = (AttributeError, NameError)  # What reading a scratch variable raises, once it has been removed.
+
+
+class StartOver(Exception):
+    """Something has been learnt of the function that makes the runs so far void."""
+
+
+class Trials:
+    """With `loops`, a run ends where a loop is seen to start over."""
+
+    def __init__(self, play: Callable[[Any], Any], findings: Findings, loops: bool) -> None:
+        self._play, self._findings, self._loops = play, findings, loops
+        findings.sees_through = findings.sees_through or unreadable()
+        self._fresh_twins = 0
+        self._make_twin()
+
+    def _make_twin(self) -> None:
+        self.twin = ExploringTwin(self._findings)
+        self._trial_play = self.twin.copy(self._play, "the function")
+        self._has_built = False
+
+    def run(self, walk: Walk) -> Any:
+        """The result of one run. The twin is as it was afterwards, whatever happened."""
+        findings, before = self._findings, replace(self._findings)
+        walk.sees_through, walk.compares_identities = findings.sees_through, findings.compares_identities
+        errors = ErrorWatch(TypeError, *(_MISSING if findings.leftovers.scratch else ()))
+        play = partial(run_on, self._trial_play, walk)
+        if self._loops:
+            play = partial(watched, play, RedrawWatch(walk, self.twin, errors).entered)
+        elif findings.has_handlers:
+            play = partial(watched, play, errors.entered)
+        result = failure = None
+        try:
+            result = play()
+        except OddsError as error:
+            failure = error
+        walk.over = True
+        self.twin.alarm.check()
+        self._undo(self.twin.snapshot.changes())
+        if findings != before:  # It came to light with a function of another module.
+            raise StartOver
+        if failure:
+            self.finish()  # A write that went unannounced may be the cause.
+            if failure.__cause__ and findings.leftovers.names() and not self._really_fails(walk):
+                raise Unsafe(reads_leftover(findings.leftovers.names()))
+            raise failure
+        if not errors.seen.isdisjoint(_MISSING) or (errors.seen and findings.leftovers.counters):
+            raise Unsafe(reads_leftover(findings.leftovers.names()))
+        if errors.seen and any(isinstance(value, Wide) for _, value in walk.draws):
+            raise OddsError(
+                f"after {walk.story()}, the function caught a TypeError, perhaps a wide draw's. {SUPPORTED}"
+            )
+        return result
+
+    def _really_fails(self, walk: Walk) -> bool:
+        try:
+            run_on(self._play, Replay(walk, 0))
+        except OddsError as error:
+            return error.__cause__ is not None
+        return False
+
+    def _undo(self, changes: list[Change]) -> None:
+        leftovers, twin = self._findings.leftovers, self.twin
+        voids = [leftovers.note(one, twin.original(one.holder), twin.describe(one)) for one in changes]
+        if any(voids):
+            raise StartOver
+        twin.snapshot.undo(changes)
+        self._has_built |= bool(changes and leftovers.memos) and any(map(is_table, changes))
+
+    def catch_up(self) -> None:
+        """After a real run. If that built a table, a new twin saves building it again in every trial."""
+        if self._has_built and self._fresh_twins < _FRESH_TWINS:
+            self._fresh_twins += 1
+            self._make_twin()
+
+    def finish(self) -> None:
+        unannounced = [one.holder for one in self.twin.snapshot.changes(thorough=True)]
+        self._findings.unsealed |= {id(self.twin.original(one)) for one in unannounced if isinstance(one, Sealed)}
+        if unannounced:
+            raise StartOver

@@ -1,0 +1,199 @@
+"""Cards whose suits can be compared only with each other, and the twin that runs a rule on them.
+
+Comparing a masked suit with a name is noticed at once. Looking one up among names is not: a set that
+holds only "h" never meets a masked club. So if a rule hashes suits, it must have no way to a suit's name.
+"""
+
+import heapq
+from collections.abc import Callable, Mapping, Sequence
+from types import CodeType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from oddsverify.counting.cards import Card
+from oddsverify.counting.engines.guard.bytecode import Reading
+from oddsverify.counting.engines.guard.known import CONTAINERS
+from oddsverify.counting.engines.guard.tripwires import Unsafe
+from oddsverify.counting.engines.guard.twin import Twin
+from oddsverify.errors import short_repr
+
+_HEAP_FUNCTIONS = {id(getattr(heapq, name)) for name in heapq.__all__}
+_TEXT_OPERATIONS = "__iter__ __contains__ __getitem__ __add__ __mul__ __rmul__ __mod__ __format__ __str__ __repr__"
+
+
+class MaskingTwin(Twin):
+    """`cards` are the masked deck. `offence` is how the rule told suits apart, once it has."""
+
+    def __init__(self, deck: Sequence[Card]) -> None:
+        super().__init__()
+        self.offence: str | None = None
+        self.hashes_suits = False
+        self.may_write_unseen = False  # Whether a change could go unannounced, and be undone by a later call.
+        self._named: str | None = None
+        self._suits = {card.suit for card in deck}
+        self._spellings = {suit.casefold() for suit in self._suits}
+        self._text = _watched_text(self._watch)
+        masks = {suit: MaskedSuit(suit, self) for suit in self._suits}
+        order = {card: place for place, card in enumerate(sorted(deck))}
+        self.cards = [MaskedCard(card.rank, masks[card.suit], order[card], self) for card in deck]
+
+    def offend(self, offence: str) -> NoReturn:
+        if not self.alarm.reason:
+            self.offence = offence
+        self.alarm.trip(f"it {offence}")
+
+    def check_unnamed(self) -> None:
+        if self.hashes_suits and self._named:
+            raise Unsafe(f"it hashes suits and can reach {self._named}, so it may look one up by name")
+
+    def substitutes(self) -> dict[Any, Any]:
+        def spelling(*args: Any) -> str:
+            return str.__str__(self.atom(chr(*args)))
+
+        def refusing_hash(thing: object) -> NoReturn:
+            self.alarm.trip("it uses hash, which tells suits apart")
+
+        return super().substitutes() | {chr: spelling, hash: refusing_hash}
+
+    def admits(self, ours: Any) -> bool:
+        return ours.__name__ in ("Distribution", "Tally", "Pay", "Bet", "exact")
+
+    def replacement(self, thing: Any) -> Any:
+        is_array_of_text = type(thing) is np.ndarray and thing.dtype.kind in "UT"
+        if is_array_of_text or (issubclass(type(thing), str) and str.__str__(thing) in self._suits):
+            self._named = self._named or short_repr(thing)
+        is_unsealed = issubclass(type(thing), CONTAINERS) and type(thing) not in (list, dict, set)
+        self.may_write_unseen |= is_unsealed or id(thing) in _HEAP_FUNCTIONS
+        return super().replacement(thing)
+
+    def container_type(self, original: Any) -> type:
+        return self.sealed(type(original))
+
+    def objection(self, reading: Reading, variables: Mapping[str, Any]) -> str | None:
+        self.may_write_unseen |= reading.rebinds or "__setattr__" in reading.attributes
+        return super().objection(reading, variables)
+
+    def atom(self, value: Any) -> Any:
+        if type(value) is Card or (type(value) in (str, np.str_) and value in self._suits):
+            self._named = self._named or short_repr(value)
+        elif type(value) is str and any(spelling in value.casefold() for spelling in self._spellings):
+            return self._text(value)
+        return value
+
+    def code(self, code: CodeType) -> CodeType:
+        return code.replace(co_consts=tuple(map(self._watch, code.co_consts)))
+
+    def _watch(self, value: Any) -> Any:
+        """A constant, or what was made of a text, with any text in it watched in turn."""
+        if type(value) is CodeType:
+            return self.code(value)
+        if type(value) in (tuple, list, frozenset):
+            return type(value)(map(self._watch, value))
+        return self.atom(value)
+
+
+def _watched_text(watch: Callable[[Any], Any]) -> type:
+    """Text from which a suit's name could be cut, as "d" from "dh" or "Diamonds". All that is made of it is watched."""
+
+    def operation(name: str) -> Callable[..., Any]:
+        def method(self: str, *args: Any, **options: Any) -> Any:
+            for argument in args:
+                if type(argument) is MaskedSuit:
+                    str(argument)  # As in `suit in "dh"`. This is the offence of reading its name.
+            made = getattr(str, name)(self, *args, **options)
+            return map(watch, made) if name == "__iter__" else watch(made)
+
+        return method
+
+    names = [name for name in vars(str) if not name.startswith("_") and name != "maketrans"]
+    return type("str", (str,), {name: operation(name) for name in (*names, *_TEXT_OPERATIONS.split())})
+
+
+class MaskedSuit:
+    __slots__ = ("_hash", "_name", "_twin")
+
+    def __init__(self, name: str, twin: MaskingTwin) -> None:
+        self._hash, self._name, self._twin = hash(name), name, twin
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return str  # So that isinstance(card.suit, str) is true.
+
+    def __hash__(self) -> int:
+        self._twin.hashes_suits = True
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is MaskedSuit:
+            return self is other
+        if isinstance(other, str):
+            self._twin.offend(f"names the suit {short_repr(str.__str__(other))}")
+        return NotImplemented
+
+    def _order(self, other: object) -> NoReturn:
+        self._twin.alarm.trip("it puts suits in order")
+
+    def _show(self, *_: object) -> NoReturn:
+        self._twin.alarm.trip("it prints or copies a suit")
+
+    def _spell(self, *_: object) -> NoReturn:
+        self._twin.offend("reads a suit's name")
+
+    __lt__ = __le__ = __gt__ = __ge__ = _order
+    __repr__ = __reduce_ex__ = _show
+    __str__ = __format__ = _spell
+    __len__ = __iter__ = __getitem__ = __contains__ = __add__ = __radd__ = __mul__ = __rmul__ = _spell
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            self._show()
+        self._spell()
+
+    def __bool__(self) -> bool:
+        return bool(self._name)
+
+
+class MaskedCard(Card):
+    """A card that sorts as the real one does, by its `_order` in the sorted deck."""
+
+    __slots__ = ("_order", "_twin")
+    _order: int
+    _twin: MaskingTwin
+
+    def __init__(self, rank: int, suit: MaskedSuit, order: int, twin: MaskingTwin) -> None:
+        for name, value in (("rank", rank), ("suit", suit), ("_order", order), ("_twin", twin)):
+            object.__setattr__(self, name, value)
+
+    def __hash__(self) -> NoReturn:
+        self._twin.alarm.trip("it hashes cards, and the order of a set of cards follows their suits")
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is Card:
+            self._twin.offend(f"names the card {other}")
+        return self is other if type(other) is MaskedCard else NotImplemented
+
+    def _lead(self, other: Any) -> int:
+        if type(other) is not MaskedCard:
+            self._twin.alarm.trip("it sorts a card among things that are not in the hand")
+        return self._order - other._order
+
+    def __lt__(self, other: Any) -> bool:
+        return self._lead(other) < 0
+
+    def __le__(self, other: Any) -> bool:
+        return self._lead(other) <= 0
+
+    def __gt__(self, other: Any) -> bool:
+        return self._lead(other) > 0
+
+    def __ge__(self, other: Any) -> bool:
+        return self._lead(other) >= 0
+
+    def __str__(self) -> NoReturn:
+        self._twin.offend("reads a card's name")
+
+    def _show(self, *_: object) -> NoReturn:
+        self._twin.alarm.trip("it prints or copies a card")
+
+    __repr__ = __reduce_ex__ = _show

@@ -1,0 +1,124 @@
+"""The twin for tracing, whose lists, dicts and built-ins take stand-ins without pinning them.
+
+That only saves paths. What is looked up in any other way is still right, by pinning.
+"""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from types import CodeType
+from typing import Any
+
+from oddsverify.counting.distribution import Distribution, Tally
+from oddsverify.counting.engines.guard.snapshots import sealed_type
+from oddsverify.counting.engines.guard.twin import Twin
+from oddsverify.counting.engines.tracing import standins
+from oddsverify.counting.engines.tracing.expressions import Expressions
+from oddsverify.counting.engines.tracing.literals import with_tables
+from oddsverify.counting.engines.tracing.standins import StandIn, is_integer, make, node_of, settle, tabulate
+
+
+def _look_ups(base: type) -> dict[str, Any]:
+    def looking_up(name: str) -> Callable[..., Any]:
+        real = getattr(base, name)
+
+        def method(self: Any, key: Any, *default: Any) -> Any:
+            if type(key) is tuple and default == () and any(type(part) is StandIn for part in key):
+                return tabulate((_Same(self), name, tuple), lambda *parts: real(self, parts), *key)
+            if len(default) == 1 and default[0] is None:
+                default = ()
+            return tabulate((_Same(self), name), partial(real, self), key, *default)
+
+        return method
+
+    return {name: looking_up(name) for name in ("__getitem__", "__contains__", "get") if hasattr(base, name)}
+
+
+class _Same:
+    """A key for one table, which keeps it alive, so that its id is never another's."""
+
+    def __init__(self, table: object) -> None:
+        self._table = table
+
+    def __hash__(self) -> int:
+        return id(self._table)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is _Same and other._table is self._table
+
+
+_Text = type("str", (str,), _look_ups(str))
+standins.SCALARS.add(_Text)
+
+
+class Outcome(tuple[Any, ...]):
+    """The tuple of draws."""
+
+    def count(self, value: Any) -> Any:
+        if type(value) is not StandIn and type(value) not in standins.SCALARS:
+            return super().count(value)
+        return sum(draw == value for draw in self)
+
+
+def _pairwise(build: Callable[..., Any], real: Callable[..., Any], a: Any, b: Any) -> Any:
+    a, b = settle(a), settle(b)
+    run = next((value._run for value in (a, b) if type(value) is StandIn), None)
+    if run is None:
+        return real(a, b)
+    return make(run, build(run.graph, node_of(run.graph, a), node_of(run.graph, b)), int)
+
+
+_larger, _smaller = partial(_pairwise, Expressions.maximum, max), partial(_pairwise, Expressions.minimum, min)
+
+
+def _extreme(real: Callable[..., Any], of_two: Callable[[Any, Any], Any], *args: Any, **options: Any) -> Any:
+    if options or not args:
+        return real(*args, **options)
+    values = list(args[0] if len(args) == 1 else args)
+    return reduce(of_two, values) if values and all(map(is_integer, values)) else real(values)
+
+
+def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
+    values = list(iterable)
+    if key is not None or len(values) > 64 or not all(map(is_integer, values)):
+        return sorted(values, key=key, reverse=reverse)
+    for end in range(1, len(values)):  # An insertion network asks no questions, so it makes no paths.
+        for at in range(end, 0, -1):
+            values[at - 1 : at + 1] = _smaller(values[at - 1], values[at]), _larger(values[at - 1], values[at])
+    return values[::-1] if reverse else values
+
+
+def _isinstance(value: Any, classes: Any) -> Any:
+    if type(value) is not StandIn:
+        return isinstance(value, classes)
+    if isinstance(value._kind, tuple):
+        return tabulate((isinstance, classes), lambda real: isinstance(real, classes), value)
+    return issubclass(value._kind, classes)
+
+
+class TracingTwin(Twin):
+    """With `literals`, the tables written inside a function are made once, like those outside it."""
+
+    def __init__(self, literals: bool) -> None:
+        super().__init__()
+        self._literals = literals
+        bases = (list, tuple, dict, set, frozenset)
+        self._tables = {base: sealed_type(base, self.written, _look_ups(base)) for base in bases}
+
+    def substitutes(self) -> dict[Any, Any]:
+        extremes = {max: partial(_extreme, max, _larger), min: partial(_extreme, min, _smaller)}
+        return super().substitutes() | extremes | {sorted: _sorted, isinstance: _isinstance}
+
+    def admits(self, ours: Any) -> bool:
+        return ours in (Distribution, Tally)
+
+    def atom(self, value: Any) -> Any:
+        return _Text(value) if type(value) is str and len(value) > 1 else value
+
+    def container_type(self, original: Any) -> type:
+        return self._tables.get(type(original), type(original))
+
+    def code(self, code: CodeType) -> CodeType:
+        if not self._literals:
+            return code
+        constants = (self.code(one) if type(one) is CodeType else one for one in code.co_consts)
+        return with_tables(code.replace(co_consts=tuple(constants)), partial(self.part, name="a table of its own"))

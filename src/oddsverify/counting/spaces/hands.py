@@ -1,0 +1,86 @@
+"""Hands dealt without replacement, like `itertools.combinations`."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from typing import Any
+
+from oddsverify.arithmetic.reading import Number, whole
+from oddsverify.counting.distribution import Distribution, Tally, U, read_counts
+from oddsverify.counting.engines import brute_force, multisets
+from oddsverify.counting.engines.executors import check_executor
+from oddsverify.counting.engines.guard.tripwires import Unsafe
+from oddsverify.counting.engines.plainly import ASKED_FOR, is_plain
+from oddsverify.counting.engines.symmetry.engine import count_by_suits
+from oddsverify.counting.memory import within_memory
+from oddsverify.counting.rules import check_rule
+from oddsverify.errors import OddsError, unknown
+
+
+class Hands:
+    """Every hand of `dealt` cards from a deck: an iterable, or a `Counter` of physical copies.
+
+    A hand is a tuple in the deck's order, with copies of a card side by side.
+
+    >>> from collections import Counter
+    >>> Hands(Counter(red=3, blue=2), 2).tally(lambda hand: hand.count("red"))
+    Distribution({0: 1, 1: 6, 2: 3})
+    """
+
+    def __init__(self, deck: Iterable[Any] | Mapping[Any, Number], dealt: Number) -> None:
+        if isinstance(deck, Distribution):
+            raise OddsError(
+                "a Distribution is no deck, because its scale means nothing: give a Counter of the physical copies"
+            )
+        self._kinds = [(card, copies) for card, copies in read_counts(deck).items() if copies]
+        self._dealt = whole(dealt, "the number of cards dealt")
+        self._cards = sum(copies for _, copies in self._kinds)
+        if not self._cards or self._dealt > self._cards:
+            raise OddsError(f"a deck of {self._cards:,} cannot deal {self._dealt:,} cards: deal fewer, or add cards")
+
+    @property
+    def size(self) -> int:
+        """The total weight of the hands."""
+        return math.comb(self._cards, self._dealt)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return brute_force.outcomes_of(
+            piece for piece, _ in multisets.pieces(self._kinds, self._dealt, brute_force.PIECE)
+        )
+
+    @within_memory("counting the results", brute_force.FEWER_RESULTS)
+    def tally(
+        self,
+        rule: Callable[[tuple[Any, ...]], U],
+        *,
+        symmetry: str | None = None,
+        engine: str = "auto",
+        executor: Executor | None = None,
+        limit: int = brute_force.LIMIT,
+    ) -> Tally[U]:
+        """Count the results of `rule`, a pure function of one hand, in at most `limit` calls.
+
+        With `symmetry="suits"`, one hand stands for all that have the same ranks, and equal suits in the
+        same places. A rule that is seen to name a suit is refused; one that cannot be vouched for runs plainly.
+        """
+        check_rule(rule)
+        check_executor(executor)
+        limit = whole(limit, "limit")
+        if symmetry not in (None, "suits"):
+            raise unknown("symmetry", symmetry, ["suits"])
+        if engine not in ("auto", "plain"):
+            raise unknown("engine", engine, ["auto", "plain"])
+        reason = ASKED_FOR if is_plain(engine) else "no symmetry was used"
+        advice = ', or use symmetry="suits" or a Counter of what matters in a card'
+        if symmetry and not is_plain(engine):
+            try:
+                counts = count_by_suits(rule, self._kinds, self._dealt, executor, limit)
+                return Tally(counts, "symmetry", "one hand stood for all with its ranks and its pattern of suits")
+            except Unsafe as obstacle:
+                reason = f"symmetry cannot be used: {obstacle}"
+                advice = f" (the plain engine was chosen because {reason})"
+        distinct = multisets.distinct_hands(self._kinds, self._dealt)[0][self._dealt]
+        brute_force.check_size(distinct, limit, advice)
+        pieces = multisets.pieces(self._kinds, self._dealt, brute_force.piece_size(distinct, executor))
+        work = brute_force.Work(distinct, self.size, executor, limit, [card for card, _ in self._kinds])
+        return Tally(brute_force.count(rule, pieces, work), "plain", reason)

@@ -1,0 +1,218 @@
+"""Holding claims against a game's figures."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from oddsverify.arithmetic.judging import Judgement, judge
+from oddsverify.arithmetic.printing import described, percent, ratio
+from oddsverify.arithmetic.reading import whole
+from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.evidence.samples.checking import ASSUMPTIONS, check_sample
+from oddsverify.games.game import Game, as_game
+from oddsverify.games.stakes import Stakes
+from oddsverify.readers.claims import Claims, flattened
+from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
+from oddsverify.version import __version__
+from oddsverify.wagers.bet import Bet
+
+
+@dataclass(frozen=True)
+class Check:
+    """Something verified that is not a printed figure."""
+
+    name: str
+    holds: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Erratum:
+    figure: str
+    published: Judgement
+    correct: Judgement
+
+    @property
+    def holds(self) -> bool:
+        return not self.published.holds and self.correct.holds
+
+    def __str__(self) -> str:
+        if self.published.holds:
+            return f"{self.figure}: listed as an erratum, but the published {self.published}"
+        if not self.correct.holds:
+            return f"{self.figure}: the correction {self.correct}"
+        published = self.published
+        return f"{self.figure}: published as {published.claim}, {published.reason} (corrected to {self.correct.claim})"
+
+
+@dataclass
+class Section:
+    """The audit of one game against one set of claims."""
+
+    game: Game
+    source: str
+    assumptions: list[str]
+    claims: list[tuple[str, Judgement]] = field(default_factory=list)
+    errata: list[Erratum] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    yields: list[tuple[str, str, Fraction]] = field(default_factory=list)  # A multiplier, as published, and its return.
+
+    def failures(self) -> Iterator[str]:
+        yield from (f"{name}: {judgement}" for name, judgement in self.claims if not judgement)
+        yield from (str(erratum) for erratum in self.errata if not erratum.holds)
+        yield from (f"{check.name}: {check.detail}" for check in self.checks if not check.holds)
+
+    def blocks(self) -> Iterator[Block]:
+        yield Heading(self.game.name)
+        if self.source:
+            yield f"Source: {self.source}"
+        yield Table(
+            ["Figure", "Published", "Exact value", "Verdict"],
+            [[name, one.claim, described(one.value), _verdict(one)] for name, one in self.claims],
+        )
+        yield Bullets("Errata", [str(erratum) for erratum in self.errata])
+        yield Table(
+            ["Multiplier", "As published", "Return that it yields"],
+            [[name, text, percent(rtp, 18)] for name, text, rtp in self.yields],
+        )
+        yield Bullets(
+            "Checks", [f"{'ok' if check.holds else 'FAILED'}, {check.name}: {check.detail}" for check in self.checks]
+        )
+        yield Bullets("Findings", self.game.findings)
+        yield Bullets("Assumptions", self.assumptions)
+
+    def data(self) -> dict[str, Any]:
+        def judged(one: Judgement) -> dict[str, Any]:
+            return {
+                "claim": one.claim,
+                "value": ratio(one.value),
+                "verdict": one.verdict,
+                "holds": one.holds,
+                "reason": one.reason,
+            }
+
+        return {
+            "game": self.game.name,
+            "source": self.source,
+            "claims": [{"figure": name} | judged(one) for name, one in self.claims],
+            "errata": [
+                {
+                    "figure": one.figure,
+                    "holds": one.holds,
+                    "published": judged(one.published),
+                    "correct": judged(one.correct),
+                }
+                for one in self.errata
+            ],
+            "yields": [{"figure": name, "published": text, "rtp": ratio(rtp)} for name, text, rtp in self.yields],
+            "checks": [vars(check) for check in self.checks],
+            "findings": self.game.findings,
+            "assumptions": self.assumptions,
+        }
+
+
+def _verdict(judgement: Judgement) -> str:
+    tested = f": {judgement.reason}" if judgement.verdict == "within" else ""
+    return judgement.verdict + tested + ("" if judgement.holds else " (REFUTED)")
+
+
+class Audit(Report):
+    """The verdict on some claims. `judgements` pairs each figure with its `Judgement`; `failures` are in words."""
+
+    def __init__(self, sections: list[Section]) -> None:
+        self._sections = sections
+        self.judgements = tuple(pair for section in sections for pair in section.claims)
+        self.failures = tuple(
+            f"{section.game.name}: {failure}" for section in sections for failure in section.failures()
+        )
+
+    @property
+    def holds(self) -> bool:
+        return not self.failures
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(text for section in self._sections for text in section.assumptions))
+
+    def _complaint(self) -> str:
+        return "\n".join(self.failures)
+
+    def _blocks(self) -> Iterator[Block]:
+        for section in self._sections:
+            yield from section.blocks()
+        yield Bullets("Refuted", self.failures)
+        errata, checks = (
+            sum(len(getattr(section, part)) for section in self._sections) for part in ("errata", "checks")
+        )
+        counts = {"claims": len(self.judgements), "errata": errata, "checks": checks}
+        checked = ", ".join(f"{name}: {count}" for name, count in counts.items() if count)
+        yield f"Everything holds ({checked})." if self.holds else f"{len(self.failures)} refuted ({checked})."
+
+    def _data(self, format: str) -> Iterator[str]:
+        games = [section.data() for section in self._sections]
+        yield json.dumps(
+            {"version": __version__, "holds": self.holds, "failures": self.failures, "games": games}, indent=2
+        )
+
+
+def _sample(section: Section, sample: Mapping[str, Any]) -> None:
+    name, bets = str(sample["bet"]), section.game.bets
+    if name not in bets:
+        raise unknown("bet", name, bets)
+    bet, rounds, hits = bets[name], whole(sample["rounds"], "rounds", 1), whole(sample["hits"], "hits")
+    if not isinstance(bet, Bet) or len(bet.multipliers.keys() - {0}) != 1 or hits > rounds:
+        raise OddsError(f"a sample of {short_repr(name)} needs a bet with one prize, and no more hits than rounds")
+    result = check_sample(bet, {0: rounds - hits, bet.max_multiplier: hits})
+    section.checks.append(Check(f"sample of {name}, {hits:,} hits", result.holds, str(result)))
+    if "rtp" in sample:
+        section.claims.append((f"{name}.sample.rtp", judge(result.rtp, sample["rtp"])))
+
+
+def examine(game: Game, claims: Claims) -> Section:
+    if not (claims.claims or claims.errata or claims.samples):
+        raise claims.error("claims", "there are no claims, and checking nothing proves nothing")
+    section = Section(game, claims.source, [*game.assumptions, *(ASSUMPTIONS if claims.samples else ())])
+    figures = game.figures()
+
+    def judged(name: Any, claim: Any) -> Judgement:
+        if not isinstance(name, str) or name not in figures:
+            raise unknown("figure", name, figures)
+        try:
+            return judge(figures[name], claim)
+        except OddsError as error:
+            raise OddsError(f"the claim about {name}: {error}") from None
+
+    name = "stakes"
+    try:
+        stakes = Stakes(game, **claims.settling)
+        figures |= stakes.figures()
+        if stakes.returns:
+            section.assumptions.append(f"At each stake, payouts are {stakes.terms}, with no carry.")
+        for name, claim in claims.claims:
+            section.claims.append((name, judged(name, claim)))
+        for erratum in claims.errata:
+            name = erratum["figure"]
+            section.errata.append(Erratum(name, judged(name, erratum["published"]), judged(name, erratum["correct"])))
+        for sample in claims.samples:
+            name = sample["bet"]
+            _sample(section, sample)
+    except OddsError as error:
+        raise claims.error(str(name), error) from None
+    section.checks += [Check("the game's files agree", False, conflict) for conflict in game._conflicts]
+    return section
+
+
+def audit(game: Any, claims: Mapping[str, Any]) -> Audit:
+    """Judge `claims`, figure name to claim, against a game, a bet or a mapping of figures.
+
+    >>> roulette = {"straight_up": Bet.from_multipliers({0: 36, 36: 1})}
+    >>> audit(roulette, {"straight_up.rtp": ["about 97.3%", "at least 85%"]}).holds
+    True
+    """
+    if not isinstance(claims, Mapping):
+        raise OddsError(
+            f"claims are a mapping from figure to claim, not {short_repr(claims)}: for a file, use audit_files"
+        )
+    return Audit([examine(as_game(game), Claims(list(flattened(claims))))])

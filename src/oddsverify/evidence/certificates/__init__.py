@@ -1,0 +1,1 @@
+"""Writing certificates, which `checker.py` rechecks."""

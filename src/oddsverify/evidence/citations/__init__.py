@@ -1,0 +1,1 @@
+"""Keeping the figures cited in Markdown files true."""

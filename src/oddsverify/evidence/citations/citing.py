@@ -1,0 +1,131 @@
+"""Keeping the figures cited in Markdown files true."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from oddsverify.arithmetic.printing import format_number
+from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.evidence.citations.marks import Mark, find_marks
+from oddsverify.games.stakes import Stakes
+from oddsverify.readers.claims import READING, SETTLING
+from oddsverify.readers.files import Location, as_path, encoding_of, open_bytes
+from oddsverify.readers.loading import Library
+from oddsverify.reports.rendering import written
+from oddsverify.reports.sheets import sheet
+from oddsverify.reports.writing import write_atomically
+from oddsverify.result import Result
+
+_OPTIONS = (*(option for option in READING if option != "columns"), "column", *SETTLING)
+
+
+@dataclass(frozen=True, repr=False)
+class Citations(Result):
+    """How many `marks` were read, and those that were `stale`. It holds if none is stale now."""
+
+    marks: int
+    stale: tuple[str, ...]
+    written: bool
+
+    @property
+    def holds(self) -> bool:
+        return self.written or not self.stale
+
+    def __str__(self) -> str:
+        state = "updated" if self.written else "stale"
+        return "\n".join([*self.stale, f"{self.marks} mark(s), {len(self.stale)} {state}."])
+
+
+class _Filler:
+    def __init__(self, models: Iterable[Location]) -> None:
+        self._library = Library(models)
+        self._figures: dict[str, dict[str, Fraction]] = {}
+
+    def fill(self, mark: Mark, folder: Path, old: str, newline: str) -> str:
+        try:
+            words = shlex.split(mark.request.replace("\\", "/").replace("\xa0", " "))
+        except ValueError:
+            raise OddsError("a quotation mark in this mark is not closed") from None
+        options: dict[str, Any] = {}
+        while len(words) > 2 and "=" in words[-1]:
+            key, _, value = words.pop().partition("=")
+            if key not in _OPTIONS:
+                raise unknown("option", key, _OPTIONS)
+            if key == "column":
+                options.setdefault("columns", {}).update([value.partition("=")[::2]])
+            else:
+                options[key] = value
+        if not 2 <= len(words) <= 4 or (words[1] == "sheet" and words[2:]):
+            raise OddsError(f"a mark is GAME FIGURE [FORM [PLACES]] or GAME sheet, not {short_repr(mark.request)}")
+        name, figure, *form = words
+        settling = {key: options.pop(key) for key in SETTLING if key in options}
+        game = self._library.find(name, folder, options)
+        if game._conflicts:
+            raise OddsError(
+                f"the files of {name} contradict each other, so nothing is cited from them: {game._conflicts[0]}"
+            )
+        if figure == "sheet":
+            tables = "\n".join(written(sheet(game, **settling)._tables(), "markdown"))
+            return f"\n\n{tables}\n\n".replace("\n", newline)
+        # If a closing mark was lost, what lies up to the next one is the writer's own text.
+        if re.search(r"\n\s*\n|\r\s*\r", old.strip()):
+            raise OddsError("this mark is not closed within its paragraph: put <!-- /oddsverify --> after the figure")
+        if (key := repr((id(game), settling))) not in self._figures:
+            self._figures[key] = game.figures() | Stakes(game, **settling).figures()
+        if figure not in self._figures[key]:
+            raise unknown("figure", figure, self._figures[key])
+        return format_number(self._figures[key][figure], *form)  # type: ignore[arg-type]
+
+
+def _refreshed(path: Path, filler: _Filler) -> tuple[bytes, int, list[str]]:
+    with open_bytes(path, "a text file") as stream:
+        encoding, content = encoding_of(stream, path), stream.read()
+    # Bytes that fit no character come back as they were, and so does a byte-order mark.
+    errors = "surrogatepass" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+    try:
+        text = content.decode(encoding, errors)
+    except UnicodeDecodeError:
+        raise OddsError(f"{path}: it starts as {encoding} text but does not go on so: save it again") from None
+    newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
+    pieces, stale, at = [], [], 0
+    marks = list(find_marks(text, path))
+    for mark in marks:
+        old = text[mark.start : mark.end]
+        try:
+            new = filler.fill(mark, path.parent, old, newline)
+        except OddsError as error:
+            raise type(error)(f"{path}, line {mark.line}: {error}") from None
+        new = new.encode(encoding, "xmlcharrefreplace").decode(encoding)  # Windows' encodings have no "≈".
+        if new != old:
+            change = (
+                "the sheet has changed"
+                if newline in new
+                else f"it says {short_repr(old)}, and should say {short_repr(new)}"
+            )
+            stale.append(f"{path}, line {mark.line}: {mark.request}: {change}")
+        pieces += [text[at : mark.start], new]
+        at = mark.end
+    return "".join([*pieces, text[at:]]).encode(encoding, errors), len(marks), stale
+
+
+def cite(*paths: Location, check: bool = False, models: Iterable[Location] = ()) -> Citations:
+    """Fill in the citation marks of Markdown files or, with `check`, only find the stale ones.
+
+    No file is written unless every mark in every file can be filled in.
+    """
+    filler = _Filler(models)
+    files = {path: _refreshed(path, filler) for path in map(as_path, paths)}
+    marks = sum(count for _, count, _ in files.values())
+    if not marks:
+        raise OddsError(
+            "no mark was found outside code, and checking nothing proves nothing: write <!-- oddsverify: GAME "
+            "FIGURE --><!-- /oddsverify -->"
+        )
+    for path, (content, _, stale) in files.items():
+        if stale and not check:
+            write_atomically(path, content)
+    return Citations(marks, tuple(line for _, _, stale in files.values() for line in stale), not check)

@@ -1,0 +1,1 @@
+"""Checking a log of real play against the exact game."""

@@ -1,0 +1,81 @@
+"""The rounds of one bet at all its stakes, and how its tests share alpha.
+
+Testable bets have equal shares. A bet with several stakes gives half of its share to the test of them together,
+however many they are, and divides the other half among them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from oddsverify.evidence.logs.groups import Levels, LogGroup, Tallied, tolerance
+from oddsverify.evidence.logs.payouts import Payouts
+from oddsverify.evidence.logs.pooling import Pool
+from oddsverify.evidence.samples.statistics import rounds_for_one_point
+
+
+@dataclass(frozen=True)
+class LogBet:
+    """One bet over all its stakes, with the figures of a `LogGroup`. Returns are money paid over money staked.
+
+    `p_value` is that of the stakes together. If several fail it, `suspect_stakes` are the lowest and highest
+    of those that gave it. The bet is `consistent` if that test passes and each of its groups is consistent.
+    """
+
+    bet: str
+    rounds: int
+    rtp: Fraction
+    impossible: int
+    consistent: bool
+    expected_rtp: Fraction | None = None
+    tolerance: float | None = None
+    rounds_needed: int | None = None
+    p_value: float | None = None
+    suspect_stakes: tuple[Fraction, Fraction] | None = None
+
+
+def _staked(groups: Sequence[LogGroup]) -> Fraction:
+    return sum((group.rounds * group.stake for group in groups), Fraction(0))
+
+
+def _measured(groups: Sequence[LogGroup]) -> LogBet:
+    return LogBet(
+        groups[0].bet,
+        rounds=sum(group.rounds for group in groups),
+        rtp=sum(group.rounds * group.stake * group.rtp for group in groups) / _staked(groups),
+        impossible=sum(group.impossible for group in groups),
+        consistent=all(group.consistent for group in groups),
+    )
+
+
+def judge_bet(payouts: Payouts, tallies: Sequence[Tallied], levels: Levels) -> tuple[LogBet, list[LogGroup]]:
+    """A bet and its groups, from the tallies of its stakes, lowest first."""
+    if not payouts.testable:
+        groups = [tally.measured() for tally in tallies]
+        return _measured(groups), groups
+    several = len(tallies) > 1
+    correction = 2 * levels.bets if several else levels.bets
+    pool = Pool(payouts.edges, [tally.seen.total() for tally in tallies])
+    groups, due, money_variance = [], Fraction(0), Fraction(0)
+    for tally in tallies:
+        expected = payouts.expect(tally.stake, tally.seen)
+        groups.append(group := tally.tested(expected, levels, correction * len(tallies)))
+        pool.add(expected.counts)
+        due += group.rounds * group.stake * expected.rtp
+        money_variance += group.rounds * group.stake**2 * expected.variance
+
+    bet, staked = _measured(groups), _staked(groups)
+    variance = bet.rounds * money_variance / staked**2  # Of one round, at this mix of stakes.
+    bet = replace(
+        bet,
+        expected_rtp=due / staked,
+        tolerance=tolerance(variance, bet.rounds, levels.outside_bet),
+        rounds_needed=rounds_for_one_point(variance, levels.outside_bet),
+    )
+    if not several:
+        return replace(bet, p_value=groups[0].p_value), groups
+    uncorrected, (start, stop) = pool.test()
+    p_value = min(1.0, correction * uncorrected)
+    if p_value < levels.alpha:
+        bet = replace(bet, consistent=False, suspect_stakes=(groups[start].stake, groups[stop - 1].stake))
+    return replace(bet, p_value=p_value), groups

@@ -1,0 +1,150 @@
+"""Following each wallet's carry through a log.
+
+A carry lies between nothing and one unit, so over any stretch of a wallet's rounds, what was paid is within one
+unit of what was due. That holds whatever the carry was at first, and reads the same backward. It is arithmetic,
+so it takes no share of alpha.
+"""
+
+import hashlib
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddsverify.arithmetic.printing import described, in_full
+from oddsverify.errors import short_repr
+from oddsverify.evidence.logs.payouts import Match
+from oddsverify.readers.files import FACTOR, scaled
+from oddsverify.readers.logs import Round
+
+MAX_WALLETS = 100_000
+_MOST_LISTED = 10
+_NOTHING = Fraction(0)
+
+
+class CarryBreak(NamedTuple):
+    """A stretch of rows that paid at least `overpaid` too much or, if that is negative, too little."""
+
+    wallet: str | None
+    first_row: int
+    last_row: int
+    overpaid: Fraction
+
+    def __str__(self) -> str:
+        whose = "" if self.wallet is None else f" of wallet {short_repr(self.wallet)}"
+        way = "more" if self.overpaid > 0 else "less"
+        return (
+            f"rows {self.first_row} to {self.last_row}{whose} paid {way} than was due, "
+            f"by at least {described(abs(self.overpaid))}"
+        )
+
+
+@dataclass(slots=True)
+class _Stretch:
+    """Of the stretches that end at the latest round, the one with the largest sum."""
+
+    first_row: int = 0
+    sum: Fraction = _NOTHING
+
+    def extend(self, row: int, amount: Fraction) -> None:
+        if not self.sum:
+            self.first_row = row
+        self.sum = max(_NOTHING, self.sum + amount)
+
+
+@dataclass(slots=True)
+class _Wallet:
+    short: _Stretch = field(default_factory=_Stretch)
+    over: _Stretch = field(default_factory=_Stretch)
+
+
+class Carries:
+    """Counts the `breaks`, which are stretches that no carry explains, and keeps the `first` few."""
+
+    def __init__(self, unit: Fraction) -> None:
+        self.breaks = 0
+        self.first: list[CarryBreak] = []
+        self._unit, self._most = unit, scaled(MAX_WALLETS)
+        self._wallets: OrderedDict[bytes, _Wallet] = OrderedDict()
+        self._column: str | None = None
+        self._unsure = self._nameless = 0
+        self._forgot = False
+
+    def add(self, played: Round, match: Match | None) -> None:
+        self._column = played.wallet_column
+        if played.wallet == "":
+            self._nameless += 1
+            return
+        if match is None or match.kept is None:
+            self._unsure += match is not None
+            self._wallets.pop(_key(played), None)  # The carry may now be anything, as at the start.
+            return
+        least, most = match.kept
+        if not least and not most:
+            return
+        self._unsure += least != most
+        wallet = self._wallet(played)
+        # Where several prizes fit the payout, each direction takes the one that is kindest to the operator.
+        wallet.short.extend(played.row, least)
+        wallet.over.extend(played.row, -most)
+        # Exactly one unit passes: a carry kept in floats reaches it, when ten tenths add up to just below 1.
+        if wallet.short.sum > self._unit:
+            self._record(played, wallet.short.first_row, -wallet.short.sum)
+        elif wallet.over.sum > self._unit:
+            self._record(played, wallet.over.first_row, wallet.over.sum)
+
+    def _wallet(self, played: Round) -> _Wallet:
+        key = _key(played)
+        wallet = self._wallets.setdefault(key, _Wallet())
+        self._wallets.move_to_end(key)
+        if len(self._wallets) > self._most:  # Forgetting the longest idle can hide a break, but never make one.
+            self._wallets.popitem(last=False)
+            self._forgot = True
+        return wallet
+
+    def _record(self, played: Round, first_row: int, overpaid: Fraction) -> None:
+        self.breaks += 1
+        if len(self.first) < _MOST_LISTED:
+            self.first.append(CarryBreak(played.wallet, first_row, played.row, overpaid))
+        del self._wallets[_key(played)]
+
+    @property
+    def summary(self) -> str:
+        stretches = "1 stretch" if self.breaks == 1 else f"{self.breaks:,} stretches"
+        return (
+            f"A carry keeps payouts within {in_full(self._unit)} of what is due, but {stretches} of play went further"
+        )
+
+    @property
+    def premise(self) -> str:
+        """What a break rests on, and how to declare otherwise."""
+        whose = (
+            "all rounds are from" if self._column is None else f"each value in the column {short_repr(self._column)} is"
+        )
+        return (
+            f"To follow the carry, it is assumed that {whose} one wallet, whose rounds are listed in order (or in "
+            "reverse) with none left out. If not, give the log a column named wallet, with a value for each player and "
+            "a new one after each gap, or name such a column with --log-column wallet=HEADING."
+        )
+
+    @property
+    def assumptions(self) -> list[str]:
+        notes = [self.premise]
+        if self._unsure:
+            notes.append(
+                f"In {self._unsure:,} round(s) the payout fits several prizes or meets the cap, so what was due is not "
+                "known. They get the benefit of the doubt, and wrong rounding may hide among them."
+            )
+        if self._nameless:
+            notes.append(f"The carry is not followed through the {self._nameless:,} round(s) that name no wallet.")
+        if self._forgot:
+            notes.append(
+                f"Only {self._most:,} wallets are followed at a time, so wrong rounding may hide among those long "
+                f"idle: sort the log by wallet, or set {FACTOR}=10 to follow ten times as many."
+            )
+        return notes
+
+
+def _key(played: Round) -> bytes:
+    """A wallet's name at a fixed size, since a cell can be long."""
+    return hashlib.blake2b((played.wallet or "").encode(errors="surrogatepass"), digest_size=16).digest()

@@ -1,0 +1,140 @@
+"""Checking a log of real play against the exact game."""
+
+import json
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from oddsverify.arithmetic.printing import percent, ratio
+from oddsverify.arithmetic.reading import Number, chance
+from oddsverify.errors import OddsError
+from oddsverify.evidence.logs.tables import group_failures, pooled_failures, tables
+from oddsverify.evidence.logs.totals import LogTotals
+from oddsverify.evidence.samples.checking import ASSUMPTIONS
+from oddsverify.games.game import Game, as_game
+from oddsverify.readers.files import Location, as_path, digest
+from oddsverify.readers.logs import read_rounds
+from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
+from oddsverify.version import __version__
+from oddsverify.wagers.payouts import Settlement
+
+
+class LogCheck(Report):
+    """A log's `bets`, each over all its stakes, and its `groups`, one for each bet and stake.
+
+    Its `impossible` rounds are (row, bet, stake, payout). `carry_breaks` counts the stretches of rounds that paid
+    further from what was due than a declared carry explains.
+    """
+
+    def __init__(self, game: Game, totals: LogTotals, alpha: Fraction, terms: str, inputs: dict[str, str]) -> None:
+        bets, groups, self._levels = totals.judged(alpha)
+        self.bets, self.groups, self.impossible = tuple(bets), tuple(groups), totals.impossible
+        self.alpha, self.inputs = alpha, inputs
+        self.carry_breaks = totals.carries.breaks if totals.carries else 0
+        self._game, self._terms, self._carries = game, terms, totals.carries
+
+    @property
+    def consistent(self) -> bool:
+        """Whether every bet is, with all its groups, and no carry breaks."""
+        return all(bet.consistent for bet in self.bets) and not self.carry_breaks
+
+    @property
+    def holds(self) -> bool:
+        return self.consistent and not self._game._conflicts
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        ours = [
+            f"Payouts are {self._terms}.",
+            f"An honest log is flagged with a chance of about {percent(self.alpha)} at most, over all its "
+            "tests together.",
+            "The tolerance is a normal approximation, given as a guide; the verdict rests on the counts of each prize.",
+            "A tolerance's level is for one row. It is 1 less alpha over the number of tested bets, or of groups.",
+        ]
+        if any(group.p_value is None for group in self.groups):
+            ours.append(
+                "Where the player decides, the odds depend on the strategy, so only the payouts' "
+                "possibility is checked."
+            )
+        if self._carries:
+            ours += self._carries.assumptions
+        return (*self._game.assumptions, *ASSUMPTIONS, *ours)
+
+    def _complaint(self) -> str:
+        lines = [
+            *self._game._conflicts,
+            *islice(pooled_failures(self.bets), 10),
+            *islice(group_failures(self.groups, self.alpha), 10),
+            *map(str, islice(self.impossible, 10)),
+        ]
+        if self._carries and self.carry_breaks:
+            lines += [f"{self._carries.summary}: {self._carries.first[0]}.", self._carries.premise]
+        return "\n".join(lines)
+
+    def _blocks(self) -> Iterator[Block]:
+        yield Heading(f"Play log: {self._game.name}")
+        yield from tables(self.bets, self.groups, self._levels)
+        yield Bullets("Stakes that fail together", list(pooled_failures(self.bets)))
+        if self._carries and self.carry_breaks:
+            yield Bullets(f"{self._carries.summary}, beginning with", map(str, self._carries.first))
+        if self.impossible:
+            title = "Payouts that the game cannot produce (declare any rounding with --unit, --rounding or --carry)"
+            yield Bullets(title, map(str, self.impossible))
+        yield Bullets("Findings", self._game.findings)
+        yield Bullets("Assumptions", self.assumptions)
+        yield Table(["Input", "SHA-256"], list(self.inputs.items()))
+        if self.carry_breaks and all(bet.consistent for bet in self.bets):
+            yield "Only the carry fails, and that rests on the assumption about wallets above."
+        yield f"The log is {'' if self.consistent else 'not '}consistent with the game."
+
+    def _data(self, format: str) -> Iterator[str]:
+        document = {
+            "game": self._game.name,
+            "version": __version__,
+            "holds": self.holds,
+            "alpha": self.alpha,
+            "inputs": self.inputs,
+            "tolerance_levels": {"bets": 1 - self._levels.outside_bet, "groups": 1 - self._levels.outside_group},
+            "bets": [vars(bet) for bet in self.bets],
+            "groups": [vars(group) for group in self.groups],
+            "carry_breaks": self.carry_breaks,
+            "first_carry_breaks": [one._asdict() for one in self._carries.first] if self._carries else [],
+            "findings": self._game.findings,
+            "assumptions": self.assumptions,
+        }
+        yield json.dumps(document, indent=2, default=ratio).removesuffix("\n}") + ',\n  "impossible": ['
+        for number, one in enumerate(self.impossible, start=1):
+            yield f"    {json.dumps(one._asdict(), default=ratio)}{',' * (number < len(self.impossible))}"
+        yield "  ]\n}"
+
+
+def check_log(
+    game: Any,
+    path: Location,
+    *,
+    unit: Number | None = None,
+    rounding: str | None = None,
+    cap: Number | None = None,
+    carry: bool = False,
+    alpha: Number = "0.01",
+    decimal: str | None = None,
+    worksheet: str | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> LogCheck:
+    """Check a log with the columns `stake`, `payout` and, for a game of several bets, `bet`.
+
+    Declare how payouts become money as in `Bet.settled`, or with `carry` as a `Wallet` does it
+    (in whole coins unless `unit` is given). The carry is followed as one wallet's, or by a column `wallet`.
+    `decimal`, `worksheet` and `columns` are as in `load`.
+    """
+    subject, log, level = as_game(game), as_path(path), chance(alpha, "alpha")
+    terms, bets = Settlement.read(1 if carry and unit is None else unit, rounding, cap), subject.bets
+    if carry and terms.rounding != "down":
+        raise OddsError("a carry keeps what rounding down leaves, so it cannot go with another rounding")
+    if not bets:
+        raise OddsError(f"{subject.name} has no bets, so there is nothing to check a log against")
+    totals = LogTotals(log, bets, terms, carry)
+    totals.read(read_rounds(log, list(bets), decimal, worksheet, columns or {}, wallets=carry))
+    inputs = {**subject._inputs, log.name: digest(log, "a log")}
+    return LogCheck(subject, totals, level, str(terms) + ", with the rest carried" * carry, inputs)

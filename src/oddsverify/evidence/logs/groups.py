@@ -1,0 +1,91 @@
+"""The rounds of one bet at one stake, beside what the game would pay."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+
+from oddsverify.evidence.logs.payouts import Expectation, Match
+from oddsverify.evidence.samples.statistics import goodness_of_fit, root, rounds_for_one_point, z_score
+
+
+@dataclass(frozen=True)
+class LogGroup:
+    """One bet at one stake. The test's figures are None for a game with decisions, whose odds are the player's doing.
+
+    `tolerance` is how far `rtp` may stray from `expected_rtp` by chance; after `rounds_needed` it is one point.
+    `p_value` is corrected for all the other tests of the log.
+    """
+
+    bet: str
+    stake: Fraction
+    rounds: int
+    rtp: Fraction
+    impossible: int
+    consistent: bool
+    expected_rtp: Fraction | None = None
+    tolerance: float | None = None
+    rounds_needed: int | None = None
+    p_value: float | None = None
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A log's `alpha`, and the numbers of testable `bets` and `groups` that share it."""
+
+    alpha: Fraction
+    bets: int
+    groups: int
+
+    @property
+    def outside_bet(self) -> Fraction:
+        """The chance that an honest bet's return lies outside its tolerance."""
+        return self.alpha / max(1, self.bets)
+
+    @property
+    def outside_group(self) -> Fraction:
+        """The same for a group."""
+        return self.alpha / max(1, self.groups)
+
+
+def tolerance(variance: Fraction, rounds: int, outside: Fraction) -> float:
+    return z_score(outside) * root(variance) / math.sqrt(rounds)
+
+
+class Tallied:
+    """The running totals of a group: all that is kept of its rounds."""
+
+    def __init__(self, bet: str, stake: Fraction, cost: Fraction) -> None:
+        self.bet, self.stake, self._cost = bet, stake, cost
+        self.seen: Counter[int] = Counter()  # The possible rounds, by matched prize.
+        self._impossible = 0
+        self._paid: Counter[int] = Counter()  # Numerators by denominator, since adding Fractions is slow.
+
+    def add(self, payout: Fraction, match: Match | None) -> None:
+        if match is None:
+            self._impossible += 1
+        else:
+            self.seen[match.prize] += 1
+        self._paid[payout.denominator] += payout.numerator
+
+    def measured(self) -> LogGroup:
+        """The group, judged only by whether its payouts are possible."""
+        rounds = self.seen.total() + self._impossible
+        paid = sum((Fraction(top, bottom) for bottom, top in self._paid.items()), Fraction(0))
+        rtp = paid / (rounds * self.stake * self._cost)
+        return LogGroup(self.bet, self.stake, rounds, rtp, self._impossible, consistent=not self._impossible)
+
+    def tested(self, expected: Expectation, levels: Levels, correction: int) -> LogGroup:
+        """The group, judged by a test that has one part in `correction` of alpha."""
+        group, (edges, seen) = self.measured(), expected.counts
+        weights = [high - low for low, high in pairwise(edges)]
+        p_value = min(1.0, correction * goodness_of_fit(weights, seen)) if self.seen else 0.0
+        return replace(
+            group,
+            consistent=group.consistent and p_value >= levels.alpha,
+            expected_rtp=expected.rtp,
+            tolerance=tolerance(expected.variance, group.rounds, levels.outside_group),
+            rounds_needed=rounds_for_one_point(expected.variance, levels.outside_group),
+            p_value=p_value,
+        )

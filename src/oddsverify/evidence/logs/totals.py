@@ -1,0 +1,68 @@
+"""Reading a log into running totals, in memory that does not grow with its rounds."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+
+from oddsverify.counting.progress import progress
+from oddsverify.errors import OddsError
+from oddsverify.evidence.logs.bets import LogBet, judge_bet
+from oddsverify.evidence.logs.carry import Carries
+from oddsverify.evidence.logs.groups import Levels, LogGroup, Tallied
+from oddsverify.evidence.logs.impossible import Spool
+from oddsverify.evidence.logs.payouts import Match, Payouts
+from oddsverify.games.game import Wager
+from oddsverify.readers.files import scaled, too_large
+from oddsverify.readers.logs import Round
+from oddsverify.wagers.payouts import Settlement
+
+MAX_GROUPS = 20_000
+_MOST_REMEMBERED = 50_000  # Pairs of stake and payout whose match is kept for the next round like it.
+
+
+class LogTotals:
+    """All that is kept of a log as it is read: a tally for each bet and stake, the impossible rounds, the carries."""
+
+    def __init__(self, log: Path, wagers: Mapping[str, Wager], terms: Settlement, carry: bool) -> None:
+        self.impossible = Spool()
+        self.carries = Carries(terms.unit) if carry and terms.unit else None
+        self._log, self._wagers, self._terms, self._most = log, wagers, terms, scaled(MAX_GROUPS)
+        self._payouts: dict[str, Payouts] = {}
+        self._tallies: dict[tuple[str, int, int], Tallied] = {}
+
+    def read(self, rounds: Iterable[Round]) -> None:
+        @lru_cache(maxsize=_MOST_REMEMBERED)
+        def matched(tally: Tallied, top: int, bottom: int, digits: int) -> Match | None:
+            return self._payouts[tally.bet].match(tally.stake, Fraction(top, bottom), digits)
+
+        with progress(None, "rounds") as advance:
+            for played in rounds:
+                tally = self._tally(played)
+                match = matched(tally, *played.payout.as_integer_ratio(), played.digits)
+                tally.add(played.payout, match)
+                if match is None:
+                    self.impossible.append(*played[:4])
+                if self.carries:
+                    self.carries.add(played, match)
+                advance(1)
+        if not self._tallies:
+            raise OddsError(f"{self._log}: it has no rounds, and checking nothing proves nothing")
+
+    def _tally(self, played: Round) -> Tallied:
+        if (key := (played.bet, *played.stake.as_integer_ratio())) not in self._tallies:
+            if len(self._tallies) == self._most:
+                raise too_large(self._log, "the number of its groups", self._most, "pairs of bet and stake")
+            if played.bet not in self._payouts:
+                self._payouts[played.bet] = Payouts(self._wagers[played.bet], self._terms, self.carries is not None)
+            self._tallies[key] = Tallied(played.bet, played.stake, self._payouts[played.bet].cost)
+        return self._tallies[key]
+
+    def judged(self, alpha: Fraction) -> tuple[list[LogBet], list[LogGroup], Levels]:
+        by_bet: dict[str, list[Tallied]] = {name: [] for name in sorted(self._payouts)}
+        for tally in sorted(self._tallies.values(), key=lambda tally: tally.stake):
+            by_bet[tally.bet].append(tally)
+        stakes = [len(tallies) for name, tallies in by_bet.items() if self._payouts[name].testable]
+        levels = Levels(alpha, bets=len(stakes), groups=sum(stakes))
+        judged = [judge_bet(self._payouts[name], tallies, levels) for name, tallies in by_bet.items()]
+        return [bet for bet, _ in judged], [group for _, groups in judged for group in groups], levels

@@ -1,0 +1,1 @@
+"""Whether observed counts are consistent with a bet, and the statistics behind that."""

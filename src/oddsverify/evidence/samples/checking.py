@@ -1,0 +1,73 @@
+"""Whether observed counts are consistent with a bet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from oddsverify.arithmetic.printing import brief, in_full, percent
+from oddsverify.arithmetic.reading import Number, chance
+from oddsverify.counting.distribution import Distribution
+from oddsverify.errors import LimitError, OddsError, short_repr
+from oddsverify.evidence.samples.statistics import goodness_of_fit
+from oddsverify.result import Result
+from oddsverify.wagers.bet import Bet, need_bet
+from oddsverify.wagers.payouts import multiplier
+
+ASSUMPTIONS = (
+    "Rounds are independent, and the number of them was not chosen by looking at the results.",
+    "A sample can refute a game but never prove it.",
+)
+MAX_ROUNDS = 10**12  # Beyond this the floats behind a p-value lose its second digit.
+
+
+@dataclass(frozen=True, repr=False)
+class SampleCheck(Result):
+    """A sample's `rounds`, its measured `rtp`, its `p_value`, and any multipliers in it that are `impossible`."""
+
+    rounds: int
+    rtp: Fraction
+    expected_rtp: Fraction
+    p_value: float
+    alpha: Fraction
+    impossible: tuple[Fraction, ...]
+
+    @property
+    def consistent(self) -> bool:
+        """Whether the p-value is `alpha` or more."""
+        return self.p_value >= self.alpha
+
+    @property
+    def holds(self) -> bool:
+        return self.consistent
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return ASSUMPTIONS
+
+    def __str__(self) -> str:
+        verdict = "consistent" if self.consistent else "not consistent"
+        why = f"the bet cannot pay {brief(self.impossible[0])}×" if self.impossible else f"p ≈ {self.p_value:.3g}"
+        return (
+            f"{self.rounds:,} rounds returned {percent(self.rtp)} against {percent(self.expected_rtp)}: "
+            f"{verdict} at alpha {in_full(self.alpha)} ({why})"
+        )
+
+
+def check_sample(bet: Bet, observed: Mapping[Any, Number], alpha: Number = "0.01") -> SampleCheck:
+    """Test `observed`, a table of gross multiplier to number of rounds, against a bet.
+
+    >>> check_sample(Bet.from_multipliers({0: 1, 2: 1}), {0: 600, 2: 400}).consistent
+    False
+    """
+    if need_bet(bet, "check_sample")._raises:
+        raise OddsError("multipliers alone don't say what was wagered, so a bet with raises cannot be checked by them")
+    if not isinstance(observed, Mapping):
+        raise OddsError(f"a sample is a mapping from multiplier to number of rounds, not {short_repr(observed)}")
+    level, seen = chance(alpha, "alpha"), Distribution(observed).map(lambda value: multiplier(value, bet.cost))
+    if seen.total > MAX_ROUNDS:
+        raise LimitError(f"a sample of {brief(seen.total)} rounds is past {MAX_ROUNDS:,}: check it in parts")
+    weights = {value: count for value, count in bet.multipliers.items() if count}
+    impossible = tuple(value for value, count in seen.items() if count and value not in weights)
+    p_value = 0.0 if impossible else goodness_of_fit(list(weights.values()), [seen.get(value, 0) for value in weights])
+    return SampleCheck(seen.total, seen.mean / bet.cost, bet.rtp, p_value, level, impossible)

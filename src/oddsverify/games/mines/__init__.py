@@ -1,0 +1,1 @@
+"""Mines, on any board, and No Three Square."""

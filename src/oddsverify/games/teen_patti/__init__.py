@@ -1,0 +1,1 @@
+"""Teen Patti, under any house rules."""

@@ -1,0 +1,1 @@
+"""A folder of lookup tables and books, as a game."""

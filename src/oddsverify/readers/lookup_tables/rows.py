@@ -1,0 +1,144 @@
+"""The rows of a lookup table, `id,weight,payout`, as blocks of unsigned 64-bit integers."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsverify.arithmetic.reading import exact
+from oddsverify.counting.memory import warm_heap
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.readers.files import lines, open_bytes
+from oddsverify.readers.tables.grids import text_rows
+
+RowBatch = list[NDArray[np.uint64]]  # The ids, the weights and the payouts.
+
+_BATCH_BYTES = 1 << 19
+_PAD = 24
+_ROLES = ("id", "weight", "payout")
+_LOW_DIGITS = np.array([(0x0F0F0F0F0F0F0F0F >> 8 * (8 - n)) << 8 * (8 - n) for n in range(9)], np.uint64)
+
+
+class NeedsCare(Exception):
+    """The file is not bare digits and commas, so it must be read the slow way."""
+
+
+def _eight_digits(words: NDArray[Any]) -> NDArray[Any]:
+    """The number in each word of eight digits, the first in its lowest byte. Pairs join, then fours, then all."""
+    for scale, width, keep in ((10, 8, 0x00FF00FF00FF00FF), (100, 16, 0x0000FFFF0000FFFF), (10_000, 32, 0xFFFFFFFF)):
+        words *= np.uint64(scale << width | 1)
+        words >>= np.uint64(width)
+        words &= np.uint64(keep)
+    return words
+
+
+def _parse(text: bytes) -> RowBatch:
+    """Whole lines, parsed eight bytes at a time."""
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n")
+    padded = b"0" * _PAD + text
+    data = np.frombuffer(padded, np.uint8)[_PAD:]
+    ends = np.flatnonzero(data < ord("0"))
+    if data.max() > ord("9") or data.take(ends).tobytes() != b",,\n" * (len(ends) // 3):
+        raise NeedsCare
+    lengths = np.diff(ends, prepend=-1) - 1
+    if lengths.min() < 1 or lengths.max() > 20:
+        raise NeedsCare
+    words: NDArray[Any] = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+    batch = []
+    for column in range(3):
+        end, length = ends[column::3] + (_PAD - 8), lengths[column::3]
+        value = _eight_digits(words[end] & _LOW_DIGITS.take(length, mode="clip"))
+        for before in range(8, int(length.max()), 8):
+            part = _eight_digits(words[end - before] & _LOW_DIGITS.take(length - before, mode="clip"))
+            if before == 16 and ((part > 1844) | ((part == 1844) & (value >= 2**64 % 10**16))).any():
+                raise NeedsCare  # It does not fit in 64 bits.
+            value += part * np.uint64(10**before)
+        batch.append(value)
+    return batch
+
+
+def _header(number: int, cells: list[str], path: Path, findings: list[str]) -> None:
+    hints = (r"id|sim", r"weight|prob", r"pay|mult|win")
+    for at, cell in enumerate(cells[:3]):
+        if (
+            not re.search(hints[at], cell, re.IGNORECASE)
+            and any(re.search(hint, cell, re.IGNORECASE) for hint in hints)
+            and len(cells) >= 3
+        ):
+            raise OddsError(
+                f"{path}, row {number}: column {at + 1} is headed {short_repr(cell)}, but the order must be id, "
+                "weight, payout"
+            )
+    findings.append(f"{path.name} has a header in row {number}, which the format does not have")
+
+
+def fast_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:
+    """The fast way, for a file as a program writes it."""
+    with warm_heap(), open_bytes(path, "a lookup table") as stream:
+        first = stream.readline(1000).removeprefix(b"\xef\xbb\xbf")
+        if re.fullmatch(rb"([A-Za-z][\w ]*,){2}[A-Za-z][\w ]*\r?\n", first):
+            _header(1, first.decode().strip().split(","), path, findings)
+            first = b""
+        while text := first + stream.read(_BATCH_BYTES) + stream.readline(100):
+            first = b""
+            if not stream.peek(1):
+                text = text.rstrip(b"\r\n") + b"\n"
+            if not text.endswith(b"\n"):
+                raise NeedsCare
+            yield _parse(text)
+
+
+def _number(cell: str, role: str, delimiter: str) -> int:
+    if cell.isdecimal() and len(cell) < 20:
+        return int(cell)
+    # Whether 7.000 is seven or seven thousand would be a guess, and so would 7,000 unless commas part the cells.
+    guess = re.fullmatch(r"\d+\.\d{3}" if delimiter == "," else r"\d+[.,]\d{3}", cell)
+    try:
+        value = exact(cell, decimal="." if delimiter == "," or "," not in cell else ",")
+    except OddsError:
+        value = Fraction(-1)
+    if guess or value.denominator != 1 or not 0 <= value < 2**64 or re.search("[%x×]", cell):
+        raise OddsError(
+            f"the {role} {short_repr(cell)} is not a whole number from 0 to 2**64 - 1: write it in plain digits"
+        )
+    return int(value)
+
+
+def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
+    with closing(lines(path, "a lookup table")) as text:
+        top = "".join(islice(text, 50))
+    # A row has two delimiters. Commas come last, since they may also stand inside numbers.
+    delimiter = max(";\t|,", key=lambda mark: min(top.count(mark), 2 * top.count("\n") or 2))
+    begun = exponents = False
+    for number, cells in text_rows(path, "a lookup table", delimiter):
+        while cells and not cells[-1]:
+            cells.pop()
+        if not cells:
+            continue
+        if not begun and not any(cell[:1].isdigit() for cell in cells):
+            _header(number, cells, path, findings)
+            continue
+        begun = True
+        if not exponents and "e" in "".join(cells).lower():
+            exponents = True
+            findings.append(f"{path.name} has an exponent in row {number}: a spreadsheet may have cut digits from it")
+        try:
+            if len(cells) != 3:
+                raise OddsError(f"it has {len(cells)} cells, where id, weight and payout are wanted")
+            yield [_number(cell, role, delimiter) for cell, role in zip(cells, _ROLES, strict=True)]
+        except OddsError as error:
+            raise OddsError(f"{path}, row {number}: {error}") from None
+
+
+def careful_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:
+    """The slow way, which takes a file however it was saved, or says what is wrong with it."""
+    rows = _rows(path, findings)
+    while batch := list(islice(rows, 20_000)):
+        yield list(np.array(batch, np.uint64).T.copy())

@@ -1,0 +1,77 @@
+"""Numbers as spreadsheets write them, and which decimal mark a table uses."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.readers.tables.grids import Grid, Typed
+
+Reader = Callable[[str, str], Fraction]  # From a cell's text and the decimal mark.
+
+_MONEY = r"(?:rs\.?|tk\.?|kr\.?|zł|usd|eur|gbp|inr|bdt|chf|cad|aud|coins?|credits?)"
+_AROUND = re.compile(rf"^{_MONEY}\s*|\s*{_MONEY}$|^(?:us|r|a|c)(?=\$)", re.IGNORECASE)
+
+
+def bare(cell: str) -> str:
+    """A cell without its currency, or the marks that make a spreadsheet keep it as text. Cents are no currency."""
+    if cell.replace(".", "").isdigit():
+        return cell
+    text = re.sub(r"""^'|^="(.*)"$""", r"\1", cell)
+    text = "".join(
+        char for char in _AROUND.sub("", text) if unicodedata.category(char) != "Sc" or char in "¢￠"
+    ).strip()
+    return "0" if text in ("-", "–", "—") else text  # The accounting formats show zero as a dash.
+
+
+def read_cell(read: Reader, cell: str, decimal: str) -> Fraction:
+    if not cell:
+        raise OddsError("the cell is empty: fill it in, with 0 if that is meant")
+    try:
+        return read(bare(cell), "." if isinstance(cell, Typed) else decimal)
+    except OddsError as error:
+        raise OddsError(re.sub(r"decimal='(.)'$", r"--decimal \1", str(error))) from None
+
+
+def decimal_mark(
+    grid: Grid, readers: Mapping[int, Reader], plausible: Mapping[int, Callable[[Fraction], bool]], given: str | None
+) -> str:
+    """The mark that the table's numbers show. 1,500 and 1.500 show nothing: they read both ways.
+
+    Between commas they are read the English way. Elsewhere one reading may be ruled out as not
+    `plausible` for its column; if not, the user must say.
+    """
+    if given is not None:
+        if given not in (".", ","):
+            raise OddsError(f"the decimal mark is '.' or ',', not {short_repr(given)}")
+        return given
+    certain_mark = hinted = doubt = None
+    for number, cells in grid.rows():
+        for at, read in readers.items():
+            if ("," not in cells[at] and "." not in cells[at]) or isinstance(cells[at], Typed):
+                continue
+            values = {}
+            for mark in ".,":
+                try:
+                    values[mark] = read_cell(read, cells[at], mark)
+                except OddsError:
+                    continue
+            if len(values) == 1:
+                certain_mark = certain_mark or next(iter(values))
+            elif len(set(values.values())) == 2:
+                likely = [mark for mark, value in values.items() if at not in plausible or plausible[at](value)]
+                if len(likely) == 1 and hinted in (None, likely[0]) and grid.delimiter != ",":
+                    hinted = likely[0]
+                else:
+                    doubt = doubt or (number, at, cells[at])
+        if certain_mark == "." or (certain_mark and grid.delimiter != ","):
+            return certain_mark  # A later cell that disagrees is refused when it is read.
+    if doubt is None or (grid.delimiter == "," and not certain_mark):
+        return certain_mark or hinted or "."
+    number, at, cell = doubt
+    raise grid.error(
+        number,
+        at,
+        f"{short_repr(cell)} may have a decimal mark or a thousands mark: settle it with --decimal . or --decimal ,",
+    )

@@ -1,0 +1,1 @@
+"""Showing a game: sheets, their rendering, and plots."""

@@ -1,0 +1,144 @@
+import json
+from fractions import Fraction as F
+
+import numpy as np
+import pytest
+import zstandard
+from hypothesis import given
+from hypothesis import strategies as st
+
+import oddsverify as ov
+from oddsverify.readers import files
+from oddsverify.readers.lookup_tables import rows as lookup_rows
+
+ROWS = [(2, 2**53 + 1, 0), (0, 2**53 + 3, 190), (1, 0, 500_000_000)]
+RTP = F((2**53 + 3) * 190, 100 * (2**54 + 4))
+
+
+def table(rows=ROWS):
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def books(rows=ROWS):
+    lines = [
+        json.dumps({"id": id, "events": [{"id": 9, "payoutMultiplier": 1}], "payoutMultiplier": pays})
+        for id, _, pays in rows
+    ]
+    return b"".join(zstandard.compress(line.encode() + b"\n") for line in reversed(lines))
+
+
+@pytest.fixture
+def folder(save):
+    def folder(rows=None, events=None, extra=(), **mode):
+        save("game/base.csv", table() if rows is None else rows)
+        save("game/base.jsonl.zst", books() if events is None else events)
+        base = {"name": "base", "cost": 1.0, "weights": "base.csv", "events": "base.jsonl.zst"} | mode
+        return save("game/index.json", json.dumps({"modes": [base, *extra]})).parent
+
+    return folder
+
+
+def test_weights_above_53_bits_a_cost_and_a_top_prize_that_never_comes(folder):
+    game = ov.load(folder(cost=2.1) / "index.json")
+    assert (game.figures()["base.rtp"], game.figures()["base.max_multiplier"]) == (RTP / F(21, 10), F(19, 10))
+    assert game.findings == ("mode base: the top payout, 500000000, has weight 0 and can never be won",)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        table().rstrip(),
+        table().replace("\n", "\r\n") + "\r\n",
+        table().replace("\n", "\n\n"),
+        table().replace(",", "; "),
+        table().replace("190", "190.0"),
+        table().replace("190", '"1.9e2"'),
+        table().encode("utf-16"),
+        table().encode("utf-8-sig"),
+        "id,weight,payout\n" + table(),
+    ],
+)
+def test_however_it_was_saved(folder, rows):
+    result = ov.sheet(ov.load(folder(rows)))
+    assert (result.figures()["base.rtp"], result.holds) == (RTP, True)
+
+
+numbers = st.integers(0, 20).flatmap(lambda digits: st.integers(0, min(10**digits, 2**64 - 1))) | st.just(2**64 - 1)
+
+
+@given(st.lists(st.tuples(numbers, numbers, numbers), min_size=1, max_size=40))
+def test_the_fast_parser_equals_int(save, monkeypatch, rows):
+    monkeypatch.setattr(lookup_rows, "_BATCH_BYTES", 50)
+    path = save("rows.csv", table(rows))
+    for read in (lookup_rows.fast_batches, lookup_rows.careful_batches):
+        assert np.concatenate([np.stack(batch, axis=1) for batch in read(path, [])]).tolist() == list(map(list, rows))
+
+
+def test_faults_of_form_are_findings_beside_the_mathematics(folder, command):
+    path = folder(
+        "id,weight,payout\n" + table([(1, 2**64 - 1, 0), (1, 2**64 - 1, 15)]),
+        events=b"",
+        extra=[{"name": "bonus", "cost": 100, "weights": "absent.csv"}],
+    )
+    (path / "base.jsonl.zst").unlink()
+    status, output, _ = command("sheet", path, "--format", "json")
+    report = json.loads(output)
+    assert (status, report["figures"]["base.rtp"]) == (0, "3/40")
+    expected = [
+        "header",
+        "duplicate id",
+        "multiple of 10",
+        "64 bits",
+        "books (base.jsonl.zst) are absent",
+        "absent.csv is absent",
+    ]
+    assert [words in finding for words, finding in zip(expected, report["findings"], strict=True)] == [True] * 6
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([(2, 0, 0), (0, 0, 200), ROWS[2]], "id 0, which pays 200 in the books and 190 in the table"),
+        (ROWS[:2], "1 book(s) are missing, the first being id 1"),
+        ([*ROWS, (2**64 - 1, 0, 0)], "an id that the table lacks"),
+    ],
+)
+def test_a_disagreement_exits_1(folder, command, save, rows, cause):
+    status, output, _ = command("sheet", folder(events=books(rows)))
+    assert (status, cause in output, "RTP" in output) == (1, True, True)
+    assert command("audit", save("claims.toml", 'game = "game"\n[claims]\nbase.rtp = "about 95%"'))[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"rows": f"1,{2**64},0\n"}, "row 1: the weight"),
+        ({"rows": "1,1,0\n2,-1,0\n"}, "row 2: the weight"),
+        ({"rows": "1,1,2.5\n"}, "the payout"),
+        ({"rows": "1,1\n2,1,0,0\n"}, "2 cells"),
+        ({"rows": "id,payout,weight\n1,1,1\n"}, "the order must be"),
+        ({"rows": ""}, "nothing can happen"),
+        ({"events": books()[:-3]}, "stops short"),
+        ({"events": b'{"id": 1}\n'}, "line 1: payoutMultiplier"),
+        ({"events": b"\n\n{"}, "line 3"),
+        ({"events": zstandard.compress(b"\n" * 100 * files.MIB)}, "past the limit"),
+        ({"events": zstandard.compress(b"x" * 65 * files.MIB)}, "line 1: its length"),
+        ({"cost": 0}, "cost"),
+        ({"weights": "absent.csv"}, "no mode has its table"),
+        *(
+            ({"weights": path}, "inside")
+            for path in ("../outside.csv", "..\\outside.csv", "/outside.csv", "C:\\outside.csv")
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_folders(folder, change, cause):
+    with pytest.raises(ov.OddsError, match=cause):
+        ov.load(folder(**change))
+
+
+def test_a_link_cannot_lead_out_of_the_folder(folder, save):
+    path = folder(weights="link.csv")
+    (path / "link.csv").symlink_to(save("outside.csv", table()))
+    with pytest.raises(ov.OddsError, match="inside"):
+        ov.load(path)
