@@ -12,6 +12,9 @@ from oddsverify.cli.arguments import parser
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
+# The classes that users call. They get objects of the others from functions.
+CONSTRUCTED = {"Bet", "Boards", "Card", "Choice", "Distribution", "Draws", "Hands", "Pay", "Wallet"}
+CONSTRUCTED |= {"Ending", "Proof", "Provenance", "BendRegister", "Mines", "TeenPatti"}
 
 
 def signature(function):
@@ -63,16 +66,19 @@ def interface(save):
         "check_log().bets[]": log.bets[0],
         "check_log().groups[]": log.groups[0],
         "check_log().impossible[]": next(iter(log.impossible)),
+        "endings()[]": bet.endings()[0],
+        "proof()": bet.proof(),
+        "load().provenance": ov.load("teen-patti").provenance,
+        "OddsError": ov.OddsError(),
+        "OddsError.place": ov.Place(ROOT),
         "cite()": ov.cite(FIXTURES / "marks-1.md", check=True),
     }
     lines = []
     for module in (ov, games):
         for name in module.__all__:
             value = getattr(module, name)
-            lines.append(
-                f"{module.__name__}.{name}"
-                + (signature(value) if callable(value) and "Error" not in name and name != "Solution" else "")
-            )
+            is_called = inspect.isfunction(value) or name in CONSTRUCTED
+            lines.append(f"{module.__name__}.{name}" + (signature(value) if is_called else ""))
     for name, thing in ({type(thing).__name__: thing for thing in things} | results).items():
         lines += members(name, thing)
     for command, arguments in parser()._subparsers._group_actions[0].choices.items():

@@ -7,49 +7,80 @@ True
 """
 
 from oddsverify import games as games
-from oddsverify.arithmetic.judging import judge
+from oddsverify.arithmetic.judging import Judgement, judge
 from oddsverify.arithmetic.printing import format_number
-from oddsverify.arithmetic.reading import exact
+from oddsverify.arithmetic.reading import Number, exact
 from oddsverify.counting.cards import DECK, Card, cards
-from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.distribution import Distribution, Tally
 from oddsverify.counting.engines.exploring.explorer import explore
 from oddsverify.counting.engines.plainly import plainly
 from oddsverify.counting.spaces.boards import Boards
 from oddsverify.counting.spaces.draws import Draws
 from oddsverify.counting.spaces.hands import Hands
-from oddsverify.errors import LimitError, OddsError
-from oddsverify.evidence.audits.auditing import audit
+from oddsverify.errors import LimitError, OddsError, Place
+from oddsverify.evidence.audits.auditing import Audit, audit
 from oddsverify.evidence.audits.files import audit_files
 from oddsverify.evidence.certificates.certifying import certify
-from oddsverify.evidence.citations.citing import cite
-from oddsverify.evidence.comparisons import compare
-from oddsverify.evidence.logs.checking import check_log
-from oddsverify.evidence.samples.checking import check_sample
+from oddsverify.evidence.citations.citing import Citations, cite
+from oddsverify.evidence.comparisons import Comparison, Mismatch, compare
+from oddsverify.evidence.logs.bets import LogBet
+from oddsverify.evidence.logs.checking import LogCheck, check_log
+from oddsverify.evidence.logs.funnel import plot_funnel
+from oddsverify.evidence.logs.groups import LogGroup
+from oddsverify.evidence.logs.impossible import ImpossibleRound
+from oddsverify.evidence.samples.checking import SampleCheck, check_sample
+from oddsverify.games.game import Game, GameLike, Provenance
 from oddsverify.readers.loading import load
-from oddsverify.reports.plots import plot_board, plot_distribution, plot_funnel, plot_shares, plot_stakes
-from oddsverify.reports.sheets import sheet
+from oddsverify.reports.plots import plot_board, plot_distribution, plot_shares, plot_stakes
+from oddsverify.reports.prizes import Prize
+from oddsverify.reports.sheets import Sheet, sheet
+from oddsverify.result import Result
 from oddsverify.solver.graph import Choice
-from oddsverify.solver.solution import Solution, solve
+from oddsverify.solver.solution import Solution, StrategyBet, solve
 from oddsverify.version import __version__ as __version__
 from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.formulas import rtp_formula
 from oddsverify.wagers.payouts import Pay
 from oddsverify.wagers.sessions import session
+from oddsverify.wagers.wager import Ending, Proof, Wager
 from oddsverify.wagers.wallet import Wallet
 
 __all__ = [
     "DECK",
+    "Audit",
     "Bet",
     "Boards",
     "Card",
     "Choice",
+    "Citations",
+    "Comparison",
     "Distribution",
     "Draws",
+    "Ending",
+    "Game",
+    "GameLike",
     "Hands",
+    "ImpossibleRound",
+    "Judgement",
     "LimitError",
+    "LogBet",
+    "LogCheck",
+    "LogGroup",
+    "Mismatch",
+    "Number",
     "OddsError",
     "Pay",
+    "Place",
+    "Prize",
+    "Proof",
+    "Provenance",
+    "Result",
+    "SampleCheck",
+    "Sheet",
     "Solution",
+    "StrategyBet",
+    "Tally",
+    "Wager",
     "Wallet",
     "audit",
     "audit_files",

@@ -1,18 +1,93 @@
 """Our exceptions, and the messages that several packages share."""
 
+from __future__ import annotations
+
 import difflib
 import importlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from types import ModuleType
 
 
 class OddsError(ValueError):
-    """The input cannot be decided as it stands. The message names the value and the remedy."""
+    """The input cannot be decided as it stands. The message names the value and the remedy.
+
+    `place` is where in a file the trouble lies, and `option` is the keyword that would settle it. Either may be None.
+
+    >>> import oddsverify as ov
+    >>> try:
+    ...     ov.exact("2,5")
+    ... except ov.OddsError as error:
+    ...     print(error.option, error.place)
+    decimal None
+    """
+
+    place: Place | None = None
+    option: str | None = None
+
+    def __init__(self, *args: object, option: str | None = None) -> None:
+        super().__init__(*args)
+        self.option = option
 
 
 class LimitError(OddsError):
-    """The work is past a limit. The message names its size and how to raise the limit."""
+    """The work is past a limit. The message names its size and how to raise the limit; `option` is as in `OddsError`.
+
+    >>> import oddsverify as ov
+    >>> ov.Draws(range(6), repeat=2).tally(sum, limit=10)
+    Traceback (most recent call last):
+    oddsverify.errors.LimitError: the rule would be called on 36 outcomes, past the limit of 10: ...
+    """
+
+
+def reworded(error: OddsError, message: str) -> OddsError:
+    """An error of the same kind, place and option."""
+    new = type(error)(message, option=error.option)
+    new.place = error.place
+    return new
+
+
+def about(subject: object, error: OddsError) -> OddsError:
+    """The same error, opening with what it is about."""
+    return reworded(error, f"{subject}: {error}")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an error lies: a `file`, and in it a `line`, or a table's `worksheet`, `row`, `column` and `heading`.
+
+    >>> print(Place(Path("prizes.csv"), row=3, column="B", heading="Payout"))
+    prizes.csv, row 3 (cell B3, under 'Payout')
+    """
+
+    file: Path
+    line: int | None = None
+    worksheet: str | None = None
+    row: int | None = None
+    column: str | None = None
+    heading: str | None = None
+
+    def __str__(self) -> str:
+        text = str(self.file)
+        if self.worksheet is not None:
+            text += f", sheet {self.worksheet!r}"
+        if self.line is not None:
+            text += f", line {self.line}"
+        if self.row is not None:
+            text += f", row {self.row}"
+        if self.column is not None:
+            under = f", under {short_repr(self.heading)}" if self.heading else ""
+            text += f" (cell {self.column}{self.row}{under})"
+        return text
+
+
+def error_at(place: Place | Path, problem: str | OddsError, option: str | None = None) -> OddsError:
+    """An error in a file. One that has a place already, in a file that this one names, keeps it."""
+    error = about(place, OddsError(problem, option=option) if isinstance(problem, str) else problem)
+    error.place = error.place or (place if isinstance(place, Place) else Place(place))
+    return error
 
 
 def short_repr(value: object, width: int = 80) -> str:

@@ -5,7 +5,13 @@ from typing import Self
 
 
 class Result(ABC):
-    """The outcome of a check. It is falsy when it doesn't hold, and prints as a report."""
+    """The outcome of a check. It is falsy when it doesn't hold, and prints as a report.
+
+    >>> import oddsverify as ov
+    >>> ov.judge("0.956", "96%").require()
+    Traceback (most recent call last):
+    AssertionError: '96%' does not hold for 239/250 (0.956): ...
+    """
 
     @property
     @abstractmethod

@@ -53,3 +53,8 @@ def test_a_board():
 def test_the_wrong_subject(plot):
     with pytest.raises(ov.OddsError, match=plot.__name__):
         plot("bend-register")
+
+
+def test_drawing_twice_on_one_axes_does_not_flip_it():
+    bet = ov.Bet.from_multipliers({0: 3, 1: 2, 2: 1})
+    assert ov.plot_shares(bet, ax=ov.plot_shares(bet)).yaxis_inverted()

@@ -11,7 +11,7 @@ from fractions import Fraction
 from oddsverify.arithmetic.printing import brief, described, fixed, ratio
 from oddsverify.arithmetic.reading import Number, Printed, exact, printed, tidy
 from oddsverify.arithmetic.rounding import round_to
-from oddsverify.errors import OddsError, short_repr
+from oddsverify.errors import OddsError, reworded, short_repr
 from oddsverify.result import Result
 
 _ABOUT = re.compile(r"(?:about|approximately|approx\.?|≈|~) ?(.+)")
@@ -23,7 +23,11 @@ _TESTS = {"≤": operator.le, "≥": operator.ge, "<": operator.lt, ">": operato
 
 @dataclass(frozen=True, repr=False)
 class Judgement(Result):
-    """How a `claim` stands to the true `value`: its `verdict`, and the `reason` in words."""
+    """How a `claim` stands to the true `value`: its `verdict`, and the `reason` in words.
+
+    >>> print(judge("0.956", "about 96%"))
+    'about 96%' holds for 239/250 (0.956): the true value rounds to it
+    """
 
     value: Fraction
     claim: str
@@ -65,7 +69,7 @@ def read_claim(claim: Number) -> Claim:
         return Claim(text, kind, body, printed(body))
     except OddsError as error:
         hint = '; a claim may start with "about", "at least" or "at most"' if re.match("[a-z]", body) else ""
-        raise type(error)(f"{error}{hint}") from None
+        raise reworded(error, f"{error}{hint}") from None
 
 
 def is_float_noise(number: Printed, true: Fraction) -> bool:
@@ -121,7 +125,7 @@ def _verdict(value: Fraction, claim: Claim) -> tuple[str, str, bool]:
 
 
 def judge(value: Number, claim: Number) -> Judgement:
-    """Hold a claim against the true value. A bare claim holds only if it is exact.
+    """Hold a `claim` against the true `value`. A bare claim holds only if it is exact.
 
     >>> judge("0.956", "96%").holds, judge("0.956", "about 96%").verdict, judge("0.846", "at least 85%").reason
     (False, 'rounded', '423/500 ≥ 17/20 is false')

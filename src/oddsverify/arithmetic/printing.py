@@ -30,7 +30,7 @@ def fixed(value: Fraction, places: int, rounding: str = "half-up", grouped: bool
 
 
 def format_number(value: Number, form: str = "fraction", places: int | None = None) -> str:
-    """Print a number of any length. One that had to be rounded (half up) starts with "≈".
+    """Print a `value` of any length. One that had to be rounded (half up) starts with "≈".
 
     `form` is "fraction", "count", or one that takes `places` (2 by default): "decimal", "percent", "one-in".
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from oddsverify.errors import LimitError, OddsError, short_repr
+from oddsverify.errors import LimitError, OddsError, about, short_repr
 
 Number = int | Fraction | Decimal | str
 
@@ -70,7 +70,8 @@ def _decimal(part: str, text: str, decimal: str) -> tuple[Fraction, Fraction, in
         if other in part and _DECIMAL[other].fullmatch(part.strip()):
             raise OddsError(
                 f"{short_repr(text)} is not a number with {decimal!r} as the decimal mark: "
-                f"rewrite it, or read it with decimal={other!r}"
+                f"rewrite it, or read it with decimal={other!r}",
+                option="decimal",
             )
         raise OddsError(f"{short_repr(text)} is not a number: write it like {_FORMS}")
     exponent = Decimal(match["exponent"] or 0)
@@ -111,7 +112,7 @@ def printed(text: str, decimal: str = ".") -> Printed:
 
 
 def exact(value: Number, *, decimal: str = ".") -> Fraction:
-    """A number as a `Fraction`. A float is refused, because it has already been rounded.
+    """A `value` as a `Fraction`; in text, `decimal` is the decimal mark. A float is refused, as it is rounded already.
 
     >>> exact("96%"), exact("1 in 425"), exact("1.096,5", decimal=",")
     (Fraction(24, 25), Fraction(1, 425), Fraction(2193, 2))
@@ -139,7 +140,7 @@ def read_number(value: Number, what: str) -> Fraction:
     try:
         return exact(value)
     except OddsError as error:
-        raise type(error)(f"{what}: {error}") from None
+        raise about(what, error) from None
 
 
 def amount(value: Number, what: str) -> Fraction:

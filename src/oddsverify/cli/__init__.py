@@ -5,11 +5,12 @@ import io
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from oddsverify import checker
 from oddsverify.cli.arguments import parser
+from oddsverify.cli.flags import as_flags
 from oddsverify.counting.engines.plainly import plainly
 from oddsverify.errors import OddsError
 from oddsverify.evidence.audits.files import audit_files
@@ -17,9 +18,10 @@ from oddsverify.evidence.certificates.certifying import certify
 from oddsverify.evidence.citations.citing import cite
 from oddsverify.evidence.logs.checking import check_log
 from oddsverify.games.game import Game
+from oddsverify.options import spelling
 from oddsverify.readers.claims import READING
 from oddsverify.readers.loading import Library
-from oddsverify.reports.rendering import Report, one_line
+from oddsverify.reports.rendering import Report, lines_of, one_line
 from oddsverify.reports.sheets import sheet
 from oddsverify.result import Result
 
@@ -42,7 +44,7 @@ def _run(args: Namespace) -> Result | None:
         return cite(*args.files, check=args.check, models=args.model)
     game = _game(args)
     if args.command == "certify":
-        if Path(args.output).exists() and Path(args.output).name in game._inputs:
+        if Path(args.output).exists() and Path(args.output).name in game.provenance.inputs:
             raise OddsError(f"{args.output} is one of the game's own files: write the certificate elsewhere")
         certify(game, args.output)
         return None
@@ -50,7 +52,12 @@ def _run(args: Namespace) -> Result | None:
     if args.command == "sheet":
         return sheet(game, stakes=args.stakes, confidence=args.confidence, **money)
     reading = {"decimal": args.log_decimal, "worksheet": args.log_worksheet, "columns": args.log_columns}
-    return check_log(game, args.log, carry=args.carry, alpha=args.alpha, **money, **reading)
+    with spelling(as_flags("log-")):
+        return check_log(game, args.log, carry=args.carry, alpha=args.alpha, **money, **reading)
+
+
+def _lines(result: Result, args: Namespace) -> Iterator[str]:
+    return lines_of(result, args.format) if isinstance(result, Report) else map(one_line, str(result).split("\n"))
 
 
 def _show(result: Result, args: Namespace) -> None:
@@ -58,9 +65,7 @@ def _show(result: Result, args: Namespace) -> None:
         # Not every terminal has "≈"; a file or a pipe gets UTF-8 whatever the locale.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
-        for line in (
-            result._lines(args.format) if isinstance(result, Report) else map(one_line, str(result).split("\n"))
-        ):
+        for line in _lines(result, args):
             print(line)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader has seen enough, as `head` does; the verdict stands.
@@ -73,7 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if args.command == "check":
         return checker.main([args.certificate])
     try:
-        with plainly() if args.plain else contextlib.nullcontext():
+        with spelling(as_flags()), plainly() if args.plain else contextlib.nullcontext():
             with contextlib.redirect_stdout(sys.stderr):  # What a model prints must not get into a JSON report.
                 result = _run(args)
             if result is None:

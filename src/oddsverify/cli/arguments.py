@@ -4,7 +4,7 @@ from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
 from oddsverify.arithmetic.rounding import ROUNDINGS
-from oddsverify.readers.loading import BUILT_IN
+from oddsverify.games.registry import BUILT_IN
 from oddsverify.version import __version__
 
 _FORMATS = ["text", "markdown", "json"]

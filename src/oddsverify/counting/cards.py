@@ -16,7 +16,11 @@ _CARD = re.compile(r"joker|jk|🃏|(10|[2-9tjqka])([cdhs])")
 
 @dataclass(frozen=True, order=True, slots=True)
 class Card:
-    """A `rank` from 2 to 14 (the ace) and a `suit`: "c", "d", "h" or "s" in `DECK`. A joker has rank 0."""
+    """A `rank` from 2 to 14 (the ace) and a `suit`: "c", "d", "h" or "s" in `DECK`. A joker has rank 0.
+
+    >>> Card(14, "s"), Card(14, "s") > Card(13, "s")
+    (As, True)
+    """
 
     rank: int
     suit: str
@@ -44,7 +48,7 @@ def joker(number: int) -> Card:
 
 
 def cards(text: str | Iterable[Card | str]) -> tuple[Card, ...]:
-    """Read distinct cards. Jokers are numbered as they come.
+    """Read distinct cards from `text`. Jokers are numbered as they come.
 
     >>> cards("A♠ 10h td joker")
     (As, Th, Td, joker)

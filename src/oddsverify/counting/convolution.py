@@ -19,7 +19,8 @@ def add_copies(counts: Mapping[Fraction | int, int], copies: int, limit: int) ->
     bits = min(span, choices) * max(64, copies * (sum(terms.values()) - 1).bit_length())
     if bits > limit:
         raise LimitError(
-            f"the sum of {copies:,} copies may take {brief(bits)} bits, past the limit of {limit:,}: raise limit="
+            f"the sum of {copies:,} copies may take {brief(bits)} bits, past the limit of {limit:,}: raise limit=",
+            option="limit",
         )
     sums = _dense_power(terms, copies) if span <= 4 * choices else _sparse_power(terms, copies)
     if scale == 1:

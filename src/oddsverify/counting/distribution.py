@@ -16,7 +16,7 @@ from oddsverify.arithmetic.reading import Number, amount, read_number, whole
 from oddsverify.counting.convolution import add_copies
 from oddsverify.counting.outcomes import as_number, in_order, label, native, unhashable
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import LimitError, OddsError, short_repr, unknown
+from oddsverify.errors import LimitError, OddsError, reworded, short_repr, unknown
 
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
@@ -53,11 +53,11 @@ def _count(outcome: object, count: Any) -> int:
     try:
         return whole(count, f"the count of {short_repr(outcome)}")
     except OddsError as error:
-        raise OddsError(f"{error} (for chances, use Distribution.from_probabilities)") from None
+        raise reworded(error, f"{error} (for chances, use Distribution.from_probabilities)") from None
 
 
 class Distribution(Mapping[T, int], Generic[T]):
-    """Outcomes and their counts, from a mapping, or from an iterable of equally likely outcomes.
+    """Whole-number counts of `outcomes`, from a mapping, or from an iterable of equally likely ones.
 
     >>> die = Distribution(range(1, 7))
     >>> die.probability(lambda face: face > 4), die.mean, die.map(lambda face: face % 2)
@@ -87,7 +87,7 @@ class Distribution(Mapping[T, int], Generic[T]):
 
     @staticmethod
     def from_probabilities(probabilities: Mapping[U, Number]) -> Distribution[U]:
-        """From chances that total exactly 1."""
+        """From `probabilities` by outcome, which total exactly 1."""
         if not isinstance(probabilities, Mapping):
             raise OddsError(f"give a mapping from outcome to probability, not {short_repr(probabilities)}")
         chances = {key: amount(value, f"the probability of {short_repr(key)}") for key, value in probabilities.items()}
@@ -115,12 +115,15 @@ class Distribution(Mapping[T, int], Generic[T]):
         return hash(frozenset(self._counts.items()))
 
     def keys(self) -> KeysView[T]:
+        """The outcomes."""
         return self._counts.keys()
 
     def values(self) -> ValuesView[int]:
+        """The counts."""
         return self._counts.values()
 
     def items(self) -> ItemsView[T, int]:
+        """Each outcome with its count."""
         return self._counts.items()
 
     @property
@@ -129,7 +132,7 @@ class Distribution(Mapping[T, int], Generic[T]):
         return self._total
 
     def probability(self, event: T | Callable[[T], object]) -> Fraction:
-        """The chance of one outcome, or of those for which a predicate is true."""
+        """The chance of an `event`: one outcome, or those for which a predicate is true."""
         if isinstance(event, Hashable) and event in self._counts:
             return Fraction(self._counts[event], self._total)
         if callable(event):
@@ -193,7 +196,7 @@ class Distribution(Mapping[T, int], Generic[T]):
         return _collect(results())
 
     def sum_of(self, copies: Number, *, limit: int = 10**9) -> Distribution[Any]:
-        """The total of so many independent draws. `limit` bounds the size of the answer, in bits."""
+        """The total of so many independent `copies`. `limit` bounds the size of the answer, in bits."""
         values = self.map(as_number)
         return Distribution(add_copies(values, whole(copies, "the number of copies"), limit))
 
@@ -230,7 +233,13 @@ def _collect(pairs: Iterable[tuple[U, int]]) -> Distribution[U]:
 
 
 class Tally(Distribution[T]):
-    """What `tally` returns: a `Distribution` that also says which `engine` counted it, and the `reason`."""
+    """What `tally` returns: a `Distribution` that also says which `engine` counted it, and the `reason`.
+
+    >>> import oddsverify as ov
+    >>> dice = ov.Draws(range(1, 7), repeat=2).tally(sum)
+    >>> dice.engine, dice.reason
+    ('plain', 'there are fewer than 100,000 outcomes')
+    """
 
     __slots__ = ("engine", "reason")
 

@@ -59,3 +59,15 @@ def in_order(counts: Mapping[T, int]) -> dict[T, int]:
     except TypeError:
         keys.sort(key=lambda key: ("", key) if isinstance(key, (int, Fraction)) else (type(key).__name__, label(key)))
     return {key: counts[key] for key in keys}
+
+
+def as_written(counts: Mapping[Any, int]) -> str:
+    """Outcomes with their counts, for a repr: as a range, a list or a dict, whichever a user would write."""
+    outcomes = list(counts)
+    if any(count != 1 for count in counts.values()):
+        return short_repr(dict(counts), 120)
+    if len(outcomes) > 2 and all(type(outcome) is int for outcome in outcomes):
+        run = range(outcomes[0], outcomes[0] + len(outcomes))
+        if outcomes == list(run):
+            return repr(run)
+    return short_repr(outcomes, 120)

@@ -24,3 +24,8 @@ def check_rule(rule: object) -> None:
         raise OddsError(
             f"a rule takes one argument, the whole outcome: write it as `def rule(outcome): {names} = outcome; ...`"
         )
+
+
+def name_of(function: object) -> str:
+    """A user's function, as a repr should mention it."""
+    return getattr(function, "__name__", None) or short_repr(function)

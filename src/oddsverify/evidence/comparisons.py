@@ -19,7 +19,11 @@ _NO_GAP = Fraction(0)
 
 @dataclass(frozen=True)
 class Mismatch:
-    """A `case`, what was `expected`, and the `actual` result, or the exception raised in its place."""
+    """A `case`, what was `expected`, and the `actual` result, or the exception raised in its place.
+
+    >>> print(compare([(2,), (3,)], lambda n: n * n, lambda n: 2 * n).first)
+    (3,) should give 9, but gives 6
+    """
 
     case: tuple[Any, ...]
     expected: Any
@@ -32,7 +36,13 @@ class Mismatch:
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Result):
-    """How many cases were `checked`, the number of `mismatches`, the `first` of them, and the `max_error` seen."""
+    """How many cases were `checked`, the number of `mismatches`, the `first` of them, and the `max_error` seen.
+
+    It holds if every case agrees within the `tolerance`.
+
+    >>> compare([(2,), (3,)], lambda n: n * n, lambda n: 2 * n).max_error
+    Fraction(3, 1)
+    """
 
     checked: int
     mismatches: int
@@ -83,7 +93,7 @@ def _gap(expected: Any, actual: Any) -> Fraction | None:
 def compare(
     cases: Iterable[tuple[Any, ...]], truth: Callable[..., Any], claim: Callable[..., Any], tolerance: Number = 0
 ) -> Comparison:
-    """Call both functions on every case, a tuple of arguments. `claim` may return floats.
+    """Call `truth` and `claim` on each of the `cases`, a tuple of arguments. `claim` may return floats.
 
     Numbers agree within `tolerance`, which is absolute and inclusive. Tuples and lists are compared
     item by item, and other results must be equal.

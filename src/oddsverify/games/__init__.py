@@ -1,7 +1,9 @@
-"""The built-in games."""
+"""The built-in games, and the types of what they return."""
 
 from oddsverify.games.bend_register.game import BendRegister
-from oddsverify.games.mines.game import Mines
+from oddsverify.games.mines.game import Mines, MinesRound
+from oddsverify.games.mines.solution import MinesBet, MinesSolution
+from oddsverify.games.ranking_check import RankingCheck
 from oddsverify.games.teen_patti.game import TeenPatti
 
-__all__ = ["BendRegister", "Mines", "TeenPatti"]
+__all__ = ["BendRegister", "Mines", "MinesBet", "MinesRound", "MinesSolution", "RankingCheck", "TeenPatti"]

@@ -2,33 +2,64 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
-from types import MappingProxyType
-from typing import Any
+from functools import cached_property
+from typing import Any, Protocol, TypeAlias
 
 from oddsverify.arithmetic.reading import read_number
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.solver.solution import Solution
-from oddsverify.wagers.bet import Bet
+from oddsverify.frozen import FrozenDict
+from oddsverify.wagers.wager import Proof, Wager, proof_of_counts
 
-Wager = Bet | Solution
+
+@dataclass(frozen=True)
+class Provenance:
+    """What reading a game's files turned up.
+
+    `inputs` has the SHA-256 of each file. `findings` are oddities in them, and `conflicts` are those findings
+    in which the files contradict each other.
+
+    >>> import oddsverify as ov
+    >>> ov.load("teen-patti").provenance
+    Provenance(inputs={}, findings=(), conflicts=())
+    """
+
+    inputs: Mapping[str, str] = field(default_factory=FrozenDict)
+    findings: tuple[str, ...] = ()
+    conflicts: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "inputs", FrozenDict(self.inputs))
+
+
+NO_FILES = Provenance()
 
 
 class Game:
-    """A game: its `name`, `bets`, `figures()`, `assumptions` and, if it was read from files, its `findings`."""
+    """A game: its `name`, `bets`, `figures()` and `assumptions`; and if it was read from files, their `provenance`.
+
+    >>> import oddsverify as ov
+    >>> game = ov.load("bend-register")
+    >>> isinstance(game, ov.Game), list(game.bets), game.figures()["upper.rtp"]
+    (True, ['lower', 'upper', 'even'], Fraction(24, 25))
+    """
 
     name = "game"
     assumptions: tuple[str, ...] = ("The outcomes, their weights and their payouts are those of the real game.",)
-    findings: tuple[str, ...] = ()
-    _inputs: Mapping[str, str] = MappingProxyType({})  # The SHA-256 of each file read.
-    _conflicts: tuple[str, ...] = ()  # The findings in which the game's files contradict each other.
+    provenance = NO_FILES
     _sole = False  # Whether the game is a single bet, whose figures then need no prefix.
+
+    @cached_property
+    def findings(self) -> tuple[str, ...]:
+        """The oddities in the game's files."""
+        return self.provenance.findings
 
     @property
     def bets(self) -> Mapping[str, Wager]:
-        """Each `Bet` or `Solution` by name."""
+        """Each wager by name."""
         return {}
 
     def _facts(self) -> Mapping[Any, Any]:
@@ -39,35 +70,63 @@ class Game:
         """Tables of counts that a certificate should list."""
         return {}
 
-    def _prefix(self, bet: str) -> str:
-        return "" if self._sole else f"{bet}."
-
     def figures(self) -> dict[str, Fraction]:
         """Every figure by name, those of the bets included."""
         of_bets = {
-            self._prefix(name) + figure: value
+            figure_prefix(self, name) + figure: value
             for name, bet in self.bets.items()
             for figure, value in bet.figures().items()
         }
         return _joined([*_flattened(self._facts()), *of_bets.items()])
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.name!r}>"
+        return f"<Game {self.name!r}: bets {list(self.bets)}>"
+
+
+class _HasBets(Protocol):
+    @property
+    def bets(self) -> Any: ...
+
+
+class _HasFigures(Protocol):
+    @property
+    def figures(self) -> Any: ...
+
+
+GameLike: TypeAlias = Game | Wager | Mapping[Any, Any] | _HasBets | _HasFigures
+
+
+def figure_prefix(game: Game, bet: str) -> str:
+    """What stands before the names of a bet's figures among the game's."""
+    return "" if game._sole else f"{bet}."
+
+
+def proofs_of(game: Game) -> dict[str, Proof]:
+    """The entries of the game's certificate."""
+    of_bets = {name: wager.proof() for name, wager in game.bets.items()}
+    return of_bets | {name: proof_of_counts(counts) for name, counts in game._counted().items()}
 
 
 class Assembled(Game):
     """A game put together from bets and figures."""
 
-    def __init__(self, name: str, bets: Mapping[Any, Any], facts: Mapping[Any, Any], sole: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        bets: Mapping[Any, Any],
+        facts: Mapping[Any, Any],
+        sole: bool = False,
+        provenance: Provenance = NO_FILES,
+    ) -> None:
         for key, bet in bets.items():
             if not isinstance(bet, Wager):
                 raise OddsError(f"the bet {short_repr(key)} is {short_repr(bet)}: it must be a Bet or a Solution")
-        self.name, self._sole, self._given = name, sole, facts
-        self._bets = {label(key): bet for key, bet in bets.items()} | dict(_bets_among(facts))
+        self.name, self.provenance, self._sole, self._given = name, provenance, sole, facts
+        self._bets = FrozenDict({label(key): bet for key, bet in bets.items()} | dict(_bets_among(facts)))
 
     @property
     def bets(self) -> Mapping[str, Wager]:
-        return MappingProxyType(self._bets)
+        return self._bets
 
     def _facts(self) -> Mapping[Any, Any]:
         return self._given
@@ -101,7 +160,7 @@ def _joined(pairs: list[tuple[str, Fraction]]) -> dict[str, Fraction]:
     return figures
 
 
-def as_game(subject: Any, name: str = "game") -> Game:
+def as_game(subject: Any, name: str = "game", provenance: Provenance = NO_FILES) -> Game:
     """A game from a game, a bet, a mapping of figures, or anything with `bets` or `figures`."""
     if isinstance(subject, Game):
         return subject
@@ -118,4 +177,4 @@ def as_game(subject: Any, name: str = "game") -> Game:
             raise OddsError(f"`{member}` must give a mapping from name to value, not {short_repr(value)}")
     if not bets and not facts:
         raise OddsError(f"{short_repr(subject)} is no game: it needs `bets` (name to Bet), `figures()`, or both")
-    return Assembled(name, bets, facts)
+    return Assembled(name, bets, facts, provenance=provenance)

@@ -16,7 +16,13 @@ Hand = tuple[Card, ...]
 
 @dataclass(frozen=True, repr=False)
 class RankingCheck(Result):
-    """The number `checked` and, on a fault, two `hands`: the first is `expected` to "beat" or "tie" the second."""
+    """The number `checked` and, on a fault, two `hands`: the first is `expected` to "beat" or "tie" the second.
+
+    >>> from oddsverify.games import TeenPatti
+    >>> check = TeenPatti().check_ranking(lambda hand: sorted(card.rank for card in hand)[::-1])
+    >>> check.holds, check.expected
+    (False, 'beat')
+    """
 
     checked: int
     hands: tuple[Hand, Hand] | None = None

@@ -1,21 +1,17 @@
 """A game's return at each stake, once payouts are rounded and capped."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from typing import Any
 
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.errors import OddsError
-from oddsverify.games.game import Game
-from oddsverify.solver.solution import Solution
-from oddsverify.wagers.bet import Bet
+from oddsverify.games.game import Game, figure_prefix
+from oddsverify.options import spelt
 from oddsverify.wagers.payouts import Settlement
-
-
-def sides(wager: Bet | Solution) -> dict[str, Bet]:
-    """A bet, or a solution's two strategies, under what each adds to a figure's name."""
-    return {"": wager} if isinstance(wager, Bet) else {"best.": wager.best, "worst.": wager.worst}
+from oddsverify.wagers.wager import side_prefixes
 
 
 def read_stakes(stakes: Iterable[Number] | Number) -> list[Fraction]:
@@ -30,30 +26,25 @@ def read_stakes(stakes: Iterable[Number] | Number) -> list[Fraction]:
 
 
 class Stakes:
-    """`returns[bet][stake]` holds the return of the bet, or of its best and worst strategy."""
+    """`returns[bet][stake]` holds the return of each side of the bet, under that side's prefix."""
 
-    def __init__(
-        self,
-        game: Game,
-        stakes: Iterable[Number] | Number | None = None,
-        unit: Number | None = None,
-        rounding: str | None = None,
-        cap: Number | None = None,
-    ) -> None:
-        self._game, self.terms = game, Settlement.read(unit, rounding, cap)
+    def __init__(self, game: Game, stakes: Iterable[Number] | Number | None, terms: Settlement) -> None:
+        self.terms = terms
         self.returns: dict[str, dict[Fraction, dict[str, Fraction]]] = {}
+        self._prefixes: dict[str, str] = {}
         if stakes is None:
-            if unit is not None or cap is not None:
-                raise OddsError("a unit or a cap acts on money, so it needs stakes: give them, as in --stakes 10,20")
+            if terms.unit or terms.cap:
+                advice = f"give them, as in {spelt('stakes', [10, 20])}"
+                raise OddsError(f"a unit or a cap acts on money, so it needs stakes: {advice}", option="stakes")
             return
         if not game.bets:
             raise OddsError(f"{game.name} has no bets, so there is nothing to stake on")
         listed = read_stakes(stakes)
         for name, wager in game.bets.items():
-            self.returns[name] = {
-                stake: {side: bet.rtp for side, bet in sides(wager.settled(stake, unit, rounding, cap)).items()}
-                for stake in listed
-            }
+            self._prefixes[name], self.returns[name] = figure_prefix(game, name), {}
+            for stake in listed:
+                sides = side_prefixes(terms.settle(wager, stake))
+                self.returns[name][stake] = {prefix: side.figure("rtp") for prefix, side in sides.items()}
 
     def worst(self, bet: str) -> tuple[Fraction, Fraction]:
         """The lowest return, and the lowest stake that has it."""
@@ -62,8 +53,14 @@ class Stakes:
     def figures(self) -> dict[str, Fraction]:
         figures: dict[str, Fraction] = {}
         for name, by_stake in self.returns.items():
-            prefix = f"{self._game._prefix(name)}stakes."
+            prefix = f"{self._prefixes[name]}stakes."
             for stake, returns in by_stake.items():
                 figures |= {f"{prefix}{in_full(stake)}.{side}rtp": rtp for side, rtp in returns.items()}
             figures[f"{prefix}worst.rtp"], figures[f"{prefix}worst.stake"] = self.worst(name)
         return figures
+
+
+def stakes_from(game: Game, settling: Mapping[str, Any]) -> Stakes:
+    """From the keys `stakes`, `unit`, `rounding` and `cap` of a claims file or a mark."""
+    terms = Settlement.read(settling.get("unit"), settling.get("rounding"), settling.get("cap"))
+    return Stakes(game, settling.get("stakes"), terms)

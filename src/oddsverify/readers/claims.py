@@ -11,7 +11,7 @@ from typing import Any
 from oddsverify.arithmetic.judging import read_claim
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.counting.outcomes import label
-from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.readers.files import read_text
 
 FORMAT = 1
@@ -35,18 +35,31 @@ class Claims:
     path: Path | None = None
     text: str = ""
 
-    def error(self, name: str, error: object) -> OddsError:
+    def error(self, name: str, problem: str | OddsError) -> OddsError:
         """An error about a key or figure, with its file and line."""
         if self.path is None:
-            return OddsError(str(error))
+            return OddsError(problem) if isinstance(problem, str) else problem
+        return error_at(Place(self.path, line=self._line_of(name)), problem)
+
+    def _line_of(self, name: str) -> int | None:
         parts = name.split(".")
         for start in range(len(parts)):  # The first parts of a name may stand in a table's header instead.
             key = r"""["'\s]*\.["'\s]*""".join(map(re.escape, parts[start:]))
-            if found := re.search(
-                rf"""^[ \t\["']*{key}["' \t]*[=\]]|^[^#\n]*=\s*["']{key}["']""", self.text, re.MULTILINE
-            ):
-                return OddsError(f"{self.path}, line {self.text.count(chr(10), 0, found.start()) + 1}: {error}")
-        return OddsError(f"{self.path}: {error}")
+            as_key, as_value = rf"""^[ \t\["']*{key}["' \t]*[=\]]""", rf"""^[^#\n]*=\s*["']{key}["']"""
+            if found := re.search(f"{as_key}|{as_value}", self.text, re.MULTILINE):
+                return self.text.count("\n", 0, found.start()) + 1
+        return None
+
+
+def as_claims_key(name: str, value: Any) -> str | None:
+    """An option as a claims file takes it."""
+    if name not in (*READING, *SETTLING):
+        return None
+    if value is None:
+        return f"the key {name}"
+    if isinstance(value, Mapping):
+        return f"{name} = {{ {', '.join(f'{role} = {json.dumps(heading)}' for role, heading in value.items())} }}"
+    return f"{name} = {json.dumps(value)}"
 
 
 def flattened(claims: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -68,12 +81,13 @@ def _parsed(path: Path, text: str) -> dict[str, Any]:
             # A bare number is kept as its text, which holds its precision too.
             return tomllib.loads("\n".join(rows), parse_float=lambda number: number.replace("_", ""))
         except tomllib.TOMLDecodeError as error:
+            # Before Python 3.14, tomllib gives the line only in its message.
             at = re.search(r"line (\d+)", str(error))
             line = int(at[1]) if at else len(text.rstrip().split("\n"))
-            problem = OddsError(f"{path}, line {line}: it is not valid TOML: {str(error).partition(' (at ')[0]}")
+            problem = error_at(Place(path, line=line), f"it is not valid TOML: {str(error).partition(' (at ')[0]}")
         except (ValueError, RecursionError):
-            raise OddsError(
-                f"{path}: a value is too long or too deeply nested for TOML: put a long number in quotes"
+            raise error_at(
+                path, "a value is too long or too deeply nested for TOML: put a long number in quotes"
             ) from None
         pasted = "" if rows[line - 1].startswith("```") else rows[line - 1].replace("\xa0", " ")
         if pasted != rows[line - 1]:  # What copying from a web page leaves behind.
@@ -116,7 +130,7 @@ def read_claims(path: Path) -> Claims:
         if key not in _KEYS:
             raise claims.error(key, f"{unknown('key', key, _KEYS)} (claims go under [claims])")
     if "game" not in document:
-        raise OddsError(f'{path}: it names no game: start it with a line like game = "bend-register"')
+        raise error_at(path, 'it names no game: start it with a line like game = "bend-register"')
     for key, kind in (("game", str), ("source", str), ("claims", dict)):
         if not isinstance(document.get(key, kind()), kind):
             raise claims.error(

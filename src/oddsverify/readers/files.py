@@ -9,7 +9,7 @@ from collections.abc import Generator
 from pathlib import Path
 
 from oddsverify.arithmetic.reading import positive
-from oddsverify.errors import LimitError, OddsError, short_repr
+from oddsverify.errors import LimitError, OddsError, Place, error_at, short_repr
 
 Location = str | os.PathLike[str]
 
@@ -39,8 +39,9 @@ def scaled(limit: int) -> int:
     return int(limit * positive(os.environ.get(FACTOR) or 1, FACTOR))
 
 
-def too_large(where: object, what: str, limit: int, unit: str = "bytes") -> LimitError:
-    return LimitError(f"{where}: {what} is past the limit of {limit:,} {unit}: set {FACTOR}=10 to allow ten times that")
+def too_large(where: Place | Path, what: str, limit: int, unit: str = "bytes") -> OddsError:
+    advice = f"set {FACTOR}=10 to allow ten times that"
+    return error_at(where, LimitError(f"{what} is past the limit of {limit:,} {unit}: {advice}"))
 
 
 def as_path(location: object) -> Path:
@@ -52,12 +53,12 @@ def as_path(location: object) -> Path:
 def open_bytes(path: Path, kind: str) -> io.BufferedReader:
     try:
         if not path.is_file():
-            raise OddsError(f"{path}: " + ("it is not an ordinary file" if path.exists() else "there is no such file"))
+            raise error_at(path, "" + ("it is not an ordinary file" if path.exists() else "there is no such file"))
         if (size := path.stat().st_size) > (limit := scaled(LIMITS[kind])):
             raise too_large(path, f"{kind} of {size:,} bytes", limit)
         return path.open("rb")
     except OSError as error:
-        raise OddsError(f"{path}: it cannot be read: {error.strerror}") from None
+        raise error_at(path, f"it cannot be read: {error.strerror}") from None
 
 
 def digest(path: Path, kind: str) -> str:
@@ -75,7 +76,7 @@ def encoding_of(stream: io.BufferedReader, path: Path) -> str:
     if b"\0" in head:
         even, odd = head[::2].count(0), head[1::2].count(0)
         if max(even, odd) < len(head) // 8 or min(even, odd) > len(head) // 32:
-            raise OddsError(f"{path}: it is not a text file, as it holds zero bytes: save it again as plain text")
+            raise error_at(path, "it is not a text file, as it holds zero bytes: save it again as plain text")
         return "utf-16-le" if odd > even else "utf-16-be"
     decoder = codecs.getincrementaldecoder("utf-8")()
     try:
@@ -97,12 +98,12 @@ def lines(path: Path, kind: str, longest: int | None = None, encoding: str | Non
         text = io.TextIOWrapper(stream, encoding or encoding_of(stream, path), errors="replace")
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
             if len(line) > longest:
-                raise too_large(f"{path}, line {number}", "its length", longest, "characters")
+                raise too_large(Place(path, line=number), "its length", longest, "characters")
             yield line.lstrip("\ufeff").rstrip("\x1a")  # DOS programs end a file with Ctrl-Z.
 
 
 def read_text(path: Path) -> str:
     text = "".join(lines(path, "a text file", scaled(LIMITS["a text file"])))
     if not re.search(r"\S", text):
-        raise OddsError(f"{path}: the file is empty")
+        raise error_at(path, "the file is empty")
     return text

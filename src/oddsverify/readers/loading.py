@@ -1,20 +1,19 @@
 """A game from whatever names one."""
 
-from collections.abc import Callable, Iterable, Mapping
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from oddsverify.arithmetic.reading import Number
-from oddsverify.errors import OddsError, unknown
-from oddsverify.games import BendRegister, TeenPatti
+from oddsverify.errors import OddsError, error_at, unknown
 from oddsverify.games.game import Game
-from oddsverify.games.mines.game import NoThreeSquare
+from oddsverify.games.registry import BUILT_IN
+from oddsverify.options import spelt
 from oddsverify.readers.files import Location, as_path
 from oddsverify.readers.lookup_tables.reading import read_lookup_tables
 from oddsverify.readers.models import read_model
 from oddsverify.readers.prize_tables.reading import read_prize_table
-
-BUILT_IN: dict[str, Callable[[], Game]] = {game.name: game for game in (BendRegister, NoThreeSquare, TeenPatti)}
 
 
 class Library:
@@ -31,9 +30,8 @@ class Library:
     def find(self, name: str, folder: Path, options: Mapping[str, Any]) -> Game:
         key = repr((name, folder, options))
         if key not in self._loaded:
-            self._loaded[key] = self._read(
-                name, folder, {key: value for key, value in options.items() if value is not None}
-            )
+            given = {option: value for option, value in options.items() if value is not None}
+            self._loaded[key] = self._read(name, folder, given)
         return self._loaded[key]
 
     def _read(self, name: str, folder: Path, options: Mapping[str, Any]) -> Game:
@@ -43,13 +41,13 @@ class Library:
         elif name in BUILT_IN:
             game = BUILT_IN[name]()
         elif path.suffix.lower() == ".py":
-            raise OddsError(f"a data file cannot make {name} run: pass --model {name}, and call the game {path.stem!r}")
+            advice = f"pass {spelt('models', [name])}, and call the game {path.stem!r}"
+            raise OddsError(f"a data file cannot make {name} run: {advice}", option="models")
         elif not name or not path.exists():
             if path.suffix or "/" in name:
-                raise OddsError(f"{path}: there is no such file")
-            raise OddsError(
-                f"{unknown('game', name, [*self.models, *BUILT_IN])} (a Python model needs --model FILE.py)"
-            )
+                raise error_at(path, "there is no such file")
+            error = unknown("game", name, [*self.models, *BUILT_IN])
+            raise OddsError(f"{error} (a Python model needs {spelt('models', ['FILE.py'])})", option="models")
         elif path.is_dir() or path.suffix.lower() == ".json":
             game = read_lookup_tables(path / "index.json" if path.is_dir() else path)
         else:
@@ -68,7 +66,7 @@ def load(
     worksheet: str | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Game:
-    """A built-in game by name, a prize table, a lookup-table folder or its index, or a Python model, which is run.
+    """A `game`: built in, or from a prize table, a lookup-table folder or its index, or a Python model, which is run.
 
     The options are for prize tables: the `total` weight when only winners are listed, the `cost` of a round,
     the `decimal` mark, the `worksheet`, and the headings of `columns` by role.
@@ -80,6 +78,6 @@ def load(
     options = {"total": total, "cost": cost, "decimal": decimal, "worksheet": worksheet, "columns": columns}
     if path.suffix.lower() == ".py":
         return Library([path]).find(path.stem, Path(), options)
-    return Library().find(
-        game if isinstance(game, str) else str(path.absolute() if str(path) in BUILT_IN else path), Path(), options
-    )
+    is_a_file_with_a_games_name = not isinstance(game, str) and str(path) in BUILT_IN
+    name = str(path.absolute()) if is_a_file_with_a_games_name else os.fspath(game)
+    return Library().find(name, Path(), options)

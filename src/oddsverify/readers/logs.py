@@ -1,6 +1,5 @@
 """Play logs: one row a round."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from oddsverify.arithmetic.reading import amount, exact, positive
 from oddsverify.errors import OddsError, unknown
+from oddsverify.options import spelt
 from oddsverify.readers.tables.cells import bare, decimal_mark, read_cell
 from oddsverify.readers.tables.columns import Columns, words
 from oddsverify.readers.tables.grids import open_grid
@@ -21,7 +21,6 @@ _USUAL = {
 }
 # A tier for each name, so that a log with both a player and an account has no rival columns.
 _WALLET = ("wallet", "walletid", "playerid", "player", "accountid", "account", "userid", "user", "username")
-_WANTED = "it needs the columns stake and payout; name yours with --column stake=HEADING and --column payout=HEADING"
 
 
 class Round(NamedTuple):
@@ -52,11 +51,14 @@ def _digits(text: str) -> int:
     return 0 if len(text) < 15 else sum(map(str.isdigit, bare(text).lstrip("0.,")))
 
 
-def _rounds(
+def read_rounds(
     path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str], wallets: bool
 ) -> Iterator[Round]:
+    """A log's rounds. With `wallets`, a column that says whose they are is looked for too."""
+    naming = spelt("columns", {"stake": "HEADING", "payout": "HEADING"})
+    wanted = f"it needs the columns stake and payout; name yours with {naming}"
     columns = Columns({**_USUAL, "wallet": _WALLET if wallets else ()}, chosen)
-    grid = open_grid(path, "a log", lambda cells: columns.fits(cells, {"stake"}, {"payout"}), _WANTED, worksheet)
+    grid = open_grid(path, "a log", lambda cells: columns.fits(cells, {"stake"}, {"payout"}), wanted, worksheet)
     at = columns.locate(grid)
     if "bet" not in at and len(bets) > 1:
         raise grid.error(grid.header[0], None, f"the game has {len(bets)} bets, so the log needs a column named bet")
@@ -81,7 +83,7 @@ def _rounds(
             written = cells[column := at["bet"]] if "bet" in at else bets[0]
             bet = names.get(written) or names.get(_folded(written))
             if bet is None:
-                # A table is one nameless bet, which the log may call what it likes, as long as it is one name.
+                # A table is one bet with no name, which the log may call what it likes, as long as it is one name.
                 only_name = _folded(written) if only_name is None else only_name
                 if bets != ["base"] or _folded(written) != only_name:
                     raise unknown("bet", written, bets)
@@ -89,13 +91,3 @@ def _rounds(
             raise grid.error(number, column, error) from None
         wallet = cells[at["wallet"]] if "wallet" in at else None
         yield Round(number, bet or bets[0], stake, payout, _digits(cells[at["payout"]]), wallet, wallet_column)
-
-
-def read_rounds(
-    path: Path, bets: list[str], decimal: str | None, worksheet: str | None, chosen: Mapping[str, str], wallets: bool
-) -> Iterator[Round]:
-    """A log's rounds. With `wallets`, a column that says whose they are is looked for too."""
-    try:
-        yield from _rounds(path, bets, decimal, worksheet, chosen, wallets)
-    except OddsError as error:  # The plain flags are the prize table's.
-        raise type(error)(re.sub(r" --(decimal|column|worksheet)\b", r" --log-\1", str(error))) from None

@@ -6,9 +6,17 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from oddsverify.errors import LimitError, OddsError
-from oddsverify.games.game import Game, as_game
+from oddsverify.errors import OddsError, Place, error_at, reworded
+from oddsverify.games.game import Game, Provenance, as_game
+from oddsverify.options import as_keyword, spelling
 from oddsverify.readers.files import open_bytes
+
+
+def _failure(path: Path, error: BaseException) -> OddsError:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    ours = error if isinstance(error, OddsError) else OddsError(f"the model raised {type(error).__name__}: {error}")
+    with_notes = reworded(ours, " ".join([str(ours), *getattr(error, "__notes__", [])]))
+    return error_at(Place(path, line=lines[-1] if lines else None), with_notes)
 
 
 def read_model(path: Path) -> Game:
@@ -21,21 +29,17 @@ def read_model(path: Path) -> Game:
     sys.modules[module.__name__] = module  # dataclasses look their module up while it runs.
     sys.path.insert(0, folder)
     try:
-        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+        with spelling(as_keyword):  # The model passes its options in Python, whoever runs it.
+            exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
         if not (hasattr(module, "bets") or hasattr(module, "figures")):
             raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both")
-        game = as_game(module, path.stem)
+        game = as_game(module, path.stem, Provenance({path.name: sha256}))
         game.figures()
     except (Exception, SystemExit) as error:
-        ours = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        where = f"{path}, line {ours[-1]}" if ours else str(path)
-        what = str(error) if isinstance(error, OddsError) else f"the model raised {type(error).__name__}: {error}"
-        kind = LimitError if isinstance(error, LimitError) else OddsError
-        raise kind(" ".join([f"{where}: {what}", *getattr(error, "__notes__", [])])) from error
+        raise _failure(path, error) from error
     finally:
         if folder in sys.path:
             sys.path.remove(folder)
         # Unlisted, its functions travel to an executor's workers by value.
         sys.modules.pop(module.__name__, None)
-    game._inputs = {path.name: sha256}
     return game

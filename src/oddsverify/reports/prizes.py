@@ -6,14 +6,21 @@ from fractions import Fraction
 from itertools import groupby
 
 from oddsverify.arithmetic.printing import digits, significant
-from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.wager import Wager, weighed_multipliers
 
 MOST_ROWS = 30
 
 
 @dataclass(frozen=True)
 class Prize:
-    """`rtp` is what the prize pays per unit wagered, and `share` is its part of all that the bet pays."""
+    """A row of a sheet: a prize's `label`, if it has one, its `multiplier`, its `weight` and its `probability`.
+
+    `rtp` is what the prize pays per unit wagered, and `share` is its part of all that the bet pays.
+
+    >>> import oddsverify as ov
+    >>> ov.sheet(ov.Bet.from_multipliers({0: 3, 1: 2, 4: 1})).prizes["game"][-1].share
+    Fraction(2, 3)
+    """
 
     label: str
     multiplier: Fraction
@@ -23,15 +30,17 @@ class Prize:
     share: Fraction
 
 
-def prizes_of(bet: Bet) -> tuple[Prize, ...]:
+def prizes_of(side: Wager) -> tuple[Prize, ...]:
     """Lowest first. Outcomes that have names keep their own rows; others are joined by multiplier."""
-    if all(isinstance(outcome, str) for outcome in bet.outcomes):
-        rows = sorted(
-            ((name, bet.multiplier(name), count) for name, count in bet.outcomes.items()), key=lambda row: row[1]
-        )
+    multipliers, endings = weighed_multipliers(side), side.endings()
+    if multipliers is None or endings is None:
+        return ()
+    if all(isinstance(ending.outcome, str) for ending in endings):
+        by_gross = sorted(endings, key=lambda ending: ending.gross)
+        rows = [(ending.outcome, ending.gross, ending.weight or 0) for ending in by_gross]
     else:
-        rows = [("", value, count) for value, count in bet.multipliers.items()]
-    total, paid, returned = bet.outcomes.total, bet.multipliers.mean, bet.return_on_wagered
+        rows = [("", value, count) for value, count in multipliers.items()]
+    total, paid, returned = multipliers.total, multipliers.mean, side.figure("return_on_wagered")
     prizes = []
     for name, value, count in rows:
         share = value * count / (total * paid) if paid else Fraction(0)
@@ -55,14 +64,13 @@ def grouped(prizes: Sequence[Prize]) -> list[tuple[str, Prize]]:
     rows = []
     for group in groups:
         ends = dict.fromkeys(significant(prize.multiplier, 9) for prize in (group[0], group[-1]))
-        chance, rtp, share = (
-            sum((getattr(prize, part) for prize in group), Fraction(0)) for part in ("probability", "rtp", "share")
+        joined = Prize(
+            label=group[0].label if len(group) == 1 else f"{len(group):,} prizes",
+            multiplier=group[-1].multiplier,
+            weight=sum(prize.weight for prize in group),
+            probability=sum((prize.probability for prize in group), Fraction(0)),
+            rtp=sum((prize.rtp for prize in group), Fraction(0)),
+            share=sum((prize.share for prize in group), Fraction(0)),
         )
-        label = group[0].label if len(group) == 1 else f"{len(group):,} prizes"
-        rows.append(
-            (
-                " to ".join(ends),
-                Prize(label, group[-1].multiplier, sum(prize.weight for prize in group), chance, rtp, share),
-            )
-        )
+        rows.append((" to ".join(ends), joined))
     return rows

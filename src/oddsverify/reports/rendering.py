@@ -106,17 +106,19 @@ class Report(Result):
     def _data(self, format: str) -> Iterator[str]:
         """The lines of a format that is for programs."""
 
-    def _lines(self, format: str) -> Iterator[str]:
-        if format not in self._formats:
-            raise unknown("format", format, self._formats)
-        return written(self._blocks(), format) if format in ("text", "markdown") else self._data(format)
-
     def render(self, format: str = "text") -> str:
-        """The whole report as "text", "markdown" or "json"; a sheet also as "csv"."""
-        return "\n".join(self._lines(format))
+        """The whole report in a `format`: "text", "markdown" or "json"; a sheet also as "csv"."""
+        return "\n".join(lines_of(self, format))
 
     def __str__(self) -> str:
         return self.render()
 
     def _repr_html_(self) -> Any:
         return "\n".join(written(self._blocks(), "html"))
+
+
+def lines_of(report: Report, format: str) -> Iterator[str]:
+    """The report a piece at a time, since it can be too long to hold."""
+    if format not in report._formats:
+        raise unknown("format", format, report._formats)
+    return written(report._blocks(), format) if format in ("text", "markdown") else report._data(format)

@@ -5,13 +5,13 @@ import secrets
 import shutil
 from pathlib import Path
 
-from oddsverify.errors import OddsError
+from oddsverify.errors import error_at
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     target = path.resolve()  # A link stays a link.
     if target.exists() and not target.is_file():
-        raise OddsError(f"{path}: it is not an ordinary file, so it cannot be replaced")
+        raise error_at(path, "it is not an ordinary file, so it cannot be replaced")
     draft = target.with_name(f".oddsverify-{secrets.token_hex(8)}.tmp")
     try:
         try:
@@ -25,4 +25,4 @@ def write_atomically(path: Path, content: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise OddsError(f"{path}: it cannot be written ({error.strerror}), and is as it was") from None
+        raise error_at(path, f"it cannot be written ({error.strerror}), and is as it was") from None

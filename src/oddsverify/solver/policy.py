@@ -4,16 +4,10 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
+from oddsverify.solver.components import Parts
 from oddsverify.solver.graph import Move, StateGraph
 from oddsverify.solver.linear import fixed_point
 from oddsverify.wagers.payouts import Pay
-
-Parts = Sequence[tuple[list[int], bool]]  # Strongly connected parts, last first, and whether each loops.
-
-
-def ordered_parts(graph: StateGraph) -> Parts:
-    """Refuses a game in which some strategy may never end."""
-    return [(graph.ending_order(part), True) if graph.loops(part) else (part, False) for part in graph.parts()]
 
 
 class Policy:

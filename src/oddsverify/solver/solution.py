@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
-from types import MappingProxyType
+from functools import partial
 from typing import Any
 
 from oddsverify.arithmetic.printing import described
@@ -13,50 +13,75 @@ from oddsverify.arithmetic.reading import Number, positive, whole
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.memory import uncollected, within_memory
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import OddsError, short_repr, unknown
-from oddsverify.solver.graph import FEWER_STATES, Choice, StateGraph, StepFunction
-from oddsverify.solver.policy import Policy, ordered_parts
+from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.frozen import FrozenDict
+from oddsverify.solver.components import ordered_parts
+from oddsverify.solver.graph import FEWER_STATES, LIMIT, Choice, Rules, StepFunction
+from oddsverify.solver.policy import Policy
+from oddsverify.solver.proofs import proof_of_decisions
 from oddsverify.wagers.bet import FIGURES, Bet
-from oddsverify.wagers.payouts import Pay, as_paid
+from oddsverify.wagers.payouts import Pay, Settlement
+from oddsverify.wagers.wager import Ending, Proof
 
-LIMIT = 1_000_000
+Repricing = Callable[[Fraction], Fraction]
+
+
+def _lowest_first(pays: Iterable[Pay]) -> list[Pay]:
+    return sorted(pays, key=lambda pay: (pay.gross, pay.wagered or 0))
 
 
 class StrategyBet(Bet):
-    """The bet that a game becomes once its `strategy`, a mapping from state to move, is fixed."""
+    """The bet that a game becomes once its `strategy`, a mapping from state to move, is fixed.
 
-    def __init__(self, endings: Mapping[Pay, Fraction], cost: Fraction, strategy: Mapping[Any, Any]) -> None:
-        ordered = sorted(endings, key=lambda pay: (pay.gross, pay.wagered or 0))
-        outcomes = Distribution.from_probabilities({pay: endings[pay] for pay in ordered})
-        super().__init__(outcomes, lambda pay: pay.gross, cost)
+    It has no figure `cycle`: its counts are chances over a common denominator.
+
+    >>> solve("offer", lambda state: Choice({"take": Pay(1), "leave": Pay(0)})).best.strategy
+    {'offer': 'take'}
+    """
+
+    def __init__(self, chances: Mapping[Pay, Fraction], cost: Fraction, strategy: Mapping[Any, Any]) -> None:
+        outcomes = Distribution.from_probabilities({pay: chances[pay] for pay in _lowest_first(chances)})
+        super().__init__(outcomes, lambda pay: pay, cost)
         self.strategy = strategy
 
-    def figures(self) -> dict[str, Fraction]:
-        """The bet's figures by name. It has no cycle: its counts are chances over a common denominator."""
-        return {name: getattr(self, name) for name in FIGURES}
+    def _figure_names(self) -> tuple[str, ...]:
+        return FIGURES
 
 
-@dataclass(frozen=True)
-class Rules:
-    start: Hashable
-    step: StepFunction
-    cost: Fraction = Fraction(1)
-    limit: int = LIMIT
+def _repriced(price: Repricing, lead: Any) -> Any:
+    """Whatever a step returns, with each `Pay` in it as it is really paid."""
+    if isinstance(lead, Choice):
+        return Choice({move: _repriced(price, after) for move, after in lead.items()})
+    if isinstance(lead, Distribution):
+        return lead.map(lambda after: _repriced(price, after))
+    return Pay(price(lead.gross), lead.wagered) if isinstance(lead, Pay) else lead
 
-    def graph(self) -> StateGraph:
-        return StateGraph(self.start, self.step, self.cost, self.limit)
+
+def _repriced_step(price: Repricing, step: StepFunction, state: Any) -> Any:
+    return _repriced(price, step(state))
 
 
 class Solution:
-    """A solved game: the `best` and the `worst` strategy, and the number of its `states`."""
+    """A solved game, as `solve` gives it: the `best` and the `worst` strategy, and the number of its `states`.
 
-    def __init__(self, best: StrategyBet, worst: StrategyBet, states: int, rules: Rules, pays: frozenset[Pay]) -> None:
+    >>> solve("offer", lambda state: Choice({"take": Pay(1), "leave": Pay(0)}))
+    <Solution: rtp from 0 to 1>
+    """
+
+    remarks: tuple[str, ...] = ()
+
+    def __init__(self, best: StrategyBet, worst: StrategyBet, states: int, rules: Rules, pays: Iterable[Pay]) -> None:
         self.best, self.worst, self.states = best, worst, states
         self._rules = rules
-        self._pays = pays  # Every way in which a round can end, under any strategy.
+        self._pays = tuple(pays)  # Every way in which a round can end, under any strategy.
+
+    @property
+    def cost(self) -> Fraction:
+        """What a round costs to open, in base stakes."""
+        return self._rules.cost
 
     def following(self, strategy: Callable[[Any], Any] | Mapping[Any, Any]) -> StrategyBet:
-        """Score a strategy: a function or mapping from state to move, or to a `Distribution` of moves."""
+        """Score a `strategy`: a function or mapping from state to move, or to a `Distribution` of moves."""
         if not isinstance(strategy, Mapping):
             check_rule(strategy)
         taken = {}
@@ -71,34 +96,45 @@ class Solution:
             moves = picked if isinstance(picked, Distribution) else [picked]
             for move in moves:
                 if not isinstance(move, Hashable) or move not in choice:
-                    raise OddsError(f"in the state {short_repr(state)}: {unknown('move', move, choice)}")
+                    raise about(f"in the state {short_repr(state)}", unknown("move", move, choice))
             return Distribution(moves).then(choice.__getitem__)
 
         graph = replace(self._rules, step=step).graph()
-        return StrategyBet(Policy(graph, ordered_parts(graph), 1).endings(), graph.cost, MappingProxyType(taken))
+        return StrategyBet(Policy(graph, ordered_parts(graph), 1).endings(), graph.cost, FrozenDict(taken))
 
     def settled(
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
     ) -> Solution:
-        """The game as really paid (see `Bet.settled`), solved anew: rounding and caps change what is best."""
-        return self._repriced(as_paid(stake, unit, rounding, cap))
+        """The game as really paid, by `stake`, `unit`, `rounding` and `cap` as in `Bet.settled`.
 
-    def _repriced(self, price: Callable[[Fraction], Fraction]) -> Solution:
-        def repriced(lead: Any) -> Any:
-            if isinstance(lead, Choice):
-                return Choice({move: repriced(after) for move, after in lead.items()})
-            if isinstance(lead, Distribution):
-                return lead.map(repriced)
-            return Pay(price(lead.gross), lead.wagered) if isinstance(lead, Pay) else lead
+        It is solved anew, since rounding and caps change what is best.
+        """
+        rules, price = self._rules, Settlement.read(unit, rounding, cap).repricing(stake)
+        step = partial(_repriced_step, price, rules.step)
+        return solve(_repriced(price, rules.start), step, rules.cost, limit=rules.limit)
 
-        rules = self._rules
-        start = repriced(rules.start)
-        return solve(start, lambda state: repriced(rules.step(state)), rules.cost, limit=rules.limit)
+    def sides(self) -> dict[str, StrategyBet]:
+        """The best and the worst strategy."""
+        return {"best": self.best, "worst": self.worst}
+
+    def figure(self, name: str) -> Fraction:
+        """The figure called `name`, such as "best.rtp"."""
+        side, _, figure = str(name).partition(".")
+        if side not in self.sides():
+            raise unknown("figure", name, self.figures())
+        return self.sides()[side].figure(figure)
 
     def figures(self) -> dict[str, Fraction]:
         """The figures of both strategies, as `best.rtp`, `worst.rtp` and so on."""
-        sides = {"best": self.best, "worst": self.worst}
-        return {f"{side}.{name}": value for side, bet in sides.items() for name, value in bet.figures().items()}
+        return {f"{side}.{name}": value for side, bet in self.sides().items() for name, value in bet.figures().items()}
+
+    def endings(self) -> tuple[Ending, ...]:
+        """Every `Pay` that some strategy can reach. They have no weights, since those depend on the strategy."""
+        return tuple(Ending(pay, pay.gross, pay.wagered or self.cost, None) for pay in _lowest_first(self._pays))
+
+    def proof(self) -> Proof:
+        """What a certificate lists: every state, with its moves and values."""
+        return proof_of_decisions(self, self._rules)
 
     def __repr__(self) -> str:
         return f"<Solution: rtp from {described(self.worst.rtp)} to {described(self.best.rtp)}>"
@@ -125,10 +161,10 @@ def solve(start: Hashable, step: StepFunction, cost: Number = 1, *, limit: int =
         parts = ordered_parts(graph)
         bets = []
         for sign in (1, -1):
-            plan = Policy(graph, parts, sign)
-            chosen = zip(graph.nodes, graph.names, plan.choice, strict=True)
+            policy = Policy(graph, parts, sign)
+            chosen = zip(graph.nodes, graph.names, policy.choice, strict=True)
             strategy = {state: names[choice] for state, names, choice in chosen if names}
-            bets.append(StrategyBet(plan.endings(), rules.cost, MappingProxyType(strategy)))
-        solution = Solution(bets[0], bets[1], len(graph.nodes) - len(graph.pays), rules, frozenset(graph.pays.values()))
-        del graph, parts, plan, chosen
+            bets.append(StrategyBet(policy.endings(), rules.cost, FrozenDict(strategy)))
+        solution = Solution(bets[0], bets[1], len(graph.nodes) - len(graph.pays), rules, graph.pays.values())
+        del graph, parts, policy, chosen
     return solution

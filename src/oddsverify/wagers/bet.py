@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -10,10 +11,11 @@ from typing import Any
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
-from oddsverify.counting.outcomes import in_order
+from oddsverify.counting.outcomes import in_order, label
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import OddsError, short_repr, unknown
-from oddsverify.wagers.payouts import Pay, as_paid, multiplier
+from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.wagers.payouts import Pay, Settlement, multiplier
+from oddsverify.wagers.wager import Ending, Proof, has_raises, in_written_order
 
 FIGURES = (
     "rtp",
@@ -46,73 +48,141 @@ def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> 
     return {outcome: pays.get(outcome, 0) for outcome in outcomes}
 
 
+def wagered_on(outcome: Any, written: Any, cost: Any) -> Fraction | None:
+    """All that was wagered on an outcome that pays what is `written`, or None if that is just the cost."""
+    for stated in (written, outcome):
+        if isinstance(stated, Pay):
+            return stated.wagered
+    if raised := next((pay for pay in _pays_inside(outcome) if pay.wagered not in (None, cost)), None):
+        raise OddsError(
+            f"it holds {raised}, but is paid a bare multiplier, so what was wagered is unclear: "
+            "have `pays` return that Pay, or Pay(gross) if only the cost was wagered"
+        )
+    return None
+
+
+def _pays_inside(outcome: Any) -> Iterable[Pay]:
+    if isinstance(outcome, Pay):
+        yield outcome
+    elif isinstance(outcome, (tuple, frozenset)):
+        for part in outcome:
+            if type(part) not in (int, str):
+                yield from _pays_inside(part)
+    elif is_dataclass(type(outcome)):
+        yield from _pays_inside(tuple(getattr(outcome, field.name) for field in fields(outcome) if field.compare))
+
+
 class Bet:
     """`outcomes` and the gross multiplier that each `pays`, by table or function. `cost` is in base stakes.
 
+    Where stakes are raised, an outcome pays a `Pay` that says what was wagered. One that is itself a `Pay` has said so.
+
     >>> Bet(Distribution(range(37)), pays={17: "35 to 1"}).house_edge
     Fraction(1, 37)
+    >>> Bet(Distribution(["fold", "win"]), {"win": Pay(4, wagered=2)}).house_edge
+    Fraction(-1, 2)
     """
 
+    outcomes: Distribution[Any]
+    cost: Fraction
+    remarks: tuple[str, ...] = ()
+
     def __init__(
-        self, outcomes: Distribution[Any], pays: Callable[[Any], Number] | Mapping[Any, Number], cost: Number = 1
+        self,
+        outcomes: Distribution[Any],
+        pays: Callable[[Any], Number | Pay] | Mapping[Any, Number | Pay],
+        cost: Number = 1,
     ) -> None:
-        self.outcomes = outcomes
-        self.cost = positive(cost, "the cost")
+        self.outcomes, self.cost = outcomes, positive(cost, "the cost")
         self._pays: dict[Any, Fraction] = {}
+        self._wagered: dict[Any, Fraction] = {}  # Only where it was stated.
         for outcome, written in paying(outcomes, pays).items():
             try:
-                self._pays[outcome] = multiplier(written, self.cost)
+                self._pays[outcome] = written.gross if isinstance(written, Pay) else multiplier(written, self.cost)
+                if wagered := wagered_on(outcome, written, self.cost):
+                    self._wagered[outcome] = wagered
             except OddsError as error:
-                raise type(error)(f"the outcome {short_repr(outcome)}: {error}") from None
+                raise about(f"the outcome {short_repr(outcome)}", error) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("cost", "outcomes"):
+            for worked_out in [key for key in vars(self) if type(getattr(Bet, key, None)) is cached_property]:
+                del vars(self)[worked_out]
+        super().__setattr__(name, positive(value, "the cost") if name == "cost" else value)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_wagered" not in state:  # It was pickled by 0.1.0.
+            stated = [outcome for outcome in state["outcomes"] if isinstance(outcome, Pay) and outcome.wagered]
+            state["_wagered"] = {outcome: outcome.wagered for outcome in stated}
+        vars(self).update(state)
 
     @staticmethod
     def from_multipliers(multipliers: Mapping[Any, Number] | Iterable[Number], cost: Number = 1) -> Bet:
-        """A bet from a table of gross multiplier to count."""
+        """A bet that has this `cost`, from `multipliers`: a table of gross multiplier to count.
+
+        >>> Bet.from_multipliers({0: 70, "2.5": 26, 7: 4}).rtp
+        Fraction(93, 100)
+        """
         return Bet(Distribution(multipliers), lambda outcome: outcome, cost)
 
     @staticmethod
     def priced(outcomes: Distribution[Any], wins: Callable[[Any], object], rtp: Number) -> Bet:
-        """The bet that pays one multiplier on a win, chosen so that it returns `rtp`."""
+        """The bet on `outcomes` that pays one multiplier where `wins` is true, chosen so that it returns `rtp`.
+
+        >>> Bet.priced(Distribution(range(1, 7)), lambda face: face > 4, "96%").max_multiplier
+        Fraction(72, 25)
+        """
         won = paying(outcomes, wins)
         hits = sum(count for outcome, count in outcomes.items() if won[outcome])
         if not hits:
             raise OddsError("the bet never wins, so no multiplier gives it that return")
         price = positive(rtp, "the return") * Fraction(outcomes.total, hits)
-        return Bet(outcomes, lambda outcome: price if won[outcome] else 0)
+        bet = Bet(outcomes, lambda outcome: price if won[outcome] else 0)
+        if has_raises(bet):
+            raise OddsError(
+                "some outcomes raise the stake, so that price would not give the return: map them to labels"
+            )
+        return bet
 
     def multiplier(self, outcome: Any) -> Fraction:
-        """What an outcome pays, gross, in base stakes."""
+        """What an `outcome` pays, gross, in base stakes."""
         try:
             return self._pays[outcome]
         except (KeyError, TypeError):
             raise unknown("outcome", outcome, self.outcomes) from None
 
     def payout(self, outcome: Any, stake: Number) -> Fraction:
-        """What an outcome pays, gross, in money."""
+        """What an `outcome` pays at a base `stake`, gross, in money."""
         value = self.multiplier(outcome)
         money = stake if type(stake) is int and stake > 0 else positive(stake, "the stake")
         top, bottom = value.as_integer_ratio()
         return Fraction(top * money, bottom) if top else value
 
-    def _wagered(self, outcome: Any) -> Fraction:
-        return (outcome.wagered if isinstance(outcome, Pay) else None) or self.cost
+    def endings(self) -> tuple[Ending, ...]:
+        """Each outcome, with what it pays, what was wagered, and its weight."""
+        return self._endings
 
     @cached_property
-    def _raises(self) -> bool:
-        """Whether the total wagered is ever other than the cost."""
-        return any(isinstance(outcome, Pay) and self._wagered(outcome) != self.cost for outcome in self.outcomes)
+    def _endings(self) -> tuple[Ending, ...]:
+        return tuple(
+            Ending(outcome, self.multiplier(outcome), self._staked(outcome), weight)
+            for outcome, weight in self.outcomes.items()
+        )
+
+    def _staked(self, outcome: Any) -> Fraction:
+        return self._wagered.get(outcome, self.cost)
 
     @cached_property
     def multipliers(self) -> Distribution[Fraction]:
         """The gross multipliers, lowest first."""
-        return Distribution(in_order(self.outcomes.map(self._pays.__getitem__)))
+        return Distribution(in_order(self.outcomes.map(self.multiplier)))
 
     @cached_property
     def _returns(self) -> Distribution[Fraction]:
         """The cost plus the net win: the multiplier, less whatever was wagered on top of the cost."""
-        if not self._raises:
+        if not self._wagered:
             return self.multipliers
-        return self.outcomes.map(lambda outcome: self._pays[outcome] - self._wagered(outcome) + self.cost)
+        return self.outcomes.map(lambda outcome: self._pays[outcome] - self._staked(outcome) + self.cost)
 
     @cached_property
     def rtp(self) -> Fraction:
@@ -127,7 +197,7 @@ class Bet:
     @cached_property
     def return_on_wagered(self) -> Fraction:
         """Expected gross over expected total wagered. It differs from `rtp` only where stakes are raised."""
-        return self.multipliers.mean / self.outcomes.map(self._wagered).mean
+        return self.multipliers.mean / self.outcomes.map(self._staked).mean
 
     @cached_property
     def variance(self) -> Fraction:
@@ -149,29 +219,45 @@ class Bet:
         """The chance of `max_multiplier`."""
         return self.multipliers.probability(self.max_multiplier)
 
+    def _figure_names(self) -> tuple[str, ...]:
+        return ("cycle", *FIGURES)
+
+    def figure(self, name: str) -> Fraction:
+        """The figure called `name`."""
+        if name not in self._figure_names():
+            raise unknown("figure", name, self._figure_names())
+        return Fraction(self.outcomes.total) if name == "cycle" else getattr(self, name)
+
     def figures(self) -> dict[str, Fraction]:
         """The bet's figures by name."""
-        return {"cycle": Fraction(self.outcomes.total)} | {name: getattr(self, name) for name in FIGURES}
+        return {name: self.figure(name) for name in self._figure_names()}
+
+    def sides(self) -> dict[str, Bet]:
+        """A bet leaves the player no choice, so it is its own only side."""
+        return {"": self}
+
+    def proof(self) -> Proof:
+        """What a certificate lists: every outcome."""
+        rows = [[label(one.outcome), Fraction(one.weight or 0), one.gross, one.wagered] for one in self.endings()]
+        evidence = {"cost": self.cost, "total": Fraction(self.outcomes.total), "outcomes": in_written_order(rows)}
+        return Proof("bet", self.figures(), evidence)
 
     def settled(
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
     ) -> Bet:
-        """The bet as really paid at one base stake: each payout rounded to `unit`, never above `cap`, with no carry.
+        """The bet as really paid at one base `stake`: each payout rounded to `unit`, never above `cap`, with no carry.
 
         `rounding` is "down" (the default), "up", "half-up" or "half-even".
 
         >>> Bet.from_multipliers({0: 1, "1.94": 1}).settled(17, unit=1).rtp
         Fraction(16, 17)
         """
-        paid = as_paid(stake, unit, rounding, cap)
-        return Bet(self.outcomes, lambda outcome: paid(self._pays[outcome]), self.cost)
+        paid = Settlement.read(unit, rounding, cap).repricing(stake)
+
+        def pays(outcome: Any) -> Pay:
+            return Pay(paid(self.multiplier(outcome)), self._wagered.get(outcome))
+
+        return Bet(self.outcomes, pays, self.cost)
 
     def __repr__(self) -> str:
         return f"<Bet: {len(self.outcomes):,} outcomes, rtp {described(self.rtp)}>"
-
-
-def need_bet(bet: object, purpose: str) -> Bet:
-    if not isinstance(bet, Bet):
-        hint = ": pass its best or its worst" if hasattr(bet, "best") else ""
-        raise OddsError(f"{purpose} needs a Bet, not {short_repr(bet)}{hint}")
-    return bet

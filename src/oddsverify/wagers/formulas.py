@@ -7,12 +7,12 @@ from typing import Any
 from oddsverify.arithmetic.reading import positive
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.wagers.bet import paying
-from oddsverify.wagers.payouts import multiplier
+from oddsverify.wagers.bet import paying, wagered_on
+from oddsverify.wagers.payouts import Pay, multiplier
 
 
 def rtp_formula(outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mapping[Any, Any], cost: Any = 1) -> Any:
-    """The return as a sympy expression. The arguments are those of `Bet`, with sympy expressions allowed as numbers.
+    """The return as a sympy expression. `outcomes`, `pays` and `cost` are as in `Bet`, and may hold symbols.
 
     >>> import sympy
     >>> rtp_formula(Distribution(range(1, 7)), {6: sympy.Symbol("x"), 5: "1 to 1"})
@@ -30,8 +30,11 @@ def rtp_formula(outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mappin
     price = formula(cost, lambda value: positive(value, "the cost"))
     # "4 to 1" is refused at any cost but 1, and so at a cost that is still a symbol.
     known_cost = Fraction(int(price.p), int(price.q)) if price.is_Rational else Fraction(0)
-    terms = [
-        outcomes[outcome] * formula(written, lambda value: multiplier(value, known_cost))
-        for outcome, written in paying(outcomes, pays).items()
-    ]
+    terms = []
+    for outcome, written in paying(outcomes, pays).items():
+        gross = written.gross if isinstance(written, Pay) else written
+        returned = formula(gross, lambda value: multiplier(value, known_cost))
+        if wagered := wagered_on(outcome, written, known_cost):
+            returned -= sympy.Rational(wagered) - price
+        terms.append(outcomes[outcome] * returned)
     return sympy.Add(*terms) / outcomes.total / price

@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any, Self
 
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, amount, exact, positive, tidy
 from oddsverify.arithmetic.rounding import check_rounding, round_to
 from oddsverify.errors import OddsError, short_repr
+from oddsverify.wagers.wager import Wager
 
 _ODDS = re.compile(r"([\d.,' /]+?)[ -]?(to|for|:)[ -]?(.+)")
 
@@ -35,7 +37,11 @@ def multiplier(pays: Number, cost: Fraction | int = 1, decimal: str = ".") -> Fr
 
 
 class Pay:
-    """The end of a round: the `gross` multiplier and, where stakes can be raised, all that was `wagered`."""
+    """The end of a round: the `gross` multiplier and, where stakes can be raised, all that was `wagered`.
+
+    >>> Pay("3 to 1"), Pay(0, wagered=2)
+    (Pay(4), Pay(0, wagered=2))
+    """
 
     __slots__ = ("_hash", "gross", "wagered")
     gross: Fraction
@@ -76,7 +82,7 @@ class Settlement:
     @classmethod
     def read(cls, unit: Number | None, rounding: str | None, cap: Number | None) -> Self:
         if rounding is not None and check_rounding(rounding) and unit is None:
-            raise OddsError(f'rounding {rounding!r} needs a unit to round to, such as 1 or "0.01"')
+            raise OddsError(f'rounding {rounding!r} needs a unit to round to, such as 1 or "0.01"', option="unit")
         return cls(
             None if unit is None else positive(unit, "the unit"),
             rounding or "down",
@@ -90,14 +96,17 @@ class Settlement:
         # A cap that lies between two units cannot be paid itself, so the unit below it is.
         return rounded if self.cap is None else min(rounded, round_to(self.cap, self.unit, "down"))
 
+    def repricing(self, stake: Number) -> Callable[[Fraction], Fraction]:
+        """From a multiplier to the one that is really paid at a base stake."""
+        return partial(self._multiplier_paid, positive(stake, "the stake"))
+
+    def _multiplier_paid(self, stake: Fraction, multiplier: Fraction) -> Fraction:
+        return self.pay(multiplier * stake) / stake
+
+    def settle(self, wager: Wager, stake: Fraction) -> Wager:
+        """The wager as really paid on these terms."""
+        return wager.settled(stake, self.unit, self.rounding if self.unit else None, self.cap)
+
     def __str__(self) -> str:
         rounded = f"rounded {self.rounding} to {in_full(self.unit)}" if self.unit else "not rounded"
         return rounded + (f" and capped at {in_full(self.cap)}" if self.cap else "")
-
-
-def as_paid(
-    stake: Number, unit: Number | None, rounding: str | None, cap: Number | None
-) -> Callable[[Fraction], Fraction]:
-    """From a multiplier to the one that is really paid at a base stake."""
-    money, terms = positive(stake, "the stake"), Settlement.read(unit, rounding, cap)
-    return lambda gross: terms.pay(gross * money) / money

@@ -39,7 +39,7 @@ class Wallet:
             raise OddsError(f"cannot {doing} while a round is open: settle it first")
 
     def stake(self, coins: Number) -> Wallet:
-        """Open a round. The whole stake leaves now."""
+        """Open a round. The whole stake, in `coins`, leaves now."""
         self._between_rounds("stake")
         price = whole(coins, "the stake", 1)
         if price > self.balance:

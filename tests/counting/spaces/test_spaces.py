@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import oddsverify as ov
 from oddsverify.counting.engines import brute_force
+from oddsverify.counting.spaces.boards import board_masks
 
 
 @pytest.fixture
@@ -87,7 +88,7 @@ def test_boards_equal_a_filter_of_all_boards(rows, columns, data):
     assert Counter(boards) == Counter(allowed)
     assert +Counter(boards.by_mines()) == Counter(map(len, allowed)) == dict(boards.tally(len))
     assert boards.compatible(safe) == sum(board.isdisjoint(safe) for board in allowed)
-    assert sorted(boards._masks().tolist()) == sorted(
+    assert sorted(board_masks(boards).tolist()) == sorted(
         sum(1 << cells.index(cell) for cell in board) for board in allowed
     )
 

@@ -79,7 +79,7 @@ def test_many_players_are_accused_only_with_the_assumption_and_its_remedy(check)
     mixed = check(rows)
     assert mixed.carry_breaks
     for told in (str(mixed), repr(mixed), mixed.render("json")):
-        assert "all rounds are from one wallet" in told and "--log-column wallet=HEADING" in told
+        assert "all rounds are from one wallet" in told and "columns={'wallet': 'HEADING'}" in told
     assert "each value in the column 'seat' is one wallet" in str(check(rows, columns={"wallet": "seat"}).require())
     assert check(rows, header="stake,payout,Player ID\n")
 

@@ -98,7 +98,7 @@ def test_memory_does_not_grow_with_the_log(save):
         ("bet,stake,payout\neven,0,0", "cell B2"),
         ("bet,stake,payout\neven,1,-1", "cell C2.*gross"),
         ("bet,stake,payout\neven,1,2x", "money"),
-        ("bet;stake;payout\neven;1.000;0", "cell B2.*--log-decimal"),
+        ("bet;stake;payout\neven;1.000;0", "cell B2.*decimal="),
     ],
 )
 def test_bad_logs(save, log, cause):

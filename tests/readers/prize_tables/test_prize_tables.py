@@ -52,13 +52,13 @@ def test_however_it_was_saved(save, content):
 @pytest.mark.parametrize(
     ("content", "cause", "options"),
     [
-        ("Weight;Payout\n7.000;0\n2600;2\n400;33/4", "cell A2.*--decimal", {"decimal": ","}),
-        ('Weight,Payout\n"70,000",0\n26,"2,5"\n4,5', "cell A2.*--decimal", {"decimal": ","}),
-        ("Weight,Payout,Win\n70,0,0\n26,2.5,25\n4,5,50", "--column payout=B", {"columns": {"payout": "B"}}),
-        ("Gewicht,Quote\n70,0\n26,2.5\n4,5", "--column", {"columns": {"weight": "gewicht", "payout": "Quote"}}),
-        ("Prize,Hits,Pays\nsmall,26,2.5\nbig,4,5\nTotal,100,", "cell B4.*add up to 30.*--total 100", {"total": 100}),
-        (CLEAN.replace("Payout", "Return"), "cell A3.*--column payout=", {"columns": {"payout": "Return"}}),
-        ("Chance,Pays\n26%,2.5\n4%,5", "7/10.* is missing.*--total 1", {"total": 1}),
+        ("Weight;Payout\n7.000;0\n2600;2\n400;33/4", "cell A2.*decimal=", {"decimal": ","}),
+        ('Weight,Payout\n"70,000",0\n26,"2,5"\n4,5', "cell A2.*decimal=", {"decimal": ","}),
+        ("Weight,Payout,Win\n70,0,0\n26,2.5,25\n4,5,50", "columns={'payout': 'B'}", {"columns": {"payout": "B"}}),
+        ("Gewicht,Quote\n70,0\n26,2.5\n4,5", "columns=", {"columns": {"weight": "gewicht", "payout": "Quote"}}),
+        ("Prize,Hits,Pays\nsmall,26,2.5\nbig,4,5\nTotal,100,", "cell B4.*add up to 30.*total=100", {"total": 100}),
+        (CLEAN.replace("Payout", "Return"), "cell A3.*columns={'payout'", {"columns": {"payout": "Return"}}),
+        ("Chance,Pays\n26%,2.5\n4%,5", "7/10.* is missing.*total=1", {"total": 1}),
     ],
 )
 def test_an_ambiguity_names_the_flag_that_settles_it(save, content, cause, options):
@@ -86,7 +86,7 @@ def test_an_ambiguity_names_the_flag_that_settles_it(save, content, cause, optio
         (CLEAN + "RTP,85,100\n", "says 85"),
         (CLEAN + "Total,9999,\n", "says 9999"),
         (CLEAN + "Yhteensä,10000,7.5\n", "row 5.*adds up the others"),
-        ("Weight;Payout\n1;2.5\n1;3,5", "cell B3.*--decimal"),
+        ("Weight;Payout\n1;2.5\n1;3,5", "cell B3.*decimal="),
         ("Probability,Payout\n70,0\n30,2", r"Probability \(%\)"),
         ("Weight,Payout\n0,0\n0,2", "every weight is 0"),
         ("Hits,Pays (to 1)\n1,0\n1,2", "loss or a push"),
@@ -129,7 +129,7 @@ def test_workbooks():
     book.save("one.xlsx")
     assert answer("one.xlsx") == RIGHT
     workbook("two.xlsx", *[[["Weight", "Payout"], [1, prize]] for prize in (1.125, 2)])
-    with pytest.raises(ov.OddsError, match="--worksheet"):
+    with pytest.raises(ov.OddsError, match="worksheet="):
         ov.load("two.xlsx")
     assert answer("two.xlsx", worksheet="Table 0") == (F(9, 8), 1)
 

@@ -92,7 +92,8 @@ def check_size(distinct: int, limit: int, advice: str = "") -> None:
     if distinct > limit:
         raise LimitError(
             f"the rule would be called on {brief(distinct)} outcomes, past the limit of {brief(limit)}: "
-            f"raise limit=, perhaps with an executor={advice}"
+            f"raise limit=, perhaps with an executor={advice}",
+            option="limit",
         )
 
 
@@ -107,7 +108,8 @@ class ResultLimit:
         if results > self._most:
             raise LimitError(
                 f"the rule has more than {self._most:,} distinct results, which is one for every {_CALLS_PER_RESULT} "
-                f"calls that limit= allows: {FEWER_RESULTS}, or raise limit="
+                f"calls that limit= allows: {FEWER_RESULTS}, or raise limit=",
+                option="limit",
             )
         if results > PIECE:
             # Sorting the results and making a Distribution of them copies their table, which also grows by leaps.

@@ -15,12 +15,12 @@ class Window:
 
     def __init__(self, height: int, width: int, allow: Callable[[tuple[int, ...]], object]) -> None:
         self.height, self.width = height, width
-        self._allow = allow
+        self.allow = allow
         self._known: dict[tuple[int, ...], bool] = {}
 
     def allows(self, block: tuple[int, ...]) -> bool:
         if block not in self._known:
-            answer = self._allow(block)
+            answer = self.allow(block)
             if answer is None:
                 raise OddsError(f"allow returned None for the block {block}: return True or False")
             self._known[block] = bool(answer)
@@ -67,7 +67,8 @@ def count_boards(
         if len(states) > limit:
             raise LimitError(
                 f"counting these boards holds {len(states):,} patterns or more at once, past the limit of "
-                f"{limit:,}: use a narrower board or window, or raise limit= on Boards"
+                f"{limit:,}: use a narrower board or window, or raise limit= on Boards",
+                option="limit",
             )
     total = sum(counts.tolist())
     return [total >> field * mines & (1 << field) - 1 for mines in range(most + 1)]

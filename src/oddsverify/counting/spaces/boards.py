@@ -16,7 +16,7 @@ from oddsverify.counting.engines import brute_force
 from oddsverify.counting.engines.executors import check_executor
 from oddsverify.counting.engines.transfer import Window, count_boards
 from oddsverify.counting.memory import within_memory
-from oddsverify.counting.rules import check_rule
+from oddsverify.counting.rules import check_rule, name_of
 from oddsverify.errors import OddsError, short_repr
 
 Cell = tuple[int, int]
@@ -28,8 +28,9 @@ def _as_piece(boards: list[Board]) -> list[brute_force.Batch]:
 
 
 class Boards:
-    """Every placing of `mines` (any number, if None) in which `allow` accepts each `window` of cells.
+    """Every placing of `mines` (any number, if None) on so many `rows` and `columns`.
 
+    With a `window`, only those in which `allow` accepts every block of cells of that shape.
     `allow` gets a window's cells row by row, 1 for a mine. A board is the frozenset of its mines'
     (row, column). `limit` bounds the patterns held at once while counting.
 
@@ -53,6 +54,7 @@ class Boards:
         self._area = self.rows * self.columns
         if self.mines is not None and self.mines > self._area:
             raise OddsError(f"{self.mines:,} mines do not fit in {self._area:,} cells: use fewer")
+        self.window: tuple[int, int] | None = None
         self._window: Window | None = None
         if (window is None) != (allow is None):
             raise OddsError("window and allow go together: give both, or neither")
@@ -63,10 +65,14 @@ class Boards:
             height, width = (whole(side, "a window's side", 1) for side in window)
             if height > self.rows or width > self.columns:
                 raise OddsError(f"a {height}×{width} window does not fit on a {self.rows}×{self.columns} board")
-            self._window = Window(height, width, allow)
+            self.window, self._window = (height, width), Window(height, width, allow)
         # A small board is counted now, so that an impossible one is refused where it is written.
         if self._area <= 25:
             self.by_mines()
+
+    def __repr__(self) -> str:
+        rule = f", window={self.window}, allow={name_of(self._window.allow)}" if self._window else ""
+        return f"Boards({self.rows}, {self.columns}, mines={self.mines}{rule})"
 
     @cached_property
     def cells(self) -> tuple[Cell, ...]:
@@ -76,15 +82,6 @@ class Boards:
     @cached_property
     def _indices(self) -> dict[Cell, int]:
         return {cell: index for index, cell in enumerate(self.cells)}
-
-    def _index(self, cell: Any) -> int:
-        try:
-            return self._indices[tuple(cell)]
-        except (KeyError, TypeError):
-            hint = ", and several go in a list" if isinstance(cell, int) else ""
-            raise OddsError(
-                f"{short_repr(cell)} is not a cell: a cell is (row, column), from (0, 0) to {self.cells[-1]}{hint}"
-            ) from None
 
     def _counts(self, safe: frozenset[Cell]) -> dict[int, int]:
         if self._window:
@@ -112,7 +109,7 @@ class Boards:
 
     def compatible(self, safe: Iterable[Cell] = ()) -> int:
         """The number of boards with no mine on any of the `safe` cells."""
-        return sum(self._counts(frozenset(self.cells[self._index(cell)] for cell in safe)).values())
+        return sum(self._counts(frozenset(self.cells[cell_index(self, cell)] for cell in safe)).values())
 
     def _corners(self) -> dict[int, list[int]]:
         """The cells of each window, under the index of its last cell."""
@@ -146,30 +143,14 @@ class Boards:
                 ):
                     stack.append((at + 1, grown))
 
-    def _masks(self) -> NDArray[np.int64]:
-        """Every board of at most 62 cells as bits, the first cell lowest."""
-        fewest, most = (0, self._area) if self.mines is None else (self.mines, self.mines)
-        corners = self._corners()
-        masks = np.zeros(1, np.int64)
-        for at in range(self._area):
-            masks = np.concatenate([masks, masks | 1 << at])
-            placed = np.bitwise_count(masks)
-            masks = masks[(placed <= most) & (placed >= max(0, fewest - (self._area - at - 1)))]
-            if self._window and at in corners:
-                blocks = masks & sum(1 << index for index in corners[at])
-                banned = [
-                    block
-                    for block in np.unique(blocks).tolist()
-                    if not self._window.allows(tuple(block >> index & 1 for index in corners[at]))
-                ]
-                masks = masks[~np.isin(blocks, banned)]
-        return masks
-
     @within_memory("counting the results", brute_force.FEWER_RESULTS)
     def tally(
         self, rule: Callable[[Board], U], *, executor: Executor | None = None, limit: int = brute_force.LIMIT
     ) -> Tally[U]:
-        """Count the results of `rule`, a pure function of one board, in at most `limit` calls."""
+        """Count the results of `rule`, a pure function of one board, in at most `limit` calls.
+
+        An `executor` shares out the work.
+        """
         check_rule(rule)
         check_executor(executor)
         work = brute_force.Work(self.size, self.size, executor, whole(limit, "limit"))
@@ -178,3 +159,34 @@ class Boards:
         batches = iter(lambda: list(islice(boards, most)), [])
         pieces = ((partial(_as_piece, batch), len(batch)) for batch in batches)
         return Tally(brute_force.count(rule, pieces, work), "plain", "every board was listed")
+
+
+def cell_index(boards: Boards, cell: Any) -> int:
+    """A cell's place in `boards.cells`."""
+    try:
+        return boards._indices[tuple(cell)]
+    except (KeyError, TypeError):
+        hint = ", and several go in a list" if isinstance(cell, int) else ""
+        raise OddsError(
+            f"{short_repr(cell)} is not a cell: a cell is (row, column), from (0, 0) to {boards.cells[-1]}{hint}"
+        ) from None
+
+
+def board_masks(boards: Boards) -> NDArray[np.int64]:
+    """Every board of at most 62 cells as bits, the first cell lowest."""
+    fewest, most = (0, boards._area) if boards.mines is None else (boards.mines, boards.mines)
+    corners = boards._corners()
+    masks = np.zeros(1, np.int64)
+    for at in range(boards._area):
+        masks = np.concatenate([masks, masks | 1 << at])
+        placed = np.bitwise_count(masks)
+        masks = masks[(placed <= most) & (placed >= max(0, fewest - (boards._area - at - 1)))]
+        if boards._window and at in corners:
+            blocks = masks & sum(1 << index for index in corners[at])
+            banned = [
+                block
+                for block in np.unique(blocks).tolist()
+                if not boards._window.allows(tuple(block >> index & 1 for index in corners[at]))
+            ]
+            masks = masks[~np.isin(blocks, banned)]
+    return masks

@@ -15,6 +15,7 @@ from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.plainly import ASKED_FOR, is_plain
 from oddsverify.counting.engines.tracing.engine import count_traced
 from oddsverify.counting.memory import within_memory
+from oddsverify.counting.outcomes import as_written
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, unknown
 
@@ -23,7 +24,9 @@ SMALL = 100_000
 
 
 class Draws:
-    """One draw from each factor, `repeat` times over. A factor is an iterable, or a `Distribution` of weights.
+    """One draw from each of the `factors`, `repeat` times over.
+
+    A factor is an iterable, or a `Distribution` of weights.
 
     >>> Draws(range(1, 7), repeat=2).tally(sum).probability(7)
     Fraction(1, 6)
@@ -32,7 +35,12 @@ class Draws:
     def __init__(self, *factors: Iterable[Any] | Mapping[Any, Number], repeat: Number = 1) -> None:
         if not factors:
             raise OddsError("there is nothing to draw from: write Draws(range(1, 7), repeat=2) for two dice")
-        self._factors: list[Distribution[Any]] = [Distribution(factor) for factor in factors] * whole(repeat, "repeat")
+        self._given: list[Distribution[Any]] = [Distribution(factor) for factor in factors]
+        self._repeat = whole(repeat, "repeat")
+        self._factors = self._given * self._repeat
+
+    def __repr__(self) -> str:
+        return f"Draws({', '.join(map(as_written, self._given))}, repeat={self._repeat})"
 
     @property
     def size(self) -> int:
@@ -54,7 +62,7 @@ class Draws:
         """Count the results of `rule`, a pure function of one tuple of draws.
 
         `engine` is "plain", "traced", or "auto", which traces from 100,000 outcomes up where it can.
-        `limit` bounds the calls of the rule, or the same amount of work in arrays.
+        `limit` bounds the calls of the rule, or the same amount of work in arrays. An `executor` shares it out.
         """
         check_rule(rule)
         check_executor(executor)

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from typing import Any
 
 from oddsverify.arithmetic.reading import Number, whole
+from oddsverify.counting.cards import DECK
 from oddsverify.counting.distribution import Distribution, Tally, U, read_counts
 from oddsverify.counting.engines import brute_force, multisets
 from oddsverify.counting.engines.executors import check_executor
@@ -13,12 +14,13 @@ from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.plainly import ASKED_FOR, is_plain
 from oddsverify.counting.engines.symmetry.engine import count_by_suits
 from oddsverify.counting.memory import within_memory
+from oddsverify.counting.outcomes import as_written
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, unknown
 
 
 class Hands:
-    """Every hand of `dealt` cards from a deck: an iterable, or a `Counter` of physical copies.
+    """Every hand of `dealt` cards from a `deck`: an iterable, or a `Counter` of physical copies.
 
     A hand is a tuple in the deck's order, with copies of a card side by side.
 
@@ -37,6 +39,10 @@ class Hands:
         self._cards = sum(copies for _, copies in self._kinds)
         if not self._cards or self._dealt > self._cards:
             raise OddsError(f"a deck of {self._cards:,} cannot deal {self._dealt:,} cards: deal fewer, or add cards")
+
+    def __repr__(self) -> str:
+        is_standard = self._kinds == [(card, 1) for card in DECK]
+        return f"Hands({'DECK' if is_standard else as_written(dict(self._kinds))}, {self._dealt})"
 
     @property
     def size(self) -> int:
@@ -60,8 +66,11 @@ class Hands:
     ) -> Tally[U]:
         """Count the results of `rule`, a pure function of one hand, in at most `limit` calls.
 
+        An `executor` shares out the work.
+
         With `symmetry="suits"`, one hand stands for all that have the same ranks, and equal suits in the
-        same places. A rule that is seen to name a suit is refused; one that cannot be vouched for runs plainly.
+        same places. A rule that is seen to name a suit is refused; one that cannot be vouched for runs plainly,
+        as any does if `engine` is "plain".
         """
         check_rule(rule)
         check_executor(executor)

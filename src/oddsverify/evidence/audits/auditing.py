@@ -9,14 +9,14 @@ from typing import Any
 from oddsverify.arithmetic.judging import Judgement, judge
 from oddsverify.arithmetic.printing import described, percent, ratio
 from oddsverify.arithmetic.reading import whole
-from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.errors import OddsError, about, short_repr, unknown
 from oddsverify.evidence.samples.checking import ASSUMPTIONS, check_sample
-from oddsverify.games.game import Game, as_game
-from oddsverify.games.stakes import Stakes
+from oddsverify.games.game import Game, GameLike, as_game
+from oddsverify.games.stakes import stakes_from
 from oddsverify.readers.claims import Claims, flattened
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
 from oddsverify.version import __version__
-from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.wager import Wager, weighed_multipliers
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class Erratum:
 class Section:
     """The audit of one game against one set of claims."""
 
-    game: Game
+    game: str
+    findings: tuple[str, ...]
     source: str
     assumptions: list[str]
     claims: list[tuple[str, Judgement]] = field(default_factory=list)
@@ -65,7 +66,7 @@ class Section:
         yield from (f"{check.name}: {check.detail}" for check in self.checks if not check.holds)
 
     def blocks(self) -> Iterator[Block]:
-        yield Heading(self.game.name)
+        yield Heading(self.game)
         if self.source:
             yield f"Source: {self.source}"
         yield Table(
@@ -80,7 +81,7 @@ class Section:
         yield Bullets(
             "Checks", [f"{'ok' if check.holds else 'FAILED'}, {check.name}: {check.detail}" for check in self.checks]
         )
-        yield Bullets("Findings", self.game.findings)
+        yield Bullets("Findings", self.findings)
         yield Bullets("Assumptions", self.assumptions)
 
     def data(self) -> dict[str, Any]:
@@ -94,7 +95,7 @@ class Section:
             }
 
         return {
-            "game": self.game.name,
+            "game": self.game,
             "source": self.source,
             "claims": [{"figure": name} | judged(one) for name, one in self.claims],
             "errata": [
@@ -108,7 +109,7 @@ class Section:
             ],
             "yields": [{"figure": name, "published": text, "rtp": ratio(rtp)} for name, text, rtp in self.yields],
             "checks": [vars(check) for check in self.checks],
-            "findings": self.game.findings,
+            "findings": self.findings,
             "assumptions": self.assumptions,
         }
 
@@ -119,14 +120,16 @@ def _verdict(judgement: Judgement) -> str:
 
 
 class Audit(Report):
-    """The verdict on some claims. `judgements` pairs each figure with its `Judgement`; `failures` are in words."""
+    """The verdict on some claims. `judgements` pairs each figure with its `Judgement`; `failures` are in words.
+
+    >>> audit({"hands": 22100}, {"hands": "22,000"}).failures
+    ("game: hands: '22,000' does not hold for 22,100: the true value is 22100",)
+    """
 
     def __init__(self, sections: list[Section]) -> None:
         self._sections = sections
         self.judgements = tuple(pair for section in sections for pair in section.claims)
-        self.failures = tuple(
-            f"{section.game.name}: {failure}" for section in sections for failure in section.failures()
-        )
+        self.failures = tuple(f"{section.game}: {failure}" for section in sections for failure in section.failures())
 
     @property
     def holds(self) -> bool:
@@ -143,10 +146,11 @@ class Audit(Report):
         for section in self._sections:
             yield from section.blocks()
         yield Bullets("Refuted", self.failures)
-        errata, checks = (
-            sum(len(getattr(section, part)) for section in self._sections) for part in ("errata", "checks")
-        )
-        counts = {"claims": len(self.judgements), "errata": errata, "checks": checks}
+        counts = {
+            "claims": len(self.judgements),
+            "errata": sum(len(section.errata) for section in self._sections),
+            "checks": sum(len(section.checks) for section in self._sections),
+        }
         checked = ", ".join(f"{name}: {count}" for name, count in counts.items() if count)
         yield f"Everything holds ({checked})." if self.holds else f"{len(self.failures)} refuted ({checked})."
 
@@ -157,14 +161,15 @@ class Audit(Report):
         )
 
 
-def _sample(section: Section, sample: Mapping[str, Any]) -> None:
-    name, bets = str(sample["bet"]), section.game.bets
+def _sample(section: Section, bets: Mapping[str, Wager], sample: Mapping[str, Any]) -> None:
+    name = str(sample["bet"])
     if name not in bets:
         raise unknown("bet", name, bets)
     bet, rounds, hits = bets[name], whole(sample["rounds"], "rounds", 1), whole(sample["hits"], "hits")
-    if not isinstance(bet, Bet) or len(bet.multipliers.keys() - {0}) != 1 or hits > rounds:
+    prizes = set(weighed_multipliers(bet) or ()) - {0}
+    if len(prizes) != 1 or hits > rounds:
         raise OddsError(f"a sample of {short_repr(name)} needs a bet with one prize, and no more hits than rounds")
-    result = check_sample(bet, {0: rounds - hits, bet.max_multiplier: hits})
+    result = check_sample(bet, {0: rounds - hits, prizes.pop(): hits})
     section.checks.append(Check(f"sample of {name}, {hits:,} hits", result.holds, str(result)))
     if "rtp" in sample:
         section.claims.append((f"{name}.sample.rtp", judge(result.rtp, sample["rtp"])))
@@ -173,7 +178,9 @@ def _sample(section: Section, sample: Mapping[str, Any]) -> None:
 def examine(game: Game, claims: Claims) -> Section:
     if not (claims.claims or claims.errata or claims.samples):
         raise claims.error("claims", "there are no claims, and checking nothing proves nothing")
-    section = Section(game, claims.source, [*game.assumptions, *(ASSUMPTIONS if claims.samples else ())])
+    section = Section(
+        game.name, game.findings, claims.source, [*game.assumptions, *(ASSUMPTIONS if claims.samples else ())]
+    )
     figures = game.figures()
 
     def judged(name: Any, claim: Any) -> Judgement:
@@ -182,11 +189,11 @@ def examine(game: Game, claims: Claims) -> Section:
         try:
             return judge(figures[name], claim)
         except OddsError as error:
-            raise OddsError(f"the claim about {name}: {error}") from None
+            raise about(f"the claim about {name}", error) from None
 
     name = "stakes"
     try:
-        stakes = Stakes(game, **claims.settling)
+        stakes = stakes_from(game, claims.settling)
         figures |= stakes.figures()
         if stakes.returns:
             section.assumptions.append(f"At each stake, payouts are {stakes.terms}, with no carry.")
@@ -197,16 +204,17 @@ def examine(game: Game, claims: Claims) -> Section:
             section.errata.append(Erratum(name, judged(name, erratum["published"]), judged(name, erratum["correct"])))
         for sample in claims.samples:
             name = sample["bet"]
-            _sample(section, sample)
+            _sample(section, game.bets, sample)
     except OddsError as error:
         raise claims.error(str(name), error) from None
-    section.checks += [Check("the game's files agree", False, conflict) for conflict in game._conflicts]
+    section.checks += [Check("the game's files agree", False, conflict) for conflict in game.provenance.conflicts]
     return section
 
 
-def audit(game: Any, claims: Mapping[str, Any]) -> Audit:
-    """Judge `claims`, figure name to claim, against a game, a bet or a mapping of figures.
+def audit(game: GameLike, claims: Mapping[str, Any]) -> Audit:
+    """Judge `claims`, figure name to claim, against a `game`, a bet or a mapping of figures.
 
+    >>> from oddsverify import Bet
     >>> roulette = {"straight_up": Bet.from_multipliers({0: 36, 36: 1})}
     >>> audit(roulette, {"straight_up.rtp": ["about 97.3%", "at least 85%"]}).holds
     True

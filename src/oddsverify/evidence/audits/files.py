@@ -6,27 +6,31 @@ from pathlib import Path
 from oddsverify.arithmetic.judging import read_claim
 from oddsverify.errors import OddsError
 from oddsverify.evidence.audits.auditing import Audit, Section, examine
-from oddsverify.evidence.recounts import RECOUNTS
-from oddsverify.readers.claims import read_claims
+from oddsverify.evidence.recounts import recount_of
+from oddsverify.games.game import Game
+from oddsverify.games.registry import BUILT_IN
+from oddsverify.options import spelling
+from oddsverify.readers.claims import as_claims_key, read_claims
 from oddsverify.readers.files import Location, as_path
-from oddsverify.readers.loading import BUILT_IN, Library
+from oddsverify.readers.loading import Library
 
 PUBLISHED = Path(__file__).with_name("published")
 
 
-def _examine_file(path: Path, library: Library) -> Section:
+def _examine_file(path: Path, library: Library) -> tuple[Game, Section]:
     claims = read_claims(path)
-    try:
-        game = library.find(claims.game, path.parent, claims.reading)
-    except OddsError as error:
-        raise claims.error("game", error) from None
-    return examine(game, claims)
+    with spelling(as_claims_key):
+        try:
+            game = library.find(claims.game, path.parent, claims.reading)
+        except OddsError as error:
+            raise claims.error("game", error) from None
+        return game, examine(game, claims)
 
 
-def _examine_built_in(name: str, library: Library) -> Section:
+def _examine_built_in(path: Path, library: Library) -> Section:
     """A game's published claims, its recount, and the return that each multiplier yields as it was published."""
-    section = _examine_file(PUBLISHED / f"{name}.toml", library)
-    recount = RECOUNTS[name](section.game)
+    game, section = _examine_file(path, library)
+    recount = recount_of(game)
     section.checks += recount.checks
     published = dict(section.claims) | {erratum.figure: erratum.published for erratum in section.errata}
     for figure, chance in recount.chances.items():
@@ -37,13 +41,18 @@ def _examine_built_in(name: str, library: Library) -> Section:
 
 
 def audit_files(*paths: Location, models: Iterable[Location] = ()) -> Audit:
-    """Audit claims files, which may name the Python files in `models` by their stems.
+    """Audit the claims files at `paths`, which may name the Python files in `models` by their stems.
 
     With no file, audit the built-in games against their published figures, and count each a second way.
+
+    >>> _ = Path("claims.toml").write_text('game = "teen-patti"\\nclaims.trail.probability = "1 in 425"')
+    >>> audit_files("claims.toml").holds
+    True
     """
     library = Library(models)
     if paths:
-        return Audit([_examine_file(as_path(path), library) for path in paths])
+        return Audit([_examine_file(as_path(path), library)[1] for path in paths])
     if library.models:
-        raise OddsError("a model needs a claims file to be audited against; to see its figures, use `oddsverify sheet`")
-    return Audit([_examine_built_in(name, library) for name in BUILT_IN])
+        raise OddsError("a model needs a claims file to be audited against; to see its figures, ask for its sheet")
+    published = [PUBLISHED / f"{name}.toml" for name in BUILT_IN]
+    return Audit([_examine_built_in(path, library) for path in published if path.exists()])

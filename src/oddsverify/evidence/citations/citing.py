@@ -9,23 +9,38 @@ from pathlib import Path
 from typing import Any
 
 from oddsverify.arithmetic.printing import format_number
-from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.evidence.citations.marks import Mark, find_marks
-from oddsverify.games.stakes import Stakes
+from oddsverify.games.stakes import stakes_from
+from oddsverify.options import spelling
 from oddsverify.readers.claims import READING, SETTLING
 from oddsverify.readers.files import Location, as_path, encoding_of, open_bytes
 from oddsverify.readers.loading import Library
 from oddsverify.reports.rendering import written
-from oddsverify.reports.sheets import sheet
+from oddsverify.reports.sheets import body_of, sheet
 from oddsverify.reports.writing import write_atomically
 from oddsverify.result import Result
 
 _OPTIONS = (*(option for option in READING if option != "columns"), "column", *SETTLING)
 
 
+def _as_mark_option(name: str, value: Any) -> str | None:
+    if name == "columns":
+        return " ".join(f"column={role}={heading}" for role, heading in value.items())
+    if name not in _OPTIONS:
+        return None
+    return f"{name}={','.join(map(str, value)) if isinstance(value, list) else value or ''}"
+
+
 @dataclass(frozen=True, repr=False)
 class Citations(Result):
-    """How many `marks` were read, and those that were `stale`. It holds if none is stale now."""
+    """How many `marks` were read, and those that were `stale`. It holds if they were `written`, or none was.
+
+    >>> _ = Path("odds.md").write_text("<!-- oddsverify: teen-patti hands count -->22,000<!-- /oddsverify -->")
+    >>> print(cite("odds.md", check=True))
+    odds.md, line 1: teen-patti hands count: it says '22,000', and should say '22,100'
+    1 mark(s), 1 stale.
+    """
 
     marks: int
     stale: tuple[str, ...]
@@ -64,18 +79,16 @@ class _Filler:
         name, figure, *form = words
         settling = {key: options.pop(key) for key in SETTLING if key in options}
         game = self._library.find(name, folder, options)
-        if game._conflicts:
-            raise OddsError(
-                f"the files of {name} contradict each other, so nothing is cited from them: {game._conflicts[0]}"
-            )
+        for conflict in game.provenance.conflicts:
+            raise OddsError(f"the files of {name} contradict each other, so nothing is cited from them: {conflict}")
         if figure == "sheet":
-            tables = "\n".join(written(sheet(game, **settling)._tables(), "markdown"))
+            tables = "\n".join(written(body_of(sheet(game, **settling)), "markdown"))
             return f"\n\n{tables}\n\n".replace("\n", newline)
         # If a closing mark was lost, what lies up to the next one is the writer's own text.
         if re.search(r"\n\s*\n|\r\s*\r", old.strip()):
             raise OddsError("this mark is not closed within its paragraph: put <!-- /oddsverify --> after the figure")
         if (key := repr((id(game), settling))) not in self._figures:
-            self._figures[key] = game.figures() | Stakes(game, **settling).figures()
+            self._figures[key] = game.figures() | stakes_from(game, settling).figures()
         if figure not in self._figures[key]:
             raise unknown("figure", figure, self._figures[key])
         return format_number(self._figures[key][figure], *form)  # type: ignore[arg-type]
@@ -89,16 +102,17 @@ def _refreshed(path: Path, filler: _Filler) -> tuple[bytes, int, list[str]]:
     try:
         text = content.decode(encoding, errors)
     except UnicodeDecodeError:
-        raise OddsError(f"{path}: it starts as {encoding} text but does not go on so: save it again") from None
+        raise error_at(path, f"it starts as {encoding} text but does not go on so: save it again") from None
     newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
     pieces, stale, at = [], [], 0
     marks = list(find_marks(text, path))
     for mark in marks:
         old = text[mark.start : mark.end]
         try:
-            new = filler.fill(mark, path.parent, old, newline)
+            with spelling(_as_mark_option):
+                new = filler.fill(mark, path.parent, old, newline)
         except OddsError as error:
-            raise type(error)(f"{path}, line {mark.line}: {error}") from None
+            raise error_at(Place(path, line=mark.line), error) from None
         new = new.encode(encoding, "xmlcharrefreplace").decode(encoding)  # Windows' encodings have no "≈".
         if new != old:
             change = (
@@ -113,9 +127,13 @@ def _refreshed(path: Path, filler: _Filler) -> tuple[bytes, int, list[str]]:
 
 
 def cite(*paths: Location, check: bool = False, models: Iterable[Location] = ()) -> Citations:
-    """Fill in the citation marks of Markdown files or, with `check`, only find the stale ones.
+    """Fill in the citation marks of the Markdown files at `paths` or, with `check`, only find the stale ones.
 
-    No file is written unless every mark in every file can be filled in.
+    Marks may name the Python files in `models`. No file is written unless every mark in every file can be filled in.
+
+    >>> _ = Path("odds.md").write_text("<!-- oddsverify: teen-patti hands count --><!-- /oddsverify --> hands")
+    >>> cite("odds.md").marks, Path("odds.md").read_text()
+    (1, '<!-- oddsverify: teen-patti hands count -->22,100<!-- /oddsverify --> hands')
     """
     filler = _Filler(models)
     files = {path: _refreshed(path, filler) for path in map(as_path, paths)}

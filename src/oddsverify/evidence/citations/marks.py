@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from oddsverify.errors import OddsError
+from oddsverify.errors import OddsError, Place, error_at
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _QUOTES = re.compile(r"(?: {0,3}> ?)*")
@@ -57,12 +58,12 @@ def _without_blocks(text: str) -> str:
     return "".join(kept)
 
 
-def find_marks(text: str, path: object) -> Iterator[Mark]:
+def find_marks(text: str, path: Path) -> Iterator[Mark]:
     prose, at = _without_blocks(text), 0
     opened: Mark | None = None
 
     def error(line: int, problem: str) -> OddsError:
-        return OddsError(f"{path}, line {line}: {problem}")
+        return error_at(Place(path, line=line), problem)
 
     line = 1
     counted = 0

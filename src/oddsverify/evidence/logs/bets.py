@@ -20,6 +20,12 @@ class LogBet:
 
     `p_value` is that of the stakes together. If several fail it, `suspect_stakes` are the lowest and highest
     of those that gave it. The bet is `consistent` if that test passes and each of its groups is consistent.
+
+    >>> import pathlib, oddsverify as ov
+    >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,10")
+    >>> log = ov.check_log(ov.Bet.from_multipliers([0, 2]), "log.csv")
+    >>> log.bets[0].rtp
+    Fraction(12, 7)
     """
 
     bet: str

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from oddsverify.arithmetic.printing import described, in_full
 from oddsverify.errors import short_repr
 from oddsverify.evidence.logs.payouts import Match
+from oddsverify.options import spelt
 from oddsverify.readers.files import FACTOR, scaled
 from oddsverify.readers.logs import Round
 
@@ -69,6 +70,7 @@ class Carries:
         self._column: str | None = None
         self._unsure = self._nameless = 0
         self._forgot = False
+        self._naming = spelt("columns", {"wallet": "HEADING"})
 
     def add(self, played: Round, match: Match | None) -> None:
         self._column = played.wallet_column
@@ -124,7 +126,7 @@ class Carries:
         return (
             f"To follow the carry, it is assumed that {whose} one wallet, whose rounds are listed in order (or in "
             "reverse) with none left out. If not, give the log a column named wallet, with a value for each player and "
-            "a new one after each gap, or name such a column with --log-column wallet=HEADING."
+            f"a new one after each gap, or name such a column with {self._naming}."
         )
 
     @property

@@ -1,10 +1,8 @@
 """Checking a log of real play against the exact game."""
 
-import json
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import islice
-from typing import Any
 
 from oddsverify.arithmetic.printing import percent, ratio
 from oddsverify.arithmetic.reading import Number, chance
@@ -12,9 +10,11 @@ from oddsverify.errors import OddsError
 from oddsverify.evidence.logs.tables import group_failures, pooled_failures, tables
 from oddsverify.evidence.logs.totals import LogTotals
 from oddsverify.evidence.samples.checking import ASSUMPTIONS
-from oddsverify.games.game import Game, as_game
+from oddsverify.games.game import Game, GameLike, as_game
+from oddsverify.options import spelt
 from oddsverify.readers.files import Location, as_path, digest
 from oddsverify.readers.logs import read_rounds
+from oddsverify.reports.json_lines import streamed_object
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
 from oddsverify.version import __version__
 from oddsverify.wagers.payouts import Settlement
@@ -25,6 +25,12 @@ class LogCheck(Report):
 
     Its `impossible` rounds are (row, bet, stake, payout). `carry_breaks` counts the stretches of rounds that paid
     further from what was due than a declared carry explains.
+
+    >>> import pathlib, oddsverify as ov
+    >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,11")
+    >>> log = ov.check_log(ov.Bet.from_multipliers([0, 2]), "log.csv")
+    >>> log.holds, [one.row for one in log.impossible]
+    (False, [4])
     """
 
     def __init__(self, game: Game, totals: LogTotals, alpha: Fraction, terms: str, inputs: dict[str, str]) -> None:
@@ -32,7 +38,9 @@ class LogCheck(Report):
         self.bets, self.groups, self.impossible = tuple(bets), tuple(groups), totals.impossible
         self.alpha, self.inputs = alpha, inputs
         self.carry_breaks = totals.carries.breaks if totals.carries else 0
-        self._game, self._terms, self._carries = game, terms, totals.carries
+        self._name, self._provenance, self._game_assumptions = game.name, game.provenance, game.assumptions
+        self._terms, self._carries = terms, totals.carries
+        self._declaring = f"{spelt('unit')}, {spelt('rounding')} or {spelt('carry', True)}"
 
     @property
     def consistent(self) -> bool:
@@ -41,7 +49,7 @@ class LogCheck(Report):
 
     @property
     def holds(self) -> bool:
-        return self.consistent and not self._game._conflicts
+        return self.consistent and not self._provenance.conflicts
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -59,11 +67,11 @@ class LogCheck(Report):
             )
         if self._carries:
             ours += self._carries.assumptions
-        return (*self._game.assumptions, *ASSUMPTIONS, *ours)
+        return (*self._game_assumptions, *ASSUMPTIONS, *ours)
 
     def _complaint(self) -> str:
         lines = [
-            *self._game._conflicts,
+            *self._provenance.conflicts,
             *islice(pooled_failures(self.bets), 10),
             *islice(group_failures(self.groups, self.alpha), 10),
             *map(str, islice(self.impossible, 10)),
@@ -73,15 +81,15 @@ class LogCheck(Report):
         return "\n".join(lines)
 
     def _blocks(self) -> Iterator[Block]:
-        yield Heading(f"Play log: {self._game.name}")
+        yield Heading(f"Play log: {self._name}")
         yield from tables(self.bets, self.groups, self._levels)
         yield Bullets("Stakes that fail together", list(pooled_failures(self.bets)))
         if self._carries and self.carry_breaks:
             yield Bullets(f"{self._carries.summary}, beginning with", map(str, self._carries.first))
         if self.impossible:
-            title = "Payouts that the game cannot produce (declare any rounding with --unit, --rounding or --carry)"
+            title = f"Payouts that the game cannot produce (declare any rounding with {self._declaring})"
             yield Bullets(title, map(str, self.impossible))
-        yield Bullets("Findings", self._game.findings)
+        yield Bullets("Findings", self._provenance.findings)
         yield Bullets("Assumptions", self.assumptions)
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
         if self.carry_breaks and all(bet.consistent for bet in self.bets):
@@ -90,7 +98,7 @@ class LogCheck(Report):
 
     def _data(self, format: str) -> Iterator[str]:
         document = {
-            "game": self._game.name,
+            "game": self._name,
             "version": __version__,
             "holds": self.holds,
             "alpha": self.alpha,
@@ -100,17 +108,14 @@ class LogCheck(Report):
             "groups": [vars(group) for group in self.groups],
             "carry_breaks": self.carry_breaks,
             "first_carry_breaks": [one._asdict() for one in self._carries.first] if self._carries else [],
-            "findings": self._game.findings,
+            "findings": self._provenance.findings,
             "assumptions": self.assumptions,
         }
-        yield json.dumps(document, indent=2, default=ratio).removesuffix("\n}") + ',\n  "impossible": ['
-        for number, one in enumerate(self.impossible, start=1):
-            yield f"    {json.dumps(one._asdict(), default=ratio)}{',' * (number < len(self.impossible))}"
-        yield "  ]\n}"
+        return streamed_object(document, "impossible", (one._asdict() for one in self.impossible), default=ratio)
 
 
 def check_log(
-    game: Any,
+    game: GameLike,
     path: Location,
     *,
     unit: Number | None = None,
@@ -122,11 +127,18 @@ def check_log(
     worksheet: str | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> LogCheck:
-    """Check a log with the columns `stake`, `payout` and, for a game of several bets, `bet`.
+    """Check the log at `path` against a `game`. An honest one fails with a chance of about `alpha` at most.
 
-    Declare how payouts become money as in `Bet.settled`, or with `carry` as a `Wallet` does it
-    (in whole coins unless `unit` is given). The carry is followed as one wallet's, or by a column `wallet`.
+    It has the columns `stake`, `payout` and, for a game of several bets, `bet`. Declare how payouts become money by
+    `unit`, `rounding` and `cap` as in `Bet.settled`, or with `carry` as a `Wallet` does it (in whole coins unless
+    `unit` is given). The carry is followed as one wallet's, or by a column `wallet`.
     `decimal`, `worksheet` and `columns` are as in `load`.
+
+    >>> import pathlib, oddsverify as ov
+    >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,10")
+    >>> log = ov.check_log(ov.Bet.from_multipliers([0, 2]), "log.csv")
+    >>> log.holds
+    True
     """
     subject, log, level = as_game(game), as_path(path), chance(alpha, "alpha")
     terms, bets = Settlement.read(1 if carry and unit is None else unit, rounding, cap), subject.bets
@@ -136,5 +148,5 @@ def check_log(
         raise OddsError(f"{subject.name} has no bets, so there is nothing to check a log against")
     totals = LogTotals(log, bets, terms, carry)
     totals.read(read_rounds(log, list(bets), decimal, worksheet, columns or {}, wallets=carry))
-    inputs = {**subject._inputs, log.name: digest(log, "a log")}
-    return LogCheck(subject, totals, level, str(terms) + ", with the rest carried" * carry, inputs)
+    inputs = {**subject.provenance.inputs, log.name: digest(log, "a log")}
+    return LogCheck(subject, totals, level, f"{terms}, with the rest carried" if carry else str(terms), inputs)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
+from oddsverify.arithmetic.approximating import root, z_score
 from oddsverify.evidence.logs.payouts import Expectation, Match
-from oddsverify.evidence.samples.statistics import goodness_of_fit, root, rounds_for_one_point, z_score
+from oddsverify.evidence.samples.statistics import goodness_of_fit, rounds_for_one_point
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,12 @@ class LogGroup:
 
     `tolerance` is how far `rtp` may stray from `expected_rtp` by chance; after `rounds_needed` it is one point.
     `p_value` is corrected for all the other tests of the log.
+
+    >>> import pathlib, oddsverify as ov
+    >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,10")
+    >>> log = ov.check_log(ov.Bet.from_multipliers([0, 2]), "log.csv")
+    >>> [(group.stake, group.rounds) for group in log.groups]
+    [(Fraction(1, 1), 2), (Fraction(5, 1), 1)]
     """
 
     bet: str

@@ -13,6 +13,12 @@ from oddsverify.readers.files import MIB
 
 
 class ImpossibleRound(NamedTuple):
+    """A log's `row` in which a `bet` at a `stake` had a `payout` that the game cannot produce.
+
+    >>> print(ImpossibleRound(4, "base", Fraction(2), Fraction(5)))
+    row 4: base at stake 2 cannot pay 5
+    """
+
     row: int
     bet: str
     stake: Fraction
@@ -25,9 +31,14 @@ class ImpossibleRound(NamedTuple):
 class Spool(Iterable[ImpossibleRound]):
     """Every impossible round. They go to a temporary file, so that a wholly wrong log takes no more memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, rounds: Iterable[ImpossibleRound] = ()) -> None:
         self._file, self._length = tempfile.SpooledTemporaryFile(MIB // 8), 0  # noqa: SIM115
         weakref.finalize(self, self._file.close)
+        for one in rounds:
+            self.append(*one)
+
+    def __reduce__(self) -> tuple[type, tuple[list[ImpossibleRound]]]:
+        return Spool, (list(self),)
 
     def append(self, row: int, bet: str, stake: Fraction, payout: Fraction) -> None:
         self._file.write(json.dumps([row, bet, ratio(stake), ratio(payout)]).encode() + b"\n")

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from oddsverify.arithmetic.judging import is_float_noise
 from oddsverify.arithmetic.reading import Printed
 from oddsverify.arithmetic.rounding import ROUNDINGS, round_to
-from oddsverify.games.game import Wager
-from oddsverify.wagers.bet import Bet
+from oddsverify.errors import OddsError, short_repr
 from oddsverify.wagers.payouts import Settlement
+from oddsverify.wagers.wager import Wager, has_raises, weighed_multipliers
 
 
 class Match(NamedTuple):
@@ -49,12 +49,15 @@ class Payouts:
     """A wager's prizes under the declared terms. Nothing is stored by stake, so one serves any number of them."""
 
     def __init__(self, wager: Wager, terms: Settlement, carry: bool) -> None:
-        if isinstance(wager, Bet):
-            table = {prize: weight for prize, weight in wager.multipliers.items() if weight}
+        endings, weighed = wager.endings(), weighed_multipliers(wager)
+        if endings is None:
+            raise OddsError(f"{short_repr(wager)} has no finite table of outcomes, so a log cannot be held against it")
+        if weighed is None:
+            table = dict.fromkeys(sorted({ending.gross for ending in endings}), 1)
         else:
-            table = dict.fromkeys(sorted({pay.gross for pay in wager._pays}), 1)
-        self.cost = wager.cost if isinstance(wager, Bet) else wager.best.cost
-        self.testable = isinstance(wager, Bet) and not wager._raises
+            table = {prize: weight for prize, weight in weighed.items() if weight}
+        self.cost = wager.cost
+        self.testable = weighed is not None and not has_raises(wager)
         self.edges = [0, *accumulate(table.values())]
         self._prizes, self._weights = list(table), list(table.values())
         self._terms, self._carry_unit = terms, terms.unit if carry else None

@@ -6,16 +6,16 @@ from functools import lru_cache
 from pathlib import Path
 
 from oddsverify.counting.progress import progress
-from oddsverify.errors import OddsError
+from oddsverify.errors import error_at
 from oddsverify.evidence.logs.bets import LogBet, judge_bet
 from oddsverify.evidence.logs.carry import Carries
 from oddsverify.evidence.logs.groups import Levels, LogGroup, Tallied
 from oddsverify.evidence.logs.impossible import Spool
 from oddsverify.evidence.logs.payouts import Match, Payouts
-from oddsverify.games.game import Wager
 from oddsverify.readers.files import scaled, too_large
 from oddsverify.readers.logs import Round
 from oddsverify.wagers.payouts import Settlement
+from oddsverify.wagers.wager import Wager
 
 MAX_GROUPS = 20_000
 _MOST_REMEMBERED = 50_000  # Pairs of stake and payout whose match is kept for the next round like it.
@@ -47,7 +47,7 @@ class LogTotals:
                     self.carries.add(played, match)
                 advance(1)
         if not self._tallies:
-            raise OddsError(f"{self._log}: it has no rounds, and checking nothing proves nothing")
+            raise error_at(self._log, "it has no rounds, and checking nothing proves nothing")
 
     def _tally(self, played: Round) -> Tallied:
         if (key := (played.bet, *played.stake.as_integer_ratio())) not in self._tallies:

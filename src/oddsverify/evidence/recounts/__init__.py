@@ -5,14 +5,17 @@ public functions pay is weighed by outcomes that are counted anew. Each file als
 that explain its game's results, checked by algebra and against the game.
 """
 
-from collections.abc import Callable
-from typing import Any
+import importlib
+import importlib.util
 
-from oddsverify.evidence.recounts import bend_register, no_three_square, teen_patti
 from oddsverify.evidence.recounts.recount import Recount
+from oddsverify.games.game import Game
 
-RECOUNTS: dict[str, Callable[[Any], Recount]] = {
-    "bend-register": bend_register.recount,
-    "no-three-square": no_three_square.recount,
-    "teen-patti": teen_patti.recount,
-}
+
+def recount_of(game: Game) -> Recount:
+    """From the function `recount` in the file that has the game's name. With no such file there are no checks."""
+    module = f"{__name__}.{game.name.replace('-', '_')}"
+    recount: Recount = (
+        importlib.import_module(module).recount(game) if importlib.util.find_spec(module) else Recount([])
+    )
+    return recount

@@ -11,8 +11,8 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError, OddsError, short_repr
 from oddsverify.evidence.samples.statistics import goodness_of_fit
 from oddsverify.result import Result
-from oddsverify.wagers.bet import Bet, need_bet
 from oddsverify.wagers.payouts import multiplier
+from oddsverify.wagers.wager import Wager, fixed_odds, has_raises
 
 ASSUMPTIONS = (
     "Rounds are independent, and the number of them was not chosen by looking at the results.",
@@ -23,7 +23,14 @@ MAX_ROUNDS = 10**12  # Beyond this the floats behind a p-value lose its second d
 
 @dataclass(frozen=True, repr=False)
 class SampleCheck(Result):
-    """A sample's `rounds`, its measured `rtp`, its `p_value`, and any multipliers in it that are `impossible`."""
+    """A sample's `rounds`, its measured `rtp`, its `p_value`, and any multipliers in it that are `impossible`.
+
+    It holds if the sample is consistent, at the level `alpha`, with a bet that has the `expected_rtp`.
+
+    >>> from oddsverify import Bet
+    >>> print(check_sample(Bet.from_multipliers([0, 2]), {0: 52, 2: 48}))
+    100 rounds returned 96% against 100%: consistent at alpha 0.01 (p ≈ 0.764)
+    """
 
     rounds: int
     rtp: Fraction
@@ -54,20 +61,22 @@ class SampleCheck(Result):
         )
 
 
-def check_sample(bet: Bet, observed: Mapping[Any, Number], alpha: Number = "0.01") -> SampleCheck:
-    """Test `observed`, a table of gross multiplier to number of rounds, against a bet.
+def check_sample(bet: Wager, observed: Mapping[Any, Number], alpha: Number = "0.01") -> SampleCheck:
+    """Test `observed`, a table of gross multiplier to number of rounds, against a `bet`, at the level `alpha`.
 
+    >>> from oddsverify import Bet
     >>> check_sample(Bet.from_multipliers({0: 1, 2: 1}), {0: 600, 2: 400}).consistent
     False
     """
-    if need_bet(bet, "check_sample")._raises:
+    multipliers = fixed_odds(bet, "check_sample")
+    if has_raises(bet):
         raise OddsError("multipliers alone don't say what was wagered, so a bet with raises cannot be checked by them")
     if not isinstance(observed, Mapping):
         raise OddsError(f"a sample is a mapping from multiplier to number of rounds, not {short_repr(observed)}")
     level, seen = chance(alpha, "alpha"), Distribution(observed).map(lambda value: multiplier(value, bet.cost))
     if seen.total > MAX_ROUNDS:
         raise LimitError(f"a sample of {brief(seen.total)} rounds is past {MAX_ROUNDS:,}: check it in parts")
-    weights = {value: count for value, count in bet.multipliers.items() if count}
+    weights = {value: count for value, count in multipliers.items() if count}
     impossible = tuple(value for value, count in seen.items() if count and value not in weights)
     p_value = 0.0 if impossible else goodness_of_fit(list(weights.values()), [seen.get(value, 0) for value in weights])
-    return SampleCheck(seen.total, seen.mean / bet.cost, bet.rtp, p_value, level, impossible)
+    return SampleCheck(seen.total, seen.mean / bet.cost, bet.figure("rtp"), p_value, level, impossible)

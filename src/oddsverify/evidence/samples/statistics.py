@@ -6,26 +6,16 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
-from statistics import NormalDist
 
 import numpy as np
+
+from oddsverify.arithmetic.approximating import z_score
 
 _ENOUGH = 20  # The fewest expected rounds with which a cell may enter the chi-square test.
 _MOST_CELLS = 50
 _FOR_RARE = 0.25  # The part of alpha that goes to the exact tests of rare prizes.
 _SURE_IN_FLOATS = 10**9  # A whole number up to this comes out of floats with digits to spare.
 _MOST_ROUNDS = 10**600
-
-
-def z_score(outside: Fraction) -> float:
-    """How many standard deviations leave a normal chance `outside`, half on each side."""
-    return -NormalDist().inv_cdf(max(float(outside) / 2, 1e-300))
-
-
-def root(value: Fraction) -> float:
-    """A square root, even of a number too large or small for a float."""
-    shift = (value.numerator.bit_length() - value.denominator.bit_length()) // 2
-    return math.ldexp(math.sqrt(value / Fraction(4) ** shift), shift) if shift < 1020 else math.inf
 
 
 @lru_cache(maxsize=64)

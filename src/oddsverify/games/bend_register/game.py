@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from types import MappingProxyType
 from typing import Any
 
+from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, positive, whole
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.spaces.draws import Draws
 from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.frozen import FrozenDict
 from oddsverify.games.game import Game
 from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.wallet import RESTORE_BELOW, Wallet
@@ -46,8 +47,11 @@ class BendRegister(Game):
         self.draws = Draws(range(self._faces), repeat=self._readings)
         self._scored: dict[Sequence[int], int] = {}
 
+    def __repr__(self) -> str:
+        return f"BendRegister(readings={self._readings}, faces={self._faces}, rtp={in_full(self.rtp)!r})"
+
     def score(self, readings: Sequence[int]) -> int:
-        """The sum of the squared second differences."""
+        """The sum of the squared second differences of the `readings`."""
         try:  # A recount asks for each draw many times. A float equals an int as a key, but not in a sum's type.
             if type(sum(readings)) is int:
                 return self._scored[readings]
@@ -79,10 +83,10 @@ class BendRegister(Game):
         """The tickets: lower, upper and even."""
         top, bottom = self._split
         tickets = {"lower": top.__ge__, "upper": bottom.__le__, "even": lambda score: score % 2 == 0}
-        return MappingProxyType({name: Bet.priced(self.scores, wins, self.rtp) for name, wins in tickets.items()})
+        return FrozenDict({name: Bet.priced(self.scores, wins, self.rtp) for name, wins in tickets.items()})
 
     def payout(self, readings: Sequence[int], ticket: str = "lower", stake: Number = 20) -> Fraction:
-        """What a ticket pays on a draw, gross, before coins are made whole."""
+        """What a `ticket` pays on a draw of `readings` at a `stake`, gross, before coins are made whole."""
         if not isinstance(ticket, str) or ticket not in self.bets:
             raise unknown("ticket", ticket, self.bets)
         return self.bets[ticket].payout(self.score(readings), stake)

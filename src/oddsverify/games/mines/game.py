@@ -8,10 +8,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from oddsverify.arithmetic.printing import brief
+from oddsverify.arithmetic.printing import brief, in_full
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.arithmetic.rounding import round_to
-from oddsverify.counting.spaces.boards import Boards, Cell
+from oddsverify.counting.rules import name_of
+from oddsverify.counting.spaces.boards import Boards, Cell, cell_index
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.mines.positions import Positions, positions_of
@@ -24,12 +25,15 @@ def _not_three(block: tuple[int, ...]) -> bool:
 
 
 class Mines(Game):
-    """A mines game on any `Boards`.
+    """A mines game on any `boards`.
 
     The quote is `rtp` (96% by default) over the chance of having come this far, or else
     `quote(boards at the start, boards still compatible)`. It is rounded down to `multiplier_step`.
     Above `max_multiplier`, `above_max` says whether to "disable" the cell or "clip" the quote.
     `max_cells` bounds the boards with a window rule that `solve` takes on; each further cell doubles the work.
+
+    >>> Mines(Boards(5, 5, mines=3), "99%", multiplier_step="0.01").solve().worst.rtp
+    Fraction(11319, 11500)
     """
 
     name = "mines"
@@ -69,9 +73,18 @@ class Mines(Game):
         self._quote, self._clips, self._max_cells = quote, above_max == "clip", max_cells
         self._prices: dict[int, Fraction | None] = {0: None}
 
+    def __repr__(self) -> str:
+        options = [f"quote={name_of(self._quote)}" if self._quote else f"rtp={in_full(self._rtp)!r}"]
+        if self._top is not None:
+            above_max = "clip" if self._clips else "disable"
+            options += [f"max_multiplier={in_full(self._top)!r}", f"above_max={above_max!r}"]
+        if self._step:
+            options.append(f"multiplier_step={in_full(self._step)!r}")
+        return f"Mines({self.boards!r}, {', '.join(options)})"
+
     @staticmethod
     def no_three_square(mines: Number) -> Mines:
-        """The published game: 4×4, no 2×2 block with exactly three mines, and no quote above 1,000."""
+        """The published game with so many `mines`: 4×4, no 2×2 block with exactly three, and no quote above 1,000."""
         return Mines(Boards(4, 4, mines, window=(2, 2), allow=_not_three), "96%", max_multiplier=1000)
 
     def _price(self, compatible: int) -> Fraction | None:
@@ -102,17 +115,22 @@ class Mines(Game):
 
     @cached_property
     def bets(self) -> Mapping[str, MinesSolution]:
+        """The one wager, "round"."""
         return {"round": self.solve()}
 
     def _facts(self) -> dict[str, Any]:
         solution = self.bets["round"]
-        top = max(pay.gross for pay in solution._pays)
+        top = max(ending.gross for ending in solution.endings())
         return {"boards": self.boards.size, "positions": solution.states, "top_quote": top}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class MinesRound:
-    """A round in which every cell revealed so far was safe."""
+    """A round of a mines `game` in which every cell revealed so far was safe.
+
+    >>> Mines.no_three_square(3).start().reveal((0, 0))
+    <MinesRound: revealed [(0, 0)], 422 boards left>
+    """
 
     game: Mines
     _mask: int
@@ -139,15 +157,15 @@ class MinesRound:
         return self._mask != 0
 
     def safe_probability(self, cell: Cell) -> Fraction:
-        """The chance that a cell is safe, given those revealed."""
+        """The chance that a `cell` is safe, given those revealed."""
         return Fraction(
-            MinesRound(self.game, self._mask | 1 << self.game.boards._index(cell)).compatible, self.compatible
+            MinesRound(self.game, self._mask | 1 << cell_index(self.game.boards, cell)).compatible, self.compatible
         )
 
     def reveal(self, cell: Cell) -> MinesRound:
-        """The round after this cell has turned out safe."""
+        """The round after this `cell` has turned out safe."""
         game = self.game
-        mask = self._mask | 1 << game.boards._index(cell)
+        mask = self._mask | 1 << cell_index(game.boards, cell)
         if mask == self._mask:
             raise OddsError(f"the cell {cell} is already revealed: pick one of `available`")
         if game._price(left := game._positions.compatible(mask)) is None:
@@ -158,7 +176,7 @@ class MinesRound:
         return MinesRound(game, mask)
 
     def quote(self, stake: Number = 1) -> Fraction:
-        """What banking now pays, stake included.
+        """What banking now pays, the `stake` included.
 
         >>> Mines.no_three_square(3).start().reveal((0, 0)).quote(stake=1)
         Fraction(6288, 5275)

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsverify.counting.spaces.boards import Boards, Cell
+from oddsverify.counting.spaces.boards import Boards, Cell, board_masks, cell_index
 from oddsverify.errors import LimitError
 
 Price = Callable[[int], Fraction | None]  # From boards left to the multiplier; None where a cell is disabled.
@@ -29,7 +29,7 @@ class Positions:
         return frozenset(cell for index, cell in enumerate(self.boards.cells) if mask >> index & 1)
 
     def mask(self, cells: Iterable[Cell]) -> int:
-        return sum({1 << self.boards._index(cell) for cell in cells})
+        return sum({1 << cell_index(self.boards, cell) for cell in cells})
 
     def representative(self, mask: int) -> int:
         """One position for all that are alike."""
@@ -56,7 +56,11 @@ class Positions:
 
     def prospect(self, reached: Any, ranks: Mapping[int, int]) -> Prospect:
         ahead = [0, *(ranks[count] for count in reached)]
-        return lambda mask: max(ahead[mask.bit_count() :], default=0)
+        return partial(_highest_ahead, ahead)
+
+
+def _highest_ahead(ranks_by_reveals: list[int], mask: int) -> int:
+    return max(ranks_by_reveals[mask.bit_count() :], default=0)
 
 
 class ConstrainedPositions(Positions):
@@ -79,11 +83,12 @@ class ConstrainedPositions(Positions):
         if self.area > self._max_cells:
             raise LimitError(
                 f"a board of {self.area} cells with a window rule has 2**{self.area} positions, past the limit of "
-                f"2**{self._max_cells}: use a smaller board, or raise max_cells= (each cell doubles time and memory)"
+                f"2**{self._max_cells}: use a smaller board, or raise max_cells= (each cell doubles time and memory)",
+                option="max_cells",
             )
         # A board is compatible with every subset of its safe cells. No count exceeds the number of boards.
         counts = np.zeros(1 << self.area, np.min_scalar_type(self.boards.size))
-        counts[self.boards._masks() ^ (1 << self.area) - 1] = 1
+        counts[board_masks(self.boards) ^ (1 << self.area) - 1] = 1
         for without, within in _halves(counts):
             without += within
         return counts
@@ -135,4 +140,4 @@ def _halves(table: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
 
 
 def positions_of(boards: Boards, max_cells: int) -> Positions:
-    return ConstrainedPositions(boards, max_cells) if boards._window else Positions(boards)
+    return ConstrainedPositions(boards, max_cells) if boards.window else Positions(boards)

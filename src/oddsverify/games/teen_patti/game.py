@@ -31,6 +31,7 @@ class TeenPatti(Game):
 
     `sequences` lists the runs and `order` the categories, strongest first. `lowest_wins` is Muflis.
     `wild` names the wild ranks, and `jokers` adds wild cards. With `dealt=4` the best three count.
+    `deck` is the cards in play. Any other keyword is refused as `misspelt`.
 
     >>> TeenPatti().category("As Js 7s"), TeenPatti(wild="AK47").category("As Js 7s")
     ('colour', 'trail')
@@ -75,7 +76,23 @@ class TeenPatti(Game):
         self.deck = (*faces, *(joker(number + 1) for number in range(len(given) - len(faces) + added)))
         self._place = {card: at for at, card in enumerate(self.deck)}
         self._runs = read_sequences(sequences)
-        self._ranking = Ranking(self.deck, self._runs, read_order(order), ranks(wild), lowest_wins)
+        categories, wild_ranks = read_order(order), ranks(wild)
+        self._ranking = Ranking(self.deck, self._runs, categories, wild_ranks, lowest_wins)
+        is_usual = {
+            "sequences": self._runs == read_sequences(SEQUENCES),
+            "order": categories == list(CATEGORIES),
+            "lowest_wins": not lowest_wins,
+            "wild": not wild_ranks,
+            "jokers": not added,
+            "dealt": self._dealt == 3,
+            "deck": given == DECK,
+        }
+        runs, deck_text = [sorted(run, reverse=True) for run in self._runs], " ".join(map(str, given))
+        values = runs, categories, lowest_wins, list(wild_ranks), added, self._dealt, deck_text
+        self._house_rules = {rule: value for rule, value in zip(_RULES, values, strict=True) if not is_usual[rule]}
+
+    def __repr__(self) -> str:
+        return f"TeenPatti({', '.join(f'{rule}={value!r}' for rule, value in self._house_rules.items())})"
 
     @property
     def hands(self) -> Hands:
@@ -101,11 +118,11 @@ class TeenPatti(Game):
         return max(int(self._ranking.strengths.item(three)) for three in combinations(places, 3))
 
     def strength(self, hand: Hand) -> int:
-        """A number that is greater for the hand that wins, and equal for hands that tie."""
+        """A number that is greater for the `hand` that wins, and equal for hands that tie."""
         return self._strength(self._hand(hand))
 
     def category(self, hand: Hand) -> str:
-        """The name of a hand's category."""
+        """The name of the category of a `hand`."""
         return self._ranking.category(self.strength(hand))
 
     @cached_property
@@ -124,7 +141,7 @@ class TeenPatti(Game):
         return Distribution(counts)
 
     def showdown(self, hand: Hand, opponents: Number = 1, dead: Hand = ()) -> Distribution[str]:
-        """The ordered deals to the opponents in which a hand beats them all, shares the top, or loses.
+        """The ordered deals to the `opponents` in which a `hand` beats them all, shares the top, or loses.
 
         `dead` cards are known to be out of the deck.
 

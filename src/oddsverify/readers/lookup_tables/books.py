@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsverify.counting.progress import progress
-from oddsverify.errors import OddsError, optional, short_repr
+from oddsverify.errors import Place, error_at, optional, short_repr
 from oddsverify.readers.files import LIMITS, MIB, open_bytes, scaled, too_large
 
 MAX_RATIO = 2000
@@ -35,13 +35,13 @@ def _unpacked(path: Path) -> Iterator[bytes]:
                 try:
                     piece = frame.decompress(data)
                 except zstandard.ZstdError as error:
-                    raise OddsError(f"{path}: the compressed data is damaged ({error})") from None
+                    raise error_at(path, f"the compressed data is damaged ({error})") from None
                 if (unpacked := unpacked + len(piece)) > (limit := scaled(_ALWAYS_ALLOWED + MAX_RATIO * packed)):
                     raise too_large(path, f"what its first {packed:,} bytes unpack to", limit)
                 yield piece
                 data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
         if frame:
-            raise OddsError(f"{path}: the compressed data stops short, so the file is incomplete")
+            raise error_at(path, "the compressed data stops short, so the file is incomplete")
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
@@ -55,7 +55,7 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
         else:
             whole = []
         if max(map(len, [rest, *whole])) > longest:
-            raise too_large(f"{path}, line {number}", "its length", longest)
+            raise too_large(Place(path, line=number), "its length", longest)
         yield from ((at, bytes(line)) for at, line in enumerate(whole, start=number) if line.strip())
         number += len(whole)
     if rest.strip():
@@ -68,8 +68,8 @@ def _books(path: Path) -> Iterator[tuple[int, int]]:
         try:
             book = decoder.decode(line.decode("utf-8-sig", "replace"))
         except (ValueError, RecursionError, ArithmeticError) as error:
-            raise OddsError(
-                f"{path}, line {number}: it is not one JSON value ({getattr(error, 'msg', error)})"
+            raise error_at(
+                Place(path, line=number), f"it is not one JSON value ({getattr(error, 'msg', error)})"
             ) from None
         pair = []
         for key in ("id", "payoutMultiplier"):
@@ -77,8 +77,9 @@ def _books(path: Path) -> Iterator[tuple[int, int]]:
             if isinstance(value, str) and value.isdecimal():
                 value = Decimal(value)
             if type(value) not in (int, Decimal) or not 0 <= value < 2**64 or value != int(value):
-                raise OddsError(
-                    f"{path}, line {number}: {key} must be a whole number from 0 to 2**64 - 1, not {short_repr(value)}"
+                raise error_at(
+                    Place(path, line=number),
+                    f"{key} must be a whole number from 0 to 2**64 - 1, not {short_repr(value)}",
                 )
             pair.append(int(value))
         yield pair[0], pair[1]

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from oddsverify.arithmetic.printing import percent
 from oddsverify.arithmetic.reading import positive
-from oddsverify.errors import OddsError, short_repr
-from oddsverify.games.game import Assembled, Game
+from oddsverify.errors import OddsError, Place, error_at, short_repr
+from oddsverify.games.game import Assembled, Game, Provenance
 from oddsverify.readers.files import digest, read_text
 from oddsverify.readers.lookup_tables.books import disagreements
 from oddsverify.readers.lookup_tables.rows import NeedsCare, RowBatch, careful_batches, fast_batches
@@ -88,7 +88,7 @@ def _read_table(path: Path, keep_payouts: bool) -> tuple[_ModeTotals, list[str]]
         findings = []
         table = _ModeTotals(careful_batches(path, findings), keep_payouts)
     if not table.weights.total():
-        raise OddsError(f"{path}: it has no row with a weight above 0, so nothing can happen")
+        raise error_at(path, "it has no row with a weight above 0, so nothing can happen")
     return table, findings + table.faults()
 
 
@@ -103,21 +103,19 @@ def _modes(index: Path) -> dict[str, dict[str, Any]]:
     try:
         document = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_unique)
     except json.JSONDecodeError as error:
-        raise OddsError(f"{index}, line {error.lineno}: it is not valid JSON: {error.msg}") from None
+        raise error_at(Place(index, line=error.lineno), f"it is not valid JSON: {error.msg}") from None
     except (OddsError, RecursionError) as error:
-        raise OddsError(f"{index}: {error}") from None
+        raise error_at(index, str(error)) from None
     listed = document.get("modes") if isinstance(document, dict) else None
     if not isinstance(listed, list) or not listed:
-        raise OddsError(
-            f'{index}: it lists no modes: it must be like {{"modes": [{{"name": …, "cost": …, "weights": …}}]}}'
-        )
+        raise error_at(index, 'it lists no modes: it must be like {"modes": [{"name": …, "cost": …, "weights": …}]}')
     modes: dict[str, dict[str, Any]] = {}
     for number, mode in enumerate(listed, start=1):
         for key in ("name", "cost", "weights"):
             if not isinstance(mode, dict) or not isinstance(mode.get(key), str) or not mode[key]:
-                raise OddsError(f"{index}: mode {number} has no usable {key!r}: add it")
+                raise error_at(index, f"mode {number} has no usable {key!r}: add it")
         if modes.setdefault(mode["name"].strip(), mode) is not mode:
-            raise OddsError(f"{index}: two modes are named {short_repr(mode['name'])}: rename one")
+            raise error_at(index, f"two modes are named {short_repr(mode['name'])}: rename one")
     return modes
 
 
@@ -130,7 +128,7 @@ def _inside(index: Path, name: object) -> Path:
                 return path
         except (OSError, RuntimeError):  # A name that is too long, or links in a ring.
             pass
-    raise OddsError(f"{index}: {short_repr(name)} is not a path inside the index's folder: move the file there")
+    raise error_at(index, f"{short_repr(name)} is not a path inside the index's folder: move the file there")
 
 
 def read_lookup_tables(index: Path) -> Game:
@@ -139,11 +137,12 @@ def read_lookup_tables(index: Path) -> Game:
     with ThreadPoolExecutor(1) as hasher:
         digests = {index.name: hasher.submit(digest, index, "a text file")}
         for name, mode in _modes(index).items():
-            cost = positive(mode["cost"], f"{index}: the cost of the mode {short_repr(name)}")
-            path, books = (
-                _inside(index, mode["weights"]),
-                _inside(index, mode["events"]) if mode.get("events") else None,
-            )
+            try:
+                cost = positive(mode["cost"], f"the cost of the mode {short_repr(name)}")
+            except OddsError as error:
+                raise error_at(index, error) from None
+            path = _inside(index, mode["weights"])
+            books = _inside(index, mode["events"]) if mode.get("events") else None
             if not path.exists():
                 findings.append(f"mode {name}: its table {mode['weights']} is absent, so it has no figures")
                 continue
@@ -162,8 +161,7 @@ def read_lookup_tables(index: Path) -> Game:
             findings += [f"mode {name}: {fault}" for fault in faults]
             del table
     if not bets:
-        raise OddsError(f"{index}: no mode has its table, so there is nothing to compute: {findings[0]}")
-    game = Assembled(index.resolve().parent.name, bets, {})
-    game.findings, game._conflicts = (*conflicts, *findings), tuple(conflicts)
-    game._inputs = {name: future.result() for name, future in digests.items()}
-    return game
+        raise error_at(index, f"no mode has its table, so there is nothing to compute: {findings[0]}")
+    inputs = {name: future.result() for name, future in digests.items()}
+    provenance = Provenance(inputs, findings=(*conflicts, *findings), conflicts=tuple(conflicts))
+    return Assembled(index.resolve().parent.name, bets, {}, provenance=provenance)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from oddsverify.arithmetic.reading import exact
 from oddsverify.counting.memory import warm_heap
-from oddsverify.errors import OddsError, short_repr
+from oddsverify.errors import OddsError, Place, error_at, short_repr
 from oddsverify.readers.files import lines, open_bytes
 from oddsverify.readers.tables.grids import text_rows
 
@@ -72,9 +72,9 @@ def _header(number: int, cells: list[str], path: Path, findings: list[str]) -> N
             and any(re.search(hint, cell, re.IGNORECASE) for hint in hints)
             and len(cells) >= 3
         ):
-            raise OddsError(
-                f"{path}, row {number}: column {at + 1} is headed {short_repr(cell)}, but the order must be id, "
-                "weight, payout"
+            raise error_at(
+                Place(path, row=number),
+                f"column {at + 1} is headed {short_repr(cell)}, but the order must be id, weight, payout",
             )
     findings.append(f"{path.name} has a header in row {number}, which the format does not have")
 
@@ -134,7 +134,7 @@ def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
                 raise OddsError(f"it has {len(cells)} cells, where id, weight and payout are wanted")
             yield [_number(cell, role, delimiter) for cell, role in zip(cells, _ROLES, strict=True)]
         except OddsError as error:
-            raise OddsError(f"{path}, row {number}: {error}") from None
+            raise error_at(Place(path, row=number), error) from None
 
 
 def careful_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from oddsverify.arithmetic.reading import amount, exact, tidy
 from oddsverify.errors import OddsError, short_repr
+from oddsverify.options import spelt
 from oddsverify.readers.tables.cells import Reader
 from oddsverify.readers.tables.columns import words
 from oddsverify.wagers.payouts import multiplier
@@ -31,11 +32,18 @@ USUAL = {
         "tier segment",
     ),
 }
-WANTED = (
-    "it needs a column of weights (Weight, Hits, Combinations) or of probabilities (Probability, Chance), and one of "
-    "payouts (Payout, Pays, Multiplier); name yours with --column weight=HEADING and --column payout=HEADING"
-)
 _PAYING_WORDS = {"lose": "0", "loss": "0", "loses": "0", "nothing": "0", "push": "1"}
+
+
+def wanted() -> str:
+    return (
+        "it needs a column of weights (Weight, Hits, Combinations) or of probabilities (Probability, Chance), and one "
+        "of payouts (Payout, Pays, Multiplier); name yours with "
+    ) + spelt("columns", {"weight": "HEADING", "payout": "HEADING"})
+
+
+def payout_option() -> str:
+    return spelt("columns", {"payout": "HEADING"})
 
 
 def is_chance(text: str) -> bool:
@@ -64,15 +72,14 @@ def payout_reader(heading: str, cost: Fraction) -> Reader:
     in_percent = "%" in heading
 
     def read(text: str, decimal: str) -> Fraction:
-        if (spelt := tidy(text)) in _PAYING_WORDS:
-            return Fraction(_PAYING_WORDS[spelt])
-        if re.search(r"\d in \d", spelt):
-            raise OddsError(
-                f"{short_repr(text)} is a chance, not a payout: name the payouts with --column payout=HEADING"
-            )
-        if re.search(r"\d[ -]?(to|for|:)|^even", spelt):
+        if (tidied := tidy(text)) in _PAYING_WORDS:
+            return Fraction(_PAYING_WORDS[tidied])
+        if re.search(r"\d in \d", tidied):
+            advice = f"name the payouts with {payout_option()}"
+            raise OddsError(f"{short_repr(text)} is a chance, not a payout: {advice}", option="columns")
+        if re.search(r"\d[ -]?(to|for|:)|^even", tidied):
             return multiplier(text, cost, decimal)
-        if "/" in spelt and words(heading) == "odds":
+        if "/" in tidied and words(heading) == "odds":
             raise OddsError(f'{short_repr(text)} may be net odds or a gross multiplier: write "5 to 1" or "5 for 1"')
         value = exact(text, decimal=decimal)
         if net and value == 0:
@@ -83,6 +90,6 @@ def payout_reader(heading: str, cost: Fraction) -> Reader:
             raise OddsError(
                 f'{short_repr(text)} is negative, but payouts are gross: if these are net wins, head them "Pays (to 1)"'
             )
-        return value / 100 if in_percent and "%" not in spelt else value
+        return value / 100 if in_percent and "%" not in tidied else value
 
     return read

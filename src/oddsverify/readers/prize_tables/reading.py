@@ -10,15 +10,18 @@ from pathlib import Path
 from oddsverify.arithmetic.printing import brief, described, in_full, percent
 from oddsverify.arithmetic.reading import Number, positive, printed
 from oddsverify.counting.distribution import Distribution
-from oddsverify.errors import OddsError, short_repr
-from oddsverify.games.game import Assembled, Game
+from oddsverify.errors import OddsError, error_at, short_repr
+from oddsverify.games.game import Assembled, Game, Provenance
+from oddsverify.options import spelt
 from oddsverify.readers.files import digest
-from oddsverify.readers.prize_tables.headings import probability_reader
+from oddsverify.readers.prize_tables.headings import payout_option, probability_reader
 from oddsverify.readers.prize_tables.rows import TOTAL_WORD, PrizeRows
 from oddsverify.readers.tables.cells import bare, read_cell
 from oddsverify.readers.tables.columns import words
 from oddsverify.readers.tables.grids import Typed, letters
 from oddsverify.wagers.bet import Bet
+
+_NOISE = Fraction(1, 10**12)
 
 
 def _check_totals(table: PrizeRows, cycle: Fraction | None) -> None:
@@ -26,9 +29,13 @@ def _check_totals(table: PrizeRows, cycle: Fraction | None) -> None:
     since, listed = 0, table.listed()
     for row, total, above in table.totals:
         if total not in (listed, table.listed(0, above), table.listed(since, above), cycle):
-            advice = f"if only winners are listed, give --total {in_full(total)}" if total > listed else "correct one"
-            problem = f"the total says {in_full(total)}, but the rows add up to {in_full(listed)}: {advice}"
-            raise table.grid.error(row, table.share_at, problem)
+            problem = f"the total says {in_full(total)}, but the rows add up to {in_full(listed)}"
+            if total < listed:
+                raise table.grid.error(row, table.share_at, f"{problem}: correct one")
+            option = spelt("total", total.numerator if total.denominator == 1 else in_full(total))
+            raise table.grid.error(
+                row, table.share_at, f"{problem}: if only winners are listed, give {option}", "total"
+            )
         since = above
 
 
@@ -49,18 +56,18 @@ def _unlisted(table: PrizeRows, total: Fraction | None) -> Fraction:
     """The weight or probability of the losing outcomes that the table leaves out."""
     listed, place = table.listed(), table.grid.place
     if table.by_chance:
-        found = f"{place}: probabilities total {described(listed)}"
+        found = f"probabilities total {described(listed)}"
         if listed > 1:
             advice = 'if they are percentages, head them "Probability (%)"' if listed > 50 else "give exact weights"
-            raise OddsError(f"{found}, which is {described(listed - 1)} too much: {advice}")
+            raise error_at(place, f"{found}, which is {described(listed - 1)} too much: {advice}")
         if listed < 1 and total is None:
-            advice = "add the outcome that was left out, or give --total 1 if all the rest loses"
-            raise OddsError(f"{found}; {described(1 - listed)} is missing: {advice}")
+            advice = f"add the outcome that was left out, or give {spelt('total', 1)} if all the rest loses"
+            raise error_at(place, f"{found}; {described(1 - listed)} is missing: {advice}", "total")
         return 1 - listed
     if total is not None and total < listed:
-        raise OddsError(f"{place}: the weights add up to {brief(listed)}, more than the total of {brief(total)}")
+        raise error_at(place, f"the weights add up to {brief(listed)}, more than the total of {brief(total)}")
     if not listed and total is None:
-        raise OddsError(f"{place}: every weight is 0, so nothing can happen")
+        raise error_at(place, "every weight is 0, so nothing can happen")
     return Fraction(0) if total is None else total - listed
 
 
@@ -77,12 +84,14 @@ def _stated_probabilities(table: PrizeRows, cycle: Fraction) -> Iterator[str]:
             written = printed(bare(cell), "." if isinstance(cell, Typed) else table.decimal)
         except OddsError:
             continue
-        if stated and abs(prize.share / cycle / stated - 1) > (written.step or 0) / written.digits + Fraction(
-            1, 10**12
-        ):
+        if not stated:
+            continue
+        allowed = (written.step or 0) / written.digits + _NOISE  # As a part of the stated chance.
+        if abs(prize.share / cycle / stated - 1) > allowed:
             yield (
                 f"cell {letters(at)}{prize.row} says {short_repr(cell)}, but the weights give "
-                f"{described(prize.share / cycle)}: the weights were used; if they list only winners, give --total"
+                f"{described(prize.share / cycle)}: the weights were used; "
+                f"if they list only winners, give {spelt('total')}"
             )
             return
 
@@ -96,7 +105,7 @@ def _bet(table: PrizeRows, unlisted: Fraction, cost: Fraction) -> Bet:
     scale = math.lcm(*(share.denominator for _, share, _ in rows))
     outcomes = Distribution({name: share * scale for name, share, _ in rows})
     if len(outcomes) < len(rows):
-        raise OddsError(f"{table.grid.place}: a label is the name given to another row: make the labels distinct")
+        raise error_at(table.grid.place, "a label is the name given to another row: make the labels distinct")
     return Bet(outcomes, {name: payout for name, _, payout in rows}, cost)
 
 
@@ -119,21 +128,22 @@ def read_prize_table(
     findings = [*table.findings, *_stated_probabilities(table, unlisted + table.listed())]
     priced = [title for title in table.grid.header[1] if words(title) in ("bet", "stake", "cost", "price", "wager")]
     if priced and cost is None:
-        findings.append(f"the column {short_repr(priced[0])} was not used: if a round costs more than 1, give --cost")
+        findings.append(
+            f"the column {short_repr(priced[0])} was not used: if a round costs more than 1, give {spelt('cost')}"
+        )
     used = table.grid.header[1][table.at["payout"]]
     if (
         not columns
         and words(used) in ("value", "amount")
         and all(bare(row.label)[:1].isdigit() for row in table.prizes)
     ):
-        findings.append(
-            f"the payouts were read from {short_repr(used)}: for another column, give --column payout=HEADING"
-        )
+        findings.append(f"the payouts were read from {short_repr(used)}: for another column, give {payout_option()}")
     if bet.hit_rate == 1:
-        findings.append("no row loses: if only the winners are listed, give the size of the cycle with --total")
+        findings.append(
+            f"no row loses: if only the winners are listed, give the size of the cycle with {spelt('total')}"
+        )
     if bet.rtp > 1:
-        advice = f"if a round costs more than {in_full(price)}, give --cost"
+        advice = f"if a round costs more than {in_full(price)}, give {spelt('cost')}"
         findings.append(f"the return is {percent(bet.rtp)}, above 100%: {advice}")
-    game = Assembled(path.stem, {"base": bet}, {}, sole=True)
-    game.findings, game._inputs = tuple(findings), {path.name: digest(path, "a prize table")}
-    return game
+    provenance = Provenance({path.name: digest(path, "a prize table")}, tuple(findings))
+    return Assembled(path.stem, {"base": bet}, {}, sole=True, provenance=provenance)

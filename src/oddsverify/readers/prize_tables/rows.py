@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from oddsverify.errors import OddsError, short_repr
+from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.readers.prize_tables import headings
 from oddsverify.readers.tables.cells import bare, decimal_mark, read_cell
 from oddsverify.readers.tables.columns import Columns, words
@@ -39,7 +39,9 @@ class PrizeRows:
     ) -> None:
         columns = Columns(headings.USUAL, chosen)
         needs = {"payout"}, {"weight", "probability"}
-        self.grid = open_grid(path, "a prize table", lambda row: columns.fits(row, *needs), headings.WANTED, worksheet)
+        self.grid = open_grid(
+            path, "a prize table", lambda row: columns.fits(row, *needs), headings.wanted(), worksheet
+        )
         self.at = columns.locate(self.grid)
         if "probability" in chosen and "weight" not in chosen:
             self.at.pop("weight", None)
@@ -56,7 +58,7 @@ class PrizeRows:
         for row in self.grid.rows():
             self._take(row)
         if not self.prizes:
-            raise OddsError(f"{self.grid.place}: there is no prize below the header in row {self.grid.header[0]}")
+            raise error_at(self.grid.place, f"there is no prize below the header in row {self.grid.header[0]}")
 
     def listed(self, start: int = 0, stop: int | None = None) -> Fraction:
         """The total weight or probability of the prizes."""
@@ -90,9 +92,10 @@ class PrizeRows:
         try:
             return read_cell(self._readers[at], row[1][at], self.decimal)
         except OddsError as error:
-            is_doubtful = at == self.at["payout"] and re.fullmatch(r"\D+", row[1][at]) is not None
-            hint = "; if the payouts are in another column, give --column payout=HEADING" * is_doubtful
-            raise self.grid.error(row[0], at, f"{error}{hint}") from None
+            if at == self.at["payout"] and re.fullmatch(r"\D+", row[1][at]):
+                advice = f"if the payouts are in another column, give {headings.payout_option()}"
+                raise self.grid.error(row[0], at, f"{error}; {advice}", "columns") from None
+            raise self.grid.error(row[0], at, error) from None
 
     def _take(self, row: Row) -> None:
         number, cells = row

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 from oddsverify.errors import OddsError, short_repr
+from oddsverify.options import spelt
 from oddsverify.readers.tables.grids import Grid, Typed
 
 Reader = Callable[[str, str], Fraction]  # From a cell's text and the decimal mark.
@@ -28,10 +29,14 @@ def bare(cell: str) -> str:
 def read_cell(read: Reader, cell: str, decimal: str) -> Fraction:
     if not cell:
         raise OddsError("the cell is empty: fill it in, with 0 if that is meant")
+    mark = "." if isinstance(cell, Typed) else decimal
     try:
-        return read(bare(cell), "." if isinstance(cell, Typed) else decimal)
+        return read(bare(cell), mark)
     except OddsError as error:
-        raise OddsError(re.sub(r"decimal='(.)'$", r"--decimal \1", str(error))) from None
+        if error.option != "decimal":
+            raise
+    advice = f"rewrite it, or read it with {spelt('decimal', ',' if mark == '.' else '.')}"
+    raise OddsError(f"{short_repr(cell)} is not a number with {mark!r} as the decimal mark: {advice}", option="decimal")
 
 
 def decimal_mark(
@@ -70,8 +75,5 @@ def decimal_mark(
     if doubt is None or (grid.delimiter == "," and not certain_mark):
         return certain_mark or hinted or "."
     number, at, cell = doubt
-    raise grid.error(
-        number,
-        at,
-        f"{short_repr(cell)} may have a decimal mark or a thousands mark: settle it with --decimal . or --decimal ,",
-    )
+    advice = f"settle it with {spelt('decimal', '.')} or {spelt('decimal', ',')}"
+    raise grid.error(number, at, f"{short_repr(cell)} may have a decimal mark or a thousands mark: {advice}", "decimal")

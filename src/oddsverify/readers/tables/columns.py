@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import islice
 
 from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.options import spelt
 from oddsverify.readers.tables.cells import bare
 from oddsverify.readers.tables.grids import Grid, letters
 
@@ -91,9 +92,6 @@ class Columns:
         for role, (first, *others) in found.items():
             if role != "label" and any(cells[first] != cells[at] for at in others for _, cells in grid.rows()):
                 rivals = " and ".join(f"{letters(at)} ({short_repr(header[at])})" for at in found[role])
-                raise grid.error(
-                    number,
-                    None,
-                    f"columns {rivals} could each be the {role}: pick one with --column {role}={letters(first)}",
-                )
+                advice = f"pick one with {spelt('columns', {role: letters(first)})}"
+                raise grid.error(number, None, f"columns {rivals} could each be the {role}: {advice}", "columns")
         return {role: places[0] for role, places in found.items()}

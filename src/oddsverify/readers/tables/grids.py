@@ -6,14 +6,15 @@ import warnings
 import zipfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
-from oddsverify.errors import OddsError, optional, short_repr, unknown
+from oddsverify.errors import OddsError, Place, error_at, optional, short_repr, unknown
+from oddsverify.options import spelt
 from oddsverify.readers.files import LIMITS, encoding_of, lines, open_bytes, scaled, too_large
 
 HEADER_WITHIN = 200
@@ -29,7 +30,7 @@ class Typed(str):
 
 @dataclass(frozen=True)
 class Grid:
-    place: str
+    place: Place
     delimiter: str | None
     header: Row
     _rows: Callable[[], Rows]
@@ -56,8 +57,8 @@ class Grid:
                 raise self.error(
                     number,
                     at,
-                    f"{short_repr(cells[at])} stands under no heading, so a {self.delimiter!r} may have cut a cell in two: "
-                    "put that cell in quotes, or give the column a heading",
+                    f"{short_repr(cells[at])} stands under no heading, so a {self.delimiter!r} may have cut "
+                    "a cell in two: put that cell in quotes, or give the column a heading",
                 )
         for at, cell in enumerate(cells):
             # A cell may hold several lines of words, but hardly a line with a number that stands between delimiters.
@@ -65,15 +66,12 @@ class Grid:
             if any(len(parts) > 1 and any(re.fullmatch(r"\W*\d[\W\d]*x?", part) for part in parts) for parts in later):
                 raise self.error(number, at, "a quotation mark is not closed, so the cell runs on into the next rows")
 
-    def error(self, row: int, column: int | None, problem: object) -> OddsError:
-        if column is None:
-            return OddsError(f"{self.place}, row {row}: {problem}")
-        title = (
-            f", under {short_repr(self.header[1][column])}"
-            if self.header[1][column:] and self.header[1][column]
-            else ""
-        )
-        return OddsError(f"{self.place}, row {row} (cell {letters(column)}{row}{title}): {problem}")
+    def error(self, row: int, column: int | None, problem: str | OddsError, option: str | None = None) -> OddsError:
+        place = replace(self.place, row=row)
+        if column is not None:
+            headings = self.header[1]
+            place = replace(place, column=letters(column), heading=headings[column] if column < len(headings) else None)
+        return error_at(place, problem, option)
 
 
 def letters(column: int) -> str:
@@ -88,8 +86,8 @@ def text_rows(path: Path, kind: str, delimiter: str, encoding: str | None = None
                 yield start, [cell.strip() for cell in cells]
                 start = reader.line_num + 1
         except csv.Error as error:
-            raise OddsError(
-                f"{path}, row {start}: it cannot be read as CSV ({error}): is a quotation mark left open?"
+            raise error_at(
+                Place(path, row=start), f"it cannot be read as CSV ({error}): is a quotation mark left open?"
             ) from None
 
 
@@ -129,7 +127,7 @@ def _workbook(path: Path, kind: str, values: bool) -> Any:
 
 def _unreadable(path: Path, error: Exception) -> OddsError:
     # openpyxl lets errors of many kinds out of a damaged file.
-    return error if isinstance(error, OddsError) else OddsError(f"{path}: it is not a sound xlsx workbook ({error})")
+    return error if isinstance(error, OddsError) else error_at(path, f"it is not a sound xlsx workbook ({error})")
 
 
 def _sheet_rows(path: Path, kind: str, title: str) -> Rows:
@@ -141,7 +139,7 @@ def _sheet_rows(path: Path, kind: str, title: str) -> Rows:
                 sheet.reset_dimensions()  # Some writers record too small a size, which would drop rows.
             for number, pair in enumerate(zip(*(sheet.iter_rows() for sheet in sheets), strict=True), start=1):
                 if number > _MAX_SHEET_ROWS:
-                    raise OddsError(f"{path}: it has more rows than a worksheet can hold")
+                    raise error_at(path, "it has more rows than a worksheet can hold")
                 yield number, [_cell_text(*cells) for cells in zip(*pair, strict=True)]
         except Exception as error:
             raise _unreadable(path, error) from None
@@ -154,36 +152,33 @@ def open_grid(
     with open_bytes(path, kind) as stream:
         start = stream.read(4)
     if not start:
-        raise OddsError(f"{path}: the file is empty")
+        raise error_at(path, "the file is empty")
     if start == b"\xd0\xcf\x11\xe0":
-        raise OddsError(f"{path}: it is an old or password-protected Excel file: save it as xlsx or CSV")
+        raise error_at(path, "it is an old or password-protected Excel file: save it as xlsx or CSV")
     is_workbook = start == b"PK\x03\x04"
     if is_workbook:
         stream, book = _workbook(path, kind, True)
         stream.close()
         titles = [sheet.title for sheet in book.worksheets]
         if worksheet is not None and worksheet not in titles:
-            raise OddsError(f"{path}: {unknown('worksheet', worksheet, titles)}")
+            raise error_at(path, str(unknown("worksheet", worksheet, titles)), "worksheet")
         ways = {title: partial(_sheet_rows, path, kind, title) for title in titles if worksheet in (None, title)}
     elif worksheet is not None:
-        raise OddsError(f"{path}: it is no workbook, so it has no worksheet {short_repr(worksheet)}")
+        raise error_at(path, f"it is no workbook, so it has no worksheet {short_repr(worksheet)}")
     else:
-        with open_bytes(
-            path, kind
-        ) as stream:  # Found once: it takes a pass over the file, and the rows are read often.
+        # Found once: it takes a pass over the file, and the rows are read often.
+        with open_bytes(path, kind) as stream:
             encoding = encoding_of(stream, path)
         ways = {delimiter: partial(text_rows, path, kind, delimiter, encoding) for delimiter in "\t;,|"}
     found = []
     for name, rows in ways.items():
         with closing(rows()) as top:
             if header := next((row for row in islice(top, HEADER_WITHIN) if is_header(row[1])), None):
-                place, delimiter = (f"{path}, sheet {name!r}", None) if is_workbook else (str(path), name)
+                place, delimiter = (Place(path, worksheet=name), None) if is_workbook else (Place(path), name)
                 found.append((name, Grid(place, delimiter, header, rows)))
     if not found:
-        raise OddsError(f"{path}: no header was found in its first {HEADER_WITHIN} rows: {wanted}")
+        raise error_at(path, f"no header was found in its first {HEADER_WITHIN} rows: {wanted}", "columns")
     if is_workbook and len(found) > 1:
-        raise OddsError(
-            f"{path}: the sheets {', '.join(repr(name) for name, _ in found)} each hold a table: pick one "
-            "with --worksheet"
-        )
+        sheets = ", ".join(repr(name) for name, _ in found)
+        raise error_at(path, f"the sheets {sheets} each hold a table: pick one with {spelt('worksheet')}", "worksheet")
     return max((grid for _, grid in found), key=lambda grid: len(grid.header[1]))

@@ -65,7 +65,8 @@ class _Explorer:
         return LimitError(
             f"the function has {paths} paths, past the limit of {self._limit:,}. If a loop redraws until a value "
             "fits, model it with solve; otherwise draw only what matters (sample, not shuffle), use Draws or Hands, "
-            "or raise limit="
+            "or raise limit=",
+            option="limit",
         )
 
     def _refuse_hopeless(self) -> None:

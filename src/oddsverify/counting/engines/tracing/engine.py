@@ -89,7 +89,8 @@ class _Budget:
             raise LimitError(
                 f"the rule does not factor enough: it leaves {brief(self.cells)} cases to visit, the work of "
                 f"{brief(self.spent // _CALL_COST)} plain calls, past the limit of {brief(self.most // _CALL_COST)}: "
-                "raise limit=, perhaps with an executor="
+                "raise limit=, perhaps with an executor=",
+                option="limit",
             )
 
 

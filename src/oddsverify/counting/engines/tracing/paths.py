@@ -12,7 +12,7 @@ from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.guard.twin import Changed, Twin
 from oddsverify.counting.engines.tracing.expressions import Expressions, Node
 from oddsverify.counting.engines.tracing.runs import Fork, Run
-from oddsverify.counting.engines.tracing.standins import SCALARS, StandIn, Tabulation, settle
+from oddsverify.counting.engines.tracing.standins import SCALARS, StandIn, Tabulation, kind_of, node_of, settle
 from oddsverify.counting.engines.tracing.tables import Outcome, TracingTwin
 from oddsverify.counting.engines.tracing.watching import Watch
 
@@ -30,7 +30,7 @@ class Path:
 
     def foretells(self, result: Any, values: Sequence[int]) -> bool:
         """Whether the real rule's result is this path's, given the values of its slots."""
-        if type(self.result) is StandIn and self.result._kind is int:
+        if type(self.result) is StandIn and kind_of(self.result) is int:
             return bool(result == values[0])
         return bool(self.twin.image(result) == _filled(self.result, iter(values)))
 
@@ -53,7 +53,8 @@ def _slots(result: Any) -> Iterator[StandIn]:
 
 def _filled(result: Any, values: Iterator[int]) -> Any:
     if type(result) is StandIn:
-        return result._kind[next(values)] if isinstance(result._kind, tuple) else next(values)
+        kind = kind_of(result)
+        return kind[next(values)] if isinstance(kind, tuple) else next(values)
     return tuple(_filled(part, values) for part in result) if _is_tuple(result) else result
 
 
@@ -87,7 +88,7 @@ def _follow(
         twin.check_unchanged()
         if run.depth < len(forks):
             raise Unsafe("it does not do the same thing each time it is called")
-        return Path(result, [slot._node for slot in _slots(result)], watch.doubt, twin)
+        return Path(result, [node_of(graph, slot) for slot in _slots(result)], watch.doubt, twin)
 
     def estimate(seed: int) -> int:
         """The widths along a random path multiply to the number of paths, on average (Knuth)."""

@@ -146,7 +146,7 @@ def tabulate(name: Hashable, operation: Callable[..., Any], *operands: Any) -> A
     operands = tuple(map(settle, operands))
     open_ones = [operand for operand in operands if type(operand) is StandIn]
     if open_ones and all(type(operand) is StandIn or type(operand) in SCALARS for operand in operands):
-        run = _run_of(open_ones)
+        run = _live_run(open_ones)
         key = name, *map(_identity, operands)
         if key not in run.tables:
             run.tables[key] = _table(run.graph, operation, operands), operands  # The operands keep their ids alive.
@@ -172,7 +172,7 @@ def _table(graph: Expressions, operation: Callable[..., Any], operands: Sequence
     return Tabulation(graph, code, results)
 
 
-def _run_of(standins: Sequence[StandIn]) -> Run:
+def _live_run(standins: Sequence[StandIn]) -> Run:
     for standin in standins:
         if standin._run.over:
             standins[0]._run.give_up("it keeps a draw from one call to the next")
@@ -197,12 +197,16 @@ _COMPARISONS: dict[Any, Callable[[Expressions, Node, Node], Node]] = {
 }
 
 
-def _kind(value: Any) -> Kind:
+def run_of(value: Any) -> Run | None:
+    return value._run if type(value) is StandIn else None
+
+
+def kind_of(value: Any) -> Kind:
     return value._kind if type(value) is StandIn else type(value)
 
 
 def _may_be_float(value: Any) -> bool:
-    kind = _kind(value)
+    kind = kind_of(value)
     return float in map(type, kind) if isinstance(kind, tuple) else kind is float
 
 
@@ -214,13 +218,13 @@ def _operate(op: Any, left: Any, right: Any) -> Any:
     open_ones = [value for value in (a, b) if type(value) is StandIn]
     if not open_ones:
         return op(a, b)
-    run = _run_of(open_ones)
+    run = _live_run(open_ones)
     graph = run.graph
-    if _kind(b) in (int, bool):
+    if kind_of(b) in (int, bool):
         y = node_of(graph, b)
         if op in (operator.pow, operator.lshift) and max(y.high, -y.low) > MAX_BITS:
             run.give_up(f"its numbers may pass {MAX_BITS} bits")
-        if _kind(a) in (int, bool):
+        if kind_of(a) in (int, bool):
             x = node_of(graph, a)
             if op in (operator.floordiv, operator.mod) and not b:
                 return op(1, 0)
@@ -229,7 +233,7 @@ def _operate(op: Any, left: Any, right: Any) -> Any:
             if op in _COMPARISONS:
                 return make(run, _COMPARISONS[op](graph, x, y), bool)
             if op in _BITWISE:
-                return make(run, graph.bitwise(_BITWISE[op], x, y), bool if _kind(a) is _kind(b) is bool else int)
+                return make(run, graph.bitwise(_BITWISE[op], x, y), bool if kind_of(a) is kind_of(b) is bool else int)
             if op in (operator.lshift, operator.rshift) and y.high <= MAX_BITS:
                 scale = tabulate(operator.lshift, operator.lshift, 1, b)
                 return _operate(operator.mul if op is operator.lshift else operator.floordiv, a, scale)
@@ -242,7 +246,7 @@ def _unary(op: Callable[[Any], Any], build: Callable[[Expressions, Node], Node])
     def method(self: StandIn) -> Any:
         if isinstance(self._kind, tuple) or settle(self) is not self:
             return tabulate(op, op, self)
-        return make(_run_of([self]), build(self._run.graph, self._node), int)
+        return make(_live_run([self]), build(self._run.graph, self._node), int)
 
     return method
 

@@ -14,7 +14,16 @@ from oddsverify.counting.engines.guard.twin import Twin
 from oddsverify.counting.engines.tracing import standins
 from oddsverify.counting.engines.tracing.expressions import Expressions
 from oddsverify.counting.engines.tracing.literals import with_tables
-from oddsverify.counting.engines.tracing.standins import StandIn, is_integer, make, node_of, settle, tabulate
+from oddsverify.counting.engines.tracing.standins import (
+    StandIn,
+    is_integer,
+    kind_of,
+    make,
+    node_of,
+    run_of,
+    settle,
+    tabulate,
+)
 
 
 def _look_ups(base: type) -> dict[str, Any]:
@@ -61,7 +70,7 @@ class Outcome(tuple[Any, ...]):
 
 def _pairwise(build: Callable[..., Any], real: Callable[..., Any], a: Any, b: Any) -> Any:
     a, b = settle(a), settle(b)
-    run = next((value._run for value in (a, b) if type(value) is StandIn), None)
+    run = run_of(a) or run_of(b)
     if run is None:
         return real(a, b)
     return make(run, build(run.graph, node_of(run.graph, a), node_of(run.graph, b)), int)
@@ -90,9 +99,9 @@ def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> list[
 def _isinstance(value: Any, classes: Any) -> Any:
     if type(value) is not StandIn:
         return isinstance(value, classes)
-    if isinstance(value._kind, tuple):
+    if isinstance(kind := kind_of(value), tuple):
         return tabulate((isinstance, classes), lambda real: isinstance(real, classes), value)
-    return issubclass(value._kind, classes)
+    return issubclass(kind, classes)
 
 
 class TracingTwin(Twin):

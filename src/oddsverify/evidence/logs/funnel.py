@@ -1,0 +1,78 @@
+"""The picture of a checked log."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.evidence.logs.bets import LogBet
+from oddsverify.evidence.logs.checking import LogCheck
+from oddsverify.reports.drawing import MOST_DRAWN, as_label, axes_for, in_percent
+
+
+def _pooled_points(ax: Any, bets: list[LogBet], colours: dict[str, str]) -> None:
+    for bet in bets:
+        colour, name = colours[bet.bet], as_label(f" {bet.bet}")
+        ax.errorbar(bet.rounds, float(bet.expected_rtp or 0), bet.tolerance, color=colour, capsize=4)
+        ax.plot(bet.rounds, float(bet.rtp), "D", color=colour, markeredgecolor="black", label=f"{name}, all stakes")
+    if flagged := [(bet.rounds, float(bet.rtp)) for bet in bets if bet.suspect_stakes]:
+        style = {"color": "red", "fillstyle": "none", "markersize": 16}
+        ax.plot(*zip(*flagged, strict=True), "o", **style, label="stakes fail together")
+
+
+def plot_funnel(log: LogCheck, *, bet: str | None = None, ax: Any = None) -> Any:
+    """The tolerance of a measured return as rounds add up, with a point for each stake of a checked `log`.
+
+    It draws every bet, or the one named `bet`, on `ax` if given. A bet with several stakes also has a diamond for
+    them all, with its tolerance as a bar.
+
+    >>> import pathlib, oddsverify as ov
+    >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2")
+    >>> plot_funnel(ov.check_log(ov.Bet.from_multipliers([0, 2]), "log.csv")).get_xlabel()
+    'Rounds'
+    """
+    if not isinstance(log, LogCheck):
+        raise OddsError(f"plot_funnel draws the result of check_log, not {short_repr(log)}")
+    groups = [group for group in log.groups if bet in (None, group.bet) and group.tolerance is not None]
+    if not groups:
+        raise OddsError("the log has no rounds of such a bet, or only of games with decisions, which have no funnel")
+    ax = axes_for(ax)
+    stakes = Counter(group.bet for group in groups)
+    pooled = [whole for whole in log.bets if stakes[whole.bet] > 1]
+    played = [group.rounds for group in groups] + [whole.rounds for whole in pooled]
+    rounds = np.geomspace(max(1, min(played) / 3), 10 * max(played), 200)
+    colours = {name: f"C{at}" for at, name in enumerate(dict.fromkeys(group.bet for group in groups))}
+    # Rounding can give each stake a funnel of its own; equal ones are drawn once.
+    funnels = {(group.bet, group.expected_rtp, group.rounds_needed): group for group in groups}
+    drawn = list(funnels.values())[:MOST_DRAWN]
+    shade = min(0.15, 0.6 / len(drawn))  # Many funnels lie on one another, and must not hide the points.
+    for group in drawn:
+        centre, width = float(group.expected_rtp or 0), (group.tolerance or 0) * np.sqrt(group.rounds / rounds)
+        ax.fill_between(rounds, centre - width, centre + width, color=colours[group.bet], alpha=shade)
+        ax.plot(rounds, np.full(len(rounds), centre), color=colours[group.bet], linestyle="--", linewidth=0.8)
+    for name, colour in colours.items():
+        own = [group for group in groups if group.bet == name]
+        ax.plot(
+            [group.rounds for group in own],
+            [float(group.rtp) for group in own],
+            "o",
+            color=colour,
+            label=as_label(f" {name}"),
+        )
+    _pooled_points(ax, pooled, colours)
+    if flagged := [(group.rounds, float(group.rtp)) for group in groups if not group.consistent]:
+        ax.plot(*zip(*flagged, strict=True), "x", color="red", markersize=12, label="not consistent")
+    for group in groups if len(groups) <= 12 else ():
+        ax.annotate(
+            f"stake {in_full(group.stake)}",
+            (group.rounds, float(group.rtp)),
+            xytext=(8, 2),
+            textcoords="offset points",
+            fontsize=8,
+        )
+    ax.set(xscale="log", xlabel="Rounds", ylabel="Measured return")
+    ax.legend()
+    in_percent(ax.yaxis)
+    return ax

@@ -1,0 +1,36 @@
+"""Naming an option in a message, as whoever reads it would type it.
+
+One option is `total=100` to a Python caller, `total = 100` in a claims file, and a flag on the command line.
+Whoever takes options in another form than Python's says so, for as long as it reads with them.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+# From an option's Python name and its value, or None for no value in particular, to text.
+# A speller returns None for an option that is not its own, which is then left to the one outside it.
+Speller = Callable[[str, Any], str | None]
+
+_spellers: ContextVar[tuple[Speller, ...]] = ContextVar("spellers", default=())
+
+
+def as_keyword(name: str, value: Any) -> str:
+    return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+def spelt(name: str, value: Any = None) -> str:
+    for speller in reversed(_spellers.get()):
+        if text := speller(name, value):
+            return text
+    return as_keyword(name, value)
+
+
+@contextmanager
+def spelling(speller: Speller) -> Iterator[None]:
+    token = _spellers.set((*_spellers.get(), speller))
+    try:
+        yield
+    finally:
+        _spellers.reset(token)

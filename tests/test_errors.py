@@ -1,0 +1,59 @@
+"""An error carries its place and its option, and names the option as its reader would type it."""
+
+import pickle
+from pathlib import Path
+
+import pytest
+
+import oddsverify as ov
+
+RIVALS = "Weight,Payout,Win\n1,0,0\n1,2,20"
+
+
+def failure(work):
+    with pytest.raises(ov.OddsError) as caught:
+        work()
+    return caught.value
+
+
+def test_each_caller_is_told_the_option_in_its_own_words_and_following_it_works(save, command):
+    save("prizes.csv", RIVALS)
+    assert str(failure(lambda: ov.load("prizes.csv"))).endswith("pick one with columns={'payout': 'B'}")
+    assert ov.load("prizes.csv", columns={"payout": "B"}).figures()["rtp"] == 1
+
+    assert command("sheet", "prizes.csv")[2].endswith("pick one with --column payout=B\n")
+    assert command("sheet", "prizes.csv", "--column", "payout=B")[0] == 0
+
+    claims = 'game = "prizes.csv"\nclaims.rtp = 1\n'
+    advice = command("audit", save("claims.toml", claims))[2].partition("pick one with ")[2]
+    assert command("audit", save("claims.toml", claims + advice))[0] == 0
+
+    mark = "<!-- oddsverify: prizes.csv rtp {} --><!-- /oddsverify -->"
+    advice = command("cite", save("page.md", mark.format("")))[2].partition("pick one with ")[2].strip()
+    assert command("cite", save("page.md", mark.format(advice)))[0] == 0
+
+    model = save("model.py", "import oddsverify as ov\nbets = ov.load('prizes.csv').bets")
+    assert command("sheet", model)[2].endswith("columns={'payout': 'B'}\n")
+
+
+def test_a_logs_flags_are_told_from_its_games(save, command):
+    save("prizes.csv", "Weight,Payout\n1,1\n1,2")
+    assert "--log-column payout=B" in command("log", "prizes.csv", save("log.csv", "stake,payout,payouts\n1,0,1"))[2]
+    report = command("log", "prizes.csv", save("log.csv", "stake,payout\n1,5"), "--carry")[1]
+    assert all(flag in report for flag in ("with --total", "--log-column wallet=HEADING", "--rounding or --carry"))
+    assert "--" not in "".join(ov.load("prizes.csv").findings)
+
+
+def test_the_place_is_that_of_the_cell_even_when_another_file_leads_there(save):
+    save("prizes.csv", "Weight;Payout\n1;2.5\n1;3,5")
+    save("claims.toml", 'game = "prizes.csv"\nclaims.rtp = 1')
+    for work in (lambda: ov.load("prizes.csv"), lambda: ov.audit_files("claims.toml")):
+        error = pickle.loads(pickle.dumps(failure(work)))
+        assert (error.place, error.option) == (ov.Place(Path("prizes.csv"), None, None, 3, "B", "Payout"), "decimal")
+    assert str(error).startswith("claims.toml, line 1: prizes.csv, row 3 (cell B3, under 'Payout'): ")
+
+
+def test_a_limit_stays_a_limit_and_names_its_keyword(save):
+    save("model.py", "import oddsverify as ov\n\nov.Draws(range(9)).tally(sum, limit=3)")
+    error = failure(lambda: ov.load("model.py"))
+    assert (type(error), error.option, error.place.line) == (ov.LimitError, "limit", 3)

@@ -1,0 +1,157 @@
+"""The public interface as an editor shows it, and as users keep its objects."""
+
+import copy
+import inspect
+import pickle
+import re
+from fractions import Fraction as F
+from pathlib import Path
+
+import pytest
+
+import oddsverify as ov
+from oddsverify import games
+from oddsverify.games import BendRegister, Mines, TeenPatti
+
+EXPORTED = {name: getattr(module, name) for module in (ov, games) for name in module.__all__}
+CALLABLES = {name: one for name, one in EXPORTED.items() if inspect.isclass(one) or inspect.isfunction(one)}
+# Users get these from a function, and never call the class.
+MADE_BY_US = (ov.Result, ov.Solution, ov.StrategyBet, ov.Tally, games.MinesRound, ov.LogGroup, ov.LogBet)
+
+
+def is_made_by_users(thing):
+    return not inspect.isclass(thing) or not (issubclass(thing, (*MADE_BY_US, Exception)) or thing is ov.Wager)
+
+
+def members(kind):
+    for name in dir(kind):
+        member = inspect.getattr_static(kind, name)
+        function = getattr(member, "fget", None) or getattr(member, "func", None) or getattr(member, "__func__", member)
+        if name[0] != "_" and inspect.isfunction(function) and function.__module__.startswith("oddsverify"):
+            yield name, function
+
+
+def unexplained(thing, text):
+    arguments = set(inspect.signature(thing).parameters) - {"self", "cls"}
+    return arguments - set(re.findall(r"`(\w+)", text))
+
+
+@pytest.mark.parametrize("name", CALLABLES)
+def test_a_public_name_explains_its_arguments_and_has_an_example(name):
+    thing = CALLABLES[name]
+    assert ">>>" in thing.__doc__
+    missing = {name: unexplained(thing, thing.__doc__)} if is_made_by_users(thing) else {}
+    for member, function in members(thing) if inspect.isclass(thing) else ():
+        text = inspect.getdoc(getattr(thing, member))
+        assert text, member
+        missing[member] = unexplained(function, text)
+    assert {member: arguments for member, arguments in missing.items() if arguments} == {}
+
+
+def test_every_class_of_ours_in_a_public_signature_is_exported():
+    source = "".join(path.read_text("utf-8") for path in Path(ov.__file__).parent.rglob("*.py"))
+    ours = set(re.findall(r"(?m)^class (\w+)", source)) - {"Path", "_HasBets", "_HasFigures"}
+    functions = [one for one in CALLABLES.values() if inspect.isfunction(one)]
+    for kind in filter(inspect.isclass, CALLABLES.values()):
+        functions += [function for _, function in members(kind)] + [kind.__init__] * is_made_by_users(kind)
+    written = " ".join(str(getattr(function, "__annotations__", "")) for function in functions)
+    assert "LogCheck" in written
+    assert (ours & set(re.findall(r"\w+", written))) - EXPORTED.keys() == set()
+
+
+def not_three(block):
+    return sum(block) != 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Draws(range(1, 7), ['a', 'b'], {0: 2, 1: 3}, repeat=2)",
+        "Hands(DECK, 5)",
+        "Hands({'red': 3, 'blue': 2}, 2)",
+        "Boards(4, 4, mines=5, window=(2, 2), allow=not_three)",
+        "BendRegister(readings=3, faces=5, rtp='0.97')",
+        "Mines(Boards(3, 3, mines=2), rtp='0.96', max_multiplier='50', above_max='clip', multiplier_step='0.01')",
+        "TeenPatti()",
+        "TeenPatti(sequences=[[14, 13, 12]], lowest_wins=True, wild=[14, 7], jokers=1, dealt=4, deck='2c 3c 4c As')",
+    ],
+)
+def test_the_repr_of_a_space_or_a_game_is_how_to_write_it(text):
+    assert repr(eval(text, {**EXPORTED, "not_three": not_three})) == text
+
+
+def offer(state):
+    return ov.Choice({"take": ov.Pay("1.5", 1), "gamble": ov.Distribution([ov.Pay(0, 2), ov.Pay(7, 2)])})
+
+
+def warm(game):
+    game.figures()
+    return game
+
+
+def checked_log():
+    Path("log.csv").write_text("stake,payout\n1,0\n2,5")
+    return ov.check_log(ov.Bet.from_multipliers([0, 2]), "log.csv", carry=True)
+
+
+def table():
+    Path("prizes.csv").write_text("Weight,Payout\n1,1\n1,2")
+    return ov.load("prizes.csv")
+
+
+def with_a_lambda():
+    return ov.solve(0, lambda state: offer(state))
+
+
+def facts(thing):
+    """All that can be seen of it."""
+    seen = [repr(thing), getattr(thing, "findings", None), dict(getattr(thing, "strategy", {}))]
+    if isinstance(thing, ov.Solution):
+        seen += [thing.following(thing.worst.strategy).rtp, thing.settled(1, cap=2).figures()]
+    if hasattr(thing, "render"):
+        seen += [thing.render(), thing.render("json")]
+    return [*seen, thing.figures() if hasattr(thing, "figures") else None]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: ov.Bet(ov.Distribution("ab"), lambda side: 2 * (side == "a")).settled(3, unit=2),
+        lambda: ov.solve(0, offer),
+        lambda: ov.solve(0, offer).settled(1, unit=1),
+        lambda: with_a_lambda().best,
+        lambda: with_a_lambda().following(lambda state: "take"),
+        lambda: warm(BendRegister(readings=3, faces=4)),
+        lambda: warm(TeenPatti(deck=ov.DECK[:8])),
+        lambda: warm(Mines(ov.Boards(2, 2, 1))),
+        lambda: Mines(ov.Boards(2, 3, 3, window=(2, 2), allow=not_three)).solve().settled(1, unit=1),
+        lambda: Mines(ov.Boards(2, 2, 1)).solve().worst,
+        lambda: Mines(ov.Boards(2, 2, 1)).start().reveal((0, 0)),
+        lambda: ov.Draws(range(3), repeat=2).tally(sum),
+        lambda: ov.sheet(with_a_lambda(), stakes=[1, 2], unit=1),
+        lambda: ov.audit(with_a_lambda(), {"best.rtp": 1}),
+        lambda: ov.judge(1, 2),
+        lambda: ov.compare([(0,)], int, lambda n: 1 / n),
+        lambda: ov.check_sample(ov.Bet.from_multipliers([0, 2]), {0: 1}),
+        checked_log,
+        table,
+    ],
+)
+def test_pickling_and_copying(make):
+    thing = make()
+    for twin in (pickle.loads(pickle.dumps(thing)), copy.copy(thing), copy.deepcopy(thing)):
+        assert facts(twin) == facts(thing)
+
+
+def test_a_strategy_and_a_games_bets_cannot_be_changed():
+    for mapping in (ov.solve(0, offer).best.strategy, table().bets, table().provenance.inputs):
+        with pytest.raises(TypeError):
+            mapping[0] = "take"
+
+
+def test_objects_pickled_by_the_first_release_still_load():
+    old = pickle.loads((Path(__file__).parent / "fixtures" / "objects-0.1.0.pickle").read_bytes())
+    ace, joker = ov.cards("As joker")
+    assert (old["cards"][ace], old["cards"][joker], old["cards"].probability(ov.cards("As Ah"))) == (14, 0, F(3, 32))
+    assert (old["tally"], old["tally"].engine) == (dict.fromkeys(ov.DECK[:5], 1), "plain")
+    assert (old["bet"].rtp, old["wallet"]) == (2, ov.Wallet(7, "0.5"))

@@ -1,0 +1,72 @@
+"""The rules of the layout that import-linter cannot hold."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import oddsverify as ov
+from oddsverify.cli.arguments import parser
+from oddsverify.games.registry import BUILT_IN
+
+SOURCE = Path(ov.__file__).parent
+ABOVE_GAMES = ("readers", "reports", "evidence", "cli")
+
+
+def is_private(name):
+    return name.startswith("_") and not name.endswith("__") and name not in ("_", "_asdict", "_replace")
+
+
+def foreign_privates(source):
+    """The private names that some code reads or imports, and that it does not itself define."""
+    nodes = list(ast.walk(ast.parse(source)))
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    defined = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    defined |= {node.name for node in nodes if isinstance(node, (ast.FunctionDef, ast.ClassDef))}
+    defined |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    imported = {alias.name for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names}
+    return set(filter(is_private, imported | {node.attr for node in attributes} - defined))
+
+
+def kinds_asked_for(source):
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    tests = [ast.unparse(call.args[1]) for call in calls if ast.unparse(call.func) == "isinstance"]
+    return [test for test in tests if re.search("Bet|Solution|BendRegister|TeenPatti|NoThreeSquare", test)]
+
+
+def flags_spelt(source):
+    commands = parser()._subparsers._group_actions[0].choices.values()
+    flags = {flag for command in commands for action in command._actions for flag in action.option_strings}
+    return flags & set(re.findall(r"--[a-z-]+", source))
+
+
+@pytest.mark.parametrize(
+    ("check", "applies", "fault"),
+    [
+        (foreign_privates, lambda folder: True, "bet._pays"),
+        (kinds_asked_for, lambda folder: folder in ABOVE_GAMES, "isinstance(wager, Bet)"),
+        (flags_spelt, lambda folder: folder != "cli", "'give --total'"),
+    ],
+)
+def test_no_module_breaks_the_rule(check, applies, fault):
+    assert check(fault)
+    files = [path for path in SOURCE.rglob("*.py") if applies(path.relative_to(SOURCE).parts[0])]
+    assert {path: found for path in files if (found := check(path.read_text("utf-8")))} == {}
+
+
+def test_all_published_claims_and_recounts_belong_to_a_registered_game():
+    """The audit finds them by name, so a misnamed one would be left out in silence."""
+    claims = {path.stem for path in SOURCE.glob("evidence/audits/published/*.toml")}
+    recounts = {path.stem.replace("_", "-") for path in SOURCE.glob("evidence/recounts/*.py")} - {"--init--", "recount"}
+    assert {"bend-register", "no-three-square", "teen-patti"} <= recounts <= claims <= BUILT_IN.keys()
+
+
+def test_a_new_game_needs_only_a_line_in_the_registry(monkeypatch, command, save):
+    class Coin(ov.Game):
+        name, bets = "coin", {"heads": ov.Bet.from_multipliers([0, "1.94"])}
+
+    monkeypatch.setitem(BUILT_IN, "coin", Coin)
+    assert "97/100" in command("sheet", "coin")[1]
+    assert command("audit", save("claims.toml", 'game = "coin"\nclaims.heads.rtp = "97%"'))[0] == 0
+    assert [command("certify", "coin", "-o", "coin.json")[0], command("check", "coin.json")[0]] == [0, 0]
