@@ -1,3 +1,4 @@
+import decimal
 import importlib
 import io
 import multiprocessing
@@ -88,7 +89,7 @@ def test_ctrl_c_stops_the_command(save):
 
 
 SHIPPED = """
-import enum, settings
+import decimal, enum, os, settings
 NEED, MEMO = 9, {}
 class Side(enum.Enum):
     LOW, HIGH = 0, 1
@@ -99,6 +100,8 @@ def memoised(dice): return MEMO.setdefault(sum(dice), wins(dice))
 def imports(dice):
     import settings
     return sum(dice) > settings.MARGIN
+def by_environment(dice): return os.environ.get("SHIPPED_BONUS")
+def rounded(dice): return decimal.Decimal(sum(dice)) / 7
 def by_rank(hand): return hand[0].rank >= NEED
 """
 
@@ -144,3 +147,13 @@ def test_a_memo_that_a_worker_fills_is_no_obstacle(spawned):
     with warnings.catch_warnings(action="error"):
         assert DICE.tally(game.memoised, executor=pool) == DICE.tally(game.wins)
     assert not game.MEMO
+
+
+def test_a_workers_environment_and_decimal_context_count_too(spawned, monkeypatch):
+    game, pool = spawned
+    assert DICE.tally(game.by_environment, executor=pool) == {None: 36}
+    monkeypatch.setenv("SHIPPED_BONUS", "5")
+    with pytest.warns(RuntimeWarning, match="SHIPPED_BONUS"):
+        assert DICE.tally(game.by_environment, executor=pool) == {"5": 36}
+    with decimal.localcontext(prec=2):
+        assert min(DICE.tally(game.rounded, executor=pool)) == decimal.Decimal("0.29")

@@ -1,5 +1,6 @@
 """Running the pieces of a count, here or on an executor."""
 
+import decimal
 import pickle
 import threading
 import uuid
@@ -30,6 +31,7 @@ class _Job:
 
     def __init__(self, work: Callable[[Any], Any], code: object) -> None:
         self.work, self.code, self.token = work, code, uuid.uuid4()
+        self.decimals = decimal.getcontext().copy()  # Each thread has its own, so it goes with the work.
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
@@ -62,7 +64,8 @@ class _Call:
         if self._has_crossed and (name := self._job.difference()):
             return _Stale(name)
         try:
-            return self._job.work(self._piece)
+            with decimal.localcontext(self._job.decimals):
+                return self._job.work(self._piece)
         except Unsafe as unsafe:  # Some executors take what is no Exception for the death of the worker.
             return unsafe
 

@@ -39,6 +39,15 @@ def machine(start, *steps):
         ("pass", ["self.rng, self.hit = rng, hit", "return self.hit"]),
         ("self.table = None", ["if self.table is None: self.table = [False, True]", "return self.table[hit]"]),
         ("self.memo = {}", ["return self.memo.setdefault(hit, hit)"]),
+        (
+            "self.hand = []",
+            ["self.hand.clear()", "self.hand.append(hit)", "return any(self.hand) and len(self.hand) == 1"],
+        ),
+        (
+            "self.memo = collections.OrderedDict()",
+            ["if hit not in self.memo: self.memo[hit] = hit", "return self.memo[hit]"],
+        ),
+        ("self.lock = __import__('threading').Lock()", ["with self.lock: return hit"]),
         ("self.spare = random.Random()", ["return hit if isinstance(rng, random.Random) else self.spare.random()"]),
     ],
 )
@@ -71,6 +80,26 @@ def test_state_that_cannot_matter_is_admitted(start, steps):
         ("self.seen = {}", ["new = hit not in self.seen", "self.seen[hit] = 1", "return new"]),
         ("self.memo = {}", ["return self.memo.setdefault('any', hit)"]),
         ("self.first = None", ["if self.first is None: self.first = hit", "return self.first"]),
+        ("self.seen = {}", ["self.seen[rng.randrange(6)] = 1", "return hit and len(self.seen) == 3"]),
+        (
+            "self.seen = {}",
+            ["if hit: self.seen[rng.randrange(2)] = 1", "return 0 in self.seen and 1 not in self.seen and not hit"],
+        ),
+        (
+            "self.a = self.b = None",
+            [
+                "n = rng.randrange(3)",
+                "if n == 1: self.a = True",
+                "if n == 2: self.b = True",
+                "return not n and self.a and not self.b or None",
+            ],
+        ),
+        ("self.hand = [1]", ["if hit: self.hand.clear()", "return len(self.hand)"]),
+        ("self.count = np.zeros(1)", ["np.add.at(self.count, 0, 1)", "return bool(self.count[0] > 10**6)"]),
+        ("self.count = np.zeros(9999)", ["self.count[0] += 1", "return bool(self.count[0] > 10**6)"]),
+        ("pass", ["rng.misses = getattr(rng, 'misses', 0) + 1", "return rng.misses > 9"]),
+        ("self.pay = functools.cache(lambda: self.rate)", ["self.rate = 1 + hit", "return self.pay()"]),
+        ("self.first = functools.cache(lambda rng: rng.randrange(2))", ["return self.first(rng)"]),
         ("self.shoe = list(range(9999))", ["return heapq.heappop(self.shoe) > 9000"]),
     ],
 )
@@ -149,7 +178,6 @@ def test_the_librarys_own_games_can_be_used():
         ("seen = collections.defaultdict(int)", "seen[len(seen)]", "len(seen) > 1"),
         ("log = []", "locals()['log'].append(1)", "len(locals()['log']) > 1"),
         ("total = np.zeros(1)", "np.add(total, 1, out=total)", "bool(total[0] > 1)"),
-        ("rng.turns = 0", "rng.turns += 1", "rng.turns > 1"),
         ("n = 0; peek = lambda: n", "n += 1", "peek() > 1"),
     ],
 )
@@ -157,6 +185,20 @@ def test_a_turn_that_advances_hidden_state_is_no_redraw(before, turn, result):
     play = module(f"def play(rng):\n {before}\n while rng.randrange(2):\n  {turn}\n return {result}").play
     with pytest.raises(ov.OddsError, match="solve|locals"):
         ov.explore(play)
+
+
+def test_a_cached_draw_in_a_loop_is_drawn_once():
+    source = """
+class Board:
+    def __init__(self, rng): self.rng = rng
+    @functools.cache
+    def mine(self): return self.rng.randrange(2)
+def play(rng):
+    board = Board(rng)
+    while board.mine() and rng.randrange(2): pass
+    return board.mine()
+"""
+    assert ov.explore(module(source).play).probability(1) == F(1, 2)
 
 
 def test_a_redraw_may_keep_count_of_itself_and_build_things():

@@ -3,6 +3,7 @@
 import abc
 import bdb
 import collections
+import contextlib
 import cProfile
 import enum
 import functools
@@ -126,6 +127,33 @@ def imports_inside(x):
     return Fraction(sum(x) % 3, 2)
 
 
+class Round:
+    def __init__(self):
+        self.rate = 1
+
+    @functools.cache  # noqa: B019
+    def pay(self, total):
+        return self.rate * (total > 3)
+
+    def paid_twice(self, total):
+        self.pay(17)
+        self.rate = 2
+        return self.pay(total)
+
+
+@contextlib.contextmanager
+def doubling():
+    yield 2
+
+
+def in_a_block(x):
+    with doubling() as rate:
+        return rate * x[0]
+
+
+SCRAMBLED = set(range(0, 6400, 32))  # What is left of it lies in a far larger table than a copy would have.
+SCRAMBLED -= set(range(0, 6400, 32)) - {32, 96, 256, 1056, 2048, 3008, 6368}
+FROZEN = frozenset([7, 15, 23, 31])
 SLOT, SYMBOLS, WILD, SECOND = Slot(), list(Symbol), frozenset({Token(1), Token(2)}), operator.itemgetter(1)
 OTHER = module("RATE = 3\ndef pay(total): return total * RATE")
 STRIP, VALUES = np.array([3, 1, 4, 1, 5, 9, 2]), {"a": 1, "b": 5}.values()
@@ -149,6 +177,9 @@ CIRCLE["itself"] = (CIRCLE,)
         lambda x: int(STRIP[x[0]]) + CIRCLE["itself"][0]["pays"][x[1] % 2],
         lambda x: all(n > 1 for n in x) or any(n == 6 for n in x) or tuple(n % 2 for n in x),
         lambda x: with_debugging(sum(x)),
+        lambda x: list(SCRAMBLED)[x[0]] * 1000 + next(iter(SCRAMBLED - {x[1]})) + next(iter(FROZEN)),
+        lambda x: Round().paid_twice(sum(x)),
+        in_a_block,
         functools.partial(functools.reduce, operator.add),
         imports_inside,
     ],
@@ -199,6 +230,7 @@ def rarely(expression):
         ("import inspect\n" + rarely("inspect.isclass(n)"), "inspect.isclass"),
         ("import itertools\nticks = itertools.count()\n" + rarely("next(ticks)"), "an iterator"),
         ("import heapq\nHEAP = list(range(999))\n" + rarely("heapq.heappop(HEAP)"), "changes HEAP"),
+        ("import numpy\nROW = numpy.array([1, 2])\n" + rarely("int(ROW[n > 0].sum())"), "mask"),
         ("PAYS = [1]\n" + rarely("PAYS.append(n) or PAYS.pop()"), "changes PAYS"),
         ("class A:\n def __del__(self): pass\n" + rarely("bool(A())"), "A"),
     ],
@@ -223,6 +255,18 @@ def test_a_cached_object_is_read_as_the_user_left_it():
     game = module("import functools\n@functools.cache\ndef rules(): return {'need': 99}")
     game.rules()["need"] = 18
     assert SPACE.tally(lambda x: sum(x) >= game.rules()["need"], engine="traced")[True] == 1
+
+
+def test_a_stale_cache_is_not_gone_round():
+    for decorator in ("cache", "lru_cache(maxsize=99, typed=True)"):
+        game = module(f"import functools\nPAY = 5\n@functools.{decorator}\ndef pay(total): return PAY * (total > 16)")
+        game.pay(17)
+        assert SPACE.tally(lambda x, game=game: game.pay(sum(x))).engine == "traced"
+        game.pay.cache_clear()
+        game.pay(17)
+        game.PAY = 9
+        counts = SPACE.tally(lambda x, game=game: game.pay(sum(x)))
+        assert (counts[5], counts[9], "stale" in counts.reason) == (3, 1, True)
 
 
 def test_the_spot_check_catches_a_fault_that_no_witness_shows(monkeypatch):

@@ -15,7 +15,7 @@ from oddsverify.counting.engines.exploring.ledger import Again, Ledger
 from oddsverify.counting.engines.exploring.leftovers import reads_leftover
 from oddsverify.counting.engines.exploring.trials import StartOver, Trials
 from oddsverify.counting.engines.exploring.twin import Findings
-from oddsverify.counting.engines.exploring.walks import Endless, Fork, Options, Replay, Walk, Wide, impure
+from oddsverify.counting.engines.exploring.walks import Endless, Fork, Options, Replay, Walk, impure
 from oddsverify.counting.engines.guard.bytecode import unreadable
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.progress import progress
@@ -45,7 +45,7 @@ class _Explorer:
     def _replayed(self, walk: Walk) -> Any:
         """The real function's result, which must be the same at both ends of every wide draw."""
         results = []
-        for end in (0, -1) if any(isinstance(value, Wide) for _, value in walk.draws) else (0,):
+        for end in (0, -1) if walk.has_wide_draw else (0,):
             replay = Replay(walk, end)
             results.append(run_on(self._play, replay))
             if len(replay.draws) < len(walk.draws):
@@ -151,10 +151,13 @@ def explore(play: Callable[[random.Random], U], *, limit: int = 1_000_000) -> Di
     findings = Findings()
     try:
         counts = _explore(play, findings, limit)
-        if memos := findings.leftovers.memos:
-            findings.leftovers.memos_are_full = True  # The real function has now been down every path.
+        memos = findings.leftovers.memos
+        if len(latches := memos.latches()) > 1:
+            raise Unsafe(reads_leftover(" and ".join(latches)))
+        if memos.names:
+            memos.are_full = True  # The real function has now been down every path.
             if not _same_chances(counts, _explore(play, findings, limit)):
-                raise Unsafe(reads_leftover(" or ".join(sorted(memos))))
+                raise Unsafe(reads_leftover(" or ".join(sorted(memos.names.values()))))
     except Unsafe as unsafe:
         raise OddsError(
             f"explore cannot rule out other randomness or state, as {unsafe}: take every draw from the generator "

@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any, NoReturn
 
 from oddsverify.counting.engines.exploring.choices import SMALLEST_CHANCE, exact_shares, too_fine
-from oddsverify.counting.engines.exploring.lazy import SUPPORTED, Lazy, made_real
-from oddsverify.counting.engines.exploring.walks import Options, Run, Stop, Walk, Wide, size
+from oddsverify.counting.engines.exploring.lazy import Lazy, made_real
+from oddsverify.counting.engines.exploring.walks import Options, Run, Stop, Walk, Wide, impure, size
 from oddsverify.counting.outcomes import unhashable
 from oddsverify.errors import OddsError, short_repr
 
@@ -29,11 +29,20 @@ def _weighted(weights: Sequence[Any]) -> Options:
 class IdealRandom(random.Random):
     """Bad arguments raise what the real generator raises, since the game may rely on that."""
 
+    _run: Run
+
     def __new__(cls, run: Run) -> "IdealRandom":
         return super().__new__(cls, 0)  # type: ignore[call-arg]
 
     def __init__(self, run: Run) -> None:
-        self._run = run
+        vars(self)["_run"] = run
+
+    # A game is handed the same generator round after round, so anything kept on it or under it outlives the call.
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        self._run.stop(impure(f"it sets rng.{name}"))
+
+    def __hash__(self) -> NoReturn:
+        self._run.stop(impure("it uses the generator as a key"))
 
     def _uniform(self, call: tuple[Any, ...], values: range, *steps: Callable[[Any], Any]) -> Any:
         if size(values) <= WIDE:
@@ -147,9 +156,7 @@ def run_on(play: Callable[[Any], Any], run: Run) -> Any:
         pass
     except Exception as error:
         if not run.error:
-            is_open = isinstance(run, Walk) and any(isinstance(value, Wide) for _, value in run.draws)
-            hint = f". {SUPPORTED}" if is_open and isinstance(error, TypeError) else ""
-            raise OddsError(f"the function raised {short_repr(error, 200)} after {run.story()}{hint}") from error
+            raise OddsError(f"the function raised {short_repr(error, 200)} after {run.story()}") from error
     if run.error:
         raise run.error
     return result

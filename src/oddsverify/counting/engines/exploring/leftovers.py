@@ -4,9 +4,9 @@ Shipped code often writes to objects that outlive the call. Three kinds of writi
 
 - A *counter* or a log is added to and never consulted. It is replaced by a `Leftover`, which can be
   added to, and ends the exploration if it is used for anything else.
-- A *scratch* variable is set in each run before it is read. It is removed before each run.
-- A *memo* gains entries, or is set once. Each path must give the same with it as it is now, while it
-  fills, and once it is full. A large table that one run builds is tried only in the last two ways.
+- A *scratch* variable is set in each run before it is read, so it is removed before each run. A container
+  is scratch too, if each run clears it first.
+- A *memo* gains entries, or is set once; `memos` has the rules.
 """
 
 from collections.abc import Callable
@@ -14,16 +14,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
-from oddsverify.counting.engines.guard import holders, known
-from oddsverify.counting.engines.guard.scopes import Scope
-from oddsverify.counting.engines.guard.snapshots import ABSENT, Change, same
+from oddsverify.counting.engines.exploring.memos import Memos, Place, is_fill
+from oddsverify.counting.engines.guard import holders
+from oddsverify.counting.engines.guard.snapshots import Change
 from oddsverify.counting.engines.guard.tripwires import Alarm, Tripwire, trip
-
-_TABLE = 200
-
-Place = tuple[int, str | None]  # The id of one of the user's objects, and an attribute of it, or None for its items.
 
 
 def reads_leftover(name: str) -> str:
@@ -50,38 +44,68 @@ class Leftover(Tripwire):
         trip(self)
 
 
-def write_only(original: Any, alarm: Alarm, name: str) -> Tripwire:
-    """In place of a container that runs add to. While it holds only numbers, its entries read as a `Leftover`."""
-    entry = Leftover(0, alarm, reads_leftover(name))
-    is_counter = issubclass(type(original), (dict, list))
-    values = holders.items_of(original)[1::2] if issubclass(type(original), dict) else holders.items_of(original)
-    facts = {"all numbers": is_counter and all(map(_is_number, values)), "read": False}
+_READS = "__len__ __iter__ __reversed__ __contains__ __bool__ __eq__ __add__ __radd__ __delitem__ __repr__ __str__"
 
-    def write(*values: Any) -> None:
-        facts["all numbers"] &= _is_number(values[-1])
-        if facts["read"] and not facts["all numbers"]:
-            trip(entry)
 
-    def read(key: Any, default: Any = None) -> Leftover:
-        facts["read"] = True
-        write(default)
-        return entry
+class UsedContainer:
+    """`proxy` takes the place of a container that runs write to.
 
-    methods: dict[str, Callable[..., Any]] = {"append": write, "appendleft": write, "add": write, "get": read}
+    It can be added to. While it holds only numbers, its entries read as a `Leftover`. Once a run has cleared it,
+    it is a new container for the rest of that run, and `touched` is told of each use.
+    """
 
-    class WriteOnly(Tripwire):
-        __slots__ = ()
+    def __init__(self, original: Any, alarm: Alarm, name: str, touched: Callable[[], None]) -> None:
+        self._original, self._touched = original, touched
+        self._entry = Leftover(0, alarm, reads_leftover(name))
+        items = holders.items_of(original)
+        values = items[1::2] if issubclass(type(original), dict) else items
+        self._all_numbers = issubclass(type(original), (dict, list)) and all(map(_is_number, values))
+        self._was_read = False
+        self._cleared: Any = None
 
-        def __getattribute__(self, name: str) -> Any:
-            return methods.get(name) or trip(self)
+        def forwarding(name: str) -> Callable[..., Any]:
+            return lambda _, *args: self._method(name)(*args)
 
-        def __getitem__(self, key: Any) -> Leftover:
-            return read(key, 0)
+        members = {name: forwarding(name) for name in ("__getitem__", "__setitem__", *_READS.split())}
+        members |= {"__slots__": (), "__getattribute__": lambda _, name: self._method(name)}  # type: ignore[dict-item]
+        self.proxy = type("WriteOnly", (Tripwire,), members)(original, alarm, reads_leftover(name))
 
-        def __setitem__(self, key: Any, value: Any) -> None:
-            write(value)
+    def end_run(self) -> None:
+        self._cleared = None
 
-    return WriteOnly(original, alarm, reads_leftover(name))
+    def _method(self, name: str) -> Any:
+        if self._cleared is not None:
+            self._touched()
+            return self._forwarded(name)
+        if name in ("append", "appendleft", "add", "__setitem__"):
+            return self._write
+        methods: dict[str, Callable[..., Any]] = {
+            "get": self._read,
+            "__getitem__": lambda key: self._read(key, 0),
+        }
+        if type(self._original) in (list, dict, set):
+            methods["clear"] = self._clear
+        return methods.get(name) or trip(self._entry)
+
+    def _forwarded(self, name: str) -> Any:
+        if name == "__bool__":
+            return lambda: bool(self._cleared)
+        return (lambda other: other + self._cleared) if name == "__radd__" else getattr(self._cleared, name)
+
+    def _clear(self) -> None:
+        self._touched()
+        self._write(None)  # What it is then filled with may be anything.
+        self._cleared = type(self._original)()
+
+    def _write(self, *values: Any) -> None:
+        self._all_numbers &= _is_number(values[-1])
+        if self._was_read and not self._all_numbers:
+            trip(self._entry)
+
+    def _read(self, key: Any, default: Any = None) -> Leftover:
+        self._was_read = True
+        self._write(default)
+        return self._entry
 
 
 @dataclass
@@ -90,9 +114,8 @@ class Leftovers:
 
     counters: dict[Place, str] = field(default_factory=dict)
     scratch: dict[Place, str] = field(default_factory=dict)
-    memos: set[str] = field(default_factory=set)
-    memos_are_full: bool = False
-    _owners: list[Any] = field(default_factory=list)  # So that their ids stay their own.
+    memos: Memos = field(default_factory=Memos)
+    _owners: dict[int, Any] = field(default_factory=dict)  # So that their ids stay their own.
 
     def names(self) -> str:
         return " or ".join(sorted({*self.counters.values(), *self.scratch.values()}))
@@ -102,10 +125,10 @@ class Leftovers:
         place = id(owner), change.name
         if place in self.scratch or (place in self.counters and _is_number(change.after)):
             return False
-        if _fills(change) and not self.memos_are_full:
-            self.memos.add(name)
-            return False
-        self._owners.append(owner)
+        self._owners[id(owner)] = owner
+        if is_fill(change) and not self.memos.are_full:
+            return self.memos.note(place, change, name)
+        self.memos.at_first.pop(place, None)
         if change.name is None or (_is_number(change.before) and _is_number(change.after)):
             self.counters[place] = name
             return True
@@ -114,19 +137,3 @@ class Leftovers:
         if not isinstance(owner, type) and change.name not in holders.slots_of(type(owner)):
             self.scratch |= {(id(kind), change.name): name for kind in type(owner).__mro__}  # No default shows through.
         return True
-
-
-def is_table(fill: Change) -> bool:
-    """Whether a memo gained so much at once that it is a table built on first use; or it is a cache of ours."""
-    if fill.name is None:
-        return len(fill.after) - len(fill.before) > 2 * _TABLE
-    kind = type(fill.holder)
-    if known.is_ours(kind) and known.is_library_class(kind) and kind is not Scope:
-        return True
-    return (fill.after.size if type(fill.after) is np.ndarray else len(holders.items_of(fill.after))) > _TABLE
-
-
-def _fills(change: Change) -> bool:
-    if change.name is not None:
-        return change.before is None or change.before is ABSENT
-    return issubclass(type(change.holder), dict) and same(change.before, change.after[: len(change.before)])

@@ -7,6 +7,7 @@ goes on to the limit on draws.
 """
 
 import inspect
+import random
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
@@ -18,9 +19,8 @@ import numpy as np
 from oddsverify.counting.engines.exploring.generator import IdealRandom
 from oddsverify.counting.engines.exploring.lazy import Lazy
 from oddsverify.counting.engines.exploring.loops import checkpoints
-from oddsverify.counting.engines.exploring.walks import Run, Walk, Wide
+from oddsverify.counting.engines.exploring.walks import Walk, Wide
 from oddsverify.counting.engines.guard import holders, known
-from oddsverify.counting.engines.guard.scopes import TWIN_MARK
 from oddsverify.counting.engines.guard.snapshots import Snapshot
 from oddsverify.counting.engines.guard.tripwires import is_tripwire
 from oddsverify.counting.engines.guard.twin import Twin
@@ -28,6 +28,7 @@ from oddsverify.counting.engines.guard.watching import ErrorWatch, Hook, is_user
 
 _VALUES = (int, bool, str, bytes, Fraction)
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_RANDBELOW = vars(random.Random)["_randbelow_with_getrandbits"].__code__  # It redraws, and games do call it.
 _UNSET = object()
 
 
@@ -35,8 +36,8 @@ class _Visit(NamedTuple):
     depth: int
     variables: list[Any]
     objects: Snapshot
-    arrays: list[tuple[Any, bytes]]
-    written: int | None  # How often the twin's sealed tables had been written to; None if the twin was as new.
+    was_new: bool  # Whether the twin was as it had been made.
+    writes: tuple[int, int]  # How many it had seen, to sealed containers and to what lasts for one run.
     wide: list[tuple[Wide, range]]
 
 
@@ -44,11 +45,18 @@ def _same(a: Any, b: Any) -> bool:
     return a is b or (type(a) is type(b) and type(a) in _VALUES and a == b)
 
 
+def _is_inert(thing: Any) -> bool:
+    """Whether a game has no way to keep anything in it. How far a wide draw has narrowed is looked at apart."""
+    if type(thing) is FunctionType:
+        return known.is_library_function(thing)
+    if known.is_class(thing):
+        return known.is_library_class(thing)
+    return type(thing) in (Lazy, IdealRandom) or is_tripwire(thing)
+
+
 def _held_by(thing: Any) -> Iterable[Any] | None:
     """What an object that was made during the run holds, or None if that cannot be seen."""
     kind = type(thing)
-    if kind is FunctionType and known.is_ours(thing) and TWIN_MARK not in thing.__globals__:
-        return []
     if kind is FunctionType:
         defaults = [*(thing.__defaults__ or ()), *(thing.__kwdefaults__ or {}).values()]
         return [*(thing.__closure__ or ()), *defaults, *vars(thing).values()]
@@ -58,9 +66,9 @@ def _held_by(thing: Any) -> Iterable[Any] | None:
         return [thing.__self__, thing.__func__]
     if kind is BuiltinFunctionType:
         return [thing.__self__]
-    if known.is_class(thing):
-        return [] if known.is_library_class(thing) else None
-    if kind in (CellType, IdealRandom) or known.is_transparent(kind):
+    if kind is np.ndarray:
+        return None if thing.dtype.hasobject else []
+    if kind is CellType or known.is_transparent(kind):
         return [kind, *holders.items_of(thing), *holders.attributes_of(thing).values()]
     return None
 
@@ -72,10 +80,10 @@ class RedrawWatch:
         self._walk, self._twin, self._errors = walk, twin, errors
 
     def entered(self, frame: FrameType, event: str, argument: Any) -> Hook | None:
-        code = frame.f_code
-        is_generators = frame.f_globals.get("__name__") == "random"  # Random._randbelow redraws.
-        if code.co_flags & _RESUMABLE or not (is_generators or is_users(frame)) or not (points := checkpoints(code)):
-            return self._errors.entered(frame, event, argument)
+        if not is_users(frame) and frame.f_code is not _RANDBELOW:
+            return None
+        if frame.f_code.co_flags & _RESUMABLE or not (points := checkpoints(frame.f_code)):
+            return self._errors.entered(frame, event, argument) if self._twin.has_handlers else None
         visits: dict[int, _Visit | None] = {}
 
         def stepped(frame: FrameType, event: str, argument: Any) -> Hook:
@@ -97,7 +105,7 @@ class RedrawWatch:
         return stepped
 
     def _visit(self, variables: list[Any]) -> _Visit | None:
-        objects, arrays, twin = Snapshot([]), [], self._twin
+        objects, twin = Snapshot([]), self._twin
         changed = twin.snapshot.changes()
         for holder in twin.snapshot.holders() if changed else ():
             objects.add(holder)
@@ -108,15 +116,13 @@ class RedrawWatch:
             if kind in known.ATOMS or id(thing) in seen or twin.owns(thing) or known.is_shared(thing):
                 continue
             seen.add(id(thing))
-            if kind is np.ndarray and not thing.dtype.hasobject:
-                arrays.append((thing, thing.tobytes()))
-            elif not (issubclass(kind, (Lazy, Run)) or is_tripwire(thing)):
+            if not _is_inert(thing):
                 if (held := _held_by(thing)) is None:
                     return None
                 objects.add(thing)
                 waiting += held
         wide = [(value, value.values) for _, value in self._walk.draws if isinstance(value, Wide)]
-        return _Visit(self._walk.depth, variables, objects, arrays, len(twin.written) if changed else None, wide)
+        return _Visit(self._walk.depth, variables, objects, not changed, (len(twin.written), twin.unseen_writes), wide)
 
     def _is_unchanged(self, before: _Visit, variables: list[Any]) -> bool:
         twin = self._twin
@@ -124,7 +130,7 @@ class RedrawWatch:
             before.depth < self._walk.depth
             and all(map(_same, before.variables, variables))
             and all(wide.values == values for wide, values in before.wide)
-            and (not twin.snapshot.changes() if before.written is None else before.written == len(twin.written))
-            and all(array.tobytes() == content for array, content in before.arrays)
-            and not before.objects.changes()
+            and before.writes == (len(twin.written), twin.unseen_writes)
+            and (not before.was_new or twin.is_unchanged())
+            and not before.objects.changes(thorough=True)
         )

@@ -7,15 +7,16 @@ from typing import Any
 
 from oddsverify.counting.engines.exploring.generator import run_on
 from oddsverify.counting.engines.exploring.lazy import SUPPORTED
-from oddsverify.counting.engines.exploring.leftovers import is_table, reads_leftover
+from oddsverify.counting.engines.exploring.leftovers import reads_leftover
+from oddsverify.counting.engines.exploring.memos import is_fill, is_table
 from oddsverify.counting.engines.exploring.redraws import RedrawWatch
 from oddsverify.counting.engines.exploring.twin import ExploringTwin, Findings
-from oddsverify.counting.engines.exploring.walks import Replay, Walk, Wide
+from oddsverify.counting.engines.exploring.walks import Replay, Walk
 from oddsverify.counting.engines.guard.bytecode import unreadable
 from oddsverify.counting.engines.guard.snapshots import Change, Sealed
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.guard.watching import ErrorWatch, watched
-from oddsverify.errors import OddsError
+from oddsverify.errors import OddsError, short_repr
 
 _FRESH_TWINS = 3
 _MISSING = (AttributeError, NameError)  # What reading a scratch variable raises, once it has been removed.
@@ -31,6 +32,7 @@ class Trials:
     def __init__(self, play: Callable[[Any], Any], findings: Findings, loops: bool) -> None:
         self._play, self._findings, self._loops = play, findings, loops
         findings.sees_through = findings.sees_through or unreadable()
+        findings.leftovers.memos.start_over()
         self._fresh_twins = 0
         self._make_twin()
 
@@ -56,21 +58,31 @@ class Trials:
             failure = error
         walk.over = True
         self.twin.alarm.check()
+        if not failure and walk.back is None:
+            self.twin.check_memos()
         self._undo(self.twin.snapshot.changes())
         if findings != before:  # It came to light with a function of another module.
             raise StartOver
         if failure:
             self.finish()  # A write that went unannounced may be the cause.
-            if failure.__cause__ and findings.leftovers.names() and not self._really_fails(walk):
-                raise Unsafe(reads_leftover(findings.leftovers.names()))
+            if failure.__cause__ and not self._really_fails(walk):
+                raise self._not_its_own(failure, walk)
             raise failure
         if not errors.seen.isdisjoint(_MISSING) or (errors.seen and findings.leftovers.counters):
             raise Unsafe(reads_leftover(findings.leftovers.names()))
-        if errors.seen and any(isinstance(value, Wide) for _, value in walk.draws):
+        if errors.seen and walk.has_wide_draw:
             raise OddsError(
                 f"after {walk.story()}, the function caught a TypeError, perhaps a wide draw's. {SUPPORTED}"
             )
         return result
+
+    def _not_its_own(self, failure: OddsError, walk: Walk) -> BaseException:
+        """For an error that a trial raised and the real function does not."""
+        if names := self._findings.leftovers.names():
+            return Unsafe(reads_leftover(names))
+        if isinstance(failure.__cause__, TypeError) and walk.has_wide_draw:
+            return OddsError(f"after {walk.story()}, a wide draw caused {short_repr(failure.__cause__)}. {SUPPORTED}")
+        return Unsafe(f"a trial on a copy of it raised {short_repr(failure.__cause__)}")
 
     def _really_fails(self, walk: Walk) -> bool:
         try:
@@ -84,8 +96,10 @@ class Trials:
         voids = [leftovers.note(one, twin.original(one.holder), twin.describe(one)) for one in changes]
         if any(voids):
             raise StartOver
+        self._has_built |= any(is_fill(one) and is_table(one) for one in changes) and not leftovers.memos.are_full
+        leftovers.memos.count_run()
         twin.snapshot.undo(changes)
-        self._has_built |= bool(changes and leftovers.memos) and any(map(is_table, changes))
+        twin.end_run()
 
     def catch_up(self) -> None:
         """After a real run. If that built a table, a new twin saves building it again in every trial."""
@@ -94,7 +108,8 @@ class Trials:
             self._make_twin()
 
     def finish(self) -> None:
-        unannounced = [one.holder for one in self.twin.snapshot.changes(thorough=True)]
-        self._findings.unsealed |= {id(self.twin.original(one)) for one in unannounced if isinstance(one, Sealed)}
-        if unannounced:
+        """After the last run."""
+        if unannounced := self.twin.snapshot.changes(thorough=True):
+            self._findings.unsealed |= {id(self.twin.original(change.holder)) for change in unannounced}
+            self._undo([change for change in unannounced if not isinstance(change.holder, Sealed)])
             raise StartOver

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 from oddsverify.counting.engines.exploring.lazy import Lazy, made_real
-from oddsverify.counting.engines.exploring.leftovers import Leftover, Leftovers, reads_leftover, write_only
-from oddsverify.counting.engines.guard import bytecode
+from oddsverify.counting.engines.exploring.leftovers import Leftover, Leftovers, UsedContainer, reads_leftover
+from oddsverify.counting.engines.exploring.memos import watching_members
+from oddsverify.counting.engines.guard import bytecode, known
 from oddsverify.counting.engines.guard.bytecode import Reading
-from oddsverify.counting.engines.guard.snapshots import Sealed
+from oddsverify.counting.engines.guard.snapshots import ABSENT, Sealed
 from oddsverify.counting.engines.guard.tripwires import is_tripwire, trip
 from oddsverify.counting.engines.guard.twin import Twin, is_object
 
 # Those that touch no file and draw nothing. The user's functions that they hold or are given are the twin's.
 _OUR_FUNCTIONS = {"cards", "exact", "format_number", "judge", "session", "solve"}
-_OUR_PACKAGES = ("arithmetic", "counting", "wagers", "solver", "games")
+_OUR_PACKAGES = ("arithmetic", "counting", "wagers", "solver", "games", "frozen")
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Findings:
     """What has been learnt of a function. Most of it changes how its twin is made, or its draws."""
 
     leftovers: Leftovers = field(default_factory=Leftovers)
-    unsealed: set[int] = field(default_factory=set)  # The ids of large lists that it writes to through code in C.
+    unsealed: set[int] = field(default_factory=set)  # The ids of containers that it writes to unannounced.
     has_handlers: bool = False
     compares_identities: bool = False
     sees_through: str | None = None  # Why no draw may be a stand-in.
@@ -31,7 +32,35 @@ class Findings:
 class ExploringTwin(Twin):
     def __init__(self, findings: Findings) -> None:
         self._findings, self._leftovers = findings, findings.leftovers
+        self._at_first = {} if self._leftovers.memos.are_full else dict(self._leftovers.memos.at_first)
+        self._used: list[UsedContainer] = []
+        self._our_caches: set[int] = set()
+        self._missed: list[tuple[Any, Any]] = []
         super().__init__()
+
+    def is_stand_in(self, value: Any) -> bool:
+        return type(value) is Lazy
+
+    def _touch(self) -> None:
+        self.unseen_writes += 1
+
+    def _misuses_memo(self, memo: Any) -> NoReturn:
+        self.alarm.trip(reads_leftover(self._leftovers.memos.names[id(self.original(memo)), None]))
+
+    def check_memos(self) -> None:
+        """After a run: whatever it sought in a memo and did not find, it must have put there."""
+        for memo, key in self._missed:
+            if not dict.__contains__(memo, key):
+                self._misuses_memo(memo)
+
+    def end_run(self) -> None:
+        super().end_run()
+        self._missed.clear()
+        for container in self._used:
+            container.end_run()
+
+    def held_items(self, container: Any) -> list[Any]:
+        return super().held_items(container)[: self._at_first.get((id(container), None))]
 
     def substitutes(self) -> dict[Any, Any]:
         def real_type(thing: Any, *rest: Any) -> Any:
@@ -71,21 +100,29 @@ class ExploringTwin(Twin):
         return ours.__name__ in _OUR_FUNCTIONS
 
     def container_type(self, original: Any) -> type:
+        if (id(original), None) in self._at_first and id(original) not in self._our_caches:
+            return self.sealed_type(type(original), watching_members(type(original), self._missed, self._misuses_memo))
         return type(original) if id(original) in self._findings.unsealed else super().container_type(original)
 
     def hides(self, owner: Any, name: str) -> bool:
         title = self._leftovers.scratch.get((id(owner), name))
         if title and hasattr(type(owner), "__getattr__") and not isinstance(owner, type):
             self.alarm.trip(reads_leftover(title))
-        return bool(title)
+        return bool(title) or self._at_first.get((id(owner), name)) is ABSENT
 
     def held(self, owner: Any, name: str, value: Any) -> Any:
+        if (id(owner), name) in self._at_first:
+            return None
+        if type(value) is dict and known.is_ours(type(owner)) and known.is_library_class(type(owner)):
+            self._our_caches.add(id(value))
         title = self._leftovers.counters.get((id(owner), name))
         return Leftover(value, self.alarm, reads_leftover(title)) if title else super().held(owner, name, value)
 
     def replacement(self, thing: Any) -> Any:
-        title = self._leftovers.counters.get((id(thing), None))
-        return write_only(thing, self.alarm, title) if title else super().replacement(thing)
+        if title := self._leftovers.counters.get((id(thing), None)):
+            self._used.append(UsedContainer(thing, self.alarm, title, self._touch))
+            return self._used[-1].proxy
+        return super().replacement(thing)
 
     def objection(self, reading: Reading, variables: Mapping[str, Any]) -> str | None:
         if operators := reading.special & bytecode.OPERATORS:

@@ -57,6 +57,10 @@ class Run:
     def wide(self, call: tuple[Any, ...], values: range) -> Wide | int:
         raise NotImplementedError
 
+    @property
+    def has_wide_draw(self) -> bool:
+        return any(isinstance(value, Wide) for _, value in self.draws)
+
     def diverged(self) -> OddsError:
         return impure(f"after {self.story()} it did not go on as before")
 

@@ -7,6 +7,7 @@ has a digest of each variable that the function can reach. Libraries count by th
 import enum
 import hashlib
 import importlib
+import os
 import pickle
 import sys
 from collections.abc import Iterable, Mapping
@@ -56,7 +57,20 @@ class _Survey:
             for owner, variables, name, title in waiting:
                 done.add((id(owner), name))
                 digests.add((title, self._digest(owner) + self._digest(variables[name])))
+        digests |= {(title, self._digest(value)) for title, value in self._environment()}
         return Fingerprint(frozenset(digests), frozenset(self._imported))
+
+    def _environment(self) -> Iterable[tuple[str, object]]:
+        """The environment variables that the code may name."""
+        for function in self._functions:
+            reading = bytecode.read(function.__code__)
+            if {"environ", "getenv"} & (reading.globals | reading.attributes):
+                texts = [
+                    one for code in bytecode.nested(function.__code__) for one in code.co_consts if type(one) is str
+                ]
+                yield from (
+                    (f"the environment variable {name}", os.environ.get(name)) for name in texts if name.isidentifier()
+                )
 
     def _variables(self) -> Iterable[tuple[Any, Mapping[str, Any], str, str]]:
         """The global variables that the code seen so far may read: by whom, where, and their short and full names."""

@@ -4,12 +4,16 @@ An object holds *attributes*, by name, and if it is a container, *items*. A dict
 and values by turns.
 """
 
+import hashlib
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain
 from types import CellType, MemberDescriptorType, SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from oddsverify.counting.engines.guard.known import CONTAINERS, VALUES, is_class
 
@@ -17,11 +21,13 @@ CONTENTS = "its value"  # The name of the one attribute of a closure's cell.
 _CACHES = ("__slotnames__", "__annotations__", "__annotations_cache__")  # Python adds these to a class by itself.
 
 
+@lru_cache(maxsize=512)
 def base_of(kind: type) -> Any:
     """The built-in type that objects of a class are at bottom."""
     return next((base for base in (*CONTAINERS, *VALUES) if issubclass(kind, base)), object)
 
 
+@lru_cache(maxsize=512)
 def slots_of(kind: type) -> dict[str, Any]:
     return {
         name: slot
@@ -90,6 +96,8 @@ def _remove(thing: Any, name: str) -> None:
 
 
 def items_of(thing: Any) -> list[Any]:
+    if type(thing) is np.ndarray:  # A digest will do, since an array is never put back.
+        return list(hashlib.sha256(thing.tobytes()).digest())
     base = base_of(type(thing))
     if base not in (*CONTAINERS, tuple, frozenset):
         return []

@@ -4,6 +4,7 @@ Each entry gives the same result for the same arguments, keeps nothing between c
 nothing but its arguments. Given a stand-in, it asks for the value or fails: it never decides by the type alone.
 """
 
+import heapq
 import importlib.machinery
 import re
 import sys
@@ -36,6 +37,8 @@ _NAMES = {
         property range repr reversed round set slice sorted staticmethod str sum super tuple zip hash
         __build_class__""",
     "math": _EVERYTHING,
+    "array": "array",
+    "colorsys": _EVERYTHING,
     "cmath": _EVERYTHING,
     "itertools": _EVERYTHING,
     "bisect": _EVERYTHING,
@@ -84,6 +87,7 @@ _PLAIN_CLASSES = {
     "typing": "Generic",
 }
 
+HEAP_FUNCTIONS = frozenset(id(getattr(heapq, name)) for name in heapq.__all__)
 CACHED = type(lru_cache(abs))
 
 # The modules that write methods into a user's dataclass, named tuple, enum or ordered class.

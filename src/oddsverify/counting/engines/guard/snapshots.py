@@ -7,11 +7,13 @@ from itertools import chain
 from types import CellType
 from typing import Any
 
+import numpy as np
+
 from oddsverify.counting.engines.guard import holders
 from oddsverify.counting.engines.guard.known import CONTAINERS
 
 ABSENT = object()
-LARGE = 500  # A container of more items is worth sealing.
+_LARGE = 5000  # A list or an array of more items is too slow to compare after every run.
 
 _MUTATORS = """__setitem__ __delitem__ __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ append extend insert pop
     popitem remove clear sort reverse update setdefault add discard difference_update intersection_update
@@ -22,7 +24,6 @@ class Sealed:
     """A list, dict or set that says when it is written to, so that it need not be compared after every run."""
 
     __slots__ = ()
-    written: list[Any]  # Each class has its own, where its objects put themselves.
 
 
 def sealed_type(base: Any, written: list[Any], members: dict[str, Any] | None = None) -> type:
@@ -35,7 +36,8 @@ def sealed_type(base: Any, written: list[Any], members: dict[str, Any] | None = 
 
         return method
 
-    mutators = {name: mutator(name) for name in _MUTATORS.split() if base in CONTAINERS and hasattr(base, name)}
+    names = [*_MUTATORS.split(), "move_to_end", "__missing__"]
+    mutators = {name: mutator(name) for name in names if base in CONTAINERS and hasattr(base, name)}
     disguise = {"__class__": property(lambda _: base), "__reduce_ex__": lambda self, _: (base, (base(self),))}
     return type(base.__name__, (Sealed, base), {"__slots__": ()} | mutators | disguise | (members or {}))
 
@@ -78,13 +80,12 @@ class _Glance:
         self._views: list[Any] = []  # Live, so they follow their holders.
         self._awkward: list[_Record] = []
         for record in records:
-            holder = record.holder
-            kind = holder.__class__ if issubclass(type(holder), Sealed) else type(holder)
+            holder, kind = record.holder, type(record.holder)
             if kind is dict:
                 self._views += [holder, holder.values()]
             elif kind in (list, set):
                 self._views.append(holder)
-            elif kind is CellType or holders.slots_of(kind) or issubclass(kind, CONTAINERS):
+            elif kind is CellType or holders.slots_of(kind) or issubclass(kind, (*CONTAINERS, np.ndarray)):
                 self._awkward.append(record)
             elif (namespace := holders.namespace_of(holder)) is not None:
                 self._views += [namespace, namespace.values()]
@@ -103,14 +104,28 @@ class Snapshot:
 
     def __init__(self, written: list[Any]) -> None:
         self._written = written
-        self._open: dict[int, _Record] = {}
+        self._open: dict[int, _Record] = {}  # These are compared after every run.
         self._sealed: dict[int, _Record] = {}
-        self._glance: _Glance | None = None  # Made only while every holder is as recorded.
+        self._glance: _Glance | None = None  # Made only while every open holder is as recorded.
+        self._trusts_lists = True
 
     def add(self, holder: Any) -> None:
-        records = self._sealed if issubclass(type(holder), Sealed) and len(holder) > LARGE else self._open
+        kind = type(holder)
+        if kind is np.ndarray:
+            is_sealed = holder.size > _LARGE
+        else:
+            is_distrusted = not self._trusts_lists and issubclass(kind, list) and len(holder) <= _LARGE
+            is_sealed = issubclass(kind, Sealed) and not is_distrusted
+        records = self._sealed if is_sealed else self._open
         records[id(holder)] = _Record(holder, holders.attributes_of(holder), holders.items_of(holder))
         self._glance = None
+
+    def distrust_lists(self) -> None:
+        """For code that uses heapq, which writes to a sealed list unannounced."""
+        self._trusts_lists, self._glance = False, None
+        for key, record in list(self._sealed.items()):
+            if issubclass(type(record.holder), list) and len(record.items) <= _LARGE:
+                self._open[key] = self._sealed.pop(key)
 
     def add_variable(self, scope: object, name: str, value: Any) -> None:
         """Give a module a variable that it had all along."""
@@ -123,15 +138,14 @@ class Snapshot:
         return [*(record.holder for record in self._open.values()), *self._written]
 
     def changes(self, thorough: bool = False) -> list[Change]:
-        """Code in C, such as heapq, can write to a sealed list unannounced; a `thorough` look finds that too."""
-        if self._glance and not self._written and not thorough and self._glance.is_unchanged():
-            return []
-        sealed = self._sealed.keys() if thorough else self._sealed.keys() & map(id, self._written)
-        records = [*self._open.values(), *(self._sealed[key] for key in sealed)]
-        found = [change for record in records for change in record.changes()]
-        if not found:
-            self._written.clear()
-            self._glance = _Glance(self._open.values())
+        """A `thorough` look also finds what was written unannounced, to a large list or array, by code in C."""
+        found = []
+        if not (self._glance and self._glance.is_unchanged()):
+            found = [change for record in self._open.values() for change in record.changes()]
+            self._glance = self._glance if found else _Glance(self._open.values())
+        if thorough or self._written:
+            sealed = self._sealed.keys() if thorough else self._sealed.keys() & map(id, self._written)
+            found += [change for key in sealed for change in self._sealed[key].changes()]
         return found
 
     def undo(self, changes: Iterable[Change]) -> None:

@@ -2,9 +2,14 @@
 
 import logging
 import pprint
+import threading
 import warnings
 from collections.abc import Callable
+from contextlib import contextmanager
 from typing import Any
+
+LOCKS = (type(threading.Lock()), type(threading.RLock()))
+CONTEXT_MANAGER = contextmanager(iter).__code__  # The code of any function under that decorator.
 
 _LOGGING_CALLS = ("debug", "info", "warning", "error", "exception", "critical", "log")
 

@@ -5,6 +5,7 @@ import gc
 import logging
 import operator
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 from types import (
     BuiltinFunctionType,
@@ -25,8 +26,10 @@ import numpy as np
 from oddsverify.counting.cards import Card
 from oddsverify.counting.engines.guard import bytecode, classes, holders, known, substitutes
 from oddsverify.counting.engines.guard.bytecode import Reading
+from oddsverify.counting.engines.guard.caches import CacheTwin
 from oddsverify.counting.engines.guard.scopes import Scope, module_twin
-from oddsverify.counting.engines.guard.snapshots import LARGE, Change, Snapshot, sealed_type
+from oddsverify.counting.engines.guard.sets import SetOrders
+from oddsverify.counting.engines.guard.snapshots import Change, Snapshot, sealed_type
 from oddsverify.counting.engines.guard.tripwires import Alarm, Unsafe, is_tripwire, tripwire
 from oddsverify.errors import short_repr
 
@@ -49,7 +52,10 @@ class Twin:
         self.written: list[Any] = []
         self.snapshot = Snapshot(self.written)
         self.has_handlers = False  # Whether any code copied so far can catch an error.
-        self._sealed: dict[type, type] = {base: sealed_type(base, self.written) for base in (list, dict, set)}
+        self.unseen_writes = 0  # To what lasts for one run only, and lies where a snapshot does not look.
+        self._caches: list[CacheTwin] = []
+        self._set_orders = SetOrders(self.written)
+        self._sealed = {base: self.sealed_type(base) for base in (list, dict, set, frozenset)}
         self._substitutes = {id(real): substitute for real, substitute in self.substitutes().items()}
         # Both by id. They hold on to both objects, so that neither id is used again.
         self._copies: dict[int, Any] = {}
@@ -85,7 +91,14 @@ class Twin:
 
     def container_type(self, original: Any) -> type:
         """The type for the copy of a container that is of no subclass."""
-        return self.sealed(type(original)) if len(original) > LARGE else type(original)
+        return self._sealed.get(type(original), type(original))
+
+    def held_items(self, container: Any) -> list[Any]:
+        """Those of a container's items that its copy gets."""
+        return holders.items_of(container)
+
+    def is_stand_in(self, value: Any) -> bool:
+        return False
 
     def hides(self, owner: Any, name: str) -> bool:
         """Whether the copy of `owner` goes without this attribute or variable."""
@@ -136,9 +149,19 @@ class Twin:
             holders.put_attribute(image, name, self.image(value))
         return image
 
-    def sealed(self, kind: type) -> type:
-        """The kind of list, dict or set that says when it is written to; any other type as it is."""
-        return self._sealed.get(kind, kind)
+    def sealed_type(self, base: type, members: dict[str, Any] | None = None) -> type:
+        """A kind of container that says when it is written to."""
+        in_order = self._set_orders.members(base) if base in (set, frozenset) else {}
+        return sealed_type(base, self.written, in_order | (members or {}))
+
+    def end_run(self) -> None:
+        """Forget what lasts for one run only."""
+        self.written.clear()
+        for cache in self._caches:
+            cache.end_run()
+
+    def is_unchanged(self) -> bool:
+        return not self.snapshot.changes()
 
     def owns(self, thing: Any) -> bool:
         return id(thing) in self._originals
@@ -196,6 +219,8 @@ class Twin:
         if (replacement := self.replacement(thing)) is not None:
             return replacement
         if known.is_shared(thing):
+            if id(thing) in known.HEAP_FUNCTIONS:
+                self.snapshot.distrust_lists()
             return thing
         if known.is_class(thing):
             return self._class(thing)
@@ -207,7 +232,8 @@ class Twin:
         if kind in (MethodType, BuiltinFunctionType, MethodWrapperType, MethodDescriptorType, WrapperDescriptorType):
             return self._method(thing, name)
         if kind is known.CACHED:
-            return self._cached(thing, name)
+            self._caches.append(cache := CacheTwin(thing, self.part(thing.__wrapped__, name), self))
+            return cache
         if known.is_transparent(kind):
             return self._object(thing, name)
         return self._wrapper(thing, name)
@@ -232,9 +258,10 @@ class Twin:
             behind = copy(gc.get_referents(thing)[0])
             return MappingProxyType(behind) if kind is MappingProxyType else getattr(behind, _VIEWS[kind])()
         if kind is np.ndarray and not thing.dtype.hasobject:
-            array = thing.copy(order="K")
-            array.flags.writeable = False
+            self._unwatched.append(array := thing.copy(order="K"))
             return array
+        if kind in substitutes.LOCKS:
+            return nullcontext()  # A trial has the twin to itself.
         if kind in (logging.Logger, logging.RootLogger):
             return substitutes.SilentLogger(thing)
         raise _Unknown
@@ -289,29 +316,30 @@ class Twin:
         kind = self.container_type(thing) if is_bare else self._base(original_kind)
         if id(thing) in self._copies:  # Its class holds it, as an enum does.
             return self._copies[id(thing)]
-        if base in (tuple, frozenset):
-            items = self._items(thing, name)
-            while base is frozenset and self._unfilled and not known.ATOMS.issuperset(map(type, items)):
-                self._unfilled.pop()()  # Its items are hashed now, so their methods must be ready.
-            copied = base.__new__(kind, items)
-            if id(thing) in self._copies:
-                return self._copies[id(thing)]
-        else:
-            copied = holders.empty_like(thing, kind)
+        items = self._items(thing, name) if base in (tuple, frozenset) else []
+        while base is frozenset and self._unfilled and not known.ATOMS.issuperset(map(type, items)):
+            self._unfilled.pop()()  # Its items are hashed now, so their methods must be ready.
+        if id(thing) in self._copies:  # One of its items holds it.
+            return self._copies[id(thing)]
+        copied = base.__new__(kind, items) if base in (tuple, frozenset) else holders.empty_like(thing, kind)
         self._remember(thing, copied, name)
         for attribute, value in holders.attributes_of(thing).items():
             if not self.hides(thing, attribute):
                 holders.put_attribute(copied, attribute, self.held(thing, attribute, value))
-        if issubclass(base, (dict, set)):
-            self._unhashed.append((copied, self._items(thing, name)))
-        elif base in known.CONTAINERS:
-            holders.put_items(copied, self._items(thing, name))
+        if base in known.CONTAINERS:
+            items = self._items(thing, name)
+            if issubclass(base, (dict, set)):
+                self._unhashed.append((copied, items))
+            else:
+                holders.put_items(copied, items)
+        if base in (set, frozenset):
+            self._set_orders.keep(copied, thing, items)
         if not (is_bare and base in known.VALUES):
             self._unwatched.append(copied)
         return copied
 
     def _items(self, container: Any, name: str) -> list[Any]:
-        items = holders.items_of(container)
+        items = self.held_items(container)
         if _NUMBERS.issuperset(map(type, items)):
             return items
         return [self.part(item, name) for item in items]
@@ -323,6 +351,8 @@ class Twin:
             return function
         if classes.is_generated(function):
             scope = {"__builtins__": builtins, "__name__": "dataclasses"}
+        elif code is substitutes.CONTEXT_MANAGER:
+            return contextmanager(self.part(vars(function)["__wrapped__"], name))
         elif known.is_library_function(function) and not module.startswith("oddsverify.games."):
             raise _Unknown
         else:
@@ -386,35 +416,6 @@ class Twin:
 
     def _import(self, *arguments: Any) -> Any:
         return self.copy(builtins.__import__(*arguments))
-
-    def _cached(self, real: Any, name: str) -> Any:
-        """A cache must not fill up with stand-ins, so it is asked only for real arguments, after a trial."""
-        unwrapped = self.part(real.__wrapped__, name)
-        answers: dict[Any, Any] = {}
-
-        def call(*args: Any, **options: Any) -> Any:
-            try:
-                real_args = tuple(map(self._real, args))
-                real_options = {key: self._real(value) for key, value in options.items()}
-            except _Unknown:
-                return unwrapped(*args, **options)
-            key = real_args, tuple(real_options.items()), tuple(map(type, real_args))
-            if key not in answers:
-                unwrapped(*args, **options)
-                self.alarm.check()
-                answers[key] = self.copy(real(*real_args, **real_options), f"a result of {name}")
-            return answers[key]
-
-        return call
-
-    def _real(self, value: Any) -> Any:
-        if type(value) in known.ATOMS:
-            return value
-        if type(value) is tuple:
-            return tuple(map(self._real, value))
-        if self.owns(value):
-            return self.original(value)
-        raise _Unknown
 
 
 class Changed(Unsafe):

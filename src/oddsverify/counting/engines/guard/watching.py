@@ -5,7 +5,6 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from oddsverify.counting.engines.guard.known import is_library
 from oddsverify.counting.engines.guard.scopes import TWIN_MARK
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.memory import uncollected
@@ -72,5 +71,5 @@ class ErrorWatch:
 
 
 def is_users(frame: FrameType) -> bool:
-    """Whether the code is a twin's, or else of no library."""
-    return TWIN_MARK in frame.f_globals or not is_library(frame.f_globals.get("__name__"))
+    """Whether the frame runs the twin's copy of some code of the user's."""
+    return TWIN_MARK in frame.f_globals

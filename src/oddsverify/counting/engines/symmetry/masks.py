@@ -4,7 +4,6 @@ Comparing a masked suit with a name is noticed at once. Looking one up among nam
 holds only "h" never meets a masked club. So if a rule hashes suits, it must have no way to a suit's name.
 """
 
-import heapq
 from collections.abc import Callable, Mapping, Sequence
 from types import CodeType
 from typing import Any, NoReturn
@@ -13,12 +12,11 @@ import numpy as np
 
 from oddsverify.counting.cards import Card
 from oddsverify.counting.engines.guard.bytecode import Reading
-from oddsverify.counting.engines.guard.known import CONTAINERS
+from oddsverify.counting.engines.guard.known import CONTAINERS, HEAP_FUNCTIONS
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.guard.twin import Twin
 from oddsverify.errors import short_repr
 
-_HEAP_FUNCTIONS = {id(getattr(heapq, name)) for name in heapq.__all__}
 _TEXT_OPERATIONS = "__iter__ __contains__ __getitem__ __add__ __mul__ __rmul__ __mod__ __format__ __str__ __repr__"
 
 
@@ -64,11 +62,8 @@ class MaskingTwin(Twin):
         if is_array_of_text or (issubclass(type(thing), str) and str.__str__(thing) in self._suits):
             self._named = self._named or short_repr(thing)
         is_unsealed = issubclass(type(thing), CONTAINERS) and type(thing) not in (list, dict, set)
-        self.may_write_unseen |= is_unsealed or id(thing) in _HEAP_FUNCTIONS
+        self.may_write_unseen |= is_unsealed or id(thing) in HEAP_FUNCTIONS
         return super().replacement(thing)
-
-    def container_type(self, original: Any) -> type:
-        return self.sealed(type(original))
 
     def objection(self, reading: Reading, variables: Mapping[str, Any]) -> str | None:
         self.may_write_unseen |= reading.rebinds or "__setattr__" in reading.attributes

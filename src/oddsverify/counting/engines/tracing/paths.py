@@ -86,6 +86,9 @@ def _follow(
         finally:
             run.over = True
         twin.check_unchanged()
+        twin.end_run()
+        if run.indexed_by_truth and twin.reaches_numpy:
+            raise Unsafe("it may index an array with a truth value, which numpy takes for a mask")
         if run.depth < len(forks):
             raise Unsafe("it does not do the same thing each time it is called")
         return Path(result, [node_of(graph, slot) for slot in _slots(result)], watch.doubt, twin)

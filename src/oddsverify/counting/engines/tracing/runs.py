@@ -32,6 +32,7 @@ class Run:
     facts: dict[Node, int] = field(default_factory=dict)
     depth: int = 0
     over: bool = False
+    indexed_by_truth: bool = False  # Whether a stand-in for True or False was taken as 1 or 0.
 
     def give_up(self, obstacle: str) -> NoReturn:
         self.alarm.trip(obstacle)

@@ -41,6 +41,10 @@ class StandIn:
         graph = self._run.graph
         return not self._run.decide(graph.eq(self._node, graph.constant(0)))
 
+    def __index__(self) -> int:
+        self._run.indexed_by_truth |= self._kind is not int
+        return operator.index(pin(self))
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             self._run.give_up(f"it hands a draw to code that asks for {name}")
@@ -268,7 +272,6 @@ def _install() -> None:
     for same in (operator.pos, math.floor, math.ceil, math.trunc):
         define(same.__name__, _unary(same, lambda graph, node: node))
     for need in (
-        operator.index,
         int,
         float,
         complex,

@@ -8,8 +8,10 @@ from functools import partial, reduce
 from types import CodeType
 from typing import Any
 
+import numpy as np
+
 from oddsverify.counting.distribution import Distribution, Tally
-from oddsverify.counting.engines.guard.snapshots import sealed_type
+from oddsverify.counting.engines.guard.known import is_shared
 from oddsverify.counting.engines.guard.twin import Twin
 from oddsverify.counting.engines.tracing import standins
 from oddsverify.counting.engines.tracing.expressions import Expressions
@@ -104,18 +106,31 @@ def _isinstance(value: Any, classes: Any) -> Any:
     return issubclass(kind, classes)
 
 
+def _is_in_numpy(function: Any) -> bool:
+    return type(function) is np.ufunc or str(getattr(function, "__module__", "")).startswith("numpy")
+
+
 class TracingTwin(Twin):
     """With `literals`, the tables written inside a function are made once, like those outside it."""
 
     def __init__(self, literals: bool) -> None:
         super().__init__()
         self._literals = literals
+        self.reaches_numpy = False
         bases = (list, tuple, dict, set, frozenset)
-        self._tables = {base: sealed_type(base, self.written, _look_ups(base)) for base in bases}
+        self._tables = {base: self.sealed_type(base, _look_ups(base)) for base in bases}
 
     def substitutes(self) -> dict[Any, Any]:
         extremes = {max: partial(_extreme, max, _larger), min: partial(_extreme, min, _smaller)}
         return super().substitutes() | extremes | {sorted: _sorted, isinstance: _isinstance}
+
+    def replacement(self, thing: Any) -> Any:
+        is_numpys = type(thing) is np.ndarray or thing is np or (is_shared(thing) and _is_in_numpy(thing))
+        self.reaches_numpy |= is_numpys
+        return super().replacement(thing)
+
+    def is_stand_in(self, value: Any) -> bool:
+        return type(value) in (StandIn, _Text)
 
     def admits(self, ours: Any) -> bool:
         return ours in (Distribution, Tally)
