@@ -100,6 +100,7 @@ def test_state_that_cannot_matter_is_admitted(start, steps):
         ("pass", ["rng.misses = getattr(rng, 'misses', 0) + 1", "return rng.misses > 9"]),
         ("self.pay = functools.cache(lambda: self.rate)", ["self.rate = 1 + hit", "return self.pay()"]),
         ("self.first = functools.cache(lambda rng: rng.randrange(2))", ["return self.first(rng)"]),
+        ("self.show = functools.cache(lambda n, _: str(n))", ["return self.show(1.0 if hit else 1, 0)"]),
         ("self.shoe = list(range(9999))", ["return heapq.heappop(self.shoe) > 9000"]),
     ],
 )
@@ -124,7 +125,16 @@ def test_a_pity_timer_is_named_and_left_as_it_was():
     "other",
     [
         *("random.random()", "GENERATOR.random()", "LEGACY.randint(2)", "secrets.randbelow(2)", "uuid.uuid4().int"),
-        *("time.time()", "os.getpid()", "id([])", "next(STREAM)", "np.empty(1)[0]", "eval('1')", "DRAW()"),
+        *(
+            "time.time()",
+            "os.getpid()",
+            "id([])",
+            "hash(object())",
+            "next(STREAM)",
+            "np.empty(1)[0]",
+            "eval('1')",
+            "DRAW()",
+        ),
     ],
 )
 def test_other_randomness_is_refused_however_rare_its_path(other):

@@ -77,9 +77,16 @@ class ExploringTwin(Twin):
         def real_callable(thing: Any) -> bool:
             return trip(thing) if is_tripwire(thing) else callable(thing)
 
+        def hash_of_value(thing: Any) -> int:
+            for part in thing if type(thing) in (tuple, frozenset) else ():
+                hash_of_value(part)
+            if thing is not None and type(thing).__hash__ is object.__hash__:
+                self.alarm.trip("it takes the hash of an object, which is its address")
+            return hash(thing)
+
         by_name = {access: self._by_name(access) for access in (getattr, hasattr, setattr)}
         by_type: dict[Any, Any] = {type: real_type, isinstance: real_isinstance, callable: real_callable}
-        return super().substitutes() | by_name | by_type
+        return super().substitutes() | by_name | by_type | {hash: hash_of_value}
 
     def _by_name(self, access: Callable[..., Any]) -> Callable[..., Any]:
         def checked(thing: Any, name: str, *rest: Any) -> Any:

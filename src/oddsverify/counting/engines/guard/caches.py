@@ -63,7 +63,9 @@ class CacheTwin:
             return self._answers[key]
         tried = self._function(*args, **options)
         self._twin.alarm.check()
-        if self._tried.setdefault(key, tried) is not tried and _differ(tried, self._tried[key]):
+        # Unless it is typed, the real cache takes 1, 1.0 and True for one key.
+        first = self._tried.setdefault(key if self._real.cache_parameters()["typed"] else key[:2], tried)
+        if first is not tried and _differ(tried, first):
             self._twin.alarm.trip(f"it keeps state in the cache of {self._name}, whose key leaves something out")
         if key not in self._answers and self._twin.is_unchanged():  # Only then is the user's state the trial's.
             self._answers[key] = self._twin.copy(self._real(*real_args, **real_options), f"a result of {self._name}")

@@ -6,28 +6,35 @@ and values by turns.
 
 import hashlib
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from types import CellType, MemberDescriptorType, SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from oddsverify.counting.engines.guard.known import CONTAINERS, VALUES, is_class
 
+T = TypeVar("T")
+
 CONTENTS = "its value"  # The name of the one attribute of a closure's cell.
 _CACHES = ("__slotnames__", "__annotations__", "__annotations_cache__")  # Python adds these to a class by itself.
 
 
-@lru_cache(maxsize=512)
+def _by_class(function: Callable[[type], T]) -> Callable[[type], T]:
+    """A class's layout never changes, so it is worked out once."""
+    return lru_cache(maxsize=512)(function)
+
+
+@_by_class
 def base_of(kind: type) -> Any:
     """The built-in type that objects of a class are at bottom."""
     return next((base for base in (*CONTAINERS, *VALUES) if issubclass(kind, base)), object)
 
 
-@lru_cache(maxsize=512)
+@_by_class
 def slots_of(kind: type) -> dict[str, Any]:
     return {
         name: slot
