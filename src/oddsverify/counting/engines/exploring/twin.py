@@ -80,7 +80,8 @@ class ExploringTwin(Twin):
         def hash_of_value(thing: Any) -> int:
             for part in thing if type(thing) in (tuple, frozenset) else ():
                 hash_of_value(part)
-            if thing is not None and type(thing).__hash__ is object.__hash__:
+            hashing: object = type(thing).__hash__
+            if thing is not None and hashing is object.__hash__:
                 self.alarm.trip("it takes the hash of an object, which is its address")
             return hash(thing)
 
