@@ -7,6 +7,7 @@ True
 """
 
 from oddsverify import games as games
+from oddsverify.arithmetic.bounds import Bounds, Figure
 from oddsverify.arithmetic.judging import Judgement, judge
 from oddsverify.arithmetic.printing import format_number
 from oddsverify.arithmetic.reading import Number, exact
@@ -32,15 +33,16 @@ from oddsverify.evidence.samples.checking import SampleCheck, check_sample
 from oddsverify.games.game import Game, GameLike, Provenance
 from oddsverify.readers.loading import load
 from oddsverify.reports.plots import plot_board, plot_distribution, plot_shares, plot_stakes
-from oddsverify.reports.prizes import Prize
 from oddsverify.reports.sheets import Sheet, sheet
 from oddsverify.result import Result
-from oddsverify.solver.graph import Choice
-from oddsverify.solver.solution import Solution, StrategyBet, solve
+from oddsverify.solver.bets import StrategyBet
+from oddsverify.solver.solution import Solution, solve
+from oddsverify.solver.steps import Choice, Win
 from oddsverify.version import __version__ as __version__
 from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.formulas import rtp_formula
 from oddsverify.wagers.payouts import Pay
+from oddsverify.wagers.prizes import Prize
 from oddsverify.wagers.sessions import session
 from oddsverify.wagers.wager import Ending, Proof, Wager
 from oddsverify.wagers.wallet import Wallet
@@ -50,6 +52,7 @@ __all__ = [
     "Audit",
     "Bet",
     "Boards",
+    "Bounds",
     "Card",
     "Choice",
     "Citations",
@@ -57,6 +60,7 @@ __all__ = [
     "Distribution",
     "Draws",
     "Ending",
+    "Figure",
     "Game",
     "GameLike",
     "Hands",
@@ -82,6 +86,7 @@ __all__ = [
     "Tally",
     "Wager",
     "Wallet",
+    "Win",
     "audit",
     "audit_files",
     "cards",

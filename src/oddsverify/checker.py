@@ -12,7 +12,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-FORMAT, VERSION = "oddsverify-certificate", 1
+FORMAT, VERSIONS = "oddsverify-certificate", (1, 2)
+FIRST_VERSION = {"wins": 2}  # Every other kind is in all versions.
 MAX_BYTES, MAX_DIGITS, MAX_CELLS = 1 << 27, 100_000, 20
 
 Figures = dict[str, Fraction]
@@ -93,6 +94,19 @@ def check_bet(cost: Any, total: Any, outcomes: Any) -> Figures:
     }
 
 
+def read_move(move: Any, nodes: Any) -> tuple[list[Fraction], list[int]]:
+    _, total, leads = fields(move, "move", "total", "to")
+    targets = [index(target, nodes) for target, _ in leads]
+    return chances([weight for _, weight in leads], total, 1), targets
+
+
+def check_values(at: int, won: Fraction, moves: Any, chosen: list[int], best: list[Any], worst: list[Any]) -> None:
+    for side, values, pick, choice in (("best", best, max, chosen[0]), ("worst", worst, min, chosen[1])):
+        worth = [won + mean(factors, [values[target] for target in targets]) for factors, targets in moves]
+        prove(worth[choice] == values[at], f"node {at}: the {side} value is not that of its move")
+        prove(pick(worth) == values[at], f"node {at}: the {side} move is beaten by another")
+
+
 def check_solution(cost: Any, start: Any, nodes: Any) -> Figures:
     price, best, worst = number(cost, 0), [], []
     prove(price, "nothing is staked")
@@ -109,21 +123,48 @@ def check_solution(cost: Any, start: Any, nodes: Any) -> Figures:
     for at, node in enumerate(nodes):
         if "gross" in node:
             continue
-        moves = []
-        for move in node["moves"]:
-            _, total, leads = fields(move, "move", "total", "to")
-            targets = [index(target, nodes) for target, _ in leads]
-            moves.append((chances([weight for _, weight in leads], total, 1), targets))
-            # If every move may lead to an earlier node, every strategy ends, and the equations have one solution.
-            prove(min(targets) < at, f"node {at} has a move that leads to no earlier node, so play may never end")
-        for side, values, pick in (("best", best, max), ("worst", worst, min)):
-            worth = [mean(odds, [values[target] for target in targets]) for odds, targets in moves]
-            prove(
-                worth[index(node[side]["move"], moves)] == values[at],
-                f"node {at}: the {side} value is not that of its move",
-            )
-            prove(pick(worth) == values[at], f"node {at}: the {side} move is beaten by another")
+        moves = [read_move(move, nodes) for move in node["moves"]]
+        # If every move may lead to an earlier node, every strategy ends, and the equations have one solution.
+        ends = all(min(targets) < at for _, targets in moves)
+        prove(ends, f"node {at} has a move that leads to no earlier node, so play may never end")
+        check_values(
+            at, Fraction(0), moves, [index(node[side]["move"], moves) for side in ("best", "worst")], best, worst
+        )
     return returns(1 + best[index(start, nodes)] / price, 1 + worst[start] / price)
+
+
+def read_wins_node(node: Any, nodes: Any) -> tuple[Fraction, Any, list[Any], list[Fraction]]:
+    """What it pays, its moves as (factors, targets), the moves chosen, and its best value, worst value and length."""
+    if "gross" in node:
+        gross = number(fields(node, "gross")[0], 0)
+        return gross, [], [], [gross, gross, Fraction(0)]
+    if "win" in node:
+        won, plays, *texts = fields(node, "win", "then", "best", "worst", "length")
+        counts = [number(count, 1) for _, count in plays]
+        prove(all(count.denominator == 1 for count in counts), "a number of plays is not whole")
+        move = counts, [index(target, nodes) for target, _ in plays]
+        return number(won, 0), [move], [0, 0], [number(text, 0) for text in texts]
+    best, worst, length, _, listed = fields(node, "best", "worst", "length", "state", "moves")
+    chosen, values = zip(fields(best, "move", "value"), fields(worst, "move", "value"), strict=True)
+    moves = [read_move(move, nodes) for move in listed]
+    return Fraction(0), moves, [index(at, moves) for at in chosen], [number(text, 0) for text in (*values, length)]
+
+
+def check_wins(cost: Any, start: Any, nodes: Any) -> Figures:
+    price, read = number(cost, 0), [read_wins_node(node, nodes) for node in nodes]
+    prove(price, "nothing is staked")
+    best, worst, lengths = ([figures[column] for *_, figures in read] for column in range(3))
+    for at, (won, moves, chosen, _) in enumerate(read):
+        if moves:
+            # If every move shortens what is expected to be left by a step, no strategy's expected length is
+            # infinite, and the equations have one solution.
+            ahead = max(mean(factors, [lengths[target] for target in targets]) for factors, targets in moves)
+            prove(lengths[at] >= 1 + ahead, f"node {at}: a move is expected to last longer than its length allows")
+            check_values(at, won, moves, chosen, best, worst)
+    figures = returns(best[index(start, nodes)] / price, worst[start] / price)
+    if best[start] == worst[start]:
+        figures |= {"rtp": figures["best.rtp"], "house_edge": figures["best.house_edge"]}
+    return figures
 
 
 def check_mines(cells: Any, boards: Any, quotes: Any) -> Figures:
@@ -153,6 +194,7 @@ KINDS: dict[str, Any] = {
     "counts": (check_counts, "total", "outcomes"),
     "bet": (check_bet, "cost", "total", "outcomes"),
     "solution": (check_solution, "cost", "start", "nodes"),
+    "wins": (check_wins, "cost", "start", "nodes"),
     "mines": (check_mines, "cells", "boards", "quotes"),
 }
 
@@ -167,13 +209,13 @@ def check(content: bytes) -> list[str]:
     expect(len(content) <= MAX_BYTES, f"it is larger than MAX_BYTES, {MAX_BYTES:,}")
     document = json.loads(content, object_pairs_hook=unique)
     expect(type(document) is dict and document.get("format") == FORMAT, "it is not an oddsverify certificate")
-    expect(
-        type(document.get("version")) is int and document["version"] == VERSION, f"this checker reads version {VERSION}"
-    )
+    version = document.get("version")
+    expect(type(version) is int and version in VERSIONS, "this checker reads versions 1 and 2")
     entries, proved = fields(document, "entries", "format", "version", "subject")[0], []
     expect(entries, "it has no entries")
     for name, entry in entries.items():
         checking, *parts = KINDS[entry["kind"]]
+        expect(FIRST_VERSION.get(entry["kind"], 1) <= version, f"{name!a} is of a kind that needs a later version")
         _, claims, *evidence = fields(entry, "kind", "claims", *parts)
         expect(claims, f"{name!a} claims nothing")
         try:

@@ -42,6 +42,12 @@ class LimitError(OddsError):
     """
 
 
+class UnknownName(OddsError):
+    """`kind` says what the name should have been of."""
+
+    kind = ""
+
+
 def reworded(error: OddsError, message: str) -> OddsError:
     """An error of the same kind, place and option."""
     new = type(error)(message, option=error.option)
@@ -99,19 +105,24 @@ def short_repr(value: object, width: int = 80) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def unknown(kind: str, name: object, known: Iterable[object]) -> OddsError:
+def unknown(kind: str, name: object, known: Iterable[object]) -> UnknownName:
     """The error for a name that is not among `known`, suggesting the nearest one."""
-    options = list(known)
-    by_text = {
-        option.casefold() if isinstance(option, str) else short_repr(option): option for option in options[:20_000]
-    }
-    nearest = difflib.get_close_matches(name.casefold() if isinstance(name, str) else short_repr(name), by_text, n=1)
-    if nearest:
-        return OddsError(f"unknown {kind} {short_repr(name)}: did you mean {short_repr(by_text[nearest[0]])}?")
+    error = UnknownName(f"unknown {kind} {short_repr(name)}: {_suggestion(name, list(known))}")
+    error.kind = kind
+    return error
+
+
+def _suggestion(name: object, options: list[object]) -> str:
+    def spelling(option: object) -> str:
+        return option.casefold() if isinstance(option, str) else short_repr(option)
+
+    by_text = {spelling(option): option for option in options[:20_000]}
+    if nearest := difflib.get_close_matches(spelling(name), by_text, n=1):
+        return f"did you mean {short_repr(by_text[nearest[0]])}?"
     if not options:
-        return OddsError(f"unknown {kind} {short_repr(name)}: there is none to choose from")
+        return "there is none to choose from"
     more = f" and {len(options) - 12:,} more" if len(options) > 12 else ""
-    return OddsError(f"unknown {kind} {short_repr(name)}: choose from {', '.join(map(short_repr, options[:12]))}{more}")
+    return f"choose from {', '.join(map(short_repr, options[:12]))}{more}"
 
 
 def optional(module: str, extra: str, purpose: str) -> ModuleType:

@@ -19,6 +19,11 @@ class Result(ABC):
         """Whether everything checked came out right."""
 
     @property
+    def undecided(self) -> bool:
+        """Whether it fails to hold only because bounds were too wide to tell."""
+        return False
+
+    @property
     def assumptions(self) -> tuple[str, ...]:
         """What the result takes for granted."""
         return ()

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
+from oddsverify.arithmetic.bounds import MORE_DIGITS, Bounds, Figure, ends
 from oddsverify.arithmetic.printing import brief, described, fixed, ratio
 from oddsverify.arithmetic.reading import Number, Printed, exact, printed, tidy
 from oddsverify.arithmetic.rounding import round_to
 from oddsverify.errors import OddsError, reworded, short_repr
 from oddsverify.result import Result
+
+UNDECIDED = "undecided"
 
 _ABOUT = re.compile(r"(?:about|approximately|approx\.?|≈|~) ?(.+)")
 _TRUNCATED = re.compile(r"(.+?) ?\(?truncated\)?")
@@ -29,7 +32,7 @@ class Judgement(Result):
     'about 96%' holds for 239/250 (0.956): the true value rounds to it
     """
 
-    value: Fraction
+    value: Figure
     claim: str
     verdict: str
     reason: str
@@ -39,8 +42,13 @@ class Judgement(Result):
     def holds(self) -> bool:
         return self._holds
 
+    @property
+    def undecided(self) -> bool:
+        """Whether bounds were too wide to uphold the claim or to refute it."""
+        return self.verdict == UNDECIDED
+
     def __str__(self) -> str:
-        stands = "holds" if self.holds else "does not hold"
+        stands = "holds" if self.holds else "is undecided" if self.undecided else "does not hold"
         return f"{short_repr(self.claim)} {stands} for {described(self.value)}: {self.reason}"
 
 
@@ -124,11 +132,29 @@ def _verdict(value: Fraction, claim: Claim) -> tuple[str, str, bool]:
     return verdict, f'{reason}, which is not what is claimed: write "{remedy}"', False
 
 
-def judge(value: Number, claim: Number) -> Judgement:
+def _verdict_on_bounds(bounds: Bounds, claim: Claim) -> tuple[str, str, bool]:
+    """The values for which a claim holds are a ray, or a stretch around the claimed value, so the ends decide."""
+    low, high = (_verdict(end, claim) for end in ends(bounds))
+    if bounds.low == bounds.high:
+        return low
+    if low[2] and high[2]:
+        return high[0] if low[0] == "exact" else low[0], "it holds for every value within the bounds", True
+    if low[2] or high[2] or (claim.kind not in _TESTS and bounds.low <= claim.number.value <= bounds.high):
+        remedy = 'write "about" and fewer digits' if claim.kind == "bare" else "claim fewer digits"
+        return UNDECIDED, f"it holds for only some values within {bounds!r}: {remedy}, or {MORE_DIGITS}", False
+    return "wrong", f"the true value is {described(bounds)}", False
+
+
+def judge(value: Number | Bounds, claim: Number) -> Judgement:
     """Hold a `claim` against the true `value`. A bare claim holds only if it is exact.
+
+    Against `Bounds`, a claim that holds for only some of the values within them is "undecided".
 
     >>> judge("0.956", "96%").holds, judge("0.956", "about 96%").verdict, judge("0.846", "at least 85%").reason
     (False, 'rounded', '423/500 ≥ 17/20 is false')
     """
-    true, read = exact(value), read_claim(claim)
+    read = read_claim(claim)
+    if isinstance(value, Bounds):
+        return Judgement(value, read.text, *_verdict_on_bounds(value, read))
+    true = exact(value)
     return Judgement(true, read.text, *_verdict(true, read))

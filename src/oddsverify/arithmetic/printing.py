@@ -1,9 +1,11 @@
 """Printing exact numbers of any length."""
 
 import decimal
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 
+from oddsverify.arithmetic.bounds import MORE_DIGITS, Bounds, Figure, ends
 from oddsverify.arithmetic.reading import MAX_EXPONENT, Number, exact, whole
 from oddsverify.arithmetic.rounding import round_to
 from oddsverify.errors import OddsError, unknown
@@ -29,14 +31,17 @@ def fixed(value: Fraction, places: int, rounding: str = "half-up", grouped: bool
     return "-" * (value < 0) + text, rounded == value
 
 
-def format_number(value: Number, form: str = "fraction", places: int | None = None) -> str:
+def format_number(value: Number | Bounds, form: str = "fraction", places: int | None = None) -> str:
     """Print a `value` of any length. One that had to be rounded (half up) starts with "≈".
 
     `form` is "fraction", "count", or one that takes `places` (2 by default): "decimal", "percent", "one-in".
+    `Bounds` are printed only to places on which both ends agree.
 
     >>> format_number("0.96"), format_number("0.84996", "percent"), format_number("52/22100", "one-in", 0)
     ('24/25', '≈85.00%', '1 in 425')
     """
+    if isinstance(value, Bounds):
+        return _of_bounds(value, form, places)
     number = exact(value)
     if form not in FORMS:
         raise unknown("form", form, FORMS)
@@ -51,17 +56,53 @@ def format_number(value: Number, form: str = "fraction", places: int | None = No
         raise OddsError(f"{places:,} places are more than {MAX_EXPONENT:,}: use the form 'fraction'")
     if form == "one-in" and not 0 < number <= 1:
         raise OddsError(f'{brief(number)} cannot be written as "1 in N", which needs a chance above 0 and at most 1')
-    text, is_exact = fixed(
-        {"percent": number * 100, "decimal": number}[form] if form != "one-in" else 1 / number, places
-    )
-    return "≈" * (not is_exact) + {"decimal": "{}", "percent": "{}%", "one-in": "1 in {}"}[form].format(text)
+    if form == "one-in":
+        text, is_exact = fixed(1 / number, places)
+        text = f"1 in {text}"
+    elif form == "percent":
+        text, is_exact = fixed(number * 100, places)
+        text += "%"
+    else:
+        text, is_exact = fixed(number, places)
+    return text if is_exact else f"≈{text}"
 
 
-def significant(value: Fraction | int, figures: int = 6) -> str:
+def _agreed(bounds: Bounds, spell: Callable[[Fraction, int], str], precisions: range) -> str | None:
+    """At the first precision at which both ends are spelt alike. Every value between them is then spelt so too."""
+    for precision in precisions:
+        low, high = (spell(end, precision) for end in ends(bounds))
+        if low.lstrip("≈") == high.lstrip("≈"):
+            return low if bounds.low == bounds.high else f"≈{low.lstrip('≈')}"
+    return None
+
+
+def _of_bounds(bounds: Bounds, form: str, places: int | None) -> str:
+    if form in ("fraction", "count") and bounds.low != bounds.high:
+        raise OddsError(f"the figure is known only as bounds, so it has no {form}: use decimal, percent or one-in")
+    if text := _agreed(bounds, lambda end, _: format_number(end, form, places), range(1)):
+        return text
+    raise OddsError(f"{bounds!r} does not decide the last of those places: print fewer, or {MORE_DIGITS}")
+
+
+def _range(bounds: Bounds, scale: int = 1, sign: str = "") -> str:
+    """Both ends, each rounded outward, for bounds that agree on no digit."""
+    texts = []
+    for end, rounding in ((bounds.low * scale, decimal.ROUND_FLOOR), (bounds.high * scale, decimal.ROUND_CEILING)):
+        texts.append(f"{decimal.Context(3, rounding).divide(Decimal(end.numerator), Decimal(end.denominator)):g}{sign}")
+    return f"between {texts[0]} and {texts[1]}"
+
+
+def as_json(value: Figure | int) -> str | dict[str, str]:
+    return {"low": ratio(value.low), "high": ratio(value.high)} if isinstance(value, Bounds) else ratio(value)
+
+
+def significant(value: Figure | int, figures: int = 6) -> str:
     """A decimal of so many significant figures, with "≈" if it was rounded.
 
     Zeros in place of digits would be false, so a whole part of up to 16 digits is given in full.
     """
+    if isinstance(value, Bounds):
+        return _agreed(value, _to_figures, range(figures, 0, -1)) or _range(value)
     whole_part = round_to(abs(Fraction(value)), Fraction(1), "half-up")
     if whole_part < 10**16:
         figures = max(figures, len(str(whole_part)))
@@ -69,6 +110,16 @@ def significant(value: Fraction | int, figures: int = 6) -> str:
     number = context.divide(Decimal(value.numerator), Decimal(value.denominator))
     text = format(number, ",f" if -7 <= number.adjusted() < figures else "e")
     return "≈" * context.flags[decimal.Inexact] + text
+
+
+def _to_figures(value: Fraction, figures: int) -> str:
+    """With its trailing zeros, so that 0.5 and 0.50001 are spelt alike."""
+    if not value:
+        return "0"
+    context = decimal.Context(figures, decimal.ROUND_HALF_UP, decimal.MIN_EMIN, decimal.MAX_EMAX, flags=[], traps=[])
+    number = context.divide(Decimal(value.numerator), Decimal(value.denominator))
+    places = figures - 1 - number.adjusted()
+    return format(number, f",.{places}f" if number.adjusted() >= -7 and places >= 0 else f".{figures - 1}e")
 
 
 def approximate(value: float, places: int) -> str:
@@ -90,13 +141,18 @@ def brief(value: Fraction | int) -> str:
     return digits(value.numerator, grouped=True) if value.denominator == 1 else ratio(value)
 
 
-def described(value: Fraction | int, figures: int = 6) -> str:
+def described(value: Figure | int, figures: int = 6) -> str:
     """A number for a report: the fraction, then its decimal."""
+    if isinstance(value, Bounds):
+        return significant(value, 12)
     text = brief(value)
     return f"{text} ({significant(value, figures)})" if "/" in text else text
 
 
-def percent(value: Fraction, places: int = 4) -> str:
+def percent(value: Figure, places: int = 4) -> str:
     """A percentage for a report, without idle zeros when it is exact."""
+    if isinstance(value, Bounds):
+        agreed = _agreed(value, lambda end, fewer: format_number(end, "percent", fewer), range(places, -1, -1))
+        return agreed or _range(value, 100, "%")
     text = format_number(value, "percent", places)
     return text if text.startswith("≈") else text[:-1].rstrip("0").rstrip(".") + "%"

@@ -29,3 +29,13 @@ def round_to(value: Fraction, unit: Fraction, rounding: str) -> Fraction:
     """Round the size of `value` and keep its sign, so that "down" is toward zero."""
     size = ROUNDINGS[check_rounding(rounding)](abs(value) / unit) * unit
     return -size if value < 0 else size
+
+
+def divided(top: int, bottom: int, rounding: str) -> int:
+    """A quotient of positive integers, rounded. It is many times quicker than going through a `Fraction`."""
+    quotient, rest = divmod(top, bottom)
+    if rounding in ("down", "up"):
+        return quotient + (rounding == "up" and rest > 0)
+    if 2 * rest == bottom:
+        return quotient + (rounding == "half-up" or quotient % 2 == 1)
+    return quotient + (2 * rest > bottom)

@@ -91,4 +91,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         problem = str(error) if isinstance(error, OddsError) else f"{type(error).__name__}: {error}"
         print(f"oddsverify: {one_line(problem)}", file=sys.stderr)
         return 2
-    return 0 if result.holds else 1
+    return 0 if result.holds else 2 if result.undecided else 1

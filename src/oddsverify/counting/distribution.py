@@ -200,6 +200,17 @@ class Distribution(Mapping[T, int], Generic[T]):
         values = self.map(as_number)
         return Distribution(add_copies(values, whole(copies, "the number of copies"), limit))
 
+    def __add__(self, other: Distribution[Any] | Number) -> Distribution[Any]:
+        """The total of an outcome of this and an independent one of `other`, which may be a plain number."""
+        addend = other if isinstance(other, Distribution) else Distribution([other])
+        ours, theirs = ([(as_number(value), n) for value, n in side.items() if n] for side in (self, addend))
+        if len(ours) * len(theirs) > MAX_LISTED * 10:
+            raise LimitError(f"adding {len(ours):,} outcomes to {len(theirs):,} is too much work: map them to fewer")
+        sums = _collect((a + b, first * second) for a, first in ours for b, second in theirs)
+        return Distribution(in_order(sums))
+
+    __radd__ = __add__
+
     def __repr__(self) -> str:
         rows = [
             f"{short_repr(outcome)}: {brief(count).replace(',', '')}"

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
+from oddsverify.arithmetic.bounds import Bounds, Figure, ends
 from oddsverify.arithmetic.reading import read_number
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
-from oddsverify.errors import OddsError, short_repr
+from oddsverify.errors import OddsError, UnknownName, short_repr, unknown
 from oddsverify.frozen import FrozenDict
 from oddsverify.wagers.wager import Proof, Wager, proof_of_counts
 
@@ -70,7 +70,7 @@ class Game:
         """Tables of counts that a certificate should list."""
         return {}
 
-    def figures(self) -> dict[str, Fraction]:
+    def figures(self) -> dict[str, Figure]:
         """Every figure by name, those of the bets included."""
         of_bets = {
             figure_prefix(self, name) + figure: value
@@ -78,6 +78,24 @@ class Game:
             for figure, value in bet.figures().items()
         }
         return _joined([*_flattened(self._facts()), *of_bets.items()])
+
+    def figure(self, name: str) -> Figure:
+        """The figure called `name`, without working out those of other bets."""
+        found, failure = [(name, self._fact_figures[name])] if name in self._fact_figures else [], None
+        for bet, wager in self.bets.items():
+            prefix = figure_prefix(self, bet)
+            try:
+                if isinstance(name, str) and name.startswith(prefix):
+                    found.append((name, wager.figure(name.removeprefix(prefix))))
+            except UnknownName as error:
+                failure = failure or (error if error.kind != "figure" else None)
+        if not found:
+            raise failure or unknown("figure", name, self.figures())
+        return _joined(found)[name]
+
+    @cached_property
+    def _fact_figures(self) -> dict[str, Figure]:
+        return _joined(list(_flattened(self._facts(), wagers=False)))
 
     def __repr__(self) -> str:
         return f"<Game {self.name!r}: bets {list(self.bets)}>"
@@ -99,6 +117,11 @@ GameLike: TypeAlias = Game | Wager | Mapping[Any, Any] | _HasBets | _HasFigures
 def figure_prefix(game: Game, bet: str) -> str:
     """What stands before the names of a bet's figures among the game's."""
     return "" if game._sole else f"{bet}."
+
+
+def check_facts(game: Game) -> None:
+    """Read the figures that are not those of a bet, so that a fault in one shows at once."""
+    game._fact_figures  # noqa: B018
 
 
 def proofs_of(game: Game) -> dict[str, Proof]:
@@ -144,18 +167,21 @@ def _bets_among(figures: Mapping[Any, Any]) -> Iterator[tuple[str, Wager]]:
     return ((name, value) for name, value in _leaves(figures) if isinstance(value, Wager))
 
 
-def _flattened(figures: Mapping[Any, Any]) -> Iterator[tuple[str, Fraction]]:
+def _flattened(figures: Mapping[Any, Any], wagers: bool = True) -> Iterator[tuple[str, Figure]]:
     for name, value in _leaves(figures):
-        if callable(getattr(value, "figures", None)):
-            yield from _flattened({name: value.figures()})
+        if isinstance(value, Bounds):
+            yield name, value
+        elif callable(getattr(value, "figures", None)):
+            if wagers or not isinstance(value, Wager):
+                yield from _flattened({name: value.figures()})
         else:
             yield name, read_number(value, f"the figure {short_repr(name)}")
 
 
-def _joined(pairs: list[tuple[str, Fraction]]) -> dict[str, Fraction]:
-    figures: dict[str, Fraction] = {}
+def _joined(pairs: list[tuple[str, Figure]]) -> dict[str, Figure]:
+    figures: dict[str, Figure] = {}
     for name, value in pairs:
-        if figures.setdefault(name, value) != value:
+        if ends(figures.setdefault(name, value)) != ends(value):
             raise OddsError(f"two different figures are both named {short_repr(name)}: rename one")
     return figures
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
+from oddsverify.arithmetic.bounds import Bounds, Figure, ends
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, positive
-from oddsverify.errors import OddsError
+from oddsverify.errors import OddsError, UnknownName, unknown
 from oddsverify.games.game import Game, figure_prefix
 from oddsverify.options import spelt
 from oddsverify.wagers.payouts import Settlement
@@ -30,7 +31,7 @@ class Stakes:
 
     def __init__(self, game: Game, stakes: Iterable[Number] | Number | None, terms: Settlement) -> None:
         self.terms = terms
-        self.returns: dict[str, dict[Fraction, dict[str, Fraction]]] = {}
+        self.returns: dict[str, dict[Fraction, dict[str, Figure]]] = {}
         self._prefixes: dict[str, str] = {}
         if stakes is None:
             if terms.unit or terms.cap:
@@ -46,17 +47,25 @@ class Stakes:
                 sides = side_prefixes(terms.settle(wager, stake))
                 self.returns[name][stake] = {prefix: side.figure("rtp") for prefix, side in sides.items()}
 
-    def worst(self, bet: str) -> tuple[Fraction, Fraction]:
-        """The lowest return, and the lowest stake that has it."""
-        return min((min(returns.values()), stake) for stake, returns in self.returns[bet].items())
+    def worst(self, bet: str) -> tuple[Figure, Fraction | None]:
+        """The lowest return, and the lowest stake that has it; None if bounds leave open which that is."""
+        ranges = [(*ends(rtp), stake) for stake, returns in self.returns[bet].items() for rtp in returns.values()]
+        low, high, stake = min(ranges, key=lambda one: (one[1], one[2]))
+        rivals = [
+            other for other in ranges if other[2] != stake and other[0] <= high and (low, other[0]) != (high, other[1])
+        ]
+        lowest = min(other[0] for other in ranges)
+        return lowest if lowest == high else Bounds(lowest, high), None if rivals else stake
 
-    def figures(self) -> dict[str, Fraction]:
-        figures: dict[str, Fraction] = {}
+    def figures(self) -> dict[str, Figure]:
+        figures: dict[str, Figure] = {}
         for name, by_stake in self.returns.items():
             prefix = f"{self._prefixes[name]}stakes."
             for stake, returns in by_stake.items():
                 figures |= {f"{prefix}{in_full(stake)}.{side}rtp": rtp for side, rtp in returns.items()}
-            figures[f"{prefix}worst.rtp"], figures[f"{prefix}worst.stake"] = self.worst(name)
+            figures[f"{prefix}worst.rtp"], worst_stake = self.worst(name)
+            if worst_stake is not None:
+                figures[f"{prefix}worst.stake"] = worst_stake
         return figures
 
 
@@ -64,3 +73,13 @@ def stakes_from(game: Game, settling: Mapping[str, Any]) -> Stakes:
     """From the keys `stakes`, `unit`, `rounding` and `cap` of a claims file or a mark."""
     terms = Settlement.read(settling.get("unit"), settling.get("rounding"), settling.get("cap"))
     return Stakes(game, settling.get("stakes"), terms)
+
+
+def figure_with_stakes(game: Game, of_stakes: Mapping[str, Figure], name: str) -> Figure:
+    """A figure of the game, or one of those that `Stakes.figures` gave."""
+    if name in of_stakes:
+        return of_stakes[name]
+    try:
+        return game.figure(name)
+    except UnknownName as error:
+        raise (unknown("figure", name, {**game.figures(), **of_stakes}) if error.kind == "figure" else error) from None

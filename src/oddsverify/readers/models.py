@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from oddsverify.errors import OddsError, Place, error_at, reworded
-from oddsverify.games.game import Game, Provenance, as_game
+from oddsverify.games.game import Game, Provenance, as_game, check_facts
 from oddsverify.options import as_keyword, spelling
 from oddsverify.readers.files import open_bytes
 
@@ -34,7 +34,7 @@ def read_model(path: Path) -> Game:
         if not (hasattr(module, "bets") or hasattr(module, "figures")):
             raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both")
         game = as_game(module, path.stem, Provenance({path.name: sha256}))
-        game.figures()
+        check_facts(game)
     except (Exception, SystemExit) as error:
         raise _failure(path, error) from error
     finally:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from oddsverify.arithmetic.bounds import middle
 from oddsverify.arithmetic.printing import in_full, percent
 from oddsverify.arithmetic.reading import Number
 from oddsverify.counting.distribution import Distribution
@@ -15,9 +16,9 @@ from oddsverify.games.game import GameLike, as_game
 from oddsverify.games.mines.game import Mines, MinesRound
 from oddsverify.games.stakes import Stakes
 from oddsverify.reports.drawing import MOST_DRAWN, as_label, axes_for, in_percent
-from oddsverify.reports.prizes import grouped, prizes_of
 from oddsverify.wagers.payouts import Settlement
-from oddsverify.wagers.wager import Wager, fixed_odds, side_prefixes
+from oddsverify.wagers.prizes import Prize, grouped, prizes_of, sketched_prizes
+from oddsverify.wagers.wager import Wager, fixed_odds, side_prefixes, sketch_of
 
 
 def _bars(ax: Any, shares: list[tuple[str, Fraction]], title: str) -> Any:
@@ -62,6 +63,15 @@ def plot_distribution(distribution: Distribution[Any], *, ax: Any = None) -> Any
     return ax
 
 
+def _prize_ranges(bet: Wager) -> list[tuple[str, Prize]]:
+    if not isinstance(bet, Wager) or bet.endings() is not None or len(bet.sides()) > 1:
+        fixed_odds(bet, "plot_shares")
+        return grouped(prizes_of(bet))
+    weights = sketch_of(bet, "plot_shares").weights or {}
+    *lowest, rest = sketched_prizes(weights, middle(bet.figure("rtp")) * bet.cost, bet.cost)
+    return [*grouped(lowest), (f"at least {in_full(rest.multiplier)}", rest)]
+
+
 def plot_shares(bet: Wager, *, ax: Any = None) -> Any:
     """Each prize's share of the return of a `bet`, on `ax` if given. A long list of prizes is joined into ranges.
 
@@ -69,8 +79,7 @@ def plot_shares(bet: Wager, *, ax: Any = None) -> Any:
     >>> plot_shares(ov.Bet.from_multipliers({0: 3, 1: 2, 2: 1})).get_xlabel()
     'Share of the return of ≈66.67%'
     """
-    fixed_odds(bet, "plot_shares")
-    paying = [(pays, prize) for pays, prize in grouped(prizes_of(bet)) if prize.multiplier]
+    paying = [(pays, prize) for pays, prize in _prize_ranges(bet) if prize.multiplier]
     if not paying:
         raise OddsError("the bet never pays, so its return has no shares")
     shares = [(f"{prize.label} ({pays}×)" if prize.label else f"{pays}×", prize.share) for pays, prize in paying]
@@ -103,16 +112,10 @@ def plot_stakes(
                 list(map(float, by_stake)), returns, marker=".", linewidth=0.8, label=as_label(f" {name} {side[:-1]}")
             )
             ax.axhline(float(ideal.figure("rtp")), color="grey", linestyle="--", linewidth=0.8)
-    lowest, stake = min(map(settled.worst, settled.returns))
-    ax.plot(
-        float(stake),
-        float(lowest),
-        "o",
-        color="red",
-        fillstyle="none",
-        markersize=10,
-        label=f"worst: {percent(lowest, 2)} at {in_full(stake)}",
-    )
+    lowest, stake = min(map(settled.worst, settled.returns), key=lambda worst: (middle(worst[0]), worst[1] or 0))
+    if stake is not None:
+        title = f"worst: {percent(lowest, 2)} at {in_full(stake)}"
+        ax.plot(float(stake), float(lowest), "o", color="red", fillstyle="none", markersize=10, label=title)
     ax.set(xlabel=f"Stake (payouts {settled.terms})", ylabel="Return to player")
     ax.legend()
     in_percent(ax.yaxis)

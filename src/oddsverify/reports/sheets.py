@@ -8,15 +8,16 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from oddsverify.arithmetic.printing import described, in_full, percent, ratio, significant
+from oddsverify.arithmetic.bounds import Bounds, Figure
+from oddsverify.arithmetic.printing import as_json, described, in_full, percent, ratio, significant
 from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.games.game import Game, GameLike, as_game, figure_prefix
 from oddsverify.games.stakes import Stakes
-from oddsverify.reports.prizes import Prize
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, csv_text
 from oddsverify.reports.sides import SideSheet, short_fraction
 from oddsverify.version import __version__
 from oddsverify.wagers.payouts import Settlement
+from oddsverify.wagers.prizes import Prize
 from oddsverify.wagers.wager import side_prefixes
 
 
@@ -49,7 +50,7 @@ class Sheet(Report):
                 self.prizes[prefix.removesuffix(".") or name] = part.prizes
                 self.approximate |= {prefix + figure: value for figure, value in part.spread.items()}
 
-    def figures(self) -> dict[str, Fraction]:
+    def figures(self) -> dict[str, Figure]:
         """The game's figures, and its returns at each stake."""
         return dict(self._figures)
 
@@ -72,14 +73,15 @@ class Sheet(Report):
         by_stake, (lowest, worst) = self._stakes.returns[name], self._stakes.worst(name)
         yield Heading(f"{name} by stake" if self._prefixes[name] else "By stake", 3)
         headers = ["Stake"]
-        for side in by_stake[worst]:
+        for side in next(iter(by_stake.values())):
             headers += [f"{side.replace('.', ' ').capitalize()}RTP", "Exact"]
         rows = []
         for stake, returns in by_stake.items():
             cells = (text for rtp in returns.values() for text in (percent(rtp), short_fraction(rtp)))
             rows.append([in_full(stake), *cells])
         yield Table(headers, rows)
-        verdict = f"The worst stake is {in_full(worst)}, which returns {percent(lowest)}."
+        which = "too close to tell from another; it" if worst is None else f"{in_full(worst)}, which"
+        verdict = f"The worst stake is {which} returns {percent(lowest)}."
         yield f"Payouts are {self._stakes.terms}, with no carry. {verdict}"
 
     def _blocks(self) -> Iterator[Block]:
@@ -97,14 +99,17 @@ class Sheet(Report):
             ]
             for name, listed in self.prizes.items()
         }
+        sides = dict(zip(self.prizes, self._sides.values(), strict=True))
         document: dict[str, Any] = {
             "game": self.name,
             "version": self.version,
             "confidence": ratio(self.confidence),
             "inputs": self.inputs,
-            "figures": {name: ratio(value) for name, value in self._figures.items()},
+            "figures": {name: as_json(value) for name, value in self._figures.items()},
             "approximate": {name: value for name, value in self.approximate.items() if math.isfinite(value)},
             "prizes": prizes,
+            "strategies": {name: side.decisions for name, side in sides.items() if side.decisions},
+            "remarks": {name: side.remarks for name, side in sides.items() if side.remarks},
             "findings": self.findings,
             "assumptions": self.assumptions,
         }
@@ -113,6 +118,7 @@ class Sheet(Report):
     def _csv(self, document: dict[str, Any]) -> str:
         text = io.StringIO()
         fields = ["section", "name", "value", "decimal", "label", "multiplier", "weight", "probability", "rtp", "share"]
+        fields += ["wagered", "low", "high"]
         writer = csv.DictWriter(text, fields, lineterminator="\n")
         writer.writeheader()
 
@@ -124,21 +130,31 @@ class Sheet(Report):
         for name, sha256 in self.inputs.items():
             write("input", name, sha256)
         for name, value in self._figures.items():
-            write(
-                "figure",
-                name,
-                csv_text(ratio(value)) if value.denominator > 1 else ratio(value),
-                decimal=significant(value, 15).lstrip("≈").replace(",", ""),
-            )
+            if isinstance(value, Bounds):
+                agreed = significant(value, 15).lstrip("≈").replace(",", "")
+                write("figure", name, decimal=agreed, low=_cell(value.low), high=_cell(value.high))
+            else:
+                write("figure", name, _cell(value), decimal=significant(value, 15).lstrip("≈").replace(",", ""))
         for name, number in document["approximate"].items():
             write("approximate", name, decimal=repr(number))
         for name, listed in document["prizes"].items():
             for prize in listed:
                 write("prize", name, **prize | {"label": csv_text(prize["label"])})
+        for name, decisions in document["strategies"].items():
+            for state, move in decisions.items():
+                write("strategy", name, csv_text(move), label=csv_text(state))
+        for name, remarks in document["remarks"].items():
+            for remark in remarks:
+                write("remark", name, csv_text(remark))
         for section, key in (("finding", "findings"), ("assumption", "assumptions")):
             for sentence in document[key]:
                 write(section, "", csv_text(sentence))
         return text.getvalue().removesuffix("\n")
+
+
+def _cell(value: Fraction) -> str:
+    """A negative fraction would be run as a formula; a negative whole number is a number."""
+    return csv_text(ratio(value)) if value.denominator > 1 else ratio(value)
 
 
 def body_of(sheet: Sheet) -> Iterator[Block]:

@@ -4,30 +4,38 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from itertools import islice
+from typing import Any, Self
 
 from oddsverify.arithmetic.approximating import root, z_score
+from oddsverify.arithmetic.bounds import Bounds, Figure, ends, middle
 from oddsverify.arithmetic.printing import approximate, described, format_number, in_full, percent, significant
-from oddsverify.reports.prizes import Prize, grouped, prizes_of
+from oddsverify.counting.outcomes import label
+from oddsverify.errors import LimitError
 from oddsverify.reports.rendering import Block, Table
-from oddsverify.wagers.wager import Wager, has_raises
+from oddsverify.wagers.prizes import Prize, grouped, prizes_of
+from oddsverify.wagers.wager import Wager
 
 ROUNDS = tuple(10**power for power in range(3, 8))
+_MOST_DECISIONS = 40
 
 
-def short_fraction(value: Fraction) -> str:
+def short_fraction(value: Figure) -> str:
+    if isinstance(value, Bounds):
+        return f"{in_full(value.low)} to {in_full(value.high)}" if 10**20 % value.low.denominator == 0 else "bounds"
     text = format_number(value)
     return text if len(text) <= 100 else f"a fraction of {len(text):,} characters"
 
 
-def _odds(probability: Fraction) -> str:
-    if not probability:
-        return "never"
+def _odds(probability: Figure) -> str:
+    low, high = ends(probability)
+    if not low:
+        return f"rarer than 1 in {math.floor(1 / high):,}" if high else "never"
     text = significant(1 / probability, 7)
     return f"≈1 in {text.removeprefix('≈')}" if text.startswith("≈") else f"1 in {text}"
 
 
-def _times(multiplier: Fraction) -> str:
+def _times(multiplier: Figure) -> str:
     return significant(multiplier, 9) + "×"
 
 
@@ -39,54 +47,76 @@ def _band(rtp: Fraction, width: float) -> list[str]:
     return [f"±{approximate(100 * width, 4)} points", *(f"≈{text.lstrip('≈')}%" for text in texts)]
 
 
-def _skewness(side: Wager, rtp: Fraction, variance: Fraction) -> float | None:
-    endings = side.endings()
-    if not endings or not variance:
+def _skewness(prizes: tuple[Prize, ...], variance: Fraction, cost: Fraction) -> float | None:
+    if not prizes or not variance:
         return None
-    weights: dict[Fraction, int] = {}  # By net win.
-    for ending in endings:
-        net = ending.gross - ending.wagered
-        weights[net] = weights.get(net, 0) + (ending.weight or 0)
-    cubes = sum(weight * (net / side.cost + 1 - rtp) ** 3 for net, weight in weights.items())
-    third = Fraction(cubes, sum(weights.values()))
+    nets = [(prize.probability, (prize.multiplier - prize.wagered) / cost) for prize in prizes]
+    mean = sum(chance * net for chance, net in nets)
+    third = Fraction(sum(chance * (net - mean) ** 3 for chance, net in nets))
     size = root(third**2 / variance**3)
     return size if third >= 0 else -size
 
 
-def _spread(side: Wager, figures: Mapping[str, Fraction], confidence: Fraction) -> dict[str, float]:
+def _spread(
+    figures: Mapping[str, Figure], prizes: tuple[Prize, ...], cost: Fraction, confidence: Fraction
+) -> dict[str, float]:
     if "variance" not in figures:
         return {}
-    deviation, z = root(figures["variance"]), z_score(1 - confidence)
+    variance = middle(figures["variance"])
+    deviation, z = root(variance), z_score(1 - confidence)
     spread = {"standard_deviation": deviation, "volatility_index": z * deviation}
-    if (skewness := _skewness(side, figures["rtp"], figures["variance"])) is not None:
+    if (skewness := _skewness(prizes, variance, cost)) is not None:
         spread["skewness"] = skewness
     return spread | {f"band.{rounds}": z * deviation / math.sqrt(rounds) for rounds in ROUNDS}
+
+
+def _labelled(headers: list[str], rows: list[list[str]]) -> Table:
+    """Without its first column, if that is empty."""
+    start = 0 if any(row[0] for row in rows) else 1
+    return Table(headers[start:], [row[start:] for row in rows])
+
+
+def _as_text(decisions: Mapping[Any, Any]) -> dict[str, str]:
+    """States that print alike, such as 1 and "1", are given by their reprs."""
+    names = {state: label(state) for state in decisions}
+    if len(set(names.values())) < len(names):
+        names = {state: f"{state!r} (state {number})" for number, state in enumerate(decisions, start=1)}
+    return {names[state]: label(move) for state, move in decisions.items()}
 
 
 @dataclass(frozen=True)
 class SideSheet:
     """A figure that the wager does not have is left out, with all that depends on it."""
 
-    figures: Mapping[str, Fraction]
+    figures: Mapping[str, Figure]
     spread: Mapping[str, float]
     prizes: tuple[Prize, ...]
     remarks: tuple[str, ...]
-    has_raises: bool
+    decisions: Mapping[str, str]  # The move in each state, both as text.
+    cost: Fraction
     confidence: Fraction
 
     @classmethod
     def of(cls, side: Wager, confidence: Fraction) -> Self:
-        figures = side.figures()
-        spread = _spread(side, figures, confidence)
-        return cls(figures, spread, prizes_of(side), side.remarks, has_raises(side), confidence)
+        figures, remarks = side.figures(), side.remarks
+        try:
+            prizes = prizes_of(side)
+        except LimitError as error:
+            prizes, remarks = (), (*remarks, f"The table of prizes and the skewness are left out, as {error}.")
+        spread = _spread(figures, prizes, side.cost, confidence)
+        return cls(figures, spread, prizes, remarks, _as_text(side.decisions()), side.cost, confidence)
+
+    @property
+    def has_raises(self) -> bool:
+        return any(prize.wagered != self.cost for prize in self.prizes)
 
     def _summary(self) -> Iterator[list[str]]:
         figures = self.figures
         if "cycle" in figures:
             yield ["Cycle", described(figures["cycle"]), ""]
-        if figures.get("cost", 1) != 1:
-            yield ["Cost", in_full(figures["cost"]), ""]
-        rows: list[tuple[str, str, Callable[[Fraction], str]]] = [
+        if self.cost != 1:
+            yield ["Cost", in_full(self.cost), ""]
+        rows: list[tuple[str, str, Callable[[Figure], str]]] = [
             ("RTP", "rtp", percent),
             ("House edge", "house_edge", percent),
             ("Hit rate", "hit_rate", percent),
@@ -111,23 +141,47 @@ class SideSheet:
                 yield [title, "≈" + approximate(self.spread[name], 4), ""]
 
     def _prize_table(self) -> Table:
-        headers = ["Prize", "Multiplier", "Weight", "Odds", "Return", "Share of return"]
-        rows = [
-            [one.label, pays, described(one.weight), _odds(one.probability), percent(one.rtp), percent(one.share, 2)]
-            for pays, one in grouped(self.prizes)
-        ]
-        if any(label for label, *_ in rows):
-            return Table(headers, rows)
-        return Table(headers[1:], [row[1:] for row in rows])
+        """A bet's counts are its cycle. A strategy's are chances over a vast denominator, so it shows the chances."""
+        has_cycle, rows = "cycle" in self.figures, []
+        for pays, prize in grouped(self.prizes):
+            size = described(prize.weight) if has_cycle else percent(prize.probability)
+            rows.append(
+                [prize.label, pays, size, _odds(prize.probability), percent(prize.rtp), percent(prize.share, 2)]
+            )
+        return _labelled(
+            ["Prize", "Multiplier", "Weight" if has_cycle else "Chance", "Odds", "Return", "Share of return"], rows
+        )
+
+    def _ending_table(self) -> Table:
+        """Where stakes are raised, it is the net wins that add up: to the house edge, with its sign turned."""
+        rows, total = [], Fraction(0)
+        for prize in self.prizes:
+            net = prize.multiplier - prize.wagered
+            total += (part := prize.probability * net / self.cost)
+            amounts = (significant(amount, 9) for amount in (prize.wagered, prize.multiplier, net))
+            rows.append([prize.label, *amounts, percent(prize.probability), _odds(prize.probability), percent(part)])
+        headers = ["Ending", "Wagered", "Multiplier", "Net win", "Chance", "Odds", "Net return"]
+        return Table(headers, [*rows, ["Total", "", "", "", "100%", "", percent(total)]])
+
+    def _strategy(self) -> Iterator[Block]:
+        yield Table(["State", "Move"], list(islice(self.decisions.items(), _MOST_DECISIONS)))
+        if len(self.decisions) > _MOST_DECISIONS:
+            yield f"Those are {_MOST_DECISIONS} of {len(self.decisions):,} states; CSV and JSON have them all."
 
     def blocks(self) -> Iterator[Block]:
         yield Table(["Figure", "Value", "Exact"], list(self._summary()))
         yield from self.remarks
-        yield self._prize_table()
         if self.has_raises:
-            yield "Stakes can be raised, so the prizes' returns add up to the return on all wagered."
+            yield self._ending_table()
+            yield "Stakes can be raised. The net returns are per unit of cost, and add up to the RTP less 100%."
+        else:
+            yield self._prize_table()
+        yield from self._strategy()
         if self.spread:
             yield Table(
                 ["Rounds", f"Band at {percent(self.confidence)} confidence", "From", "To"],
-                [[f"{rounds:,}", *_band(self.figures["rtp"], self.spread[f"band.{rounds}"])] for rounds in ROUNDS],
+                [
+                    [f"{rounds:,}", *_band(middle(self.figures["rtp"]), self.spread[f"band.{rounds}"])]
+                    for rounds in ROUNDS
+                ],
             )

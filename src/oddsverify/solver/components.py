@@ -1,16 +1,39 @@
 """Splitting a game into *parts*: sets of states that can all reach each other, and so must be valued together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.solver.graph import StateGraph
+from oddsverify.solver.policy import Diverges, Parts, longest_play
+from oddsverify.solver.slips import endless
 
-Parts = Sequence[tuple[list[int], bool]]  # The parts, last in the game first, and whether each loops.
+
+def ordered_parts(graph: StateGraph, is_known_to_end: bool = False) -> Parts:
+    """The parts, last in the game first. Refuses a game in which some strategy's expected length is infinite."""
+    parts = []
+    for part in _components(graph):
+        loops = _loops(graph, part)
+        if loops and not is_known_to_end:
+            if any(sum(graph.moves[node][0][1]) > 1 for node in part if node in graph.wins):
+                _refuse_growth(graph, part)
+            else:
+                part = _ending_order(graph, part)
+        parts.append((part, loops))
+    return parts
 
 
-def ordered_parts(graph: StateGraph) -> Parts:
-    """Refuses a game in which some strategy may never end."""
-    return [(_ending_order(graph, part), True) if _loops(graph, part) else (part, False) for part in _components(graph)]
+def _refuse_growth(graph: StateGraph, part: list[int]) -> None:
+    """Where Wins start several plays, it is not enough that each may end: they must end faster than they start."""
+    try:
+        longest_play(graph, [(part, True)])
+    except Diverges:
+        # Every state of the part can reach the ones at fault, so it is true of any.
+        state = graph.nodes[min(set(part) - graph.wins.keys())]
+        strategy = " under some strategy" if any(len(graph.moves[node]) > 1 for node in part) else ""
+        raise OddsError(
+            f"the game may never end: from the state {short_repr(state)}, its expected length is infinite{strategy}, "
+            "as each play starts one or more others on average: lower the chance or the number of the new plays"
+        ) from None
 
 
 def _components(graph: StateGraph) -> Iterator[list[int]]:
@@ -79,10 +102,9 @@ def _ending_order(graph: StateGraph, part: list[int]) -> list[int]:
         while node not in seen:
             seen.add(node)
             node = graph.moves[node][min(trapped[node])][0][0]
+        while node in graph.wins:  # The state that it leads to is the one to name.
+            node = graph.moves[node][0][0][0]
         names = graph.names[node]
         how = f" by the move {short_repr(names[min(trapped[node])])}" if names else ""
-        raise OddsError(
-            f"the game may never end: play can return to the state {short_repr(graph.nodes[node])}{how} for ever; "
-            "give the loop a chance to end, or count its turns in the state"
-        )
+        raise endless(graph, node, how)
     return order

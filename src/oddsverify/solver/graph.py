@@ -1,20 +1,27 @@
-"""A game's states and moves, listed by following its step function."""
+"""A game's states and moves, listed by following its step function.
+
+A *node* is a state, a `Pay` or a `Win`, known by its number; the start is 0. A `Pay` has no moves, and a state of
+chance has one. A `Win` has one too, whose weights are its numbers of plays, out of a total of 1: in an expectation
+those count just as chances do. A *chain* is a graph with no choices, as any becomes once a strategy is fixed.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from oddsverify.arithmetic.bounds import DIGITS
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.memory import Room
 from oddsverify.counting.progress import progress
 from oddsverify.errors import LimitError, OddsError, short_repr
+from oddsverify.solver.steps import Choice, Win, moves_of
 from oddsverify.wagers.payouts import Pay
 
 LIMIT = 1_000_000
-FEWER_STATES = "keep in a state only what matters from there on"
+FEWER_STATES = "keep in a state only what matters from there on, and pay winnings with a Win"
 _CHECK_EVERY = 1024
 _SOLVING = 1.2  # Solving takes this much memory, for each byte of the graph.
 
@@ -22,92 +29,119 @@ StepFunction = Callable[[Any], Any]
 Move = tuple[list[int], tuple[int, ...], int]  # The nodes that it leads to, their weights, and the total weight.
 
 
-class Choice(Mapping[Any, Any]):
-    """The player's `moves` by name. Each leads to a state, a `Pay`, or a `Distribution` of those.
+@dataclass(frozen=True)
+class Rules:
+    """A game as the user gave it."""
 
-    >>> list(Choice({"fold": Pay(0), "call": Distribution([Pay(0), "river"])}))
-    ['fold', 'call']
-    """
+    start: Hashable
+    step: StepFunction
+    cost: Fraction = Fraction(1)
+    limit: int = LIMIT
+    digits: int = DIGITS
 
-    __slots__ = ("_moves",)
 
-    def __init__(self, moves: Mapping[Any, Any]) -> None:
-        if not isinstance(moves, Mapping) or not moves:
-            raise OddsError(f"a Choice takes a mapping of at least one move to where it leads, not {short_repr(moves)}")
-        self._moves = dict(moves)
+@dataclass
+class StateGraph:
+    cost: Fraction
+    limit: int
+    nodes: list[Any] = field(default_factory=list)
+    moves: list[list[Move]] = field(default_factory=list)
+    names: list[tuple[Any, ...] | None] = field(default_factory=list)  # Of a node's moves, if it is a choice.
+    pays: dict[int, Pay] = field(default_factory=dict)
+    wins: dict[int, Fraction] = field(default_factory=dict)
 
-    def __getitem__(self, move: Any) -> Any:
-        return self._moves[move]
+    @property
+    def has_choices(self) -> bool:
+        return any(len(moves) > 1 for moves in self.moves)
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._moves)
+    def plays(self, win: int) -> list[tuple[int, int]]:
+        targets, counts, _ = self.moves[win][0]
+        return list(zip(targets, counts, strict=True))
 
-    def __len__(self) -> int:
-        return len(self._moves)
-
-    def __repr__(self) -> str:
-        return f"Choice({self._moves})"
+    def chances(self, node: int, choice: int = 0) -> dict[int, Fraction]:
+        targets, weights, total = self.moves[node][choice]
+        return {after: Fraction(weight, total) for after, weight in zip(targets, weights, strict=True)}
 
 
 class _Numbering(dict[Any, int]):
-    def __init__(self) -> None:
-        self.listed: list[Any] = []
+    def __init__(self, listed: list[Any]) -> None:
+        self._listed = listed
 
     def __missing__(self, node: Any) -> int:
-        self[node] = number = len(self.listed)
-        self.listed.append(node)
+        self[node] = number = len(self._listed)
+        self._listed.append(node)
         return number
 
 
-class StateGraph:
-    """Nodes by number, the start first. A `Pay` has no moves, and a state of chance has one, with no name."""
+class Listing:
+    """Builds the `graph` of some rules: all of it, or only as far as it is asked."""
 
-    def __init__(self, start: Hashable, step: StepFunction, cost: Fraction, limit: int) -> None:
-        self.cost = cost
-        self._numbers = _Numbering()
-        self.nodes = self._numbers.listed
-        self.moves: list[list[Move]] = []
-        self.names: list[tuple[Any, ...] | None] = []
-        self._move(start, "the start")
-        room = Room(FEWER_STATES)
+    def __init__(self, rules: Rules) -> None:
+        self.graph = StateGraph(rules.cost, rules.limit)
+        self._step, self._numbers = rules.step, _Numbering(self.graph.nodes)
+        self._opened: list[bool] = []
+        self._move(rules.start, "the start")
+
+    def number_of(self, state: Any) -> int | None:
+        return self._numbers.get(state) if isinstance(state, Hashable) else None
+
+    def complete(self) -> StateGraph:
+        graph, room = self.graph, Room(FEWER_STATES)
         with progress(None, "states") as advance:
-            for state in self.nodes:  # The list grows as states are found.
-                self._expand(state, step)
+            for number, _ in enumerate(graph.nodes):  # The list grows as states are found.
+                self.open(number)
                 advance(1)
-                if len(self.nodes) > limit:
-                    raise LimitError(
-                        f"the game has more than {limit:,} states, such as {short_repr(self.nodes[-1])}: "
-                        f"{FEWER_STATES}, or raise limit=",
-                        option="limit",
-                    )
-                if len(self.moves) % _CHECK_EVERY == 1:
+                if number % _CHECK_EVERY == 0:
                     # The states found but not yet opened are taken to be like those before them.
-                    growth = _SOLVING * len(self.nodes) / len(self.moves)
-                    room.check(f"the game has at least {len(self.nodes):,} states", growth)
-        self.pays = {number: node for number, node in enumerate(self.nodes) if type(node) is Pay}
-        kinds = {pay.wagered is None: pay for pay in self.pays.values()}
-        if len(kinds) > 1:
-            raise OddsError(f"{kinds[False]} says what was wagered and {kinds[True]} does not: say it in every Pay")
+                    growth = _SOLVING * len(graph.nodes) / (number + 1)
+                    room.check(f"the game has at least {len(graph.nodes):,} states", growth)
+        _check_wagers(graph)
+        return graph
 
-    def _expand(self, state: Any, step: StepFunction) -> None:
-        names, moves = None, []
-        if type(state) is not Pay:
-            try:
-                after = step(state)
-            except Exception as error:
-                error.add_note(f"The step function was given the state {short_repr(state, 200)}.")
-                raise
-            if type(after) is Choice:
-                names, moves = tuple(after._moves), [self._move(lead, state) for lead in after._moves.values()]
-            elif isinstance(after, (Pay, Distribution)):
-                moves = [self._move(after, state)]
-            else:
-                raise OddsError(
-                    f"step({short_repr(state)}) returned {short_repr(after)}: "
-                    "return a Pay, a Choice, or a Distribution of what comes next"
-                )
-        self.names.append(names)
-        self.moves.append(moves)
+    def open(self, number: int) -> None:
+        """List a node's moves, unless that has been done."""
+        graph, opened = self.graph, self._opened
+        if number >= len(opened):
+            more = len(graph.nodes) - len(opened)
+            opened += [False] * more
+            graph.moves += [[]] * more
+            graph.names += [None] * more
+        if opened[number]:
+            return
+        node = graph.nodes[number]
+        if type(node) is Pay:
+            graph.pays[number] = node
+        elif type(node) is Win:
+            graph.wins[number] = node.gross
+            targets = [self._numbers[state] for state, _ in node.plays]
+            graph.moves[number] = [(targets, tuple(count for _, count in node.plays), 1)]
+        else:
+            graph.names[number], graph.moves[number] = self._of_state(node)
+        opened[number] = True
+        if len(graph.nodes) > graph.limit:
+            raise LimitError(
+                f"the game has more than {graph.limit:,} states, such as {short_repr(graph.nodes[-1])}: "
+                f"{FEWER_STATES}, or raise limit=",
+                option="limit",
+            )
+
+    def _of_state(self, state: Any) -> tuple[tuple[Any, ...] | None, list[Move]]:
+        try:
+            after = self._step(state)
+        except Exception as error:
+            error.add_note(f"The step function was given the state {short_repr(state, 200)}.")
+            if isinstance(state, Distribution):
+                error.add_note(NESTED)
+            raise
+        if type(after) is Choice:
+            moves = moves_of(after)
+            return tuple(moves), [self._move(lead, state) for lead in moves.values()]
+        if isinstance(after, (Pay, Win, Distribution)):
+            return None, [self._move(after, state)]
+        raise OddsError(
+            f"step({short_repr(state)}) returned {short_repr(after)}: "
+            "return a Pay, a Win, a Choice, or a Distribution of what comes next"
+        )
 
     def _move(self, lead: Any, state: Any) -> Move:
         number = self._numbers.__getitem__
@@ -126,14 +160,32 @@ class StateGraph:
             ) from None
 
 
-@dataclass(frozen=True)
-class Rules:
-    """A game as the user gave it."""
+NESTED = "A Distribution inside a Distribution is taken for a state: join the two stages of chance with .then"
 
-    start: Hashable
-    step: StepFunction
-    cost: Fraction = Fraction(1)
-    limit: int = LIMIT
 
-    def graph(self) -> StateGraph:
-        return StateGraph(self.start, self.step, self.cost, self.limit)
+def _check_wagers(graph: StateGraph) -> None:
+    kinds = {pay.wagered is None: pay for pay in graph.pays.values()}
+    if graph.wins and False in kinds:
+        raise OddsError(
+            f"{kinds[False]} says what was wagered, and a game with a Win may not: its round can have many endings, "
+            "but has one wager. Leave wagered out, or keep the winnings in the state"
+        )
+    if len(kinds) > 1:
+        raise OddsError(f"{kinds[False]} says what was wagered and {kinds[True]} does not: say it in every Pay")
+
+
+def follow(graph: StateGraph, pick: Callable[[int], Move | None]) -> StateGraph:
+    """The chain of all that can be reached when each node takes the move that `pick` gives; None for a `Pay`."""
+    chain, reached = StateGraph(graph.cost, graph.limit), list[int]()
+    numbers = _Numbering(reached)
+    numbers[0]
+    for number, node in enumerate(reached):
+        move = pick(node)
+        chain.nodes.append(graph.nodes[node])
+        chain.names.append(None)
+        chain.moves.append([] if move is None else [([numbers[after] for after in move[0]], move[1], move[2])])
+        if move is None:
+            chain.pays[number] = graph.pays[node]
+        elif node in graph.wins:
+            chain.wins[number] = graph.wins[node]
+    return chain

@@ -1,51 +1,34 @@
-"""The best and the worst strategy for a finite game of chance, choices and loops."""
+"""The best and the worst strategy for a finite game of chance, choices, loops and wins along the way."""
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
+from oddsverify.arithmetic.bounds import DIGITS, Figure
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive, whole
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.memory import uncollected, within_memory
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, about, short_repr, unknown
-from oddsverify.frozen import FrozenDict
+from oddsverify.solver.bets import StrategyBet, WinBet, bet_of, lowest_first
 from oddsverify.solver.components import ordered_parts
-from oddsverify.solver.graph import FEWER_STATES, LIMIT, Choice, Rules, StepFunction
-from oddsverify.solver.policy import Policy
+from oddsverify.solver.graph import FEWER_STATES, LIMIT, Listing, Move, Rules, StateGraph, StepFunction, follow
+from oddsverify.solver.policy import Policy, net_win, prizes
 from oddsverify.solver.proofs import proof_of_decisions
-from oddsverify.wagers.bet import FIGURES, Bet
+from oddsverify.solver.pruning import lattice_step
+from oddsverify.solver.slips import refuse_nested
+from oddsverify.solver.steps import Choice
+from oddsverify.wagers.bet import FIGURES
 from oddsverify.wagers.payouts import Pay, Settlement
-from oddsverify.wagers.wager import Ending, Proof
+from oddsverify.wagers.wager import Ending, Proof, Sketch
 
 Repricing = Callable[[Fraction], Fraction]
-
-
-def _lowest_first(pays: Iterable[Pay]) -> list[Pay]:
-    return sorted(pays, key=lambda pay: (pay.gross, pay.wagered or 0))
-
-
-class StrategyBet(Bet):
-    """The bet that a game becomes once its `strategy`, a mapping from state to move, is fixed.
-
-    It has no figure `cycle`: its counts are chances over a common denominator.
-
-    >>> solve("offer", lambda state: Choice({"take": Pay(1), "leave": Pay(0)})).best.strategy
-    {'offer': 'take'}
-    """
-
-    def __init__(self, chances: Mapping[Pay, Fraction], cost: Fraction, strategy: Mapping[Any, Any]) -> None:
-        outcomes = Distribution.from_probabilities({pay: chances[pay] for pay in _lowest_first(chances)})
-        super().__init__(outcomes, lambda pay: pay, cost)
-        self.strategy = strategy
-
-    def _figure_names(self) -> tuple[str, ...]:
-        return FIGURES
+Strategy = Callable[[Any], Any] | Mapping[Any, Any]
 
 
 def _repriced(price: Repricing, lead: Any) -> Any:
@@ -54,11 +37,23 @@ def _repriced(price: Repricing, lead: Any) -> Any:
         return Choice({move: _repriced(price, after) for move, after in lead.items()})
     if isinstance(lead, Distribution):
         return lead.map(lambda after: _repriced(price, after))
-    return Pay(price(lead.gross), lead.wagered) if isinstance(lead, Pay) else lead
+    return Pay(price(lead.gross), lead.wagered, lead.label) if isinstance(lead, Pay) else lead
 
 
 def _repriced_step(price: Repricing, step: StepFunction, state: Any) -> Any:
     return _repriced(price, step(state))
+
+
+def _picked(graph: StateGraph, node: int, picked: Any) -> Move:
+    """The move that a strategy picks by name, or the mixture of several."""
+    moves = dict(zip(graph.names[node] or (), graph.moves[node], strict=True))
+    for name in picked if isinstance(picked, Distribution) else [picked]:
+        if not isinstance(name, Hashable) or name not in moves:
+            raise about(f"in the state {short_repr(graph.nodes[node])}", unknown("move", name, moves))
+    if not isinstance(picked, Distribution):
+        return moves[picked]
+    mixture = picked.then(lambda name: Distribution(dict(zip(*moves[name][:2], strict=True))))
+    return list(mixture), tuple(mixture.values()), mixture.total
 
 
 class Solution:
@@ -75,32 +70,59 @@ class Solution:
         self._rules = rules
         self._pays = tuple(pays)  # Every way in which a round can end, under any strategy.
 
+    # These two are kept from solving if that made them, and left out of a pickle.
+    @cached_property
+    def _listing(self) -> Listing:
+        return Listing(self._rules)
+
+    @cached_property
+    def _best_policy(self) -> Policy:
+        graph = self._listing.complete()
+        return Policy(graph, ordered_parts(graph), prizes(graph))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_listing", "_best_policy")}
+
     @property
     def cost(self) -> Fraction:
         """What a round costs to open, in base stakes."""
         return self._rules.cost
 
-    def following(self, strategy: Callable[[Any], Any] | Mapping[Any, Any]) -> StrategyBet:
+    def following(self, strategy: Strategy) -> StrategyBet:
         """Score a `strategy`: a function or mapping from state to move, or to a `Distribution` of moves."""
         if not isinstance(strategy, Mapping):
             check_rule(strategy)
-        taken = {}
+        listing, taken = self._listing, {}
+        graph = listing.graph
 
-        def step(state: Any) -> Any:
-            choice = self._rules.step(state)
-            if not isinstance(choice, Choice):
-                return choice
+        def pick(node: int) -> Move | None:
+            listing.open(node)
+            if graph.names[node] is None:
+                return graph.moves[node][0] if graph.moves[node] else None
+            state = graph.nodes[node]
             if isinstance(strategy, Mapping) and state not in strategy:
                 raise OddsError(f"the strategy has no move for the state {short_repr(state)}, which it reaches")
-            picked = taken[state] = strategy[state] if isinstance(strategy, Mapping) else strategy(state)
-            moves = picked if isinstance(picked, Distribution) else [picked]
-            for move in moves:
-                if not isinstance(move, Hashable) or move not in choice:
-                    raise about(f"in the state {short_repr(state)}", unknown("move", move, choice))
-            return Distribution(moves).then(choice.__getitem__)
+            taken[state] = strategy[state] if isinstance(strategy, Mapping) else strategy(state)
+            return _picked(graph, node, taken[state])
 
-        graph = replace(self._rules, step=step).graph()
-        return StrategyBet(Policy(graph, ordered_parts(graph), 1).endings(), graph.cost, FrozenDict(taken))
+        with uncollected():
+            return bet_of(follow(graph, pick), taken, self._rules.digits)
+
+    def values(self, state: Any) -> dict[Any, Fraction]:
+        """Best first, what each move in a `state` is expected to pay from there under best play, less the wager.
+
+        >>> solve("offer", lambda state: Choice({"leave": Pay(0), "take": Pay(3)})).values("offer")
+        {'take': Fraction(2, 1), 'leave': Fraction(-1, 1)}
+        """
+        policy, graph = self._best_policy, self._listing.graph
+        if (node := self._listing.number_of(state)) is None or not (names := graph.names[node]):
+            choices = [one for one, names in zip(graph.nodes, graph.names, strict=True) if names]
+            raise unknown("state with a choice", state, choices)
+        values = {}
+        for choice, name in enumerate(names):
+            expected = sum(chance * policy.value(after) for after, chance in graph.chances(node, choice).items())
+            values[name] = net_win(graph, Fraction(expected))
+        return dict(sorted(values.items(), key=lambda pair: -pair[1]))
 
     def settled(
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
@@ -117,20 +139,24 @@ class Solution:
         """The best and the worst strategy."""
         return {"best": self.best, "worst": self.worst}
 
-    def figure(self, name: str) -> Fraction:
+    def figure(self, name: str) -> Figure:
         """The figure called `name`, such as "best.rtp"."""
         side, _, figure = str(name).partition(".")
         if side not in self.sides():
-            raise unknown("figure", name, self.figures())
+            raise unknown("figure", name, [f"{side}.{figure}" for side in self.sides() for figure in FIGURES])
         return self.sides()[side].figure(figure)
 
-    def figures(self) -> dict[str, Fraction]:
+    def figures(self) -> dict[str, Figure]:
         """The figures of both strategies, as `best.rtp`, `worst.rtp` and so on."""
         return {f"{side}.{name}": value for side, bet in self.sides().items() for name, value in bet.figures().items()}
 
-    def endings(self) -> tuple[Ending, ...]:
+    def endings(self) -> tuple[Ending, ...] | None:
         """Every `Pay` that some strategy can reach. They have no weights, since those depend on the strategy."""
-        return tuple(Ending(pay, pay.gross, pay.wagered or self.cost, None) for pay in _lowest_first(self._pays))
+        return tuple(Ending(pay, pay.gross, pay.wagered or self.cost, None) for pay in lowest_first(self._pays))
+
+    def decisions(self) -> Mapping[Any, Any]:
+        """None are fixed until a side is taken."""
+        return {}
 
     def proof(self) -> Proof:
         """What a certificate lists: every state, with its moves and values."""
@@ -140,11 +166,96 @@ class Solution:
         return f"<Solution: rtp from {described(self.worst.rtp)} to {described(self.best.rtp)}>"
 
 
-def solve(start: Hashable, step: StepFunction, cost: Number = 1, *, limit: int = LIMIT) -> Solution:
+class _WinSolution(Solution):
+    """A round pays the sum of its Wins and Pays, so it is that total that is settled."""
+
+    def __init__(self, best: StrategyBet, worst: StrategyBet, states: int, rules: Rules, graph: StateGraph) -> None:
+        super().__init__(best, worst, states, rules, ())
+        self._has_choices, self._step = graph.has_choices, lattice_step(graph)
+
+    def settled(
+        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
+    ) -> Solution:
+        money, terms = positive(stake, "the stake"), Settlement.read(unit, rounding, cap)
+        if not terms.changes(self._step * money):
+            return self
+        if self._has_choices:
+            raise OddsError(
+                "once a round's total is capped or rounded, the best move depends on the winnings so far, which a "
+                "Win keeps out of the state: settle best or worst, which keeps that strategy fixed"
+            )
+        return _SettledWins(self.best.settled(stake, unit, rounding, cap), self.states, self._rules)
+
+    def endings(self) -> tuple[Ending, ...] | None:
+        return None if self._has_choices else self.best.endings()
+
+    def sketch(self) -> Sketch:
+        """With choices, all that is known of a total is that it lies on the lattice."""
+        return (
+            self.best.sketch() if isinstance(self.best, WinBet) and not self._has_choices else Sketch(self._step, None)
+        )
+
+
+class _SettledWins(Solution):
+    """A game with Wins and no choices, once it is settled: both sides are the same bet."""
+
+    def __init__(self, bet: Any, states: int, rules: Rules) -> None:
+        super().__init__(bet, bet, states, rules, ())
+
+    def following(self, strategy: Strategy) -> StrategyBet:
+        return self.best
+
+    def values(self, state: Any) -> dict[Any, Fraction]:
+        raise OddsError("the game has no choices, so there are no moves to value")
+
+    def settled(
+        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
+    ) -> Solution:
+        return _SettledWins(self.best.settled(stake, unit, rounding, cap), self.states, self._rules)
+
+    def endings(self) -> tuple[Ending, ...] | None:
+        return self.best.endings()
+
+    def proof(self) -> Proof:
+        return self.best.proof()
+
+
+def _strategy(graph: StateGraph, choices: Iterable[int]) -> dict[Any, Any]:
+    return {
+        state: names[choice] for state, names, choice in zip(graph.nodes, graph.names, choices, strict=False) if names
+    }
+
+
+def _solved(rules: Rules) -> Solution:
+    listing = Listing(rules)
+    graph = listing.complete()
+    refuse_nested(graph)
+    parts = ordered_parts(graph)
+    kept: dict[str, object] = {"_listing": listing}
+    if graph.has_choices:
+        policies = [Policy(graph, parts, prizes(graph), sign) for sign in (1, -1)]
+        best, worst = (bet_of(follow(graph, one.move), _strategy(graph, one.choice), rules.digits) for one in policies)
+        kept |= {"_best_policy": policies[0]}
+    else:
+        best = bet_of(graph, _strategy(graph, [0] * len(graph.nodes)), rules.digits)
+        worst = copy.copy(best)
+    states = len(graph.nodes) - len(graph.pays) - len(graph.wins)
+    if graph.wins:
+        solution: Solution = _WinSolution(best, worst, states, rules, graph)
+    else:
+        solution = Solution(best, worst, states, rules, graph.pays.values())
+    vars(solution).update(kept)
+    return solution
+
+
+def solve(
+    start: Hashable, step: StepFunction, cost: Number = 1, *, limit: int = LIMIT, digits: int = DIGITS
+) -> Solution:
     """Solve the game that begins at `start`, has at most `limit` states, and costs `cost` to open.
 
-    `step(state)` returns a `Pay`, a `Distribution` of what comes next, or a `Choice`. A state holds
-    only what the player knows. Between equal moves, the first listed is taken.
+    `step(state)` returns a `Pay`, a `Win`, a `Distribution` of what comes next, or a `Choice`. A state holds
+    only what the player knows. Between equal moves, the first listed is taken. A figure that is given as `Bounds`
+    is right to so many `digits` after the point.
 
     >>> coin = Distribution([Pay(0), Pay(3)])
     >>> solution = solve("offer", lambda state: Choice({"take": Pay(1), "gamble": coin}))
@@ -154,17 +265,7 @@ def solve(start: Hashable, step: StepFunction, cost: Number = 1, *, limit: int =
     check_rule(step)
     if isinstance(start, Distribution):
         raise OddsError("the start is one state: to begin with chance, start from None and let step(None) return it")
-    rules = Rules(start, step, positive(cost, "the cost"), whole(limit, "limit"))
+    rules = Rules(start, step, positive(cost, "the cost"), whole(limit, "limit"), whole(digits, "digits", 1))
     # The collector would scan the growing graph again and again, and find nothing.
     with uncollected(), within_memory("solving the game", FEWER_STATES):
-        graph = rules.graph()
-        parts = ordered_parts(graph)
-        bets = []
-        for sign in (1, -1):
-            policy = Policy(graph, parts, sign)
-            chosen = zip(graph.nodes, graph.names, policy.choice, strict=True)
-            strategy = {state: names[choice] for state, names, choice in chosen if names}
-            bets.append(StrategyBet(policy.endings(), rules.cost, FrozenDict(strategy)))
-        solution = Solution(bets[0], bets[1], len(graph.nodes) - len(graph.pays), rules, graph.pays.values())
-        del graph, parts, policy, chosen
-    return solution
+        return _solved(rules)

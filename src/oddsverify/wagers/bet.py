@@ -8,12 +8,14 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import in_order, label
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.wagers.figures import derived_figure
 from oddsverify.wagers.payouts import Pay, Settlement, multiplier
 from oddsverify.wagers.wager import Ending, Proof, has_raises, in_written_order
 
@@ -222,19 +224,28 @@ class Bet:
     def _figure_names(self) -> tuple[str, ...]:
         return ("cycle", *FIGURES)
 
-    def figure(self, name: str) -> Fraction:
-        """The figure called `name`."""
+    def figure(self, name: str) -> Figure:
+        """The figure called `name`. Besides those listed, it knows "standard_deviation", "element_of_risk",
+        and "prizes.LABEL.probability", with ".rtp", ".share" and ".multiplier" likewise.
+        """
         if name not in self._figure_names():
-            raise unknown("figure", name, self._figure_names())
+            return derived_figure(self, name, self._figure_names())
+        return self._listed_figure(name)
+
+    def _listed_figure(self, name: str) -> Fraction:
         return Fraction(self.outcomes.total) if name == "cycle" else getattr(self, name)
 
     def figures(self) -> dict[str, Fraction]:
         """The bet's figures by name."""
-        return {name: self.figure(name) for name in self._figure_names()}
+        return {name: self._listed_figure(name) for name in self._figure_names()}
 
     def sides(self) -> dict[str, Bet]:
         """A bet leaves the player no choice, so it is its own only side."""
         return {"": self}
+
+    def decisions(self) -> Mapping[Any, Any]:
+        """There are none to make."""
+        return {}
 
     def proof(self) -> Proof:
         """What a certificate lists: every outcome."""

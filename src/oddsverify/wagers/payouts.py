@@ -39,36 +39,48 @@ def multiplier(pays: Number, cost: Fraction | int = 1, decimal: str = ".") -> Fr
 class Pay:
     """The end of a round: the `gross` multiplier and, where stakes can be raised, all that was `wagered`.
 
+    A `label` keeps an ending apart from others on a sheet, and names its figures.
+
     >>> Pay("3 to 1"), Pay(0, wagered=2)
     (Pay(4), Pay(0, wagered=2))
     """
 
-    __slots__ = ("_hash", "gross", "wagered")
+    __slots__ = ("_hash", "gross", "label", "wagered")
     gross: Fraction
     wagered: Fraction | None
+    label: str | None
     _hash: int
 
-    def __init__(self, gross: Number, wagered: Number | None = None) -> None:
+    def __init__(self, gross: Number, wagered: Number | None = None, label: str | None = None) -> None:
+        if label is not None and not isinstance(label, str):
+            raise OddsError(f"a label is text, not {short_repr(label)}")
         staked = None if wagered is None else positive(wagered, "the amount wagered")
         paid = multiplier(gross, staked or 1)
         object.__setattr__(self, "gross", paid)
         object.__setattr__(self, "wagered", staked)
-        object.__setattr__(self, "_hash", hash((paid.numerator, paid.denominator, staked or 0)))
+        object.__setattr__(self, "label", label or None)
+        object.__setattr__(self, "_hash", hash((paid.numerator, paid.denominator, staked or 0, label or 0)))
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError("a Pay cannot be changed")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Pay, (self.gross, self.wagered)
+        return Pay, (self.gross, self.wagered, self.label)
 
     def __hash__(self) -> int:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Pay) and self.gross == other.gross and self.wagered == other.wagered
+        return isinstance(other, Pay) and (self.gross, self.wagered, self.label) == (
+            other.gross,
+            other.wagered,
+            other.label,
+        )
 
     def __repr__(self) -> str:
-        return f"Pay({in_full(self.gross)}" + (f", wagered={in_full(self.wagered)})" if self.wagered else ")")
+        wagered = f", wagered={in_full(self.wagered)}" if self.wagered else ""
+        label = f", label={self.label!r}" if self.label else ""
+        return f"Pay({in_full(self.gross)}{wagered}{label})"
 
 
 @dataclass(frozen=True)
@@ -95,6 +107,10 @@ class Settlement:
         rounded = round_to(gross, self.unit, self.rounding)
         # A cap that lies between two units cannot be paid itself, so the unit below it is.
         return rounded if self.cap is None else min(rounded, round_to(self.cap, self.unit, "down"))
+
+    def changes(self, step: Fraction) -> bool:
+        """Whether some multiple of this sum of money is paid as another."""
+        return self.cap is not None or (self.unit is not None and step % self.unit != 0)
 
     def repricing(self, stake: Number) -> Callable[[Fraction], Fraction]:
         """From a multiplier to the one that is really paid at a base stake."""

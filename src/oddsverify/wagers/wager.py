@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.arithmetic.reading import Number
 from oddsverify.counting.distribution import Distribution
@@ -66,10 +67,10 @@ class Wager(Protocol):
     def remarks(self) -> tuple[str, ...]:
         """What a sheet should say beside the figures: how to play, or why a figure does not exist."""
 
-    def figures(self) -> dict[str, Fraction]:
+    def figures(self) -> Mapping[str, Figure]:
         """The figures that exist, by name."""
 
-    def figure(self, name: str) -> Fraction:
+    def figure(self, name: str) -> Figure:
         """The figure called `name`, without working out the others."""
 
     def settled(
@@ -83,8 +84,31 @@ class Wager(Protocol):
     def endings(self) -> Sequence[Ending] | None:
         """Every way for a round to end, or None if there is no finite table of them."""
 
+    def decisions(self) -> Mapping[Any, Any]:
+        """The moves that it has fixed, by state, for a sheet to list."""
+
     def proof(self) -> Proof:
         """What a certificate lists for this wager. Raises an `OddsError` that says why if it cannot have one."""
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """What can be said of a wager with no finite table. Every gross multiplier is a multiple of `step`.
+
+    `weights`, unless they depend on the strategy, are near enough to the chances for a test or a picture, but not
+    for a figure. They list just the multipliers that can happen, lowest first; the last stands for all from there up.
+    """
+
+    step: Fraction
+    weights: Mapping[Fraction, int] | None
+
+
+def sketch_of(wager: Wager, purpose: str) -> Sketch:
+    """From the method `sketch`, which a wager with no finite table may have."""
+    if not hasattr(wager, "sketch"):
+        raise OddsError(f"{purpose} needs a finite table of outcomes, and {short_repr(wager)} has none")
+    sketch: Sketch = wager.sketch()
+    return sketch
 
 
 def side_prefixes(wager: Wager) -> dict[str, Wager]:

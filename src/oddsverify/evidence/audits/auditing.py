@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.judging import Judgement, judge
-from oddsverify.arithmetic.printing import described, percent, ratio
+from oddsverify.arithmetic.printing import as_json, described, percent, ratio
 from oddsverify.arithmetic.reading import whole
 from oddsverify.errors import OddsError, about, short_repr, unknown
 from oddsverify.evidence.samples.checking import ASSUMPTIONS, check_sample
 from oddsverify.games.game import Game, GameLike, as_game
-from oddsverify.games.stakes import stakes_from
+from oddsverify.games.stakes import figure_with_stakes, stakes_from
 from oddsverify.readers.claims import Claims, flattened
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
 from oddsverify.version import __version__
@@ -36,10 +37,15 @@ class Erratum:
 
     @property
     def holds(self) -> bool:
-        return not self.published.holds and self.correct.holds
+        return not (self.published.holds or self.published.undecided) and self.correct.holds
+
+    @property
+    def undecided(self) -> bool:
+        may_hold = not self.published.holds and (self.correct.holds or self.correct.undecided)
+        return may_hold and not self.holds
 
     def __str__(self) -> str:
-        if self.published.holds:
+        if self.published.holds or self.published.undecided:
             return f"{self.figure}: listed as an erratum, but the published {self.published}"
         if not self.correct.holds:
             return f"{self.figure}: the correction {self.correct}"
@@ -65,6 +71,10 @@ class Section:
         yield from (str(erratum) for erratum in self.errata if not erratum.holds)
         yield from (f"{check.name}: {check.detail}" for check in self.checks if not check.holds)
 
+    def undecided(self) -> int:
+        """How many of the failures are not refutations."""
+        return sum(one.undecided for _, one in self.claims) + sum(erratum.undecided for erratum in self.errata)
+
     def blocks(self) -> Iterator[Block]:
         yield Heading(self.game)
         if self.source:
@@ -88,7 +98,7 @@ class Section:
         def judged(one: Judgement) -> dict[str, Any]:
             return {
                 "claim": one.claim,
-                "value": ratio(one.value),
+                "value": as_json(one.value),
                 "verdict": one.verdict,
                 "holds": one.holds,
                 "reason": one.reason,
@@ -116,7 +126,7 @@ class Section:
 
 def _verdict(judgement: Judgement) -> str:
     tested = f": {judgement.reason}" if judgement.verdict == "within" else ""
-    return judgement.verdict + tested + ("" if judgement.holds else " (REFUTED)")
+    return judgement.verdict + tested + ("" if judgement.holds or judgement.undecided else " (REFUTED)")
 
 
 class Audit(Report):
@@ -127,13 +137,18 @@ class Audit(Report):
     """
 
     def __init__(self, sections: list[Section]) -> None:
-        self._sections = sections
+        self._sections, self._undecided = sections, sum(section.undecided() for section in sections)
         self.judgements = tuple(pair for section in sections for pair in section.claims)
         self.failures = tuple(f"{section.game}: {failure}" for section in sections for failure in section.failures())
 
     @property
     def holds(self) -> bool:
         return not self.failures
+
+    @property
+    def undecided(self) -> bool:
+        """Whether nothing is refuted, but bounds were too wide to uphold some claim."""
+        return 0 < len(self.failures) == self._undecided
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -145,14 +160,17 @@ class Audit(Report):
     def _blocks(self) -> Iterator[Block]:
         for section in self._sections:
             yield from section.blocks()
-        yield Bullets("Refuted", self.failures)
+        yield Bullets("Not upheld" if self._undecided else "Refuted", self.failures)
         counts = {
             "claims": len(self.judgements),
             "errata": sum(len(section.errata) for section in self._sections),
             "checks": sum(len(section.checks) for section in self._sections),
         }
         checked = ", ".join(f"{name}: {count}" for name, count in counts.items() if count)
-        yield f"Everything holds ({checked})." if self.holds else f"{len(self.failures)} refuted ({checked})."
+        verdict = f"{len(self.failures) - self._undecided} refuted"
+        if self._undecided:
+            verdict += f", {self._undecided} undecided"
+        yield f"{'Everything holds' if self.holds else verdict} ({checked})."
 
     def _data(self, format: str) -> Iterator[str]:
         games = [section.data() for section in self._sections]
@@ -181,20 +199,19 @@ def examine(game: Game, claims: Claims) -> Section:
     section = Section(
         game.name, game.findings, claims.source, [*game.assumptions, *(ASSUMPTIONS if claims.samples else ())]
     )
-    figures = game.figures()
+    of_stakes: dict[str, Figure] = {}
 
     def judged(name: Any, claim: Any) -> Judgement:
-        if not isinstance(name, str) or name not in figures:
-            raise unknown("figure", name, figures)
+        value = figure_with_stakes(game, of_stakes, name if isinstance(name, str) else str(name))
         try:
-            return judge(figures[name], claim)
+            return judge(value, claim)
         except OddsError as error:
             raise about(f"the claim about {name}", error) from None
 
     name = "stakes"
     try:
         stakes = stakes_from(game, claims.settling)
-        figures |= stakes.figures()
+        of_stakes |= stakes.figures()
         if stakes.returns:
             section.assumptions.append(f"At each stake, payouts are {stakes.terms}, with no carry.")
         for name, claim in claims.claims:

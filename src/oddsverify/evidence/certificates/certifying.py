@@ -49,7 +49,8 @@ def certify(subject: GameLike | Distribution[Any], path: Location) -> None:
     if not proofs:
         raise OddsError(f"{name} has figures but no bets, so there are no outcomes to list in a certificate")
     entries = {key: {"kind": one.kind, "claims": dict(one.claims), **one.evidence} for key, one in proofs.items()}
-    document = {"format": checker.FORMAT, "version": checker.VERSION, "subject": name, "entries": entries}
+    version = max(checker.FIRST_VERSION.get(one.kind, 1) for one in proofs.values())
+    document = {"format": checker.FORMAT, "version": version, "subject": name, "entries": entries}
     # No line end follows the last brace, so that a file cut short by even one byte is no longer JSON.
     content = "".join(_pieces(document)).encode()
     if len(content) > checker.MAX_BYTES:

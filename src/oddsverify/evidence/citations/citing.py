@@ -4,14 +4,14 @@ import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import format_number
 from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.evidence.citations.marks import Mark, find_marks
-from oddsverify.games.stakes import stakes_from
+from oddsverify.games.stakes import figure_with_stakes, stakes_from
 from oddsverify.options import spelling
 from oddsverify.readers.claims import READING, SETTLING
 from oddsverify.readers.files import Location, as_path, encoding_of, open_bytes
@@ -58,7 +58,7 @@ class Citations(Result):
 class _Filler:
     def __init__(self, models: Iterable[Location]) -> None:
         self._library = Library(models)
-        self._figures: dict[str, dict[str, Fraction]] = {}
+        self._of_stakes: dict[str, dict[str, Figure]] = {}
 
     def fill(self, mark: Mark, folder: Path, old: str, newline: str) -> str:
         try:
@@ -87,11 +87,9 @@ class _Filler:
         # If a closing mark was lost, what lies up to the next one is the writer's own text.
         if re.search(r"\n\s*\n|\r\s*\r", old.strip()):
             raise OddsError("this mark is not closed within its paragraph: put <!-- /oddsverify --> after the figure")
-        if (key := repr((id(game), settling))) not in self._figures:
-            self._figures[key] = game.figures() | stakes_from(game, settling).figures()
-        if figure not in self._figures[key]:
-            raise unknown("figure", figure, self._figures[key])
-        return format_number(self._figures[key][figure], *form)  # type: ignore[arg-type]
+        if (key := repr((id(game), settling))) not in self._of_stakes:
+            self._of_stakes[key] = stakes_from(game, settling).figures()
+        return format_number(figure_with_stakes(game, self._of_stakes[key], figure), *form)  # type: ignore[arg-type]
 
 
 def _refreshed(path: Path, filler: _Filler) -> tuple[bytes, int, list[str]]:

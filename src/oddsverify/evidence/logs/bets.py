@@ -67,17 +67,19 @@ def judge_bet(payouts: Payouts, tallies: Sequence[Tallied], levels: Levels) -> t
         expected = payouts.expect(tally.stake, tally.seen)
         groups.append(group := tally.tested(expected, levels, correction * len(tallies)))
         pool.add(expected.counts)
-        due += group.rounds * group.stake * expected.rtp
-        money_variance += group.rounds * group.stake**2 * expected.variance
+        if expected.rtp is not None and expected.variance is not None:
+            due += group.rounds * group.stake * expected.rtp
+            money_variance += group.rounds * group.stake**2 * expected.variance
 
     bet, staked = _measured(groups), _staked(groups)
-    variance = bet.rounds * money_variance / staked**2  # Of one round, at this mix of stakes.
-    bet = replace(
-        bet,
-        expected_rtp=due / staked,
-        tolerance=tolerance(variance, bet.rounds, levels.outside_bet),
-        rounds_needed=rounds_for_one_point(variance, levels.outside_bet),
-    )
+    if groups[0].expected_rtp is not None:
+        variance = bet.rounds * money_variance / staked**2  # Of one round, at this mix of stakes.
+        bet = replace(
+            bet,
+            expected_rtp=due / staked,
+            tolerance=tolerance(variance, bet.rounds, levels.outside_bet),
+            rounds_needed=rounds_for_one_point(variance, levels.outside_bet),
+        )
     if not several:
         return replace(bet, p_value=groups[0].p_value), groups
     uncorrected, (start, stop) = pool.test()

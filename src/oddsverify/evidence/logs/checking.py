@@ -39,6 +39,7 @@ class LogCheck(Report):
         self.alpha, self.inputs = alpha, inputs
         self.carry_breaks = totals.carries.breaks if totals.carries else 0
         self._name, self._provenance, self._game_assumptions = game.name, game.provenance, game.assumptions
+        self._open_ended = [bet.bet for bet in bets if game.bets[bet.bet].endings() is None]
         self._terms, self._carries = terms, totals.carries
         self._declaring = f"{spelt('unit')}, {spelt('rounding')} or {spelt('carry', True)}"
 
@@ -64,6 +65,11 @@ class LogCheck(Report):
             ours.append(
                 "Where the player decides, the odds depend on the strategy, so only the payouts' "
                 "possibility is checked."
+            )
+        for bet in self._open_ended:
+            ours.append(
+                f"{bet} has no finite table of outcomes. Past its lowest totals, a payout is checked only for being "
+                "a multiple of the step in which it pays. With rounding or a cap, no expected return is given for it."
             )
         if self._carries:
             ours += self._carries.assumptions

@@ -88,11 +88,12 @@ class Tallied:
         group, (edges, seen) = self.measured(), expected.counts
         weights = [high - low for low, high in pairwise(edges)]
         p_value = min(1.0, correction * goodness_of_fit(weights, seen)) if self.seen else 0.0
+        group = replace(group, consistent=group.consistent and p_value >= levels.alpha, p_value=p_value)
+        if expected.variance is None:
+            return group
         return replace(
             group,
-            consistent=group.consistent and p_value >= levels.alpha,
             expected_rtp=expected.rtp,
             tolerance=tolerance(expected.variance, group.rounds, levels.outside_group),
             rounds_needed=rounds_for_one_point(expected.variance, levels.outside_group),
-            p_value=p_value,
         )

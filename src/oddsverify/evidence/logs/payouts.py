@@ -12,12 +12,12 @@ from functools import cached_property, partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from oddsverify.arithmetic.bounds import middle
 from oddsverify.arithmetic.judging import is_float_noise
 from oddsverify.arithmetic.reading import Printed
 from oddsverify.arithmetic.rounding import ROUNDINGS, round_to
-from oddsverify.errors import OddsError, short_repr
 from oddsverify.wagers.payouts import Settlement
-from oddsverify.wagers.wager import Wager, has_raises, weighed_multipliers
+from oddsverify.wagers.wager import Wager, has_raises, sketch_of, weighed_multipliers
 
 
 class Match(NamedTuple):
@@ -38,26 +38,34 @@ class Counts(NamedTuple):
 
 
 class Expectation(NamedTuple):
-    """A bet at one stake: its classes, with the rounds in each, and the return and variance of what is really paid."""
+    """A bet at one stake: its classes, with the rounds in each, and the return and variance of what is really paid.
+
+    Those two are None where a total with no upper bound is rounded or capped.
+    """
 
     counts: Counts
-    rtp: Fraction
-    variance: Fraction
+    rtp: Fraction | None
+    variance: Fraction | None
 
 
 class Payouts:
     """A wager's prizes under the declared terms. Nothing is stored by stake, so one serves any number of them."""
 
     def __init__(self, wager: Wager, terms: Settlement, carry: bool) -> None:
-        endings, weighed = wager.endings(), weighed_multipliers(wager)
+        self.cost, endings = wager.cost, wager.endings()
+        weighed: Mapping[Fraction, int] | None
+        self._lattice: Fraction | None = None  # If the last prize stands for all multiples of this from there up.
         if endings is None:
-            raise OddsError(f"{short_repr(wager)} has no finite table of outcomes, so a log cannot be held against it")
-        if weighed is None:
-            table = dict.fromkeys(sorted({ending.gross for ending in endings}), 1)
+            sketch = sketch_of(wager, "a log")
+            weighed, possible, self._lattice = sketch.weights, [Fraction(0)], sketch.step
         else:
-            table = {prize: weight for prize, weight in weighed.items() if weight}
-        self.cost = wager.cost
+            weighed, possible = weighed_multipliers(wager), sorted({ending.gross for ending in endings})
+        table = dict.fromkeys(possible, 1) if weighed is None else {prize: n for prize, n in weighed.items() if n}
         self.testable = weighed is not None and not has_raises(wager)
+        self._exact: tuple[Fraction, Fraction] | None = None  # A sketch gives no return or variance, but these do.
+        if self._lattice and self.testable and not terms.cap and (carry or not terms.unit):
+            side = next(iter(wager.sides().values()))
+            self._exact = middle(side.figure("rtp")), middle(side.figure("variance"))
         self.edges = [0, *accumulate(table.values())]
         self._prizes, self._weights = list(table), list(table.values())
         self._terms, self._carry_unit = terms, terms.unit if carry else None
@@ -70,11 +78,20 @@ class Payouts:
         if at < len(self._prizes) and any(self._paid(stake, way, self._prizes[at]) == payout for way in ("up", "down")):
             return Match(at, self._kept(stake, payout, at))
         printed = Printed(payout, "plain", None, digits)
+        if self._lattice and at == len(self._prizes):
+            return Match(at - 1, None) if self._is_on_lattice(stake, printed, self._lattice) else None
         for prize in self._prizes[max(0, at - 1) : at + 1]:
             for way in ("down", "up"):
                 if is_float_noise(printed, true := self._paid(stake, way, prize)):
                     return self.match(stake, true, digits)
         return None
+
+    def _is_on_lattice(self, stake: Fraction, payout: Printed, step: Fraction) -> bool:
+        """Whether some multiple of the step pays this. Rounding moves a payout by less than a unit."""
+        amounts = (payout.digits + shift * (self._terms.unit or 0) for shift in (-1, 0, 1))
+        near = {math.floor(amount / (stake * step)) + more for amount in amounts for more in (0, 1)}
+        paid = (self._paid(stake, way, steps * step) for steps in near if steps >= 0 for way in ("down", "up"))
+        return any(true == payout.digits or is_float_noise(payout, true) for true in paid)
 
     def _paid(self, stake: Fraction, way: str, prize: Fraction) -> Fraction:
         """What a prize pays. A carry is below one unit, so with one the payout goes either `way`, down or up."""
@@ -87,6 +104,8 @@ class Payouts:
         if self._carry_unit is None:
             return None
         highest = bisect_right(self._prizes, payout, lo=lowest, key=partial(self._paid, stake, "down")) - 1
+        if self._lattice and highest == len(self._prizes) - 1:
+            return None
         least_due, most_due = self._prizes[lowest] * stake, self._prizes[highest] * stake
         if self._terms.cap and most_due > round_to(self._terms.cap, self._carry_unit, "down"):
             return None  # The cap may come before the carry or after it, and the two leave different remainders.
@@ -104,6 +123,8 @@ class Payouts:
         total, price = self.edges[-1], stake * self.cost
         rtp = paid / (total * price)
         edges = [*(self.edges[start] for start in starts), total]
+        if self._lattice:
+            return Expectation(Counts(edges, by_class), *(self._exact or (None, None)))
         return Expectation(Counts(edges, by_class), rtp, squares / (total * price**2) - rtp**2)
 
     def _rounded(self, stake: Fraction, unit: Fraction) -> tuple[Sequence[int], Fraction, Fraction]:

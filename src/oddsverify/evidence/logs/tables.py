@@ -38,7 +38,7 @@ def _verdict(row: LogBet | LogGroup) -> str:
 
 
 def _figures(row: LogBet | LogGroup) -> list[str]:
-    tested = ["-"] * 4
+    tested = ["-", "-", "-", "-" if row.p_value is None else _p(row.p_value)]
     if row.expected_rtp is not None and row.tolerance is not None and row.p_value is not None:
         needed = "-" if row.rounds_needed is None else significant(row.rounds_needed, 12)
         tested = [percent(row.expected_rtp, 2), _points(row.tolerance), needed, _p(row.p_value)]

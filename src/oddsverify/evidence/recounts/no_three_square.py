@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from itertools import combinations
 
-from oddsverify.arithmetic.printing import brief
+from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.printing import brief, described
 from oddsverify.errors import OddsError
 from oddsverify.evidence.audits.auditing import Check
 from oddsverify.evidence.recounts.recount import Recount
@@ -35,7 +36,7 @@ def recount(game: Game) -> Recount:
     return Recount([*checks, _identity()])
 
 
-def recount_positions(mines: int, figures: Mapping[str, Fraction]) -> Check:
+def recount_positions(mines: int, figures: Mapping[str, Figure]) -> Check:
     """The check for one number of mines."""
     name, boards = f"recount with {mines} mines", _boards(mines)
     try:
@@ -45,7 +46,7 @@ def recount_positions(mines: int, figures: Mapping[str, Fraction]) -> Check:
     counted = f"{len(boards):,} boards, {positions:,} positions"
     solved = [figures[f"mines{mines}.{figure}"] for figure in ("boards", "positions")]
     if solved != [len(boards), positions]:
-        return Check(name, False, f"{counted}, but the solver had {' and '.join(map(brief, solved))}")
+        return Check(name, False, f"{counted}, but the solver had {' and '.join(map(described, solved))}")
     return Check(name, True, f"{counted}; every quote returns {RETURN} at stakes {', '.join(map(str, STAKES))}")
 
 

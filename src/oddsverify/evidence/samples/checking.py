@@ -79,4 +79,4 @@ def check_sample(bet: Wager, observed: Mapping[Any, Number], alpha: Number = "0.
     weights = {value: count for value, count in multipliers.items() if count}
     impossible = tuple(value for value, count in seen.items() if count and value not in weights)
     p_value = 0.0 if impossible else goodness_of_fit(list(weights.values()), [seen.get(value, 0) for value in weights])
-    return SampleCheck(seen.total, seen.mean / bet.cost, bet.figure("rtp"), p_value, level, impossible)
+    return SampleCheck(seen.total, seen.mean / bet.cost, multipliers.mean / bet.cost, p_value, level, impossible)

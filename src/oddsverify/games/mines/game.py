@@ -120,7 +120,7 @@ class Mines(Game):
 
     def _facts(self) -> dict[str, Any]:
         solution = self.bets["round"]
-        top = max(ending.gross for ending in solution.endings())
+        top = max(ending.gross for ending in solution.endings() or ())
         return {"boards": self.boards.size, "positions": solution.states, "top_quote": top}
 
 

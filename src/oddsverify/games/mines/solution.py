@@ -17,9 +17,11 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.spaces.boards import Cell
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.games.mines.positions import Positions, Price
-from oddsverify.solver.graph import Choice, Rules
+from oddsverify.solver.bets import StrategyBet
+from oddsverify.solver.graph import Rules
 from oddsverify.solver.proofs import proof_of_decisions, return_claims
-from oddsverify.solver.solution import Solution, StrategyBet
+from oddsverify.solver.solution import Solution
+from oddsverify.solver.steps import Choice
 from oddsverify.wagers.payouts import Pay, Settlement
 from oddsverify.wagers.wager import Proof
 
@@ -124,6 +126,10 @@ class MinesBet(StrategyBet):
         banked = Pay(quoted.quotes[left])
         chances[banked] = chances.get(banked, 0) + survives
         super().__init__({pay: chance for pay, chance in chances.items() if chance}, Fraction(1), strategy)
+
+    def decisions(self) -> Mapping[Any, Any]:
+        """The remark on which cells to reveal says it all, since a mine ends the round."""
+        return {}
 
 
 class MinesSolution(Solution):

@@ -112,7 +112,8 @@ class Walk(Run):
                     Endless(
                         f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). The likely cause is a loop "
                         "that redraws until a value fits, and that counts or changes something as it goes, so that "
-                        "there is no last path: model it with solve, which takes any loop"
+                        "there is no last path: model it with solve, which takes any loop, and pay "
+                        "what it wins along the way with Win"
                     )
                 )
             values, weights = options()

@@ -1,11 +1,14 @@
 """A bet's prizes, and what each adds to its return."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 
+from oddsverify.arithmetic.bounds import middle
 from oddsverify.arithmetic.printing import digits, significant
+from oddsverify.wagers.payouts import Pay
 from oddsverify.wagers.wager import Wager, weighed_multipliers
 
 MOST_ROWS = 30
@@ -15,6 +18,7 @@ MOST_ROWS = 30
 class Prize:
     """A row of a sheet: a prize's `label`, if it has one, its `multiplier`, its `weight` and its `probability`.
 
+    `wagered` is all that was staked on the way to it.
     `rtp` is what the prize pays per unit wagered, and `share` is its part of all that the bet pays.
 
     >>> import oddsverify as ov
@@ -28,23 +32,39 @@ class Prize:
     probability: Fraction
     rtp: Fraction
     share: Fraction
+    wagered: Fraction
+
+
+def _label(outcome: object, all_named: bool) -> str:
+    if isinstance(outcome, Pay):
+        return outcome.label or ""
+    return str(outcome) if all_named else ""
 
 
 def prizes_of(side: Wager) -> tuple[Prize, ...]:
-    """Lowest first. Outcomes that have names keep their own rows; others are joined by multiplier."""
+    """Lowest first. Outcomes that have names or labels keep their own rows; others are joined if they pay alike."""
     multipliers, endings = weighed_multipliers(side), side.endings()
     if multipliers is None or endings is None:
         return ()
-    if all(isinstance(ending.outcome, str) for ending in endings):
-        by_gross = sorted(endings, key=lambda ending: ending.gross)
-        rows = [(ending.outcome, ending.gross, ending.weight or 0) for ending in by_gross]
-    else:
-        rows = [("", value, count) for value, count in multipliers.items()]
-    total, paid, returned = multipliers.total, multipliers.mean, side.figure("return_on_wagered")
+    all_named = all(isinstance(ending.outcome, str) for ending in endings)
+    rows: Counter[tuple[str, Fraction, Fraction]] = Counter()
+    for ending in endings:
+        rows[_label(ending.outcome, all_named), ending.gross, ending.wagered] += ending.weight or 0
+    total, paid, returned = multipliers.total, multipliers.mean, middle(side.figure("return_on_wagered"))
     prizes = []
-    for name, value, count in rows:
-        share = value * count / (total * paid) if paid else Fraction(0)
-        prizes.append(Prize(name, value, count, Fraction(count, total), share * returned, share))
+    for (label, gross, wagered), weight in sorted(rows.items(), key=lambda row: row[0][1:]):
+        share = gross * weight / (total * paid) if paid else Fraction(0)
+        prizes.append(Prize(label, gross, weight, Fraction(weight, total), share * returned, share, wagered))
+    return tuple(prizes)
+
+
+def sketched_prizes(sketch: Mapping[Fraction, int], mean: Fraction, cost: Fraction) -> tuple[Prize, ...]:
+    """From the weights of a `Sketch`. The last prize stands for all from there up, and has the rest of the `mean`."""
+    total, prizes = sum(sketch.values()), []
+    paid = {gross: gross * weight / total for gross, weight in sketch.items()}
+    paid[max(paid)] = max(Fraction(0), mean - sum(paid.values()) + paid[max(paid)])
+    for gross, weight in sketch.items():
+        prizes.append(Prize("", gross, weight, Fraction(weight, total), paid[gross] / cost, paid[gross] / mean, cost))
     return tuple(prizes)
 
 
@@ -71,6 +91,7 @@ def grouped(prizes: Sequence[Prize]) -> list[tuple[str, Prize]]:
             probability=sum((prize.probability for prize in group), Fraction(0)),
             rtp=sum((prize.rtp for prize in group), Fraction(0)),
             share=sum((prize.share for prize in group), Fraction(0)),
+            wagered=group[-1].wagered,
         )
         rows.append((" to ".join(ends), joined))
     return rows

@@ -1,0 +1,148 @@
+"""Figures that are known only to lie between two fractions."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from oddsverify.arithmetic.reading import Number, exact
+from oddsverify.errors import OddsError, short_repr
+
+DIGITS = 12  # Bounds are at most 10**-12 apart, unless more digits are asked for.
+MORE_DIGITS = "ask solve for more digits="
+
+
+@dataclass(frozen=True, init=False, eq=False, slots=True)
+class Bounds:
+    """A figure that is proved to lie between `low` and `high`. A comparison that they don't decide is an error.
+
+    Sums, differences, products and quotients are bounds too. Two `Bounds` with the same ends are equal.
+
+    >>> bounds = Bounds("0.95996", "0.96002")
+    >>> bounds > Fraction(85, 100), (1 - bounds).high
+    (True, Fraction(1001, 25000))
+    """
+
+    low: Fraction
+    high: Fraction
+
+    def __init__(self, low: Number, high: Number) -> None:
+        object.__setattr__(self, "low", exact(low))
+        object.__setattr__(self, "high", exact(high))
+        if self.low > self.high:
+            raise OddsError(f"the low bound {short_repr(low)} is above the high one, {short_repr(high)}: swap them")
+
+    def _undecided(self, question: str) -> OddsError:
+        return OddsError(f"{self!r} does not decide {question}: compare its low or its high, or {MORE_DIGITS}")
+
+    def _compare(self, test: Callable[[Fraction, Fraction], bool], other: Any) -> bool:
+        answers = {test(ours, theirs) for ours in ends(self) for theirs in ends(other)}
+        if len(answers) > 1:
+            raise self._undecided(f"how it stands to {short_repr(other)}")
+        return answers.pop()
+
+    def __lt__(self, other: Any) -> bool:
+        return self._compare(operator.lt, other)
+
+    def __le__(self, other: Any) -> bool:
+        return self._compare(operator.le, other)
+
+    def __gt__(self, other: Any) -> bool:
+        return self._compare(operator.gt, other)
+
+    def __ge__(self, other: Any) -> bool:
+        return self._compare(operator.ge, other)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, (Bounds, int, Fraction, float)):
+            return NotImplemented
+        low, high = ends(other)
+        if (low, high) == ends(self) or high < self.low or self.high < low:
+            return (low, high) == ends(self)
+        raise self._undecided(f"whether it equals {short_repr(other)}")
+
+    def __hash__(self) -> int:
+        return hash(self.low if self.low == self.high else ends(self))
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __float__(self) -> float:
+        return float(middle(self))
+
+    def __neg__(self) -> Bounds:
+        return Bounds(-self.high, -self.low)
+
+    def __add__(self, other: Any) -> Bounds:
+        return _spanning(operator.add, self, other)
+
+    def __sub__(self, other: Any) -> Bounds:
+        return _spanning(operator.sub, self, other)
+
+    def __rsub__(self, other: Any) -> Bounds:
+        return _spanning(operator.sub, other, self)
+
+    def __mul__(self, other: Any) -> Bounds:
+        return _spanning(operator.mul, self, other)
+
+    def __truediv__(self, other: Any) -> Bounds:
+        return _spanning(operator.truediv, self, _divisor(other))
+
+    def __rtruediv__(self, other: Any) -> Bounds:
+        return _spanning(operator.truediv, other, _divisor(self))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __repr__(self) -> str:
+        from oddsverify.arithmetic.printing import in_full
+
+        return f"Bounds({in_full(self.low)!r}, {in_full(self.high)!r})"
+
+
+Figure = Fraction | Bounds
+
+
+def ends(value: Any) -> tuple[Fraction, Fraction]:
+    return (value.low, value.high) if isinstance(value, Bounds) else (exact(value),) * 2
+
+
+def middle(value: Figure) -> Fraction:
+    """For a picture or a band, where nothing is claimed to be exact."""
+    return (value.low + value.high) / 2 if isinstance(value, Bounds) else value
+
+
+def _spanning(operation: Callable[[Fraction, Fraction], Fraction], first: Any, second: Any) -> Bounds:
+    corners = [operation(a, b) for a in ends(first) for b in ends(second)]
+    return Bounds(min(corners), max(corners))
+
+
+def _divisor(value: Any) -> Any:
+    low, high = ends(value)
+    if low <= 0 <= high:
+        raise OddsError(f"nothing can be divided by {short_repr(value)}, which may be 0")
+    return value
+
+
+def between(low: Fraction, high: Fraction, digits: int) -> Figure:
+    """The value itself if both ends are the same. Otherwise bounds, widened a little to be short decimals."""
+    if low == high:
+        return low
+    scale = 10 ** (digits + 4)
+    return Bounds(Fraction(math.floor(low * scale), scale), Fraction(math.ceil(high * scale), scale))
+
+
+def square_root(value: Figure) -> Figure:
+    """Exact for the square of a fraction, and otherwise to 30 places."""
+    if isinstance(value, Fraction):
+        root = Fraction(math.isqrt(value.numerator), math.isqrt(value.denominator))
+        if root * root == value:
+            return root
+    low, high = ends(value)
+    scale = 10**30
+    below = math.isqrt(max(0, math.floor(low * scale**2)))
+    above = math.isqrt(math.ceil(high * scale**2)) + 1
+    return Bounds(Fraction(below, scale), Fraction(above, scale))

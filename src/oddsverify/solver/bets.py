@@ -1,0 +1,151 @@
+"""The bet that a game becomes once a strategy is fixed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.printing import described
+from oddsverify.arithmetic.reading import Number, positive
+from oddsverify.counting.distribution import Distribution
+from oddsverify.errors import LimitError, OddsError
+from oddsverify.frozen import FrozenDict
+from oddsverify.solver.caps import SettledTotals, exactly_settled
+from oddsverify.solver.endings import chances_of_pays
+from oddsverify.solver.graph import StateGraph
+from oddsverify.solver.proofs import proof_of_wins
+from oddsverify.solver.sketches import sketch_of
+from oddsverify.solver.totals import Totals
+from oddsverify.wagers.bet import FIGURES, Bet
+from oddsverify.wagers.payouts import Pay, Settlement
+from oddsverify.wagers.wager import Ending, Proof, Sketch
+
+_OF_THE_TOP = ("max_multiplier", "max_probability")
+
+
+def lowest_first(pays: Iterable[Pay]) -> list[Pay]:
+    return sorted(pays, key=lambda pay: (pay.gross, pay.wagered or 0, pay.label or ""))
+
+
+class StrategyBet(Bet):
+    """The bet that a game becomes once its `strategy`, a mapping from state to move, is fixed.
+
+    It has no figure `cycle`: its counts are chances over a common denominator.
+
+    >>> import oddsverify as ov
+    >>> ov.solve("offer", lambda state: ov.Choice({"take": ov.Pay(1), "leave": ov.Pay(0)})).best.strategy
+    {'offer': 'take'}
+    """
+
+    def __init__(self, chances: Mapping[Pay, Fraction], cost: Fraction, strategy: Mapping[Any, Any]) -> None:
+        outcomes = Distribution.from_probabilities({pay: chances[pay] for pay in lowest_first(chances)})
+        super().__init__(outcomes, lambda pay: pay, cost)
+        self.strategy = strategy
+
+    def _figure_names(self) -> tuple[str, ...]:
+        return FIGURES
+
+    def decisions(self) -> Mapping[Any, Any]:
+        """The strategy."""
+        return self.strategy
+
+
+class WinBet(StrategyBet):
+    """A `StrategyBet` whose round adds up wins. Its outcomes are the totals, and are listed only if asked for."""
+
+    def __init__(self, totals: Totals | SettledTotals, cost: Fraction, strategy: Mapping[Any, Any]) -> None:
+        self._totals, self.cost, self.strategy = totals, cost, strategy
+        self._wagered = {}
+        if totals.why_endless:
+            self.remarks = (f"There is no top prize, no skewness and no table of prizes, as {totals.why_endless}.",)
+        if isinstance(totals, SettledTotals):
+            self.remarks += ("The settled figures are proven bounds: every digit shown is true of both ends.",)
+
+    @cached_property
+    def outcomes(self) -> Distribution[Any]:  # type: ignore[override]
+        return self._totals.distribution.map(Pay)
+
+    @cached_property
+    def _pays(self) -> dict[Any, Fraction]:  # type: ignore[override]
+        return {pay: pay.gross for pay in self.outcomes}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "outcomes":
+            raise AttributeError("the outcomes of a game with Wins follow from its rules")
+        super().__setattr__(name, value)
+
+    @property
+    def rtp(self) -> Figure:  # type: ignore[override]
+        return self._totals.mean / self.cost
+
+    @property
+    def return_on_wagered(self) -> Figure:  # type: ignore[override]
+        return self.rtp
+
+    @property
+    def variance(self) -> Figure:  # type: ignore[override]
+        return self._totals.variance / self.cost**2
+
+    @property
+    def hit_rate(self) -> Figure:  # type: ignore[override]
+        return self._totals.hit_rate
+
+    @property
+    def max_multiplier(self) -> Fraction:
+        return self._totals.top
+
+    @property
+    def max_probability(self) -> Figure:  # type: ignore[override]
+        return self._totals.top_chance
+
+    def figures(self) -> dict[str, Figure]:  # type: ignore[override]
+        absent = _OF_THE_TOP if self._totals.why_endless else ()
+        return {name: self.figure(name) for name in FIGURES if name not in absent}
+
+    def endings(self) -> tuple[Ending, ...] | None:  # type: ignore[override]
+        return None if self._totals.why_endless or isinstance(self._totals, SettledTotals) else super().endings()
+
+    def _unsettled(self, purpose: str) -> Totals:
+        if isinstance(self._totals, SettledTotals):
+            raise OddsError(f"{purpose} needs the game before it was settled, whose figures are exact and not bounds")
+        return self._totals
+
+    def sketch(self) -> Sketch:
+        """The chances of the lowest totals, near enough for a test or a picture."""
+        return sketch_of(self._unsettled("a log or a picture"))
+
+    def settled(
+        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
+    ) -> StrategyBet:
+        """The round's total, rounded and capped once. The strategy stays as it is."""
+        money, terms = positive(stake, "the stake"), Settlement.read(unit, rounding, cap)
+        totals = self._unsettled("settling")
+        if not terms.changes(totals.step * money):
+            return WinBet(totals, self.cost, self.strategy)
+        if (paid := exactly_settled(totals, money, terms)) is not None:
+            chances = {Pay(gross): paid.probability(gross) for gross in paid}
+            return StrategyBet(chances, self.cost, self.strategy)
+        return WinBet(SettledTotals(totals, money, terms, self.cost), self.cost, self.strategy)
+
+    def proof(self) -> Proof:
+        if isinstance(self._totals, SettledTotals):
+            raise OddsError("bounds are not certified: certify the game before it is settled")
+        try:
+            if self.endings() is not None:
+                return super().proof()
+        except LimitError:  # The equations are far shorter than the table.
+            pass
+        claims = {name: self.figure(name) for name in ("rtp", "house_edge")}
+        return proof_of_wins(self._totals.chain, self.cost, claims)
+
+    def __repr__(self) -> str:
+        return f"<Bet with wins along the way: rtp {described(self.rtp)}>"
+
+
+def bet_of(chain: StateGraph, strategy: Mapping[Any, Any], digits: int) -> StrategyBet:
+    if chain.wins:
+        return WinBet(Totals(chain, digits), chain.cost, FrozenDict(strategy))
+    return StrategyBet(chances_of_pays(chain), chain.cost, FrozenDict(strategy))

@@ -1,0 +1,66 @@
+"""The lowest totals of a round that has no finite table, for what needs no exact figure: logs and pictures."""
+
+from fractions import Fraction
+
+from oddsverify.solver.graph import StateGraph
+from oddsverify.solver.totals import Totals
+from oddsverify.wagers.wager import Sketch
+
+_FEWEST, _MOST = 64, 4096
+_RARE = Fraction(1, 10**7)  # A tail this light is not worth following further.
+_TOLERANCE = Fraction(1, 10**20)
+
+
+def _sums(first: int, second: int, mask: int) -> int:
+    """Sets of totals are bits. These are the sums of one total from each."""
+    sums = 0
+    while first:
+        lowest = first & -first
+        sums |= second * lowest
+        first ^= lowest
+    return sums & mask
+
+
+def _possible(totals: Totals, length: int) -> int:
+    """The totals below `length` steps that can happen, as bits."""
+    chain, mask = totals.chain, (1 << length) - 1
+
+    def bit(amount: Fraction) -> int:
+        return 1 << int(amount / totals.step) if amount < length * totals.step else 0
+
+    found = {node: bit(pay.gross) for node, pay in chain.pays.items()}
+    for part, _ in totals.parts:
+        found |= dict.fromkeys(part, 0)
+        before = None
+        while before != (before := [found[node] for node in part]):
+            for node in part:
+                found[node] = _from(chain, node, found, bit(chain.wins.get(node, Fraction(0))), mask)
+    return found[0]
+
+
+def _from(chain: StateGraph, node: int, found: dict[int, int], won: int, mask: int) -> int:
+    if node not in chain.wins:
+        possible = 0
+        for after in chain.moves[node][0][0]:
+            possible |= found[after]
+        return possible
+    for after, count in chain.plays(node):
+        copies = found[after]
+        while count:  # By doubling.
+            won = _sums(won, copies, mask) if count % 2 else won
+            count //= 2
+            copies = _sums(copies, copies, mask) if count else 0
+    return won
+
+
+def sketch_of(totals: Totals) -> Sketch:
+    length = _FEWEST
+    while True:
+        lowest = totals.lowest(length, _TOLERANCE)
+        beyond = lowest.total - sum(lowest.weights)
+        if length >= _MOST or beyond < _RARE * lowest.total:
+            break
+        length *= 2
+    possible, weights = _possible(totals, length), dict(enumerate(lowest.weights))
+    table = {steps * totals.step: max(1, weights.get(steps, 0)) for steps in range(length) if possible >> steps & 1}
+    return Sketch(totals.step, table | {length * totals.step: max(1, beyond)})

@@ -1,0 +1,78 @@
+"""What a step function may return, besides a `Pay` and a `Distribution`."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.arithmetic.reading import Number, amount, whole
+from oddsverify.counting.distribution import Distribution
+from oddsverify.errors import OddsError, short_repr
+
+
+class Choice(Mapping[Any, Any]):
+    """The player's `moves` by name. Each leads to a state, a `Pay`, a `Win`, or a `Distribution` of those.
+
+    >>> from oddsverify import Pay
+    >>> list(Choice({"fold": Pay(0), "call": Distribution([Pay(0), "river"])}))
+    ['fold', 'call']
+    """
+
+    __slots__ = ("_moves",)
+
+    def __init__(self, moves: Mapping[Any, Any]) -> None:
+        if not isinstance(moves, Mapping) or not moves:
+            raise OddsError(f"a Choice takes a mapping of at least one move to where it leads, not {short_repr(moves)}")
+        self._moves = dict(moves)
+
+    def __getitem__(self, move: Any) -> Any:
+        return self._moves[move]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._moves)
+
+    def __len__(self) -> int:
+        return len(self._moves)
+
+    def __repr__(self) -> str:
+        return f"Choice({self._moves})"
+
+
+def moves_of(choice: Choice) -> dict[Any, Any]:
+    """Quicker than going through the `Mapping`, which matters once for every state."""
+    return choice._moves
+
+
+@dataclass(frozen=True, init=False, repr=False, slots=True)
+class Win:
+    """Pays the multiplier `gross`, and plays on from the state `then`.
+
+    `then` may be a dict from state to a number of `plays`. Each is played to its end, independently of the others,
+    and all their winnings add up.
+
+    >>> Win(6, then="roll"), Win(0, then={"free spin": 10})
+    (Win(6, then='roll'), Win(0, then={'free spin': 10}))
+    """
+
+    gross: Fraction
+    plays: tuple[tuple[Any, int], ...]
+
+    def __init__(self, gross: Number, then: Hashable | Mapping[Any, Number]) -> None:
+        counts = then if isinstance(then, Mapping) and not isinstance(then, (Distribution, Choice)) else None
+        for state in [then] if counts is None else counts:
+            if isinstance(state, (Distribution, Choice)):
+                raise OddsError(
+                    f"a Win plays on from a state, not from a {type(state).__name__}: "
+                    "name a state, and let the step function return that for it"
+                )
+            if not isinstance(state, Hashable):
+                raise OddsError(f"then={short_repr(state)} is no state: give one state, or a dict from state to plays")
+        given = [(then, 1)] if counts is None else counts.items()
+        plays = [(state, whole(count, f"the number of plays of {short_repr(state)}")) for state, count in given]
+        object.__setattr__(self, "gross", amount(gross, "a win along the way"))
+        object.__setattr__(self, "plays", tuple((state, count) for state, count in plays if count))
+
+    def __repr__(self) -> str:
+        is_single = len(self.plays) == 1 and self.plays[0][1] == 1
+        return f"Win({in_full(self.gross)}, then={self.plays[0][0] if is_single else dict(self.plays)!r})"
