@@ -135,3 +135,31 @@ def mines_five_by_five():
 
 def long_session():
     return len(ov.session(BendRegister().bets["even"], ov.Wallet(10_000), stake=10, rounds=1000))
+
+
+def grid_moves(cell, side):
+    """A walk on a grid: the cells next to this one or, at the edge, what it pays."""
+    x, y = cell
+    if min(cell) == 0 or max(cell) == side - 1:
+        return x * y % 7
+    return [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
+
+
+def grid_walk(side):
+    def step(cell):
+        after = grid_moves(cell, side)
+        return ov.Distribution(after) if isinstance(after, list) else ov.Pay(after)
+
+    return ov.solve((side // 3, side // 2), step).best.rtp
+
+
+# Free spins that retrigger: what a spin pays and its weight, and the weight of ten more spins.
+FREE_PRIZES, RETRIGGER = {0: 6000, 7: 2500, 45: 800, 310: 170, 2500: 29, 20_000: 1}, 500
+
+
+def capped_free_spins(cap):
+    spin = ov.Distribution(
+        {ov.Pay(prize): weight for prize, weight in FREE_PRIZES.items()} | {ov.Win(0, then={"free": 10}): RETRIGGER}
+    )
+    bonus = ov.solve("trigger", lambda state: spin if state == "free" else ov.Win(0, then={"free": 10})).best
+    return round(bonus.settled(1, cap=cap).rtp.low, 9)

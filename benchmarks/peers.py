@@ -9,9 +9,11 @@ from itertools import combinations, product
 from pathlib import Path
 
 import dyce
+import flint
 import graphillion
 import icepool
 import numpy as np
+import ours
 import pokerkit
 import stormpy
 
@@ -202,3 +204,49 @@ def lookup_loop(folder):
             total += weight
             paid += weight * int(payout)
     return Fraction(paid, 100 * total)
+
+
+def grid_walk_storm(side):
+    cells = [(side // 3, side // 2)]
+    number, lines = {cells[0]: 1}, []  # State 0 is the end.
+    for cell in cells:
+        after = ours.grid_moves(cell, side)
+        lines.append(
+            f"state {number[cell]} [{0 if isinstance(after, list) else after}]" + " init" * (number[cell] == 1)
+        )
+        lines.append("action 0 [0]")
+        if not isinstance(after, list):
+            lines.append("0 : 1")
+            continue
+        for near in after:
+            if near not in number:
+                cells.append(near)
+                number[near] = len(cells)
+        lines += [f"{at} : 1/4" for at in sorted(number[near] for near in after)]
+    head = "@type: DTMC\n@value_type: rational\n@parameters\n\n@reward_models\npay\n"
+    head += f"@nr_states\n{len(cells) + 1}\n@nr_choices\n{len(cells) + 1}"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "grid.drn")
+        path.write_text("\n".join([head, "@model", "state 0 [0] end\naction 0 [0]\n0 : 1", *lines, ""]))
+        model = stormpy.build_model_from_drn[stormpy.Rational](str(path))
+    return Fraction(str(stormpy.model_checking(model, stormpy.parse_properties('R=? [F "end"]')[0]).get_value(1)))
+
+
+def capped_free_spins_flint(cap, bits=80):
+    """Iterate a spin's series from below, in fixed point, until what is missing cannot matter."""
+    one, total = 1 << bits, sum(ours.FREE_PRIZES.values()) + ours.RETRIGGER
+    paid = flint.fmpz_poly(
+        [ours.FREE_PRIZES.get(prize, 0) * one for prize in range(min(cap, max(ours.FREE_PRIZES) + 1))]
+    )
+
+    def times(first, second):
+        return first.mul_low(second, cap) // one
+
+    spin, mass = flint.fmpz_poly(), -one
+    while spin(1) - mass > one // (cap * 10**14):
+        mass = spin(1)
+        four = times(*[times(spin, spin)] * 2)
+        ten = times(*[times(four, spin)] * 2)
+        spin = (paid + ten * ours.RETRIGGER) // total
+    short = sum((cap - steps) * int(weight) for steps, weight in enumerate(ten.coeffs()))
+    return round(cap - Fraction(short, one), 9)

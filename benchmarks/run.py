@@ -27,6 +27,7 @@ ALONE = [  # Work for which we know no peer.
     ("the built-in audit", "ours.built_in_audit"),
     ("Teen Patti against five opponents", "ours.full_table"),
     ("5x5 mines with the window rule", "ours.mines_five_by_five"),
+    ("a walk on a 21x21 grid", "ours.grid_walk", 21),
     ("a session of 1,000 rounds", "ours.long_session"),
 ]
 
@@ -110,6 +111,13 @@ def contests(folder):
         ),
         ("mines, Mines.solve", ("ours.mines_proof",), storm, 100),
         ("mines, general solve", ("ours.mines_general", left), storm, 1),
+        ("grid walk, 33x33", ("ours.grid_walk", 33), {"Storm": ("peers.grid_walk_storm", 33)}, 1),
+        (
+            "free spins, capped at 100,000 steps",
+            ("ours.capped_free_spins", 100_000),
+            {"iterating on fmpz_poly": ("peers.capped_free_spins_flint", 100_000)},
+            1,
+        ),
         ("baccarat, 8 decks", ("ours.baccarat",), {"icepool": ("peers.baccarat_icepool",)}, 1),
         ("sum of 100 d20", ("ours.dice",), {"icepool": ("peers.dice_icepool",)}, 5),
         ("lookup table, 10^7 rows", ("ours.lookup_table", folder), {"csv and int": ("peers.lookup_loop", folder)}, 3),

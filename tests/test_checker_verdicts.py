@@ -120,8 +120,8 @@ CELLS = "a board has 1 to 20 cells"
 MALFORMED = [
     ("[]", "it is not an oddsverify certificate"),
     (certificate(format="other"), "it is not an oddsverify certificate"),
-    (certificate(version=2), "this checker reads version 1"),
-    (certificate(version=True), "this checker reads version 1"),
+    (certificate(version=3), "this checker reads versions 1 and 2"),
+    (certificate(version=True), "this checker reads versions 1 and 2"),
     (certificate(entries={}), "it has no entries"),
     (certificate().replace('"claims": {', '"claims": {"a.probability": "9", '), "a key stands twice in one object"),
     (certificate(counts() | {"note": ""}), JUST),

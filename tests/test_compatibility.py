@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 # The classes that users call. They get objects of the others from functions.
 CONSTRUCTED = {"Bet", "Boards", "Card", "Choice", "Distribution", "Draws", "Hands", "Pay", "Wallet"}
-CONSTRUCTED |= {"Ending", "Proof", "Provenance", "BendRegister", "Mines", "TeenPatti"}
+CONSTRUCTED |= {"Bounds", "Win", "Ending", "Proof", "Provenance", "BendRegister", "Mines", "TeenPatti"}
 
 
 def signature(function):
@@ -46,6 +46,8 @@ def interface(save):
         bet,
         ov.Wallet(),
         ov.Pay(1),
+        ov.Win(1, then=0),
+        ov.Bounds(0, 1),
     ]
     things += [solution, games.BendRegister(), mines, games.TeenPatti()]
     results = {
@@ -114,6 +116,11 @@ def test_files_of_format_1_still_open(command):
     status, output, _ = command("check", FIXTURES / "certificate-1.json")
     assert (status, "loop.best.rtp = 1" in output.splitlines(), "All 22 claims" in output) == (0, True, True)
     assert ov.cite(FIXTURES / "marks-1.md", check=True).require().marks == 6
+
+
+def test_a_certificate_of_format_2_still_opens(command):
+    status, output, _ = command("check", FIXTURES / "certificate-2.json")
+    assert (status, {"slot.rtp = 24/25", "gamble.best.rtp = 2"} <= set(output.splitlines())) == (0, True)
 
 
 def test_the_citation_and_the_changelog_name_this_version():

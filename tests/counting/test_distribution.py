@@ -80,3 +80,11 @@ def test_it_prints_and_shows_whatever_it_holds():
     counts = ov.Distribution({"<b>": 10**5000, 10**5000: 1})
     assert "e+5000" in repr(counts)
     assert "&lt;b&gt;" in counts._repr_html_()
+
+
+def test_adding():
+    die, halves = ov.Distribution(range(1, 7)), ov.Distribution({"1/2": 2, 1: 1, 9: 0})
+    assert die + halves == ov.Draws(die, {ov.exact("1/2"): 2, 1: 1}).tally(sum)
+    assert (1 + die == die + "1", sum([die] * 4) == die.sum_of(4)) == (True, True)
+    with pytest.raises(ov.OddsError, match="float"):
+        die + 0.5

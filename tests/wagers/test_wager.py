@@ -28,6 +28,9 @@ class Doubling:
     def endings(self):
         return None
 
+    def decisions(self):
+        return {}
+
     def proof(self):
         raise ov.OddsError("its outcomes cannot be listed")
 

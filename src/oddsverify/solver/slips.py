@@ -32,10 +32,14 @@ def endless(graph: StateGraph, node: int, how: str) -> OddsError:
     if isinstance(state, Distribution):
         return _nested(graph, node)
     remedy = "give the loop a chance to end, or count its turns in the state"
-    if _is_number(state) and not (graph.pays and _is_number(graph.nodes[0])):
+    if _is_number(state) and not _is_number(graph.nodes[0]):
         return OddsError(
             f"the bare number {short_repr(state)} is taken for a state, to which play can return{how} for ever: "
             f"if it is what the round pays, write Pay({short_repr(state)}); if it is a state, {remedy}"
+        )
+    if _is_number(state) and not graph.pays:
+        remedy = (
+            f"a bare number is a state, so write Pay({short_repr(state)}) if it is what the round pays, or {remedy}"
         )
     return OddsError(
         f"the game may never end: play can return to the state {short_repr(state)}{how} for ever; {remedy}"

@@ -1,0 +1,68 @@
+import operator
+from fractions import Fraction as F
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oddsverify as ov
+from oddsverify.arithmetic.bounds import square_root
+from oddsverify.arithmetic.printing import percent, significant
+from oddsverify.arithmetic.rounding import ROUNDINGS, divided
+
+BOUNDS = ov.Bounds("0.95996", "0.96002")
+
+
+def test_comparisons_are_decided_or_refused():
+    assert [F(19, 20) < BOUNDS, ov.exact("0.96002") >= BOUNDS, BOUNDS == 1, ov.Bounds(1, 2) > BOUNDS] == [1, 1, 0, 1]
+    assert ov.Bounds("0.95996", "0.96002") == BOUNDS
+    for test in (operator.lt, operator.ge, operator.eq, operator.ne):
+        for other in (F(24, 25), ov.Bounds("0.96", 1)):
+            with pytest.raises(ov.OddsError, match="does not decide"):
+                test(BOUNDS, other)
+    with pytest.raises(ov.OddsError, match="above the high"):
+        ov.Bounds(2, 1)
+    with pytest.raises(ov.OddsError, match="may be 0"):
+        1 / ov.Bounds(-1, 1)
+
+
+def test_arithmetic_and_roots():
+    assert (ov.Bounds(-1, 2) * ov.Bounds(3, 4) - 1) / 2 == ov.Bounds("-5/2", "7/2")
+    root = square_root(F(2))
+    assert (root.low**2 < 2 < root.high**2, square_root(F(9, 4))) == (True, F(3, 2))
+
+
+@settings(max_examples=300)
+@given(
+    st.integers(0, 60),
+    st.integers(1, 12),
+    st.sampled_from(["{}", "about {}", "{} truncated", "at least {}", "less than {}", "about 1 in {}", "about {}0%"]),
+    st.sampled_from(["1", "2", "1.5", "0.4", "2.0", "3"]),
+)
+def test_a_verdict_is_that_of_every_value_within_the_bounds(low, width, form, number):
+    bounds, claim = ov.Bounds(F(low, 20), F(low + width, 20)), form.format(number)
+    inside = [F(n, 60) for n in range(3 * low, 3 * (low + width) + 1)]
+    expected = {ov.judge(value, claim).holds for value in inside}
+    judgement = ov.judge(bounds, claim)
+    assert expected == ({True, False} if judgement.undecided else {judgement.holds})
+    assert judgement.holds or judgement.verdict in ("wrong", "undecided")
+
+
+def test_only_the_digits_of_both_ends_are_printed():
+    assert [ov.format_number(BOUNDS, "percent", 2), percent(BOUNDS), significant(BOUNDS)] == [
+        "≈96.00%",
+        "≈96.00%",
+        "≈0.9600",
+    ]
+    assert (significant(ov.Bounds(0, "1e-13")), percent(ov.Bounds("0.1", "0.9"))) == (
+        "between 0 and 1e-13",
+        "between 10% and 90%",
+    )
+    for form, places in (("percent", 3), ("fraction", None)):
+        with pytest.raises(ov.OddsError, match="print fewer|no fraction"):
+            ov.format_number(BOUNDS, form, places)
+
+
+@given(st.integers(0, 200), st.integers(1, 12), st.sampled_from(list(ROUNDINGS)))
+def test_integer_rounding_equals_that_of_fractions(top, bottom, rounding):
+    assert divided(top, bottom, rounding) == ROUNDINGS[rounding](F(top, bottom))
