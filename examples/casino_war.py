@@ -15,11 +15,11 @@ def battle(cards, win, lose, tie):
 
 def step(state):
     if state == "deal":
-        return battle(shoe, win=ov.Pay(2, wagered=1), lose=ov.Pay(0, wagered=1), tie="tied")
-    won, lost = ov.Pay(3, wagered=2), ov.Pay(0, wagered=2)
+        return battle(shoe, win=ov.Pay(2, wagered=1, label="win"), lose=ov.Pay(0, wagered=1, label="lose"), tie="tied")
+    won, lost = ov.Pay(3, wagered=2, label="win the war"), ov.Pay(0, wagered=2, label="lose the war")
     # All ranks are alike, so the tied cards may as well be two aces.
     war = battle(shoe - Counter({14: 2}), win=won, lose=lost, tie=won)
-    return ov.Choice({"surrender": ov.Pay("1/2", wagered=1), "war": war})
+    return ov.Choice({"surrender": ov.Pay("1/2", wagered=1, label="surrender"), "war": war})
 
 
 solution = ov.solve("deal", step)

@@ -107,7 +107,7 @@ def test_every_public_name_is_in_the_reference(interface):
         )
     )
     names = {re.findall(r"[\w-]+", re.sub(r"\([^.].*\)$", "", line))[-1] for line in interface}
-    assert names - documented == {"keys", "values", "items"}
+    assert names - documented == {"keys", "items"}
 
 
 def test_files_of_format_1_still_open(command):

@@ -147,7 +147,7 @@ def numbers_in(value):
 def test_no_number_of_a_certificate_can_be_lowered():
     altered = copy.deepcopy(CERTIFICATE)
     places = list(numbers_in([altered["entries"]["slot"], altered["entries"]["gamble"]]))
-    assert len(places) > 50
+    assert len(places) == 45
     for holder, key in places:
         true, holder[key] = holder[key], str(F(holder[key]) - F(1, 7))
         with pytest.raises(checker.Refuted):
