@@ -66,3 +66,9 @@ def test_only_the_digits_of_both_ends_are_printed():
 @given(st.integers(0, 200), st.integers(1, 12), st.sampled_from(list(ROUNDINGS)))
 def test_integer_rounding_equals_that_of_fractions(top, bottom, rounding):
     assert divided(top, bottom, rounding) == ROUNDINGS[rounding](F(top, bottom))
+
+
+def test_rounding_and_powers():
+    assert (round(BOUNDS, 4), round(BOUNDS), ov.Bounds(-3, 2) ** 2) == (F(24, 25), 1, ov.Bounds(0, 9))
+    with pytest.raises(ov.OddsError, match="to 5 places"):
+        round(BOUNDS, 5)

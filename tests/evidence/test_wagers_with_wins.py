@@ -173,3 +173,11 @@ def test_a_move_that_is_not_the_best_is_refuted():
             node["best"] = node["worst"]
     with pytest.raises(checker.Refuted, match="beaten"):
         checker.check(json.dumps(altered).encode())
+
+
+def test_a_log_is_tested_if_nobody_decides_and_its_totals_are_checked_if_somebody_does(save):
+    coin = ov.solve(0, lambda state: ov.Distribution([ov.Pay(0), ov.Pay(2)]))
+    assert not ov.check_log(coin, save("log.csv", "stake,payout\n" + "1,0\n" * 50))
+    moves = {prize: ov.Distribution([ov.Pay(0), ov.Win(prize, then=0)]) for prize in (3, 5)}
+    log = save("log.csv", "stake,payout\n" + "".join(f"1,{total}\n" for total in [*range(12), 5000]))
+    assert [one.payout for one in ov.check_log(ov.solve(0, lambda _: ov.Choice(moves)), log).impossible] == [1, 2, 4, 7]

@@ -251,6 +251,11 @@ def test_the_return_does_not_wait_for_a_vast_table():
         bet.settled(1, cap=10**8).rtp  # noqa: B018
 
 
+def test_a_top_prize_too_rare_to_write_is_left_out():
+    bet = ov.solve(0, lambda state: DIE.map(ov.Pay) if state else ov.Win(0, then={1: 10**9})).best
+    assert (bet.figures()["max_multiplier"], "max_probability" in bet.figures()) == (6 * 10**9, False)
+
+
 def gambling(state):
     return ov.Choice({"stop": ov.Pay(1), "go": ov.Distribution([ov.Pay(0), ov.Win(2, then=state)])})
 

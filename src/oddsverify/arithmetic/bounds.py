@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from oddsverify.arithmetic.reading import Number, exact
+from oddsverify.arithmetic.reading import Number, exact, whole
 from oddsverify.errors import OddsError, short_repr
 
 DIGITS = 12  # Bounds are at most 10**-12 apart, unless more digits are asked for.
@@ -20,7 +20,8 @@ MORE_DIGITS = "ask solve for more digits="
 class Bounds:
     """A figure that is proved to lie between `low` and `high`. A comparison that they don't decide is an error.
 
-    Sums, differences, products and quotients are bounds too. Two `Bounds` with the same ends are equal.
+    Sums, differences, products, quotients and whole powers are bounds too.
+    Two `Bounds` with the same ends are equal.
 
     >>> bounds = Bounds("0.95996", "0.96002")
     >>> bounds > Fraction(85, 100), (1 - bounds).high
@@ -73,6 +74,19 @@ class Bounds:
 
     def __float__(self) -> float:
         return float(middle(self))
+
+    def __round__(self, places: int | None = None) -> Fraction | int:
+        low, high = (round(end) if places is None else round(end, places) for end in ends(self))
+        if low != high:
+            raise self._undecided(f"its value to {places or 0} places")
+        return low
+
+    def __abs__(self) -> Bounds:
+        return Bounds(max(self.low, -self.high, Fraction(0)), max(-self.low, self.high))
+
+    def __pow__(self, exponent: int) -> Bounds:
+        base = self if whole(exponent, "a power of bounds") % 2 else abs(self)
+        return Bounds(base.low**exponent, base.high**exponent)
 
     def __neg__(self) -> Bounds:
         return Bounds(-self.high, -self.low)

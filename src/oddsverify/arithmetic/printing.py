@@ -102,7 +102,7 @@ def significant(value: Figure | int, figures: int = 6) -> str:
     Zeros in place of digits would be false, so a whole part of up to 16 digits is given in full.
     """
     if isinstance(value, Bounds):
-        return _agreed(value, _to_figures, range(figures, 0, -1)) or _range(value)
+        return agreed_figures(value, figures) or _range(value)
     whole_part = round_to(abs(Fraction(value)), Fraction(1), "half-up")
     if whole_part < 10**16:
         figures = max(figures, len(str(whole_part)))
@@ -110,6 +110,11 @@ def significant(value: Figure | int, figures: int = 6) -> str:
     number = context.divide(Decimal(value.numerator), Decimal(value.denominator))
     text = format(number, ",f" if -7 <= number.adjusted() < figures else "e")
     return "≈" * context.flags[decimal.Inexact] + text
+
+
+def agreed_figures(bounds: Bounds, most: int) -> str | None:
+    """As many significant figures as both ends share; None if they share none."""
+    return _agreed(bounds, _to_figures, range(most, 0, -1))
 
 
 def _to_figures(value: Fraction, figures: int) -> str:

@@ -64,10 +64,12 @@ def plot_distribution(distribution: Distribution[Any], *, ax: Any = None) -> Any
 
 
 def _prize_ranges(bet: Wager) -> list[tuple[str, Prize]]:
-    if not isinstance(bet, Wager) or bet.endings() is not None or len(bet.sides()) > 1:
+    if isinstance(bet, Wager) and len(bet.sides()) > 1:
+        raise OddsError(f"plot_shares needs a Bet, not {short_repr(bet)}: pass its {' or its '.join(bet.sides())}")
+    if not isinstance(bet, Wager) or bet.endings() is not None:
         fixed_odds(bet, "plot_shares")
         return grouped(prizes_of(bet))
-    weights = sketch_of(bet, "plot_shares").weights or {}
+    weights = sketch_of(bet, "plot_shares").weights
     *lowest, rest = sketched_prizes(weights, middle(bet.figure("rtp")) * bet.cost, bet.cost)
     return [*grouped(lowest), (f"at least {in_full(rest.multiplier)}", rest)]
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from oddsverify.arithmetic.bounds import Bounds, Figure
-from oddsverify.arithmetic.printing import as_json, described, in_full, percent, ratio, significant
+from oddsverify.arithmetic.printing import agreed_figures, as_json, described, in_full, percent, ratio, significant
 from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.games.game import Game, GameLike, as_game, figure_prefix
 from oddsverify.games.stakes import Stakes
@@ -131,7 +131,7 @@ class Sheet(Report):
             write("input", name, sha256)
         for name, value in self._figures.items():
             if isinstance(value, Bounds):
-                agreed = significant(value, 15).lstrip("≈").replace(",", "")
+                agreed = (agreed_figures(value, 15) or "").lstrip("≈").replace(",", "")
                 write("figure", name, decimal=agreed, low=_cell(value.low), high=_cell(value.high))
             else:
                 write("figure", name, _cell(value), decimal=significant(value, 15).lstrip("≈").replace(",", ""))

@@ -103,7 +103,15 @@ class WinBet(StrategyBet):
 
     def figures(self) -> dict[str, Figure]:  # type: ignore[override]
         absent = _OF_THE_TOP if self._totals.why_endless else ()
-        return {name: self.figure(name) for name in FIGURES if name not in absent}
+        figures = {}
+        for name in FIGURES:
+            try:
+                if name not in absent:
+                    figures[name] = self.figure(name)
+            except LimitError:
+                if name != "max_probability":  # That one can be too small to write, where the rest are fine.
+                    raise
+        return figures
 
     def endings(self) -> tuple[Ending, ...] | None:  # type: ignore[override]
         return None if self._totals.why_endless or isinstance(self._totals, SettledTotals) else super().endings()

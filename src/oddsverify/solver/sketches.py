@@ -2,11 +2,14 @@
 
 from fractions import Fraction
 
+from oddsverify.solver.components import ordered_parts
 from oddsverify.solver.graph import StateGraph
+from oddsverify.solver.policy import Parts
+from oddsverify.solver.pruning import lattice_step
 from oddsverify.solver.totals import Totals
 from oddsverify.wagers.wager import Sketch
 
-_FEWEST, _MOST = 64, 4096
+_FEWEST, _WITH_CHOICES, _MOST = 64, 1024, 4096  # Totals followed, in steps.
 _RARE = Fraction(1, 10**7)  # A tail this light is not worth following further.
 _TOLERANCE = Fraction(1, 10**20)
 
@@ -21,28 +24,29 @@ def _sums(first: int, second: int, mask: int) -> int:
     return sums & mask
 
 
-def _possible(totals: Totals, length: int) -> int:
-    """The totals below `length` steps that can happen, as bits."""
-    chain, mask = totals.chain, (1 << length) - 1
+def _possible(chain: StateGraph, parts: Parts, step: Fraction, length: int) -> list[int]:
+    """The totals below `length` steps that can happen under some strategy."""
+    mask = (1 << length) - 1
 
     def bit(amount: Fraction) -> int:
-        return 1 << int(amount / totals.step) if amount < length * totals.step else 0
+        return 1 << int(amount / step) if amount < length * step else 0
 
     found = {node: bit(pay.gross) for node, pay in chain.pays.items()}
-    for part, _ in totals.parts:
+    for part, _ in parts:
         found |= dict.fromkeys(part, 0)
         before = None
         while before != (before := [found[node] for node in part]):
             for node in part:
                 found[node] = _from(chain, node, found, bit(chain.wins.get(node, Fraction(0))), mask)
-    return found[0]
+    return [steps for steps in range(length) if found[0] >> steps & 1]
 
 
 def _from(chain: StateGraph, node: int, found: dict[int, int], won: int, mask: int) -> int:
     if node not in chain.wins:
         possible = 0
-        for after in chain.moves[node][0][0]:
-            possible |= found[after]
+        for targets, _, _ in chain.moves[node]:
+            for after in targets:
+                possible |= found[after]
         return possible
     for after, count in chain.plays(node):
         copies = found[after]
@@ -61,6 +65,13 @@ def sketch_of(totals: Totals) -> Sketch:
         if length >= _MOST or beyond < _RARE * lowest.total:
             break
         length *= 2
-    possible, weights = _possible(totals, length), dict(enumerate(lowest.weights))
-    table = {steps * totals.step: max(1, weights.get(steps, 0)) for steps in range(length) if possible >> steps & 1}
+    possible, weights = _possible(totals.chain, totals.parts, totals.step, length), dict(enumerate(lowest.weights))
+    table = {steps * totals.step: max(1, weights.get(steps, 0)) for steps in possible}
     return Sketch(totals.step, table | {length * totals.step: max(1, beyond)})
+
+
+def sketch_of_choices(graph: StateGraph) -> Sketch:
+    """The odds are the player's doing, so this says only which totals can happen."""
+    step = lattice_step(graph)
+    possible = _possible(graph, ordered_parts(graph, is_known_to_end=True), step, _WITH_CHOICES)
+    return Sketch(step, {steps * step: 1 for steps in [*possible, _WITH_CHOICES]}, has_fixed_odds=False)

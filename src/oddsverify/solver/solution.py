@@ -21,6 +21,7 @@ from oddsverify.solver.graph import FEWER_STATES, LIMIT, Listing, Move, Rules, S
 from oddsverify.solver.policy import Policy, net_win, prizes
 from oddsverify.solver.proofs import proof_of_decisions
 from oddsverify.solver.pruning import lattice_step
+from oddsverify.solver.sketches import sketch_of_choices
 from oddsverify.solver.slips import refuse_nested
 from oddsverify.solver.steps import Choice
 from oddsverify.wagers.bet import FIGURES
@@ -65,10 +66,13 @@ class Solution:
 
     remarks: tuple[str, ...] = ()
 
-    def __init__(self, best: StrategyBet, worst: StrategyBet, states: int, rules: Rules, pays: Iterable[Pay]) -> None:
+    def __init__(
+        self, best: StrategyBet, worst: StrategyBet, states: int, rules: Rules, pays: Iterable[Pay] | None
+    ) -> None:
+        """`pays` are all the ways for a round to end under any strategy, or None if there is no choice to make."""
         self.best, self.worst, self.states = best, worst, states
         self._rules = rules
-        self._pays = tuple(pays)  # Every way in which a round can end, under any strategy.
+        self._pays = None if pays is None else tuple(pays)
 
     # These two are kept from solving if that made them, and left out of a pickle.
     @cached_property
@@ -151,7 +155,9 @@ class Solution:
         return {f"{side}.{name}": value for side, bet in self.sides().items() for name, value in bet.figures().items()}
 
     def endings(self) -> tuple[Ending, ...] | None:
-        """Every `Pay` that some strategy can reach. They have no weights, since those depend on the strategy."""
+        """Every `Pay` that some strategy can reach. They have weights only if there is no choice to make."""
+        if self._pays is None:
+            return self.best.endings()
         return tuple(Ending(pay, pay.gross, pay.wagered or self.cost, None) for pay in lowest_first(self._pays))
 
     def decisions(self) -> Mapping[Any, Any]:
@@ -170,7 +176,7 @@ class _WinSolution(Solution):
     """A round pays the sum of its Wins and Pays, so it is that total that is settled."""
 
     def __init__(self, best: StrategyBet, worst: StrategyBet, states: int, rules: Rules, graph: StateGraph) -> None:
-        super().__init__(best, worst, states, rules, ())
+        super().__init__(best, worst, states, rules, None)
         self._has_choices, self._step = graph.has_choices, lattice_step(graph)
 
     def settled(
@@ -190,17 +196,17 @@ class _WinSolution(Solution):
         return None if self._has_choices else self.best.endings()
 
     def sketch(self) -> Sketch:
-        """With choices, all that is known of a total is that it lies on the lattice."""
-        return (
-            self.best.sketch() if isinstance(self.best, WinBet) and not self._has_choices else Sketch(self._step, None)
-        )
+        """The lowest totals that can happen and, if there are no choices, their chances."""
+        if isinstance(self.best, WinBet) and not self._has_choices:
+            return self.best.sketch()
+        return sketch_of_choices(self._listing.complete())
 
 
 class _SettledWins(Solution):
     """A game with Wins and no choices, once it is settled: both sides are the same bet."""
 
     def __init__(self, bet: Any, states: int, rules: Rules) -> None:
-        super().__init__(bet, bet, states, rules, ())
+        super().__init__(bet, bet, states, rules, None)
 
     def following(self, strategy: Strategy) -> StrategyBet:
         return self.best
@@ -212,9 +218,6 @@ class _SettledWins(Solution):
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
     ) -> Solution:
         return _SettledWins(self.best.settled(stake, unit, rounding, cap), self.states, self._rules)
-
-    def endings(self) -> tuple[Ending, ...] | None:
-        return self.best.endings()
 
     def proof(self) -> Proof:
         return self.best.proof()
@@ -243,7 +246,7 @@ def _solved(rules: Rules) -> Solution:
     if graph.wins:
         solution: Solution = _WinSolution(best, worst, states, rules, graph)
     else:
-        solution = Solution(best, worst, states, rules, graph.pays.values())
+        solution = Solution(best, worst, states, rules, graph.pays.values() if graph.has_choices else None)
     vars(solution).update(kept)
     return solution
 

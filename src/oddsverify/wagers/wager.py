@@ -95,12 +95,13 @@ class Wager(Protocol):
 class Sketch:
     """What can be said of a wager with no finite table. Every gross multiplier is a multiple of `step`.
 
-    `weights`, unless they depend on the strategy, are near enough to the chances for a test or a picture, but not
-    for a figure. They list just the multipliers that can happen, lowest first; the last stands for all from there up.
+    `weights` lists just the multipliers that can happen, lowest first; the last stands for all from there up. If it
+    `has_fixed_odds`, they are near enough to the chances for a test or a picture, though not for a figure.
     """
 
     step: Fraction
-    weights: Mapping[Fraction, int] | None
+    weights: Mapping[Fraction, int]
+    has_fixed_odds: bool = True
 
 
 def sketch_of(wager: Wager, purpose: str) -> Sketch:

@@ -127,3 +127,31 @@ def test_past_the_limit_idle_wallets_are_forgotten_and_the_report_says_so(check,
     monkeypatch.setattr(log_carry, "MAX_WALLETS", 2)
     result = check([f"5,9,{seat}\n" for seat in "abcac"], columns={"wallet": "seat"})
     assert result.carry_breaks == 1 and "Only 2 wallets are followed" in str(result)
+
+
+def test_prizes_below_a_unit_cannot_be_withheld(save):
+    def log(seed, share, players=1):
+        rng, wallets, rows = random.Random(seed), [ov.Wallet(10**4)] * players, []
+        for turn in range(600):
+            before = wallets[turn % players]
+            after = wallets[turn % players] = before.stake(1).settle(share * rng.choice([0, ov.exact("0.5")]))
+            rows.append(f"{turn % players},1,{after.balance - before.balance + 1}\n")
+        return ov.check_log(
+            ov.Bet.from_multipliers([0, "0.5"]), save("log.csv", "wallet,stake,payout\n" + "".join(rows)), carry=True
+        )
+
+    assert all(log(seed, 1, players) for seed in range(5) for players in (1, 400))
+    assert not log(0, ov.exact("0.7"))
+    with pytest.raises(AssertionError, match="paid 0 where 150 was to be expected"):
+        log(0, 0).require()
+
+
+@pytest.mark.parametrize("cap", [None, 3])
+def test_nor_can_they_be_where_there_is_no_top_prize_or_a_cap(save, cap):
+    streak = ov.solve(0, lambda state: ov.Distribution([ov.Pay(0), ov.Win(1, then=0)])).best
+    bet = streak.settled(1, cap=50) if cap else streak
+    logs = {"honest": "0.1,0\n" * 9 + "0.1,1\n", "mean": "0.1,0\n" * 10, "lavish": "0.1,1\n" * 10}
+    found = [
+        ov.check_log(bet, save("log.csv", "stake,payout\n" + rows * 50), carry=True, cap=cap) for rows in logs.values()
+    ]
+    assert list(map(bool, found)) == [True, False, False]

@@ -70,6 +70,7 @@ class Carries:
         self._column: str | None = None
         self._unsure = self._nameless = 0
         self._forgot = False
+        self._met = 0  # Wallets. One counts again once it is forgotten, or its carry is lost track of.
         self._naming = spelt("columns", {"wallet": "HEADING"})
 
     def add(self, played: Round, match: Match | None) -> None:
@@ -77,15 +78,16 @@ class Carries:
         if played.wallet == "":
             self._nameless += 1
             return
+        wallet = self._wallet(played)
         if match is None or match.kept is None:
             self._unsure += match is not None
-            self._wallets.pop(_key(played), None)  # The carry may now be anything, as at the start.
+            self._met += 1
+            self._wallets[_key(played)] = _Wallet()  # The carry may now be anything, as at the start.
             return
         least, most = match.kept
         if not least and not most:
             return
         self._unsure += least != most
-        wallet = self._wallet(played)
         # Where several prizes fit the payout, each direction takes the one that is kindest to the operator.
         wallet.short.extend(played.row, least)
         wallet.over.extend(played.row, -most)
@@ -97,6 +99,7 @@ class Carries:
 
     def _wallet(self, played: Round) -> _Wallet:
         key = _key(played)
+        self._met += key not in self._wallets
         wallet = self._wallets.setdefault(key, _Wallet())
         self._wallets.move_to_end(key)
         if len(self._wallets) > self._most:  # Forgetting the longest idle can hide a break, but never make one.
@@ -108,7 +111,16 @@ class Carries:
         self.breaks += 1
         if len(self.first) < _MOST_LISTED:
             self.first.append(CarryBreak(played.wallet, first_row, played.row, overpaid))
-        del self._wallets[_key(played)]
+        self._wallets[_key(played)] = _Wallet()
+
+    @property
+    def hides_prizes(self) -> bool:
+        return self._unsure > 0
+
+    @property
+    def most_carried(self) -> Fraction:
+        """By all wallets together."""
+        return self._unit * (self._met + self._nameless)
 
     @property
     def summary(self) -> str:
@@ -135,7 +147,8 @@ class Carries:
         if self._unsure:
             notes.append(
                 f"In {self._unsure:,} round(s) the payout fits several prizes or meets the cap, so what was due is not "
-                "known. They get the benefit of the doubt, and wrong rounding may hide among them."
+                "known. They get the benefit of the doubt, and wrong rounding may hide among them. Where every bet has "
+                "an expected return, the total paid is tested too, at a further tenth of alpha."
             )
         if self._nameless:
             notes.append(f"The carry is not followed through the {self._nameless:,} round(s) that name no wallet.")

@@ -39,14 +39,15 @@ class LogCheck(Report):
         self.alpha, self.inputs = alpha, inputs
         self.carry_breaks = totals.carries.breaks if totals.carries else 0
         self._name, self._provenance, self._game_assumptions = game.name, game.provenance, game.assumptions
+        self._money_fault = totals.money_fault(bets, groups, alpha)
         self._open_ended = [bet.bet for bet in bets if game.bets[bet.bet].endings() is None]
         self._terms, self._carries = terms, totals.carries
         self._declaring = f"{spelt('unit')}, {spelt('rounding')} or {spelt('carry', True)}"
 
     @property
     def consistent(self) -> bool:
-        """Whether every bet is, with all its groups, and no carry breaks."""
-        return all(bet.consistent for bet in self.bets) and not self.carry_breaks
+        """Whether every bet is, with all its groups, and a declared carry explains what was paid."""
+        return all(bet.consistent for bet in self.bets) and not self.carry_breaks and not self._money_fault
 
     @property
     def holds(self) -> bool:
@@ -69,7 +70,7 @@ class LogCheck(Report):
         for bet in self._open_ended:
             ours.append(
                 f"{bet} has no finite table of outcomes. Past its lowest totals, a payout is checked only for being "
-                "a multiple of the step in which it pays. With rounding or a cap, no expected return is given for it."
+                "a multiple of the step in which it pays. Its expected return is given only if all that is due is paid."
             )
         if self._carries:
             ours += self._carries.assumptions
@@ -84,7 +85,7 @@ class LogCheck(Report):
         ]
         if self._carries and self.carry_breaks:
             lines += [f"{self._carries.summary}: {self._carries.first[0]}.", self._carries.premise]
-        return "\n".join(lines)
+        return "\n".join([*lines, self._money_fault] if self._money_fault else lines)
 
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"Play log: {self._name}")
@@ -92,6 +93,8 @@ class LogCheck(Report):
         yield Bullets("Stakes that fail together", list(pooled_failures(self.bets)))
         if self._carries and self.carry_breaks:
             yield Bullets(f"{self._carries.summary}, beginning with", map(str, self._carries.first))
+        if self._money_fault:
+            yield self._money_fault
         if self.impossible:
             title = f"Payouts that the game cannot produce (declare any rounding with {self._declaring})"
             yield Bullets(title, map(str, self.impossible))
@@ -114,6 +117,7 @@ class LogCheck(Report):
             "groups": [vars(group) for group in self.groups],
             "carry_breaks": self.carry_breaks,
             "first_carry_breaks": [one._asdict() for one in self._carries.first] if self._carries else [],
+            "money_fault": self._money_fault,
             "findings": self._provenance.findings,
             "assumptions": self.assumptions,
         }

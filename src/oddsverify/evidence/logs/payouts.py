@@ -57,7 +57,8 @@ class Payouts:
         self._lattice: Fraction | None = None  # If the last prize stands for all multiples of this from there up.
         if endings is None:
             sketch = sketch_of(wager, "a log")
-            weighed, possible, self._lattice = sketch.weights, [Fraction(0)], sketch.step
+            weighed = sketch.weights if sketch.has_fixed_odds else None
+            possible, self._lattice = list(sketch.weights), sketch.step
         else:
             weighed, possible = weighed_multipliers(wager), sorted({ending.gross for ending in endings})
         table = dict.fromkeys(possible, 1) if weighed is None else {prize: n for prize, n in weighed.items() if n}
@@ -69,6 +70,10 @@ class Payouts:
         self.edges = [0, *accumulate(table.values())]
         self._prizes, self._weights = list(table), list(table.values())
         self._terms, self._carry_unit = terms, terms.unit if carry else None
+
+    @property
+    def top_prize(self) -> Fraction | None:
+        return None if self._lattice else self._prizes[-1]
 
     def match(self, stake: Fraction, payout: Fraction, digits: int) -> Match | None:
         """None if no prize pays so. A payout written to so many `digits` that it is a float's may have its noise."""

@@ -1,6 +1,6 @@
 """Reading a log into running totals, in memory that does not grow with its rounds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from oddsverify.evidence.logs.bets import LogBet, judge_bet
 from oddsverify.evidence.logs.carry import Carries
 from oddsverify.evidence.logs.groups import Levels, LogGroup, Tallied
 from oddsverify.evidence.logs.impossible import Spool
+from oddsverify.evidence.logs.money import Money
 from oddsverify.evidence.logs.payouts import Match, Payouts
 from oddsverify.readers.files import scaled, too_large
 from oddsverify.readers.logs import Round
@@ -66,3 +67,16 @@ class LogTotals:
         levels = Levels(alpha, bets=len(stakes), groups=sum(stakes))
         judged = [judge_bet(self._payouts[name], tallies, levels) for name, tallies in by_bet.items()]
         return [bet for bet, _ in judged], [group for _, groups in judged for group in groups], levels
+
+    def money_fault(self, bets: Sequence[LogBet], groups: Sequence[LogGroup], alpha: Fraction) -> str | None:
+        """What is wrong with the total paid, if a carry hid some prizes and every bet's odds are known."""
+        if not (self.carries and self.carries.hides_prizes) or any(bet.expected_rtp is None for bet in bets):
+            return None
+        money = Money()
+        for group in groups:
+            payouts = self._payouts[group.bet]
+            price, expected = group.stake * payouts.cost, payouts.expect(group.stake, {})
+            mean, variance = price * (expected.rtp or 0), price**2 * (expected.variance or 0)
+            top = None if payouts.top_prize is None else group.stake * payouts.top_prize
+            money.add(group.rounds, group.rounds * price * group.rtp, mean, variance, top)
+        return money.fault(self.carries.most_carried, alpha)
