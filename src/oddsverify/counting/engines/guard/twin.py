@@ -19,7 +19,7 @@ from types import (
     ModuleType,
     WrapperDescriptorType,
 )
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -406,7 +406,8 @@ class Twin:
         self._finish()
 
     def _bind_globals(self, function: FunctionType, reading: Reading) -> None:
-        variables, real_builtins = function.__globals__, function.__builtins__  # type: ignore[attr-defined]
+        variables = function.__globals__
+        real_builtins = cast(Any, function).__builtins__  # mypy's cache loses this member.
         our_builtins = vars(self._scope(variables))["__builtins__"]
         our_builtins |= {"__build_class__": builtins.__build_class__, "__import__": self._import}
         for name in reading.globals & real_builtins.keys() - variables.keys():
