@@ -35,8 +35,25 @@ def mines(cells=2, boards=("x.", ".x"), quotes=(("1", "1/2"),), claims=None):
     return {"kind": "mines", "claims": claims, "cells": cells, "boards": boards, "quotes": quotes}
 
 
+def wins(gross="1/2", won="1/2", plays="2", value="3/2", length="1", cost="1/2", start=1):
+    """A win, and then some plays of a game that pays at once."""
+    win = {"win": won, "then": [[0, plays]], "best": value, "worst": value, "length": length}
+    claims = {"rtp": "3", "house_edge": "-2", "worst.rtp": "3"}
+    return {"kind": "wins", "claims": claims, "cost": cost, "start": start, "nodes": [{"gross": gross}, win]}
+
+
+def wins_with_a_choice(length="2", worst="1/2", claims=None):
+    """The player takes the payout or the win. The win, though second, is the longer move."""
+    moves = [{"move": name, "total": "1", "to": [[node, "1"]]} for node, name in enumerate(["take", "play"])]
+    sides = {"best": {"move": 1, "value": "3/2"}, "worst": {"move": 0, "value": worst}}
+    nodes = [*wins()["nodes"], {"state": "offer", "moves": moves, "length": length} | sides]
+    return wins(start=2) | {"nodes": nodes, "claims": claims or {"best.rtp": "3", "worst.rtp": "1"}}
+
+
 def certificate(entry=None, **changes):
-    document = {"format": "oddsverify-certificate", "version": 1, "subject": "s", "entries": {"e": entry or counts()}}
+    entry = entry or counts()
+    version = 2 if entry["kind"] == "wins" else 1
+    document = {"format": "oddsverify-certificate", "version": version, "subject": "s", "entries": {"e": entry}}
     return json.dumps(document | changes)
 
 
@@ -60,6 +77,11 @@ def checked(capsys):
         bet(),
         bet(weight="2", total="3") | {"claims": {"max_probability": "2/3", "hit_rate": "2/3"}},
         solution(),
+        wins(),
+        wins(gross="1", plays="1"),
+        wins(gross="0", won="3/2"),
+        wins(gross="3/4", won="0"),
+        wins_with_a_choice(),
         mines(),
         mines(1, ["x", "."]) | {"claims": {"positions": "2", "boards": "2"}},
         mines(3, [".xx", ".x.", "x.x"], [["2", "3"], ["1", "3"]], {"positions": "5", "worst.rtp": "1"}),
@@ -75,6 +97,7 @@ def test_a_true_entry_is_proved(checked, entry):
     assert checked(certificate(entry)) == (0, "\n".join(lines) + "\n", "")
 
 
+TOO_LONG = "a move is expected to last longer than its length allows"
 UNEVEN = "weights do not add up to their total"
 QUOTES = "the quotes are not one for each number of boards that can be left"
 
@@ -101,6 +124,18 @@ QUOTES = "the quotes are not one for each number of boards that can be left"
         # A way out that is never taken would let a loop claim any value.
         (solution(to=[[0, "0"], [2, "2"]]), "0 is below 1"),
         (solution(to=[[2, "2"]]), "node 2 has a move that leads to no earlier node, so play may never end"),
+        (wins(gross="-1"), "-1 is below 0"),
+        (wins(won="-1"), "-1 is below 0"),
+        (wins(cost="-1"), "-1 is below 0"),
+        (wins(cost="0"), "nothing is staked"),
+        (wins(plays="0"), "0 is below 1"),
+        (wins(plays="3/2"), "a number of plays is not whole"),
+        (wins(value="-1"), "-1 is below 0"),
+        (wins(value="2"), "node 1: the best value is not that of its move"),
+        (wins(length="99/100"), f"node 1: {TOO_LONG}"),
+        (wins_with_a_choice(length="199/100"), f"node 2: {TOO_LONG}"),
+        (wins_with_a_choice(worst="-1"), "-1 is below 0"),
+        (wins_with_a_choice(worst="1"), "node 2: the worst value is not that of its move"),
         (mines(boards=["x.", "x"]), "a board is not 2 cells of . and x"),
         (mines(boards=["x.", "x."]), "the board x. is listed twice"),
         (mines(quotes=[["1", "-1"]]), "-1 is below 0"),
@@ -136,6 +171,9 @@ MALFORMED = [
     (certificate(solution(start=-1)), "-1 is no place in its list"),
     (certificate(solution(move=False)), "False is no place in its list"),
     (certificate(solution(start=10**50)), f"{10**39} is no place in its list"),
+    (certificate(wins(), version=1), "'e' is of a kind that needs a later version"),
+    (certificate(wins(start=2)), "2 is no place in its list"),
+    (certificate(wins_with_a_choice(claims={"rtp": "3"})), "'rtp' is no figure of 'e'"),
     (certificate(mines(cells=0)), CELLS),
     (certificate(mines(cells=21)), CELLS),
     (certificate(mines(cells=True)), CELLS),

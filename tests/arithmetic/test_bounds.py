@@ -72,3 +72,26 @@ def test_rounding_and_powers():
     assert (round(BOUNDS, 4), round(BOUNDS), ov.Bounds(-3, 2) ** 2) == (F(24, 25), 1, ov.Bounds(0, 9))
     with pytest.raises(ov.OddsError, match="to 5 places"):
         round(BOUNDS, 5)
+
+
+WITHIN = "it holds for every value within the bounds"
+
+
+@pytest.mark.parametrize(
+    ("bounds", "claim", "verdict", "reason"),
+    [
+        (ov.Bounds("0.96", "0.96"), "96%", "exact", ov.judge("0.96", "96%").reason),
+        (BOUNDS, "about 96%", "rounded", WITHIN),
+        (ov.Bounds("0.96", "0.961"), "about 96%", "rounded", WITHIN),
+        (ov.Bounds("0.959", "0.96"), "about 96%", "rounded", WITHIN),
+        (BOUNDS, "97%", "wrong", "the true value is "),
+        (BOUNDS, "96%", "undecided", 'write "about" and fewer digits, or '),
+        (ov.Bounds("0.96", "0.961"), "96%", "undecided", 'write "about" and fewer digits, or '),
+        (BOUNDS, "about 96.000%", "undecided", "claim fewer digits, or "),
+        (ov.Bounds("0.96", "0.961"), "less than 96%", "wrong", "the true value is "),
+    ],
+)
+def test_a_verdict_on_bounds_gives_its_reason(bounds, claim, verdict, reason):
+    judgement = ov.judge(bounds, claim)
+    assert judgement.verdict == verdict
+    assert reason in judgement.reason

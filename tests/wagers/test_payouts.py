@@ -88,3 +88,11 @@ def test_terms_of_settlement(terms, paid, words):
     assert settled(100, **terms).rtp == F(paid, 100)
     sheet = ov.sheet(ov.Bet.from_multipliers(["1.94"]), stakes=[100], **terms)
     assert f"Payouts are {words}, with no carry." in str(sheet)
+
+
+@pytest.mark.parametrize("unit", [None, 1, "0.5", 2, "0.4"])
+@pytest.mark.parametrize("cap", [None, 20])
+@pytest.mark.parametrize("step", [F(1), F(3, 2), F(3)])
+def test_terms_change_a_game_if_they_change_some_multiple_of_its_step(unit, cap, step):
+    terms = payouts.Settlement.read(unit, None, cap)
+    assert terms.changes(step) == any(terms.pay(count * step) != count * step for count in range(30))
