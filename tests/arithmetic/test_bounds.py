@@ -1,5 +1,6 @@
 import operator
 from fractions import Fraction as F
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -63,9 +64,10 @@ def test_only_the_digits_of_both_ends_are_printed():
             ov.format_number(BOUNDS, form, places)
 
 
-@given(st.integers(0, 200), st.integers(1, 12), st.sampled_from(list(ROUNDINGS)))
-def test_integer_rounding_equals_that_of_fractions(top, bottom, rounding):
-    assert divided(top, bottom, rounding) == ROUNDINGS[rounding](F(top, bottom))
+@pytest.mark.parametrize("rounding", ROUNDINGS)
+def test_integer_rounding_equals_that_of_fractions(rounding):
+    for top, bottom in product(range(60), range(1, 13)):
+        assert divided(top, bottom, rounding) == ROUNDINGS[rounding](F(top, bottom))
 
 
 def test_rounding_and_powers():
@@ -95,3 +97,5 @@ def test_a_verdict_on_bounds_gives_its_reason(bounds, claim, verdict, reason):
     judgement = ov.judge(bounds, claim)
     assert judgement.verdict == verdict
     assert reason in judgement.reason
+    assert (judgement.value, judgement.claim, judgement.holds) == (bounds, claim, verdict in ("exact", "rounded"))
+    assert (" is undecided" in str(judgement)) == (verdict == "undecided")
