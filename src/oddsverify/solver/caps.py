@@ -1,7 +1,6 @@
 """A round's total as it is really paid, rounded and capped once, where that has no table of a reasonable size."""
 
 import math
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -34,7 +33,7 @@ def exactly_settled(totals: Totals, stake: Fraction, terms: Settlement) -> Distr
 def _with_running_total(totals: Totals, cap: Fraction) -> Distribution[Fraction]:
     """Where each Win has one play, the total so far can ride in the state, as far as the cap."""
     chain = totals.chain
-    if any(sum(chain.moves[node][0][1]) > 1 for node in chain.wins):
+    if any(chain.play_count(node) > 1 for node in chain.wins):
         raise LimitError("plays branch")
 
     def step(state: tuple[int, Fraction]) -> object:
@@ -69,6 +68,7 @@ class SettledTotals:
         self._known: dict[int, LowestTotals] = {}
         # What is paid is a whole number of `_grain`s: the unit of money in base stakes, or else the lattice step.
         self._grain = terms.unit / stake if terms.unit else totals.step
+        self._grains_per_step = (totals.step / self._grain).as_integer_ratio()
         self.why_endless = None if terms.cap else totals.why_endless
 
     def _lowest(self, length: int, tolerance: Fraction) -> LowestTotals:
@@ -76,37 +76,33 @@ class SettledTotals:
             self._known[length] = self._totals.lowest(length, tolerance)
         return self._known[length]
 
-    def _grains(self) -> Iterator[int]:
-        """What totals of 0, 1, 2 and more steps pay, before any cap."""
-        ratio = self._totals.step / self._grain
-        steps = 0
-        while True:
-            yield divided(steps * ratio.numerator, ratio.denominator, self._terms.rounding)
-            steps += 1
+    def _grains(self, steps: int) -> int:
+        """What a total of so many steps pays, before any cap."""
+        top, bottom = self._grains_per_step
+        return divided(steps * top, bottom, self._terms.rounding)
 
     def _first_paying(self, amount: Fraction) -> int:
         """The fewest steps that pay so much before any cap."""
-        ratio, low = self._totals.step / self._grain, 0
-        high = math.ceil((amount + self._grain) / self._totals.step)
+        low, high = 0, math.ceil((amount + self._grain) / self._totals.step)
         while low < high:
             steps = (low + high) // 2
-            paid = divided(steps * ratio.numerator, ratio.denominator, self._terms.rounding) * self._grain
+            paid = self._grains(steps) * self._grain
             low, high = (low, steps) if paid >= amount else (steps + 1, high)
         return low
 
     def _sums(self, lowest: LowestTotals, power: int) -> tuple[Fraction, Fraction]:
         """Over the lowest totals: their chance, and their part in the expectation of a power of what is paid."""
-        weighted = sum(weight * grains**power for weight, grains in zip(lowest.weights, self._grains(), strict=False))
-        return Fraction(sum(lowest.weights), lowest.total), Fraction(weighted, lowest.total) * self._grain**power
+        weighted = sum(weight * self._grains(steps) ** power for steps, weight in enumerate(lowest.weights))
+        return lowest.chance, Fraction(weighted, lowest.total) * self._grain**power
 
     @cached_property
     def top(self) -> Fraction:
         if self.why_endless:
             raise OddsError(f"there is no top prize, as {self.why_endless}: give settled a cap")
-        cap = self._terms.cap
-        most = cap / self._stake if cap and self._totals.why_endless else self._totals.top
-        if cap and self._totals.why_endless:
-            most += self._grain  # So that no rounding leaves it below the cap.
+        if self._terms.cap and self._totals.why_endless:
+            most = self._terms.cap / self._stake + self._grain  # So that no rounding leaves it below the cap.
+        else:
+            most = self._totals.top
         return self._terms.repricing(self._stake)(most)
 
     def _capped_moment(self, power: int, width: Fraction) -> _Range:
@@ -165,8 +161,7 @@ class SettledTotals:
         if steps <= 1:
             return self._totals.hit_rate if steps else _ONE
         lowest = self._lowest(steps, self._width / 2)
-        near = 1 - Fraction(sum(lowest.weights), lowest.total)
-        return self._figure(_Range.around(near, lowest.error, _ONE), _ONE)
+        return self._figure(_Range.around(1 - lowest.chance, lowest.error, _ONE), _ONE)
 
     @cached_property
     def hit_rate(self) -> Figure:

@@ -14,7 +14,7 @@ def ordered_parts(graph: StateGraph, is_known_to_end: bool = False) -> Parts:
     for part in _components(graph):
         loops = _loops(graph, part)
         if loops and not is_known_to_end:
-            if any(sum(graph.moves[node][0][1]) > 1 for node in part if node in graph.wins):
+            if any(graph.play_count(node) > 1 for node in part if node in graph.wins):
                 _refuse_growth(graph, part)
             else:
                 part = _ending_order(graph, part)

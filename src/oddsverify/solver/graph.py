@@ -58,6 +58,9 @@ class StateGraph:
         targets, counts, _ = self.moves[win][0]
         return list(zip(targets, counts, strict=True))
 
+    def play_count(self, win: int) -> int:
+        return sum(self.moves[win][0][1])
+
     def chances(self, node: int, choice: int = 0) -> dict[int, Fraction]:
         targets, weights, total = self.moves[node][choice]
         return {after: Fraction(weight, total) for after, weight in zip(targets, weights, strict=True)}

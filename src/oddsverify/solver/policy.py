@@ -110,10 +110,15 @@ class Policy:
         return values
 
 
+def gross_prizes(graph: StateGraph) -> dict[int, Fraction]:
+    """The rewards whose expectation is all that a round pays."""
+    return {node: pay.gross for node, pay in graph.pays.items()} | graph.wins
+
+
 def prizes(graph: StateGraph) -> dict[int, Fraction]:
     """The rewards whose expectation is the net win. With Wins it is the gross, since a round has many endings."""
     if graph.wins:
-        return {node: pay.gross for node, pay in graph.pays.items()} | graph.wins
+        return gross_prizes(graph)
     return {node: pay.gross - (pay.wagered or graph.cost) for node, pay in graph.pays.items()}
 
 

@@ -8,7 +8,7 @@ from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError
 from oddsverify.solver.components import ordered_parts
 from oddsverify.solver.graph import Listing, Rules, StateGraph
-from oddsverify.solver.policy import Parts, Policy, longest_play, net_win, prizes
+from oddsverify.solver.policy import Parts, Policy, gross_prizes, longest_play, net_win, prizes
 from oddsverify.wagers.wager import Proof, Wager
 
 
@@ -67,6 +67,6 @@ def proof_of_decisions(solution: Wager, rules: Rules) -> Proof:
 def proof_of_wins(chain: StateGraph, cost: Fraction, claims: Mapping[str, Any]) -> Proof:
     """For one strategy in a game with Wins."""
     parts = ordered_parts(chain, is_known_to_end=True)
-    policy = Policy(chain, parts, {node: pay.gross for node, pay in chain.pays.items()} | chain.wins)
+    policy = Policy(chain, parts, gross_prizes(chain))
     start, nodes = _nodes(chain, parts, {"best": policy, "worst": policy}, with_wins=True)
     return Proof("wins", claims, {"cost": cost, "start": start, "nodes": nodes})

@@ -62,7 +62,7 @@ def branches_in(chain: StateGraph, part: list[int]) -> bool:
 def gaining_node(paying: StateGraph, parts: Parts) -> int | None:
     """A Win on a loop that can add to the total each time round. Every node but the Pays must be able to pay."""
     on_loops = (node for part, loops in parts if loops for node in part if node in paying.wins)
-    return next((node for node in on_loops if paying.wins[node] or sum(paying.moves[node][0][1]) > 1), None)
+    return next((node for node in on_loops if paying.wins[node] or paying.play_count(node) > 1), None)
 
 
 def lattice_step(graph: StateGraph) -> Fraction:

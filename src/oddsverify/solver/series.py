@@ -37,6 +37,11 @@ class LowestTotals:
     total: int
     error: Fraction
 
+    @property
+    def chance(self) -> Fraction:
+        """Of any of these totals, to within the `error`."""
+        return Fraction(sum(self.weights), self.total)
+
 
 class _Terms:
     """A series cut to `length` terms. Products are rounded, which moves each term by less than one unit."""
@@ -200,13 +205,16 @@ def lowest_totals(chain: StateGraph, parts: Parts, length: int, tolerance: Fract
     """The chances of totals of fewer than `length` steps, with an error of at most `tolerance`."""
     orders, steps = _orders(chain, parts, length), longest_play(chain, parts).value(0)
     # An equation takes at most one rounded product for each play, or one rounded division.
-    rounding = length * max([1, *(sum(chain.moves[node][0][1]) for node in chain.wins)])
+    rounding = length * max([1, *map(chain.play_count, chain.wins)])
     bits = int(rounding * steps / tolerance).bit_length() + _SPARE_BITS
     for _ in range(4):
         expansion = _Expansion(chain, length, bits)
         with progress(sum(len(part) for part, _ in parts), "states") as advance:
             for part, loops in parts:
-                expansion.add_loop(part, orders[part[0]]) if loops else expansion.add_node(part[0])
+                if loops:
+                    expansion.add_loop(part, orders[part[0]])
+                else:
+                    expansion.add_node(part[0])
                 advance(len(part))
         error = steps * Fraction(expansion.worst_miss + rounding, 1 << bits)
         if error <= tolerance:

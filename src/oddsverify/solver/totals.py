@@ -12,7 +12,7 @@ from oddsverify.solver import pruning
 from oddsverify.solver.components import ordered_parts
 from oddsverify.solver.graph import LIMIT, StateGraph
 from oddsverify.solver.linear import fixed_point
-from oddsverify.solver.policy import Parts, Policy
+from oddsverify.solver.policy import Parts, Policy, gross_prizes
 from oddsverify.solver.series import LowestTotals, lowest_totals
 from oddsverify.wagers.payouts import Pay
 
@@ -62,9 +62,7 @@ class Totals:
 
     @cached_property
     def _means(self) -> Policy:
-        return Policy(
-            self.chain, self.parts, {node: pay.gross for node, pay in self.chain.pays.items()} | self.chain.wins
-        )
+        return Policy(self.chain, self.parts, gross_prizes(self.chain))
 
     @property
     def mean(self) -> Fraction:
@@ -92,7 +90,7 @@ class Totals:
             return 1 - _chances(missing, ordered_parts(missing, is_known_to_end=True), misses, {})
         except _OutOfReach:
             lowest = self.lowest(1, Fraction(1, 4 * 10**self.digits))
-            near = 1 - Fraction(sum(lowest.weights), lowest.total)
+            near = 1 - lowest.chance
             return between(max(near - lowest.error, Fraction(0)), min(near + lowest.error, Fraction(1)), self.digits)
 
     def _need_bound(self, figure: str) -> None:
