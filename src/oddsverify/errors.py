@@ -43,15 +43,16 @@ class LimitError(OddsError):
 
 
 class UnknownName(OddsError):
-    """`kind` says what the name should have been of."""
+    """`kind` says what the `name` should have been of."""
 
     kind = ""
+    name: object = None
 
 
 def reworded(error: OddsError, message: str) -> OddsError:
     """An error of the same kind, place and option."""
     new = type(error)(message, option=error.option)
-    new.place = error.place
+    vars(new).update(vars(error))
     return new
 
 
@@ -108,7 +109,7 @@ def short_repr(value: object, width: int = 80) -> str:
 def unknown(kind: str, name: object, known: Iterable[object]) -> UnknownName:
     """The error for a name that is not among `known`, suggesting the nearest one."""
     error = UnknownName(f"unknown {kind} {short_repr(name)}: {_suggestion(name, list(known))}")
-    error.kind = kind
+    error.kind, error.name = kind, name
     return error
 
 

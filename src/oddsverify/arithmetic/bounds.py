@@ -13,7 +13,7 @@ from oddsverify.arithmetic.reading import Number, exact, whole
 from oddsverify.errors import OddsError, short_repr
 
 DIGITS = 12  # Bounds are at most 10**-12 apart, unless more digits are asked for.
-MORE_DIGITS = "ask solve for more digits="
+MORE_DIGITS = "narrow them: ask solve for more digits=, or find a rounded table's chances to more places"
 
 
 @dataclass(frozen=True, init=False, eq=False, slots=True)

@@ -5,14 +5,16 @@ import io
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from oddsverify import checker
 from oddsverify.cli.arguments import parser
 from oddsverify.cli.flags import as_flags
 from oddsverify.counting.engines.plainly import plainly
-from oddsverify.errors import OddsError
+from oddsverify.errors import OddsError, UnknownName
 from oddsverify.evidence.audits.files import audit_files
 from oddsverify.evidence.certificates.certifying import certify
 from oddsverify.evidence.citations.citing import cite
@@ -21,12 +23,15 @@ from oddsverify.games.game import Game
 from oddsverify.options import spelling
 from oddsverify.readers.claims import READING
 from oddsverify.readers.loading import Library
+from oddsverify.readers.tables.selecting import WHERE_HEADING
 from oddsverify.reports.rendering import Report, lines_of, one_line
 from oddsverify.reports.sheets import sheet
 from oddsverify.result import Result
 
+_T = TypeVar("_T")
 
-def _game(args: Namespace) -> Game:
+
+def _game(args: Namespace, where: Mapping[str, str] | None) -> Game:
     name, models = args.game, list(args.model)
     if name is None:
         if len(models) != 1:
@@ -34,7 +39,35 @@ def _game(args: Namespace) -> Game:
         name = models[0]
     if name.lower().endswith(".py"):
         name, models = Path(name).stem, list(dict.fromkeys([*models, name]))
-    return Library(models).find(name, Path(), {option: getattr(args, option) for option in READING})
+    return Library(models).find(name, Path(), {option: getattr(args, option) for option in READING} | {"where": where})
+
+
+def _with_known_headings(
+    read: Callable[[dict[str, str]], _T], where: Mapping[str, str], optional: Container[str]
+) -> tuple[_T, dict[str, str]]:
+    """Read a file, picking its rows without those of the `optional` headings that it lacks. Says which it had."""
+    kept = dict(where)
+    while True:
+        try:
+            return read(kept), kept
+        except UnknownName as error:
+            if error.kind != WHERE_HEADING or error.name not in kept or error.name not in optional:
+                raise
+            del kept[str(error.name)]
+
+
+def _log(args: Namespace, money: Mapping[str, Any]) -> Result:
+    """--where picks rows in whichever of the table and the log has its heading."""
+    where, own = args.where or {}, args.log_where or {}
+    game, of_game = _with_known_headings(partial(_game, args), where, optional=where)
+    reading = {"decimal": args.log_decimal, "worksheet": args.log_worksheet, "columns": args.log_columns}
+    terms = {"carry": args.carry, "alpha": args.alpha, "missing_is_loss": args.missing_is_loss, **money}
+
+    def check(picked: dict[str, str]) -> Result:
+        return check_log(game, args.log, where=picked, **reading, **terms)
+
+    with spelling(as_flags("log-")):
+        return _with_known_headings(check, where | own, optional=of_game.keys() - own.keys())[0]
 
 
 def _run(args: Namespace) -> Result | None:
@@ -42,18 +75,16 @@ def _run(args: Namespace) -> Result | None:
         return audit_files(*args.claims, models=args.model)
     if args.command == "cite":
         return cite(*args.files, check=args.check, models=args.model)
-    game = _game(args)
     if args.command == "certify":
+        game = _game(args, args.where)
         if Path(args.output).exists() and Path(args.output).name in game.provenance.inputs:
             raise OddsError(f"{args.output} is one of the game's own files: write the certificate elsewhere")
         certify(game, args.output)
         return None
     money = {"unit": args.unit, "rounding": args.rounding, "cap": args.cap}
     if args.command == "sheet":
-        return sheet(game, stakes=args.stakes, confidence=args.confidence, **money)
-    reading = {"decimal": args.log_decimal, "worksheet": args.log_worksheet, "columns": args.log_columns}
-    with spelling(as_flags("log-")):
-        return check_log(game, args.log, carry=args.carry, alpha=args.alpha, **money, **reading)
+        return sheet(_game(args, args.where), stakes=args.stakes, confidence=args.confidence, **money)
+    return _log(args, money)
 
 
 def _lines(result: Result, args: Namespace) -> Iterator[str]:

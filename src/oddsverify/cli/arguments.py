@@ -10,23 +10,31 @@ from oddsverify.version import __version__
 _FORMATS = ["text", "markdown", "json"]
 
 
-class _Column(Action):
+class _Pair(Action):
     def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option_string: Any = None) -> None:
-        role, _, heading = values.partition("=")
-        if not heading:
-            parser.error(f"{option_string} takes ROLE=HEADING, such as payout=Win")
-        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | {role: heading})
+        key, equals, value = values.partition("=")
+        pairs = getattr(namespace, self.dest) or {}
+        if not key or not equals or not (value or self.dest.endswith("where")):
+            parser.error(f"{option_string} takes {self.metavar}, not {values!r}")
+        if self.dest.endswith("where") and pairs.get(key, value) != value:
+            parser.error(f"{option_string} is given twice for {key!r}, and a row has only one value there")
+        setattr(namespace, self.dest, pairs | {key: value})
 
 
 def _add_reading(command: ArgumentParser, prefix: str, whose: str) -> None:
     command.add_argument(f"--{prefix}decimal", choices=".,", metavar="MARK", help=f"the {whose}'s decimal mark, . or ,")
-    command.add_argument(f"--{prefix}worksheet", metavar="NAME", help=f"the sheet of the {whose}'s workbook")
+    command.add_argument(
+        f"--{prefix}worksheet", metavar="NAME", help=f"the {whose}'s sheet, Markdown table or JSON list"
+    )
     command.add_argument(
         f"--{prefix}column",
-        action=_Column,
+        action=_Pair,
         dest=f"{prefix}columns".replace("-", "_"),
         metavar="ROLE=HEADING",
         help=f"a column of the {whose}, by its heading or letter",
+    )
+    command.add_argument(
+        f"--{prefix}where", action=_Pair, metavar="HEADING=VALUE", help=f"read only the {whose}'s rows with this value"
     )
 
 
@@ -36,6 +44,8 @@ def _add_game(command: ArgumentParser) -> None:
     command.add_argument("--total", metavar="N", help="the size of the cycle, if a prize table lists only winners")
     command.add_argument("--cost", metavar="C", help="what a round of a prize table costs, in base stakes")
     _add_reading(command, "", "prize table")
+    command.add_argument("--rounded", action="store_true", help="a prize table's chances are rounded: give bounds")
+    command.add_argument("--overlapping", action="store_true", help="several rows of a prize table can win at once")
 
 
 def _add_money(command: ArgumentParser) -> None:
@@ -80,11 +90,12 @@ def parser() -> ArgumentParser:
 
     log = add("log", "check a log of real play against a game")
     _add_game(log)
-    log.add_argument("log", metavar="LOG.csv", help="a row a round: stake, payout, and bet if the game has several")
+    log.add_argument("log", metavar="LOG", help="a row a round: stake, payout, and bet if the game has several")
     _add_money(log)
     log.add_argument("--carry", action="store_true", help="what rounding down leaves is carried to the next round")
     log.add_argument("--alpha", default="0.01", help="the chance of flagging an honest log (default: 0.01)")
     _add_reading(log, "log-", "log")
+    log.add_argument("--missing-is-loss", action="store_true", help="a round whose result is empty or NA was lost")
     log.add_argument("--format", choices=_FORMATS, default="text")
 
     certify = add("certify", "write a certificate that anyone can recheck")

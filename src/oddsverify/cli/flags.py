@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from oddsverify.options import Speller
+from oddsverify.options import Speller, quoted
 
 _SINGULAR = {"columns": "column", "models": "model"}
-_READING = ("decimal", "worksheet", "columns")
+_READING = ("decimal", "worksheet", "columns", "where")
 
 
 def as_flags(reading: str = "") -> Speller:
     """`reading` is what stands before the flags that say how a table is read: "log-" for a log's."""
 
     def speller(name: str, value: Any) -> str:
-        flag = "--" + (reading if name in _READING else "") + _SINGULAR.get(name, name)
+        flag = "--" + (reading if name in _READING else "") + _SINGULAR.get(name, name).replace("_", "-")
         if value is None or value is True:
             return flag
         if isinstance(value, Mapping):
-            return " and ".join(f"{flag} {role}={heading}" for role, heading in value.items())
-        return f"{flag} {','.join(map(str, value)) if isinstance(value, list) else value}"
+            return " ".join(f"{flag} {quoted(f'{key}={text}')}" for key, text in value.items())
+        return f"{flag} {quoted(','.join(map(str, value)) if isinstance(value, list) else str(value))}"
 
     return speller

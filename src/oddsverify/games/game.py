@@ -20,16 +20,17 @@ class Provenance:
     """What reading a game's files turned up.
 
     `inputs` has the SHA-256 of each file. `findings` are oddities in them, and `conflicts` are those findings
-    in which the files contradict each other.
+    in which the files contradict each other. `reading` says which rows and columns of a table were read, and as what.
 
     >>> import oddsverify as ov
     >>> ov.load("teen-patti").provenance
-    Provenance(inputs={}, findings=(), conflicts=())
+    Provenance(inputs={}, findings=(), conflicts=(), reading=())
     """
 
     inputs: Mapping[str, str] = field(default_factory=FrozenDict)
     findings: tuple[str, ...] = ()
     conflicts: tuple[str, ...] = ()
+    reading: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "inputs", FrozenDict(self.inputs))
@@ -186,7 +187,7 @@ def _joined(pairs: list[tuple[str, Figure]]) -> dict[str, Figure]:
     return figures
 
 
-def as_game(subject: Any, name: str = "game", provenance: Provenance = NO_FILES) -> Game:
+def as_game(subject: Any, name: str = "game") -> Game:
     """A game from a game, a bet, a mapping of figures, or anything with `bets` or `figures`."""
     if isinstance(subject, Game):
         return subject
@@ -203,4 +204,4 @@ def as_game(subject: Any, name: str = "game", provenance: Provenance = NO_FILES)
             raise OddsError(f"`{member}` must give a mapping from name to value, not {short_repr(value)}")
     if not bets and not facts:
         raise OddsError(f"{short_repr(subject)} is no game: it needs `bets` (name to Bet), `figures()`, or both")
-    return Assembled(name, bets, facts, provenance=provenance)
+    return Assembled(name, bets, facts)

@@ -15,7 +15,7 @@ from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.readers.files import read_text
 
 FORMAT = 1
-READING = ("total", "cost", "decimal", "worksheet", "columns")
+READING = ("total", "cost", "decimal", "worksheet", "columns", "where", "rounded", "overlapping")
 SETTLING = ("stakes", "unit", "rounding", "cap")
 _KEYS = ("format", "game", "source", "claims", "errata", "samples", *READING, *SETTLING)
 _BARE = re.compile(r"""(\s*[\w."' -]+=\s*)[“”‘’]?([^"'“”‘’#]+?)[“”‘’]?\s*(#.*)?""")
@@ -51,6 +51,10 @@ class Claims:
         return None
 
 
+def _as_key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
+
+
 def as_claims_key(name: str, value: Any) -> str | None:
     """An option as a claims file takes it."""
     if name not in (*READING, *SETTLING):
@@ -58,8 +62,9 @@ def as_claims_key(name: str, value: Any) -> str | None:
     if value is None:
         return f"the key {name}"
     if isinstance(value, Mapping):
-        return f"{name} = {{ {', '.join(f'{role} = {json.dumps(heading)}' for role, heading in value.items())} }}"
-    return f"{name} = {json.dumps(value)}"
+        pairs = (f"{_as_key(key)} = {json.dumps(text, ensure_ascii=False)}" for key, text in value.items())
+        return f"{name} = {{ {', '.join(pairs)} }}"
+    return f"{name} = {json.dumps(value, ensure_ascii=False)}"
 
 
 def flattened(claims: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -24,6 +24,7 @@ LIMITS = {
     "a line of books": 64 * MIB,
     "an unpacked workbook": 512 * MIB,
 }
+MAX_NESTING = 64
 FACTOR = "ODDSVERIFY_LIMIT_FACTOR"
 
 _MARKS = (  # UTF-32's mark starts like UTF-16's, so it is tried first.
@@ -42,6 +43,10 @@ def scaled(limit: int) -> int:
 def too_large(where: Place | Path, what: str, limit: int, unit: str = "bytes") -> OddsError:
     advice = f"set {FACTOR}=10 to allow ten times that"
     return error_at(where, LimitError(f"{what} is past the limit of {limit:,} {unit}: {advice}"))
+
+
+def too_deep(where: Place | Path) -> OddsError:
+    return error_at(where, LimitError(f"it is nested more than {MAX_NESTING} levels deep, which is past the limit"))
 
 
 def as_path(location: object) -> Path:
@@ -100,6 +105,13 @@ def lines(path: Path, kind: str, longest: int | None = None, encoding: str | Non
             if len(line) > longest:
                 raise too_large(Place(path, line=number), "its length", longest, "characters")
             yield line.lstrip("\ufeff").rstrip("\x1a")  # DOS programs end a file with Ctrl-Z.
+
+
+def pieces(path: Path, kind: str) -> Generator[str, None, None]:
+    """The text, a little at a time, however long its lines are."""
+    with open_bytes(path, kind) as stream:
+        text = io.TextIOWrapper(stream, encoding_of(stream, path), errors="replace")
+        yield from iter(lambda: text.read(1 << 16), "")
 
 
 def read_text(path: Path) -> str:

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from oddsverify.arithmetic.reading import Number
-from oddsverify.errors import OddsError, error_at, unknown
+from oddsverify.errors import OddsError, about, error_at, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.registry import BUILT_IN
 from oddsverify.options import spelt
 from oddsverify.readers.files import Location, as_path
-from oddsverify.readers.lookup_tables.reading import read_lookup_tables
+from oddsverify.readers.lookup_tables.lone import read_lone_table
+from oddsverify.readers.lookup_tables.reading import is_index, read_lookup_tables
 from oddsverify.readers.models import read_model
 from oddsverify.readers.prize_tables.reading import read_prize_table
+from oddsverify.readers.tables.selecting import no_such_heading, read_where
 
 
 class Library:
@@ -30,7 +32,9 @@ class Library:
     def find(self, name: str, folder: Path, options: Mapping[str, Any]) -> Game:
         key = repr((name, folder, options))
         if key not in self._loaded:
-            given = {option: value for option, value in options.items() if value is not None}
+            given = {
+                option: value for option, value in options.items() if value not in (None, {}) and value is not False
+            }
             self._loaded[key] = self._read(name, folder, given)
         return self._loaded[key]
 
@@ -48,10 +52,14 @@ class Library:
                 raise error_at(path, "there is no such file")
             error = unknown("game", name, [*self.models, *BUILT_IN])
             raise OddsError(f"{error} (a Python model needs {spelt('models', ['FILE.py'])})", option="models")
-        elif path.is_dir() or path.suffix.lower() == ".json":
+        elif path.is_dir() or is_index(path):
             game = read_lookup_tables(path / "index.json" if path.is_dir() else path)
+        elif options.keys() <= {"cost"} and (lone := read_lone_table(path, options.get("cost"))):
+            return lone
         else:
             return read_prize_table(path, **options)
+        for heading in read_where(options.get("where")):
+            raise about(f"{name} is not a prize table", no_such_heading(heading, ()))
         if options:
             raise OddsError(f"{name} is not a prize table, so it takes no {' or '.join(options)}")
         return game
@@ -65,17 +73,28 @@ def load(
     decimal: str | None = None,
     worksheet: str | None = None,
     columns: Mapping[str, str] | None = None,
+    where: Mapping[str, str | int] | None = None,
+    rounded: bool = False,
+    overlapping: bool = False,
 ) -> Game:
-    """A `game`: built in, or from a prize table, a lookup-table folder or its index, or a Python model, which is run.
+    """A `game`: built in, or from a prize table, a lookup table or their folder, or a Python model, which is run.
 
     The options are for prize tables: the `total` weight when only winners are listed, the `cost` of a round,
-    the `decimal` mark, the `worksheet`, and the headings of `columns` by role.
+    the `decimal` mark, the `worksheet`, and the headings of `columns` by role. `where` picks rows by heading and value.
+    If the chances are `rounded`, figures are `Bounds`; if rows are `overlapping`, only the return and its shares exist.
 
     >>> load("teen-patti").figures()["trail.count"]
     Fraction(52, 1)
     """
     path = as_path(game)
-    options = {"total": total, "cost": cost, "decimal": decimal, "worksheet": worksheet, "columns": columns}
+    options: dict[str, Any] = {
+        "total": total,
+        "cost": cost,
+        "decimal": decimal,
+        "worksheet": worksheet,
+        "columns": columns,
+    }
+    options |= {"where": where, "rounded": rounded, "overlapping": overlapping}
     if path.suffix.lower() == ".py":
         return Library([path]).find(path.stem, Path(), options)
     is_a_file_with_a_games_name = not isinstance(game, str) and str(path) in BUILT_IN

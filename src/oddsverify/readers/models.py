@@ -1,6 +1,7 @@
 """A user's Python file that defines `bets`, `figures()`, or both."""
 
 import hashlib
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -10,6 +11,7 @@ from oddsverify.errors import OddsError, Place, error_at, reworded
 from oddsverify.games.game import Game, Provenance, as_game, check_facts
 from oddsverify.options import as_keyword, spelling
 from oddsverify.readers.files import open_bytes
+from oddsverify.readers.opened import data_digests, files_opened
 
 
 def _failure(path: Path, error: BaseException) -> OddsError:
@@ -29,12 +31,14 @@ def read_model(path: Path) -> Game:
     sys.modules[module.__name__] = module  # dataclasses look their module up while it runs.
     sys.path.insert(0, folder)
     try:
-        with spelling(as_keyword):  # The model passes its options in Python, whoever runs it.
-            exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
-        if not (hasattr(module, "bets") or hasattr(module, "figures")):
-            raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both")
-        game = as_game(module, path.stem, Provenance({path.name: sha256}))
-        check_facts(game)
+        with files_opened() as opened:
+            with spelling(as_keyword):  # The model passes its options in Python, whoever runs it.
+                exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+            if not (hasattr(module, "bets") or hasattr(module, "figures")):
+                raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both")
+            game = as_game(module, path.stem)
+            check_facts(game)
+        game.provenance = Provenance({path.name: sha256} | data_digests(opened, Path(os.path.abspath(path.parent))))
     except (Exception, SystemExit) as error:
         raise _failure(path, error) from error
     finally:

@@ -66,9 +66,10 @@ def plot_distribution(distribution: Distribution[Any], *, ax: Any = None) -> Any
 def _prize_ranges(bet: Wager) -> list[tuple[str, Prize]]:
     if isinstance(bet, Wager) and len(bet.sides()) > 1:
         raise OddsError(f"plot_shares needs a Bet, not {short_repr(bet)}: pass its {' or its '.join(bet.sides())}")
+    if isinstance(bet, Wager) and (prizes := prizes_of(bet)):
+        return grouped(prizes)
     if not isinstance(bet, Wager) or bet.endings() is not None:
-        fixed_odds(bet, "plot_shares")
-        return grouped(prizes_of(bet))
+        fixed_odds(bet, "plot_shares")  # It says what is wanted.
     weights = sketch_of(bet, "plot_shares").weights
     *lowest, rest = sketched_prizes(weights, middle(bet.figure("rtp")) * bet.cost, bet.cost)
     return [*grouped(lowest), (f"at least {in_full(rest.multiplier)}", rest)]
@@ -84,7 +85,8 @@ def plot_shares(bet: Wager, *, ax: Any = None) -> Any:
     paying = [(pays, prize) for pays, prize in _prize_ranges(bet) if prize.multiplier]
     if not paying:
         raise OddsError("the bet never pays, so its return has no shares")
-    shares = [(f"{prize.label} ({pays}×)" if prize.label else f"{pays}×", prize.share) for pays, prize in paying]
+    names = (f"{prize.label} ({pays}×)" if prize.label else f"{pays}×" for pays, prize in paying)
+    shares = [(name, middle(prize.share)) for name, (_, prize) in zip(names, paying, strict=True)]
     return _bars(ax, shares, f"Share of the return of {percent(bet.figure('return_on_wagered'), 2)}")
 
 

@@ -38,6 +38,7 @@ class Sheet(Report):
         self.name, self.confidence, self.version = game.name, confidence, __version__
         self.findings, self.inputs = game.findings, dict(game.provenance.inputs)
         self._stakes, self._conflicts, self._game_assumptions = stakes, game.provenance.conflicts, game.assumptions
+        self._reading = game.provenance.reading
         self._figures = game.figures() | stakes.figures()
         self._prefixes = {name: figure_prefix(game, name) for name in game.bets}
         self._sides: dict[str, SideSheet] = {}  # Under the prefix of their figures.
@@ -60,11 +61,11 @@ class Sheet(Report):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        ours = (
-            "Return and spread are per unit of cost; multipliers are gross, in base stakes.",
-            "The band is a normal approximation: it is too narrow until the rare prizes have had many chances to come.",
+        units = "Return and spread are per unit of cost; multipliers are gross, in base stakes."
+        band = (
+            "The band is a normal approximation: it is too narrow until the rare prizes have had many chances to come."
         )
-        return self._game_assumptions + (ours if self._sides else ())
+        return self._game_assumptions + (units,) * bool(self._sides) + (band,) * bool(self.approximate)
 
     def _complaint(self) -> str:
         return "\n".join(self._conflicts)
@@ -86,6 +87,7 @@ class Sheet(Report):
 
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"PAR sheet: {self.name}")
+        yield Bullets("How it was read", self._reading)
         yield from body_of(self)
         yield Bullets("Assumptions", self.assumptions)
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
@@ -94,7 +96,11 @@ class Sheet(Report):
     def _data(self, format: str) -> Iterator[str]:
         prizes = {
             name: [
-                {field: value if field == "label" else ratio(value) for field, value in vars(prize).items()}
+                {
+                    field: value if field == "label" else as_json(value)
+                    for field, value in vars(prize).items()
+                    if value is not None
+                }
                 for prize in listed
             ]
             for name, listed in self.prizes.items()
@@ -104,6 +110,7 @@ class Sheet(Report):
             "game": self.name,
             "version": self.version,
             "confidence": ratio(self.confidence),
+            "reading": self._reading,
             "inputs": self.inputs,
             "figures": {name: as_json(value) for name, value in self._figures.items()},
             "approximate": {name: value for name, value in self.approximate.items() if math.isfinite(value)},
@@ -127,6 +134,8 @@ class Sheet(Report):
 
         for name in ("game", "version", "confidence"):
             write("sheet", name, csv_text(document[name]))
+        for sentence in document["reading"]:
+            write("reading", "", csv_text(sentence))
         for name, sha256 in self.inputs.items():
             write("input", name, sha256)
         for name, value in self._figures.items():
@@ -139,7 +148,8 @@ class Sheet(Report):
             write("approximate", name, decimal=repr(number))
         for name, listed in document["prizes"].items():
             for prize in listed:
-                write("prize", name, **prize | {"label": csv_text(prize["label"])})
+                cells = {field: _span_cell(value) for field, value in prize.items()}
+                write("prize", name, **cells | {"label": csv_text(prize["label"])})
         for name, decisions in document["strategies"].items():
             for state, move in decisions.items():
                 write("strategy", name, csv_text(move), label=csv_text(state))
@@ -150,6 +160,10 @@ class Sheet(Report):
             for sentence in document[key]:
                 write(section, "", csv_text(sentence))
         return text.getvalue().removesuffix("\n")
+
+
+def _span_cell(value: str | dict[str, str]) -> str:
+    return value if isinstance(value, str) else f"{value['low']} to {value['high']}"
 
 
 def _cell(value: Fraction) -> str:

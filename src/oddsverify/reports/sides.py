@@ -32,6 +32,8 @@ def _odds(probability: Figure) -> str:
     if not low:
         return f"rarer than 1 in {math.floor(1 / high):,}" if high else "never"
     text = significant(1 / probability, 7)
+    if text.startswith("between"):
+        return f"1 in {text}"
     return f"≈1 in {text.removeprefix('≈')}" if text.startswith("≈") else f"1 in {text}"
 
 
@@ -48,9 +50,9 @@ def _band(rtp: Fraction, width: float) -> list[str]:
 
 
 def _skewness(prizes: tuple[Prize, ...], variance: Fraction, cost: Fraction) -> float | None:
-    if not prizes or not variance:
+    if not prizes or not variance or any(prize.weight is None for prize in prizes):
         return None
-    nets = [(prize.probability, (prize.multiplier - prize.wagered) / cost) for prize in prizes]
+    nets = [(middle(prize.probability), (prize.multiplier - prize.wagered) / cost) for prize in prizes]
     mean = sum(chance * net for chance, net in nets)
     third = Fraction(sum(chance * (net - mean) ** 3 for chance, net in nets))
     size = root(third**2 / variance**3)
@@ -61,6 +63,9 @@ def _spread(
     figures: Mapping[str, Figure], prizes: tuple[Prize, ...], cost: Fraction, confidence: Fraction
 ) -> dict[str, float]:
     if "variance" not in figures:
+        return {}
+    low, high = ends(figures["variance"])
+    if high - low > low / 10**6:  # The digits that a sheet shows of the spread would not be known.
         return {}
     variance = middle(figures["variance"])
     deviation, z = root(variance), z_score(1 - confidence)
@@ -144,7 +149,7 @@ class SideSheet:
         """A bet's counts are its cycle. A strategy's are chances over a vast denominator, so it shows the chances."""
         has_cycle, rows = "cycle" in self.figures, []
         for pays, prize in grouped(self.prizes):
-            size = described(prize.weight) if has_cycle else percent(prize.probability)
+            size = described(prize.weight or 0) if has_cycle else percent(prize.probability)
             rows.append(
                 [prize.label, pays, size, _odds(prize.probability), percent(prize.rtp), percent(prize.share, 2)]
             )
@@ -154,7 +159,8 @@ class SideSheet:
 
     def _ending_table(self) -> Table:
         """Where stakes are raised, it is the net wins that add up: to the house edge, with its sign turned."""
-        rows, total = [], Fraction(0)
+        rows = []
+        total: Figure = Fraction(0)
         for prize in self.prizes:
             net = prize.multiplier - prize.wagered
             total += (part := prize.probability * net / self.cost)

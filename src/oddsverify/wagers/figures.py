@@ -23,13 +23,13 @@ def derived_figure(wager: Wager, name: str, listed: Iterable[str]) -> Figure:
     raise unknown("figure", name, [*listed, "standard_deviation", "element_of_risk"])
 
 
-def _of_a_prize(wager: Wager, prize: str, figure: str) -> Fraction:
-    if wager.endings() is None:
+def _of_a_prize(wager: Wager, prize: str, figure: str) -> Figure:
+    if not (prizes := prizes_of(wager)) and wager.endings() is None:
         raise OddsError(f"there is no table of prizes to find {short_repr(prize)} in. {' '.join(wager.remarks)}")
     if figure not in _OF_A_PRIZE:
         raise unknown("figure of a prize", figure, _OF_A_PRIZE)
     by_name: dict[str, list[Prize]] = {}
-    for row in prizes_of(wager):
+    for row in prizes:
         by_name.setdefault(row.label or in_full(row.multiplier), []).append(row)
     if prize not in by_name:
         raise unknown("prize", prize, by_name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 
-from oddsverify.arithmetic.bounds import middle
+from oddsverify.arithmetic.bounds import Figure, middle
 from oddsverify.arithmetic.printing import digits, significant
 from oddsverify.wagers.payouts import Pay
 from oddsverify.wagers.wager import Wager, weighed_multipliers
@@ -18,6 +18,7 @@ MOST_ROWS = 30
 class Prize:
     """A row of a sheet: a prize's `label`, if it has one, its `multiplier`, its `weight` and its `probability`.
 
+    A table with rounded chances gives `Bounds`; it has no weights, and neither has one whose rows overlap.
     `wagered` is all that was staked on the way to it.
     `rtp` is what the prize pays per unit wagered, and `share` is its part of all that the bet pays.
 
@@ -28,10 +29,10 @@ class Prize:
 
     label: str
     multiplier: Fraction
-    weight: int
-    probability: Fraction
-    rtp: Fraction
-    share: Fraction
+    weight: int | None
+    probability: Figure
+    rtp: Figure
+    share: Figure
     wagered: Fraction
 
 
@@ -42,7 +43,12 @@ def _label(outcome: object, all_named: bool) -> str:
 
 
 def prizes_of(side: Wager) -> tuple[Prize, ...]:
-    """Lowest first. Outcomes that have names or labels keep their own rows; others are joined if they pay alike."""
+    """Lowest first. Outcomes that have names or labels keep their own rows; others are joined if they pay alike.
+
+    A wager whose endings have no weights may list its own, by a method `prizes`.
+    """
+    if callable(listed := getattr(side, "prizes", None)):
+        return tuple(listed())
     multipliers, endings = weighed_multipliers(side), side.endings()
     if multipliers is None or endings is None:
         return ()
@@ -87,7 +93,7 @@ def grouped(prizes: Sequence[Prize]) -> list[tuple[str, Prize]]:
         joined = Prize(
             label=group[0].label if len(group) == 1 else f"{len(group):,} prizes",
             multiplier=group[-1].multiplier,
-            weight=sum(prize.weight for prize in group),
+            weight=sum(prize.weight or 0 for prize in group),
             probability=sum((prize.probability for prize in group), Fraction(0)),
             rtp=sum((prize.rtp for prize in group), Fraction(0)),
             share=sum((prize.share for prize in group), Fraction(0)),

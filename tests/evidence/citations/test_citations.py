@@ -71,7 +71,17 @@ def test_only_what_stands_between_the_marks_changes(save, encoding):
         ("1. item\n\n    more {}", False),
         ("- a\n  - b\n\n      more {}", False),
         ("a ` b\n\n{} `", False),
-        ("| a ` | b |\n| {} | ` |", False),
+        ("| a ` | b |\n|---|---|\n| {} | ` |", False),
+        ("1. Base\n\n   > Note\n\n    It is {}", False),
+        ("> - a\n>\n>   ```\n>   {}\n>   ```", True),
+        ("- > ```\n  > {}\n  > ```", True),
+        ("<div>\n```\n{}\n</div>", False),
+        ("<code>a</code> {} <code>b</code>", False),
+        ("a <code>{}</code>", True),
+        ("<a title='`'>{}</a> `", False),
+        ("a `b\n# {} `", False),
+        ("Title\n=====\n    {}", True),
+        ("Qmark0x QQmark1x `{}`", True),
         ("a \\` {} \\`", False),
         ("> ```\n\n{}", False),
     ],
@@ -129,6 +139,16 @@ def test_a_failed_write_loses_nothing(save, monkeypatch, tmp_path):
     with pytest.raises(ov.OddsError, match="No space"):
         ov.cite(page)
     assert (page.read_text(), os.listdir(tmp_path)) == (mark("teen-patti runs"), ["page.md"])
+
+
+def test_an_escaped_comment_is_no_mark(save):
+    page = save("page.md", f"Write \\<!-- oddsverify: GAME FIGURE --> for one, as in {mark('teen-patti runs', '12')}.")
+    assert ov.cite(page, check=True).require().marks == 1
+
+
+def test_a_mark_nested_past_the_limit_is_not_passed_over(save):
+    with pytest.raises(ov.LimitError, match="nested"):
+        ov.cite(save("page.md", f"{mark('teen-patti runs')}\n\n{'> ' * 200}It is {mark('teen-patti runs')}"))
 
 
 def test_no_marks_is_an_error(save, command):

@@ -24,7 +24,7 @@ def books(rows=ROWS):
         json.dumps({"id": id, "events": [{"id": 9, "payoutMultiplier": 1}], "payoutMultiplier": pays})
         for id, _, pays in rows
     ]
-    return b"".join(zstandard.compress(line.encode() + b"\n") for line in reversed(lines))
+    return b"".join(zstandard.compress(line.encode() + b"\n") for line in lines)
 
 
 @pytest.fixture
@@ -99,6 +99,7 @@ def test_faults_of_form_are_findings_beside_the_mathematics(folder, command):
     ("rows", "cause"),
     [
         ([(2, 0, 0), (0, 0, 200), ROWS[2]], "id 0, which pays 200 in the books and 190 in the table"),
+        ([*ROWS, ROWS[0]], "1 book(s) are repeated, the first being id 2"),
         (ROWS[:2], "1 book(s) are missing, the first being id 1"),
         ([*ROWS, (2**64 - 1, 0, 0)], "an id that the table lacks"),
     ],
@@ -121,6 +122,8 @@ def test_a_disagreement_exits_1(folder, command, save, rows, cause):
         ({"events": books()[:-3]}, "stops short"),
         ({"events": b'{"id": 1}\n'}, "line 1: payoutMultiplier"),
         ({"events": b"\n\n{"}, "line 3"),
+        ({"events": b'[{"id": 2, "payoutMultiplier": 0},\n'}, "stops short"),
+        ({"events": b"[" * 200_000}, "nested"),
         ({"events": zstandard.compress(b"\n" * 100 * files.MIB)}, "past the limit"),
         ({"events": zstandard.compress(b"x" * 65 * files.MIB)}, "line 1: its length"),
         ({"cost": 0}, "cost"),
@@ -135,6 +138,86 @@ def test_a_disagreement_exits_1(folder, command, save, rows, cause):
 def test_bad_folders(folder, change, cause):
     with pytest.raises(ov.OddsError, match=cause):
         ov.load(folder(**change))
+
+
+def plain_books(**change):
+    return [json.dumps({"id": id, "events": [], "payoutMultiplier": pays} | change) for id, _, pays in ROWS]
+
+
+def packed(text):
+    return zstandard.compress(text.encode())
+
+
+@pytest.mark.parametrize(
+    ("change", "finding"),
+    [
+        ({"events": books(sorted(ROWS))}, "another order than the table, the first being id 2"),
+        ({"rows": table(sorted(ROWS))}, "another order than the table, the first being id 0"),
+        ({"events": packed("\n".join(plain_books(events=None)))}, "3 book(s) have no events"),
+        ({"events": "\n".join(plain_books()).encode()}, "uncompressed"),
+        ({"events": packed("[\n" + ",\n".join(plain_books()) + "]")}, "one JSON array"),
+        (
+            {"events": packed("\n".join(plain_books()).replace("190", "190.0"))},
+            "1 book(s) have a payout that is no JSON",
+        ),
+        (
+            {"events": packed("\n".join(plain_books()).replace("190", '"190"'))},
+            "1 book(s) have a payout that is no JSON",
+        ),
+        ({"rows": table().replace(",", ";")}, "semicolons"),
+        ({"rows": table().replace("\n", "\n\n", 1)}, "blank line in row 2"),
+        ({"rows": table() + "\n"}, "blank line"),
+        ({"rows": table().replace("1,0,", "1,0.0,")}, "'0.0' in row 3"),
+        (
+            {"extra": [{"name": "buy", "cost": 1.06, "weights": "base.csv", "events": "base.jsonl.zst"}]},
+            "more than 0.05",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_the_platform_would_reject_is_a_finding(folder, change, finding):
+    result = ov.sheet(ov.load(folder(**change)))
+    findings = [one for one in result.findings if "top payout" not in one]
+    assert (result.figures()["base.rtp"], result.holds, len(findings)) == (RTP, True, 1)
+    assert finding in findings[0]
+
+
+def test_returns_that_differ_by_just_the_allowance_are_no_finding(folder, save):
+    save("game/buy.csv", "1,1,90")
+    game = ov.load(folder("1,1,95", books([(1, 1, 95)]), [{"name": "buy", "cost": 1, "weights": "buy.csv"}]))
+    assert not any("differ" in finding for finding in game.findings)
+
+
+def test_rows_off_the_tens_are_counted_as_rows(folder):
+    rows = [(1, 1, 15), (2, 1, 15), (3, 1, 25), (4, 1, 0)]
+    assert (
+        "3 row(s) have a payout that is not a multiple of 10" in ov.load(folder(table(rows), books(rows))).findings[0]
+    )
+
+
+def test_a_book_repeated_far_on_fails(folder):
+    rows = [(id, 1, 0) for id in range(20_001)]
+    text = "".join(f'{{"id":{id},"events":[],"payoutMultiplier":0}}\n' for id in [*range(20_001), 5])
+    assert "are repeated, the first being id 5" in ov.load(folder(table(rows), packed(text))).provenance.conflicts[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options", "rtp"),
+    [
+        ("lookUpTable_bonus_0.csv", "7,3,0\n2,1,38001", {"cost": 100}, F(38001, 40000)),
+        ("lookUpTable_base.csv", "id,probability,payout_multiplier\n1,3,0\n2,1,380", {}, F(19, 20)),
+        ("base.csv", "1,3,0\n2,1,380", {}, F(19, 20)),
+        ("base.csv", "1,3,0\n2,1,380", {"columns": {"weight": "B", "payout": "C"}}, F(95)),
+        ("lookup_table.csv", "id,weight,payout\n1,3,0\n2,1,3", {}, F(3, 4)),
+    ],
+)
+def test_a_lone_table(save, name, text, options, rtp):
+    assert ov.load(save(name, text), **options).figure("rtp") == rtp
+
+
+def test_three_columns_of_numbers_are_not_taken_for_a_lookup_table(save):
+    with pytest.raises(ov.OddsError, match="no header"):
+        ov.load(save("prizes.csv", "1,70,0\n2,26,2\n3,4,7"))
 
 
 def test_a_link_cannot_lead_out_of_the_folder(folder, save):

@@ -87,7 +87,7 @@ def test_an_ambiguity_names_the_flag_that_settles_it(save, content, cause, optio
         (CLEAN + "Total,9999,\n", "says 9999"),
         (CLEAN + "Yhteensä,10000,7.5\n", "row 5.*adds up the others"),
         ("Weight;Payout\n1;2.5\n1;3,5", "cell B3.*decimal="),
-        ("Probability,Payout\n70,0\n30,2", r"Probability \(%\)"),
+        ("Probability,Payout\n70,0\n30,2", "percentages, give columns={'percent'"),
         ("Weight,Payout\n0,0\n0,2", "every weight is 0"),
         ("Hits,Pays (to 1)\n1,0\n1,2", "loss or a push"),
         (b"PK\x03\x04 broken", "not a sound xlsx"),
@@ -103,12 +103,11 @@ def test_findings(save):
     assert ov.load(save("clean.csv", CLEAN)).findings == ()
     assert "read from 'Value'" in ov.load(save("both.csv", "Prize,Chance,Value\n$0,90%,0\n$5,10%,0.5")).findings[0]
     winners = save("winners.csv", "Hits,Chance,Pays\n26,26%,2.5\n4,4%,5")
-    assert [
-        word in finding
-        for word, finding in zip(["B2", "no row loses", "above 100%"], ov.load(winners).findings, strict=True)
-    ] == [True] * 3
+    findings = ov.load(winners, columns={"weight": "Hits"}).findings
+    expected = ["'Chance' was not used", "no row loses", "above 100%"]
+    assert [word in finding for word, finding in zip(expected, findings, strict=True)] == [True] * 3
     assert ov.load(winners, total=100).findings == ()
-    assert answer(winners, total=50, cost=2) == (F(17, 20), F(3, 5))
+    assert answer(winners, total=50, cost=2, columns={"weight": "Hits"}) == (F(17, 20), F(3, 5))
 
 
 def workbook(path, *sheets):

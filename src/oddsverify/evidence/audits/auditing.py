@@ -61,6 +61,7 @@ class Section:
     findings: tuple[str, ...]
     source: str
     assumptions: list[str]
+    reading: tuple[str, ...]
     claims: list[tuple[str, Judgement]] = field(default_factory=list)
     errata: list[Erratum] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
@@ -79,6 +80,7 @@ class Section:
         yield Heading(self.game)
         if self.source:
             yield f"Source: {self.source}"
+        yield Bullets("How it was read", self.reading)
         yield Table(
             ["Figure", "Published", "Exact value", "Verdict"],
             [[name, one.claim, described(one.value), _verdict(one)] for name, one in self.claims],
@@ -107,6 +109,7 @@ class Section:
         return {
             "game": self.game,
             "source": self.source,
+            "reading": self.reading,
             "claims": [{"figure": name} | judged(one) for name, one in self.claims],
             "errata": [
                 {
@@ -196,9 +199,8 @@ def _sample(section: Section, bets: Mapping[str, Wager], sample: Mapping[str, An
 def examine(game: Game, claims: Claims) -> Section:
     if not (claims.claims or claims.errata or claims.samples):
         raise claims.error("claims", "there are no claims, and checking nothing proves nothing")
-    section = Section(
-        game.name, game.findings, claims.source, [*game.assumptions, *(ASSUMPTIONS if claims.samples else ())]
-    )
+    assumptions = [*game.assumptions, *(ASSUMPTIONS if claims.samples else ())]
+    section = Section(game.name, game.findings, claims.source, assumptions, game.provenance.reading)
     of_stakes: dict[str, Figure] = {}
 
     def judged(name: Any, claim: Any) -> Judgement:

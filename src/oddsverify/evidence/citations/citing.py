@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from oddsverify.arithmetic.printing import format_number
 from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.evidence.citations.marks import Mark, find_marks
 from oddsverify.games.stakes import figure_with_stakes, stakes_from
-from oddsverify.options import spelling
+from oddsverify.options import quoted, spelling
 from oddsverify.readers.claims import READING, SETTLING
 from oddsverify.readers.files import Location, as_path, encoding_of, open_bytes
 from oddsverify.readers.loading import Library
@@ -22,14 +22,36 @@ from oddsverify.reports.writing import write_atomically
 from oddsverify.result import Result
 
 _OPTIONS = (*(option for option in READING if option != "columns"), "column", *SETTLING)
+_SWITCHES = ("rounded", "overlapping")
 
 
 def _as_mark_option(name: str, value: Any) -> str | None:
-    if name == "columns":
-        return " ".join(f"column={role}={heading}" for role, heading in value.items())
-    if name not in _OPTIONS:
+    key = "column" if name == "columns" else name
+    if key not in _OPTIONS:
         return None
-    return f"{name}={','.join(map(str, value)) if isinstance(value, list) else value or ''}"
+    if isinstance(value, Mapping):
+        return " ".join(quoted(f"{key}={first}={second}") for first, second in value.items())
+    if isinstance(value, list):
+        return f"{key}={','.join(map(str, value))}"
+    return quoted(f"{key}={'true' if value is True else value or ''}")
+
+
+def _take_options(words: list[str]) -> dict[str, Any]:
+    """Take the options off the end of a mark's words."""
+    options: dict[str, Any] = {}
+    while len(words) > 2 and ("=" in words[-1] or words[-1] in _SWITCHES):
+        key, equals, value = words.pop().partition("=")
+        if key not in _OPTIONS:
+            raise unknown("option", key, _OPTIONS)
+        if key in ("column", "where"):
+            if "=" not in value:
+                raise OddsError(f"write {key}={'ROLE=HEADING' if key == 'column' else 'HEADING=VALUE'}")
+            options.setdefault("columns" if key == "column" else key, {}).update([value.partition("=")[::2]])
+        elif key in _SWITCHES:
+            options[key] = {"true": True, "false": False}.get(value.lower(), value) if equals else True
+        else:
+            options[key] = value
+    return options
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,15 +87,7 @@ class _Filler:
             words = shlex.split(mark.request.replace("\\", "/").replace("\xa0", " "))
         except ValueError:
             raise OddsError("a quotation mark in this mark is not closed") from None
-        options: dict[str, Any] = {}
-        while len(words) > 2 and "=" in words[-1]:
-            key, _, value = words.pop().partition("=")
-            if key not in _OPTIONS:
-                raise unknown("option", key, _OPTIONS)
-            if key == "column":
-                options.setdefault("columns", {}).update([value.partition("=")[::2]])
-            else:
-                options[key] = value
+        options = _take_options(words)
         if not 2 <= len(words) <= 4 or (words[1] == "sheet" and words[2:]):
             raise OddsError(f"a mark is GAME FIGURE [FORM [PLACES]] or GAME sheet, not {short_repr(mark.request)}")
         name, figure, *form = words

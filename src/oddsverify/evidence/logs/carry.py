@@ -16,7 +16,7 @@ from oddsverify.errors import short_repr
 from oddsverify.evidence.logs.payouts import Match
 from oddsverify.options import spelt
 from oddsverify.readers.files import FACTOR, scaled
-from oddsverify.readers.logs import Round
+from oddsverify.readers.logs.rounds import Round
 
 MAX_WALLETS = 100_000
 _MOST_LISTED = 10

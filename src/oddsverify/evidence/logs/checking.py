@@ -11,9 +11,9 @@ from oddsverify.evidence.logs.tables import group_failures, pooled_failures, tab
 from oddsverify.evidence.logs.totals import LogTotals
 from oddsverify.evidence.samples.checking import ASSUMPTIONS
 from oddsverify.games.game import Game, GameLike, as_game
-from oddsverify.options import spelt
+from oddsverify.options import spelt, switch
 from oddsverify.readers.files import Location, as_path, digest
-from oddsverify.readers.logs import read_rounds
+from oddsverify.readers.logs.rounds import Log, LogOptions
 from oddsverify.reports.json_lines import streamed_object
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
 from oddsverify.version import __version__
@@ -33,7 +33,10 @@ class LogCheck(Report):
     (False, [4])
     """
 
-    def __init__(self, game: Game, totals: LogTotals, alpha: Fraction, terms: str, inputs: dict[str, str]) -> None:
+    def __init__(
+        self, game: Game, totals: LogTotals, alpha: Fraction, terms: str, inputs: dict[str, str], log: Log
+    ) -> None:
+        self._reading, self._findings = log.reading, [*game.findings, *log.findings]
         bets, groups, self._levels = totals.judged(alpha)
         self.bets, self.groups, self.impossible = tuple(bets), tuple(groups), totals.impossible
         self.alpha, self.inputs = alpha, inputs
@@ -64,8 +67,8 @@ class LogCheck(Report):
         ]
         if any(group.p_value is None for group in self.groups):
             ours.append(
-                "Where the player decides, the odds depend on the strategy, so only the payouts' "
-                "possibility is checked."
+                "Where the odds depend on the player's strategy, or are known only as rounded, the payouts are "
+                "checked only for being possible."
             )
         for bet in self._open_ended:
             ours.append(
@@ -89,6 +92,8 @@ class LogCheck(Report):
 
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"Play log: {self._name}")
+        yield Bullets("How the game was read", self._provenance.reading)
+        yield Bullets("How the log was read", self._reading)
         yield from tables(self.bets, self.groups, self._levels)
         yield Bullets("Stakes that fail together", list(pooled_failures(self.bets)))
         if self._carries and self.carry_breaks:
@@ -98,7 +103,7 @@ class LogCheck(Report):
         if self.impossible:
             title = f"Payouts that the game cannot produce (declare any rounding with {self._declaring})"
             yield Bullets(title, map(str, self.impossible))
-        yield Bullets("Findings", self._provenance.findings)
+        yield Bullets("Findings", self._findings)
         yield Bullets("Assumptions", self.assumptions)
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
         if self.carry_breaks and all(bet.consistent for bet in self.bets):
@@ -118,7 +123,8 @@ class LogCheck(Report):
             "carry_breaks": self.carry_breaks,
             "first_carry_breaks": [one._asdict() for one in self._carries.first] if self._carries else [],
             "money_fault": self._money_fault,
-            "findings": self._provenance.findings,
+            "reading": {"game": self._provenance.reading, "log": self._reading},
+            "findings": self._findings,
             "assumptions": self.assumptions,
         }
         return streamed_object(document, "impossible", (one._asdict() for one in self.impossible), default=ratio)
@@ -136,13 +142,16 @@ def check_log(
     decimal: str | None = None,
     worksheet: str | None = None,
     columns: Mapping[str, str] | None = None,
+    where: Mapping[str, str | int] | None = None,
+    missing_is_loss: bool = False,
 ) -> LogCheck:
     """Check the log at `path` against a `game`. An honest one fails with a chance of about `alpha` at most.
 
-    It has the columns `stake`, `payout` and, for a game of several bets, `bet`. Declare how payouts become money by
+    It has the columns `stake`, `payout` (or `net`, or `multiplier`) and, for a game of several bets, `bet`.
+    A round with no result is refused, unless `missing_is_loss`. Declare how payouts become money by
     `unit`, `rounding` and `cap` as in `Bet.settled`, or with `carry` as a `Wallet` does it (in whole coins unless
     `unit` is given). The carry is followed as one wallet's, or by a column `wallet`.
-    `decimal`, `worksheet` and `columns` are as in `load`.
+    `decimal`, `worksheet`, `columns` and `where` are as in `load`.
 
     >>> import pathlib, oddsverify as ov
     >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,10")
@@ -157,6 +166,9 @@ def check_log(
     if not bets:
         raise OddsError(f"{subject.name} has no bets, so there is nothing to check a log against")
     totals = LogTotals(log, bets, terms, carry)
-    totals.read(read_rounds(log, list(bets), decimal, worksheet, columns or {}, wallets=carry))
+    options = LogOptions(decimal, worksheet, columns, where, switch("missing_is_loss", missing_is_loss), wallets=carry)
+    rounds = Log(log, bets, options)
+    totals.read(rounds.rounds())
     inputs = {**subject.provenance.inputs, log.name: digest(log, "a log")}
-    return LogCheck(subject, totals, level, f"{terms}, with the rest carried" if carry else str(terms), inputs)
+    declared = f"{terms}, with the rest carried" if carry else str(terms)
+    return LogCheck(subject, totals, level, declared, inputs, rounds)

@@ -14,7 +14,7 @@ from oddsverify.evidence.logs.impossible import Spool
 from oddsverify.evidence.logs.money import Money
 from oddsverify.evidence.logs.payouts import Match, Payouts
 from oddsverify.readers.files import scaled, too_large
-from oddsverify.readers.logs import Round
+from oddsverify.readers.logs.rounds import Round
 from oddsverify.wagers.payouts import Settlement
 from oddsverify.wagers.wager import Wager
 

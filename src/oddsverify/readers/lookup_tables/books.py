@@ -1,29 +1,24 @@
-"""Checking a mode's books, one JSON line a round, against its lookup table."""
+"""Reading a mode's books: one JSON value a round, plain or compressed."""
 
+import codecs
 import json
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from decimal import Decimal
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from oddsverify.counting.progress import progress
 from oddsverify.errors import Place, error_at, optional, short_repr
 from oddsverify.readers.files import LIMITS, MIB, open_bytes, scaled, too_large
+from oddsverify.readers.json_stream import JsonStream
 
 MAX_RATIO = 2000
 _ALWAYS_ALLOWED = 64 * MIB
 
 
-def _unpacked(path: Path) -> Iterator[bytes]:
+def _unpacked(path: Path) -> Generator[bytes, None, None]:
     with open_bytes(path, "a file of books") as stream:
-        start = stream.read(4)
-        stream.seek(0)
-        if start != b"\x28\xb5\x2f\xfd" and start[1:] != b"\x2a\x4d\x18":  # Neither kind of zstd frame.
+        if not is_compressed(path):
             yield from iter(lambda: stream.read(MIB), b"")
             return
         zstandard = optional("zstandard", "files", "reading compressed books")
@@ -62,57 +57,54 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
         yield number, bytes(rest)
 
 
-def _books(path: Path) -> Iterator[tuple[int, int]]:
-    decoder = json.JSONDecoder(parse_float=Decimal)
+class Book(NamedTuple):
+    id: int
+    payout: int
+    has_events: bool
+    pays_an_integer: bool
+
+
+def _whole(book: Any, key: str, place: Place) -> int:
+    value: Any = book.get(key) if isinstance(book, dict) else None
+    if isinstance(value, str) and value.isdecimal():
+        value = Decimal(value)
+    if type(value) not in (int, Decimal) or not 0 <= value < 2**64 or value != int(value):
+        raise error_at(place, f"{key} must be a whole number from 0 to 2**64 - 1, not {short_repr(value)}")
+    return int(value)
+
+
+def _of_lines(path: Path, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
     for number, line in _lines(path):
         try:
-            book = decoder.decode(line.decode("utf-8-sig", "replace"))
+            yield number, decoder.decode(line.decode("utf-8-sig", "replace"))
         except (ValueError, RecursionError, ArithmeticError) as error:
-            raise error_at(
-                Place(path, line=number), f"it is not one JSON value ({getattr(error, 'msg', error)})"
-            ) from None
-        pair = []
-        for key in ("id", "payoutMultiplier"):
-            value: Any = book.get(key) if isinstance(book, dict) else None
-            if isinstance(value, str) and value.isdecimal():
-                value = Decimal(value)
-            if type(value) not in (int, Decimal) or not 0 <= value < 2**64 or value != int(value):
-                raise error_at(
-                    Place(path, line=number),
-                    f"{key} must be a whole number from 0 to 2**64 - 1, not {short_repr(value)}",
-                )
-            pair.append(int(value))
-        yield pair[0], pair[1]
+            problem = f"it is not one JSON value ({getattr(error, 'msg', error)})"
+            raise error_at(Place(path, line=number), problem) from None
 
 
-def disagreements(path: Path, ids: NDArray[np.uint64], payouts: NDArray[np.uint64]) -> list[str]:
-    """Where the books and the table, which is sorted by id, differ. Each kind is counted and its first case named."""
-    counts: Counter[str] = Counter()
-    first: dict[str, str] = {}
+def _of_array(path: Path, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    text = codecs.iterdecode(_unpacked(path), "utf-8-sig", "replace")
+    stream = JsonStream(iter(text), path, scaled(LIMITS["a line of books"]), decoder)
+    for book in stream.items():
+        yield stream.line, book
+    stream.finish()
 
-    def note(kind: str, wrong: NDArray[Any], story: str, *columns: NDArray[Any]) -> None:
-        if wrong.any():
-            counts[kind] += int(wrong.sum())
-            first.setdefault(kind, story.format(*(column[wrong.argmax()] for column in columns)))
 
-    seen, books = np.zeros(len(ids), bool), _books(path)
-    with progress(len(ids), "books") as advance:
-        while batch := list(islice(books, 20_000)):
-            their_ids, theirs = np.array(batch, np.uint64).T
-            at = np.minimum(np.searchsorted(ids, their_ids), len(ids) - 1)
-            listed = ids[at] == their_ids
-            note("have an id that the table lacks", ~listed, "id {}", their_ids)
-            story = "id {}, which pays {} in the books and {} in the table"
-            note(
-                "pay other than the table does", listed & (payouts[at] != theirs), story, their_ids, theirs, payouts[at]
-            )
-            seen[at[listed]] = True
-            advance(len(batch))
-    # Rows that repeat an id were compared through the first of them.
-    repeats = np.concatenate([[False], ids[1:] == ids[:-1]])
-    note("are missing", ~seen & ~repeats, "id {}", ids)
-    note("cannot match every row of their id", repeats & (payouts != np.roll(payouts, 1)), "id {}", ids)
-    return [
-        f"{path.name} disagrees with the table: {count:,} book(s) {kind}, the first being {first[kind]}"
-        for kind, count in counts.items()
-    ]
+def is_compressed(path: Path) -> bool:
+    with open_bytes(path, "a file of books") as stream:
+        start = stream.read(4)
+    return start == b"\x28\xb5\x2f\xfd" or start[1:] == b"\x2a\x4d\x18"  # Either kind of zstd frame.
+
+
+def is_one_array(path: Path) -> bool:
+    with closing(_unpacked(path)) as pieces:
+        starts = (piece.removeprefix(codecs.BOM_UTF8).lstrip()[:1] for piece in pieces)
+        return next(filter(None, starts), b"") == b"["
+
+
+def read_books(path: Path) -> Iterator[Book]:
+    read = _of_array if is_one_array(path) else _of_lines
+    for line, book in read(path, json.JSONDecoder(parse_float=Decimal)):
+        place = Place(path, line=line)
+        number, payout = _whole(book, "id", place), _whole(book, "payoutMultiplier", place)
+        yield Book(number, payout, book.get("events") is not None, type(book["payoutMultiplier"]) is int)

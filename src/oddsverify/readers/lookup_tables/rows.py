@@ -15,7 +15,7 @@ from oddsverify.arithmetic.reading import exact
 from oddsverify.counting.memory import warm_heap
 from oddsverify.errors import OddsError, Place, error_at, short_repr
 from oddsverify.readers.files import lines, open_bytes
-from oddsverify.readers.tables.grids import text_rows
+from oddsverify.readers.tables.delimited import text_rows
 
 RowBatch = list[NDArray[np.uint64]]  # The ids, the weights and the payouts.
 
@@ -89,7 +89,9 @@ def fast_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:
         while text := first + stream.read(_BATCH_BYTES) + stream.readline(100):
             first = b""
             if not stream.peek(1):
-                text = text.rstrip(b"\r\n") + b"\n"
+                if (body := text.rstrip(b"\r\n")) and text.count(b"\n", len(body)) > 1:
+                    findings.append(f"{path.name} ends in a blank line, which the format does not have")
+                text = body + b"\n"
             if not text.endswith(b"\n"):
                 raise NeedsCare
             yield _parse(text)
@@ -116,11 +118,17 @@ def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
         top = "".join(islice(text, 50))
     # A row has two delimiters. Commas come last, since they may also stand inside numbers.
     delimiter = max(";\t|,", key=lambda mark: min(top.count(mark), 2 * top.count("\n") or 2))
-    begun = exponents = False
+    if delimiter != ",":
+        marks = {";": "semicolons", "\t": "tabs", "|": "bars"}[delimiter]
+        findings.append(f"{path.name} parts its cells with {marks}, where the format has commas")
+    begun = exponents = blanks = dressed = False
     for number, cells in text_rows(path, "a lookup table", delimiter):
         while cells and not cells[-1]:
             cells.pop()
         if not cells:
+            if not blanks:
+                blanks = True
+                findings.append(f"{path.name} has a blank line in row {number}, which the format does not have")
             continue
         if not begun and not any(cell[:1].isdigit() for cell in cells):
             _header(number, cells, path, findings)
@@ -129,6 +137,9 @@ def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
         if not exponents and "e" in "".join(cells).lower():
             exponents = True
             findings.append(f"{path.name} has an exponent in row {number}: a spreadsheet may have cut digits from it")
+        if not dressed and (odd := [cell for cell in cells if not (cell.isascii() and cell.isdecimal())]):
+            dressed = True
+            findings.append(f"{path.name} has {short_repr(odd[0])} in row {number}, where the format has plain digits")
         try:
             if len(cells) != 3:
                 raise OddsError(f"it has {len(cells)} cells, where id, weight and payout are wanted")

@@ -1,118 +1,180 @@
-"""Reading the rows of a prize table, and telling prizes from totals and notes."""
+"""Reading the rows of a prize table into prizes and totals."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from oddsverify.arithmetic.reading import printed
 from oddsverify.errors import OddsError, error_at, short_repr
-from oddsverify.readers.prize_tables import headings
-from oddsverify.readers.tables.cells import bare, decimal_mark, read_cell
-from oddsverify.readers.tables.columns import Columns, words
-from oddsverify.readers.tables.grids import Row, open_grid
-
-TOTAL_WORD = r"(grand |sub ?)?(totals?|totale|totaal|sum|summe|suma|gesamt|cycle|σ)"
-_TOTAL = re.compile(TOTAL_WORD + r"( (weights?|hits|combinations|outcomes|wins|winners|prizes|tickets|cycle))?( \(.*)?")
-_SUMMARY = re.compile(r"(total )?(rtp|return( to player)?|house edge|hit (rate|frequency)|average|mean)( \(.*)?")
-
-
-class PrizeRow(NamedTuple):
-    row: int
-    label: str
-    share: Fraction  # Its weight or its probability.
-    payout: Fraction
-    cells: list[str]
+from oddsverify.options import spelt
+from oddsverify.readers.prize_tables.layout import Layout
+from oddsverify.readers.prize_tables.lines import Line, lines_of
+from oddsverify.readers.prize_tables.meanings import is_chance, looks_paid, read_weight, span
+from oddsverify.readers.prize_tables.parting import Entry, Selection
+from oddsverify.readers.prize_tables.roles import COUNTS
+from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, looks_numeric, mark_of, read_cell
+from oddsverify.readers.tables.columns import Columns
+from oddsverify.readers.tables.headers import open_grid
+from oddsverify.readers.tables.headings import read_heading
 
 
-class TotalRow(NamedTuple):
-    row: int
+@dataclass(frozen=True)
+class Options:
+    """How the user asks for a prize table to be read."""
+
+    total: Fraction | None
+    cost: Fraction | None
+    decimal: str | None
+    worksheet: str | None
+    columns: Columns
+    where: dict[str, str]
+    rounded: bool
+    overlapping: bool
+
+    @property
+    def price(self) -> Fraction:
+        return self.cost or Fraction(1)
+
+
+class Total(NamedTuple):
+    line: Line
     total: Fraction
     above: int  # How many prizes stand above it.
 
 
-class PrizeRows:
-    """A table's `prizes`, its `totals`, and `findings` about the rows that are neither."""
+def _closed_at(lines: Sequence[Line]) -> int:
+    """The first row that totals prizes above it. What follows may be a footer."""
+    first = next((line.row for line in lines if line.kind == "entry"), 0)
+    return next((line.row for line in lines if line.kind in ("total", "sum") and line.row > first), lines[-1].row)
 
-    def __init__(
-        self, path: Path, cost: Fraction, decimal: str | None, worksheet: str | None, chosen: Mapping[str, str]
-    ) -> None:
-        columns = Columns(headings.USUAL, chosen)
-        needs = {"payout"}, {"weight", "probability"}
-        self.grid = open_grid(
-            path, "a prize table", lambda row: columns.fits(row, *needs), headings.wanted(), worksheet
-        )
-        self.at = columns.locate(self.grid)
-        if "probability" in chosen and "weight" not in chosen:
-            self.at.pop("weight", None)
-        self.share_at = self.at["weight" if "weight" in self.at else "probability"]
-        share_title, payout_title = (self.grid.header[1][at] for at in (self.share_at, self.at["payout"]))
-        shares = (cells[self.share_at] for _, cells in self.grid.rows() if not self._kind(cells))
-        self.by_chance = "weight" not in self.at or "%" in share_title or any(map(headings.is_chance, shares))
-        read_share = headings.probability_reader(share_title) if self.by_chance else headings.weight_reader
-        self._readers = {self.share_at: read_share, self.at["payout"]: headings.payout_reader(payout_title, cost)}
-        self.decimal = decimal_mark(self.grid, self._readers, self._plausible(share_title), decimal)
-        self.prizes: list[PrizeRow] = []
-        self.totals: list[TotalRow] = []
+
+class PrizeRows:
+    """A table's `prizes`, its `totals`, and `findings` about the rows that are neither.
+
+    `chances` says how the shares are read; it is None if they are weights.
+    """
+
+    def __init__(self, path: Path, options: Options) -> None:
+        self.options = options
+        self.grid = grid = open_grid(path, options.columns, options.worksheet)
+        rows = list(grid.rows())
+        self.layout = layout = Layout(grid, rows, options.columns)
+        every = list(lines_of(grid, rows, layout))
+        if not any(line.kind in ("entry", "sum") for line in every):
+            raise error_at(grid.place, f"there is no prize below the header in row {grid.header[0]}")
+        self._selection = Selection(grid, every, options.where)
+        self.prizes: list[Entry] = []
+        self.totals: list[Total] = []
         self.findings: list[str] = []
-        for row in self.grid.rows():
-            self._take(row)
-        if not self.prizes:
-            raise error_at(self.grid.place, f"there is no prize below the header in row {self.grid.header[0]}")
+
+        lines, closed_at = self._selection.lines, _closed_at(self._selection.lines)
+        above = [line for line in lines if line.kind == "entry" and line.row <= closed_at]
+        self.chances = layout.chances([line.cells[layout.share] for line in above])
+        lines = self._without_footer(lines, closed_at)
+        self.payouts = layout.payouts([line.cells[layout.payout] for line in lines], options.price)
+        self._readers: dict[int, Reader] = {layout.share: self.chances or read_weight, layout.payout: self.payouts}
+        numeric = ((line.row, line.cells) for line in lines)
+        self.decimal = decimal_mark(grid, numeric, self._readers, self._plausible(), options.decimal)
+        for line in lines:
+            self._take(line)
+        self._selection.check_headings(layout, loses=not all(prize.payout for prize in self.prizes))
+        self._selection.check_shape(layout, self.prizes, by_chance=bool(self.chances))
+        self._settle_last_rows()
 
     def listed(self, start: int = 0, stop: int | None = None) -> Fraction:
         """The total weight or probability of the prizes."""
         return sum((prize.share for prize in self.prizes[start:stop]), Fraction(0))
 
-    def _plausible(self, share_title: str) -> dict[int, Callable[[Fraction], bool]]:
-        if self.by_chance:
-            return {self.share_at: lambda value: value <= 1}
+    def span(self, line: Line) -> tuple[Fraction, Fraction]:
+        """The least and the most that would be rounded to a row's share. A whole weight is a count, and so exact."""
+        cell = line.cells[self.layout.share]
+        if self.chances:
+            low, high = span(self.chances.written(cell, self.decimal))
+            return low, min(high, max(low, Fraction(1))) if line.kind == "entry" else high
+        number = printed(bare(cell), mark_of(cell, self.decimal))
+        return (number.value,) * 2 if number.value.denominator == 1 else span(number)
+
+    def _plausible(self) -> dict[int, Callable[[Fraction], bool]]:
+        if self.chances:
+            return {self.layout.share: lambda value: value <= 1}
         # A count has no decimals, so a mark in it parts the thousands.
-        is_count = words(share_title) in headings.COUNTS.split()
-        return {self.share_at: lambda value: value >= 1000} if is_count else {}
+        is_count = bool({*read_heading(self.grid.titles[self.layout.share]).nouns} & {*COUNTS.split(), "prizes"})
+        return {self.layout.share: lambda value: value >= 1000} if is_count else {}
 
-    def _kind(self, cells: list[str]) -> str | None:
-        """Whether a row calls itself a total, or a summary such as the RTP."""
-        numbers = all(re.search(r"\d", cells[at]) for at in (self.share_at, self.at["payout"]))
-        for at in sorted({0, self.share_at - 1, self.at.get("label", 0), self.at["payout"]} - {-1}):
-            text = "σ" if cells[at] == "∑" else words(cells[at][:100])
-            if _TOTAL.fullmatch(text):
-                return "total"
-            if _SUMMARY.fullmatch(text) and not (numbers and text == "return"):  # "Return" may be a prize: a push.
-                return "total" if numbers else "summary"
-        return None
+    def _leave_out(self, line: Line, why: str = "is not a prize") -> None:
+        self.findings.append(f"row {line.row} {why}, and was left out: {short_repr(line.text)}")
 
-    def _is_note(self, cells: list[str]) -> bool:
-        """Whether a row has nothing where the numbers go, or only words in the table's first column."""
-        filled = [at for at, cell in enumerate(cells) if cell]
-        first = next(at for at, title in enumerate(self.grid.header[1]) if title)
-        return self._readers.keys().isdisjoint(filled) or (filled == [first] and not bare(cells[first])[:1].isdigit())
+    def _looks_like_a_prize(self, line: Line) -> bool:
+        share, payout = line.cells[self.layout.share], line.cells[self.layout.payout]
+        return looks_numeric(share) and looks_paid(payout) and bool(self.chances or not is_chance(share))
 
-    def _read(self, row: Row, at: int) -> Fraction:
+    def _without_footer(self, lines: Sequence[Line], closed_at: int) -> list[Line]:
+        """The entries and the totals. Below a total, only a later total can vouch for a row like a statistic."""
+        last_total = max((line.row for line in lines if line.kind in ("total", "subtotal")), default=0)
+        kept: list[Line] = []
+        for line in lines:
+            is_below = line.row > closed_at
+            follows_a_total = is_below or any(other.kind == "subtotal" for other in kept[-1:])
+            if line.kind == "header":
+                self.findings.append(f"row {line.row} repeats the header: the rows around it were read as one table")
+            elif line.kind == "note":
+                self._leave_out(line)
+            elif line.kind in ("total", "subtotal") or not follows_a_total:
+                kept.append(line)
+            elif self._is_footer(line, is_last=is_below and line.row > last_total):
+                self._leave_out(line, "follows the totals, so it is no prize")
+            else:
+                kept.append(line)
+        return kept
+
+    def _is_footer(self, line: Line, is_last: bool) -> bool:
+        if line.kind != "entry":
+            return is_last or line.kind == "summary"
+        if self._looks_like_a_prize(line):
+            return is_last and line.is_statistic and not self._selection.settles_sections
+        return is_last or line.is_statistic
+
+    def _read(self, line: Line, at: int) -> Fraction:
+        cell = line.cells[at]
         try:
-            return read_cell(self._readers[at], row[1][at], self.decimal)
+            return read_cell(self._readers[at], cell, self.decimal)
         except OddsError as error:
-            if at == self.at["payout"] and re.fullmatch(r"\D+", row[1][at]):
-                advice = f"if the payouts are in another column, give {headings.payout_option()}"
-                raise self.grid.error(row[0], at, f"{error}; {advice}", "columns") from None
-            raise self.grid.error(row[0], at, error) from None
+            if at == self.layout.payout and re.fullmatch(r"\D+", cell):
+                advice = f"if the payouts are in another column, give {spelt('columns', {'payout': 'HEADING'})}"
+            elif at == self.layout.share and re.match(r"1 ?: ?\d", cell):
+                advice = f'if it means "1 in", give {spelt("columns", {"one-in": self.grid.key(at)})}'
+            else:
+                raise self.grid.error(line.row, at, error) from None
+            raise self.grid.error(line.row, at, f"{error}; {advice}", "columns") from None
 
-    def _take(self, row: Row) -> None:
-        number, cells = row
-        kind, written = self._kind(cells), cells[self.share_at]
-        if cells == self.grid.header[1]:
-            self.findings.append(f"row {number} repeats the header: the rows around it were read as one table")
+    def _take(self, line: Line) -> None:
+        share, written = self._read(line, self.layout.share), line.cells[self.layout.share]
+        is_a_sum = line.kind == "sum" and len(self.prizes) > 1 and share == self.listed()
+        if is_a_sum or line.kind not in ("entry", "sum"):
+            self.totals.append(Total(line, share, len(self.prizes)))
             return
-        if kind == "summary" or (kind and not re.search(r"\d", written)) or self._is_note(cells):
-            self.findings.append(
-                f"row {number} is not a prize, and was left out: {short_repr(next(filter(None, cells)))}"
-            )
+        if not self.chances and re.fullmatch(r"\d[.,]\d{3,}E\+\d+", written):
+            self.findings.append(f"row {line.row}: a spreadsheet may have cut digits from the weight {written}")
+        self.prizes.append(Entry(line, self.layout.label_of(line.cells), share, self._read(line, self.layout.payout)))
+
+    def _settle_last_rows(self) -> None:
+        """Rows like prizes below the last total are prizes or a footer, whichever the sums bear out."""
+        if not self.totals or self._selection.settles_sections:
             return
-        share, label = self._read(row, self.share_at), cells[self.at["label"]] if "label" in self.at else ""
-        only_a_sum = not label and not cells[self.at["payout"]] and len(self.prizes) > 1
-        if kind or (only_a_sum and share == self.listed()):
-            self.totals.append(TotalRow(number, share, len(self.prizes)))
+        last = self.totals[-1]
+        above, below = self.prizes[: last.above], self.prizes[last.above :]
+        if not above or not below or last.line.kind == "subtotal":
             return
-        if not self.by_chance and re.fullmatch(r"\d[.,]\d{3,}E\+\d+", written):
-            self.findings.append(f"row {number}: a spreadsheet may have cut digits from the weight {written}")
-        self.prizes.append(PrizeRow(number, label, share, self._read(row, self.at["payout"]), cells))
+        whole = Fraction(1) if self.chances else self.options.total
+        if self.listed(0, last.above) == whole:
+            del self.prizes[last.above :]
+            for prize in below:
+                self._leave_out(prize.line, "follows the totals, so it is no prize")
+            return
+        adds_the_losses = all(prize.payout for prize in above) and not any(prize.payout for prize in below)
+        if self.listed() not in (whole, last.total) and not adds_the_losses:
+            problem = f"are parted by the total in row {last.line.row}, and what follows it may be prizes or a footer"
+            raise self._selection.several_sections(self.prizes, problem)

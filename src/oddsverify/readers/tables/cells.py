@@ -2,17 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 
+from oddsverify.arithmetic.reading import tidy
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.options import spelt
-from oddsverify.readers.tables.grids import Grid, Typed
+from oddsverify.readers.tables.grids import Grid
+from oddsverify.readers.tables.sources import Row, Typed, Unreadable
 
 Reader = Callable[[str, str], Fraction]  # From a cell's text and the decimal mark.
 
 _MONEY = r"(?:rs\.?|tk\.?|kr\.?|zł|usd|eur|gbp|inr|bdt|chf|cad|aud|coins?|credits?)"
 _AROUND = re.compile(rf"^{_MONEY}\s*|\s*{_MONEY}$|^(?:us|r|a|c)(?=\$)", re.IGNORECASE)
+_NUMERIC = re.compile(r"[-+(x. ]*\d(?:[-+\d.,' /:]|e[-+\d]|in|to|for)*[%x)]?")
 
 
 def bare(cell: str) -> str:
@@ -26,10 +29,25 @@ def bare(cell: str) -> str:
     return "0" if text in ("-", "–", "—") else text  # The accounting formats show zero as a dash.
 
 
+def looks_numeric(cell: str) -> bool:
+    return isinstance(cell, Typed) or bool(_NUMERIC.fullmatch(tidy(bare(cell[:100]))))
+
+
+def signed(text: str) -> str:
+    """With a minus sign for the brackets in which accountants put a loss."""
+    return f"-{text[1:-1].strip()}" if text.startswith("(") and text.endswith(")") else text
+
+
+def mark_of(cell: str, decimal: str) -> str:
+    return "." if isinstance(cell, Typed) else decimal
+
+
 def read_cell(read: Reader, cell: str, decimal: str) -> Fraction:
+    if isinstance(cell, Unreadable):
+        raise OddsError(cell.why)
     if not cell:
         raise OddsError("the cell is empty: fill it in, with 0 if that is meant")
-    mark = "." if isinstance(cell, Typed) else decimal
+    mark = mark_of(cell, decimal)
     try:
         return read(bare(cell), mark)
     except OddsError as error:
@@ -40,7 +58,11 @@ def read_cell(read: Reader, cell: str, decimal: str) -> Fraction:
 
 
 def decimal_mark(
-    grid: Grid, readers: Mapping[int, Reader], plausible: Mapping[int, Callable[[Fraction], bool]], given: str | None
+    grid: Grid,
+    rows: Iterable[Row],
+    readers: Mapping[int, Reader],
+    plausible: Mapping[int, Callable[[Fraction], bool]],
+    given: str | None,
 ) -> str:
     """The mark that the table's numbers show. 1,500 and 1.500 show nothing: they read both ways.
 
@@ -52,7 +74,8 @@ def decimal_mark(
             raise OddsError(f"the decimal mark is '.' or ',', not {short_repr(given)}")
         return given
     certain_mark = hinted = doubt = None
-    for number, cells in grid.rows():
+    delimiter = grid.source.delimiter
+    for number, cells in rows:
         for at, read in readers.items():
             if ("," not in cells[at] and "." not in cells[at]) or isinstance(cells[at], Typed):
                 continue
@@ -66,13 +89,13 @@ def decimal_mark(
                 certain_mark = certain_mark or next(iter(values))
             elif len(set(values.values())) == 2:
                 likely = [mark for mark, value in values.items() if at not in plausible or plausible[at](value)]
-                if len(likely) == 1 and hinted in (None, likely[0]) and grid.delimiter != ",":
+                if len(likely) == 1 and hinted in (None, likely[0]) and delimiter != ",":
                     hinted = likely[0]
                 else:
                     doubt = doubt or (number, at, cells[at])
-        if certain_mark == "." or (certain_mark and grid.delimiter != ","):
+        if certain_mark == "." or (certain_mark and delimiter != ","):
             return certain_mark  # A later cell that disagrees is refused when it is read.
-    if doubt is None or (grid.delimiter == "," and not certain_mark):
+    if doubt is None or (delimiter == "," and not certain_mark):
         return certain_mark or hinted or "."
     number, at, cell = doubt
     advice = f"settle it with {spelt('decimal', '.')} or {spelt('decimal', ',')}"

@@ -1,97 +1,99 @@
-"""Finding a table's columns by their usual names."""
+"""Giving a table's columns their roles."""
 
-import re
-import unicodedata
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
+from typing import NamedTuple
 
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.options import spelt
-from oddsverify.readers.tables.cells import bare
-from oddsverify.readers.tables.grids import Grid, letters
-
-# Words that only say in what unit a column is written.
-_UNITS = re.compile(
-    r"\([^)]*\)|\[[^]]*\]|\b(?:in )?(?:percent|pct|usd|eur|gbp|inr|bdt|coins|credits)$"
-    r"|\b(?:1|one) in(?: [nx])?$|\b(?:to|for) (?:1|one)$|(?<=.) x(?: bet| stake)?$"
-)
-_MAY_HEAD_WORDS = ("prize", "prizes", "win", "wins", "award", "reward")
+from oddsverify.readers.tables.cells import looks_numeric
+from oddsverify.readers.tables.grids import Grid
+from oddsverify.readers.tables.headings import Heading, read_heading
+from oddsverify.readers.tables.sources import Row, letters
 
 
-@lru_cache(maxsize=1024)
-def words(text: str) -> str:
-    """Text as bare lower-case words: no accents, signs or punctuation."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)
-    letters_only = "".join(
-        char for char in unicodedata.normalize("NFKD", spaced) if unicodedata.category(char) not in ("Mn", "Cf")
-    )
-    return " ".join(re.sub(r"[^\w()\[\]]|_", " ", letters_only.casefold()).split())
+class Need(NamedTuple):
+    """Something that a table must have, `what`, and the `roles` that give it, the plainest first."""
 
-
-def _name(heading: str) -> str:
-    full = words(heading[:200])
-    return (_UNITS.sub("", _UNITS.sub("", full).strip()).strip() or full).replace(" ", "")
+    what: str
+    roles: tuple[str, ...]
+    usual: str  # Some of its headings, for an error.
+    unless: str | None = None  # A role that can stand without it.
 
 
 @dataclass(frozen=True)
+class Scheme:
+    """A `kind` of table. `ranks` gives the roles that a heading may have, with the lowest rank for the surest.
+
+    Columns are given out in the order of `roles`. Of each of the `alternatives`, a user may name one.
+    `likeliest` picks a role and a column for each need that is not met, from the numeric columns that are left.
+    """
+
+    kind: str
+    roles: tuple[str, ...]
+    ranks: Callable[[Heading], Mapping[str, int]]
+    needs: tuple[Need, ...]
+    alternatives: tuple[tuple[str, ...], ...]
+    likeliest: Callable[[Sequence[Need], Sequence[str], Mapping[int, list[str]]], Mapping[str, int]]
+
+
+def columns_named(name: str, titles: Sequence[str]) -> list[int]:
+    """The columns with this heading. Failing one, a column's letter will do: two may have the same heading."""
+    wanted = " ".join(name.casefold().split())
+    headed = [at for at, title in enumerate(titles) if title and " ".join(title.casefold().split()) == wanted]
+    return headed or [at for at, title in enumerate(titles) if letters(at) == name and not looks_numeric(title)]
+
+
 class Columns:
-    """`usual` gives each role's names in tiers, surest first. `chosen` are the user's own headings by role."""
+    """A `scheme`, and the headings that the user has `chosen` by role."""
 
-    usual: Mapping[str, Sequence[str]]
-    chosen: Mapping[str, str]
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.chosen, Mapping) or not all(isinstance(name, str) for name in self.chosen.values()):
-            raise OddsError(
-                f"columns maps a role to a heading, like {{'payout': 'Win'}}, not {short_repr(self.chosen)}"
-            )
+    def __init__(self, scheme: Scheme, chosen: Mapping[str, str] | None) -> None:
+        chosen = {} if chosen is None else chosen
+        if not isinstance(chosen, Mapping) or not all(isinstance(name, str) for name in [*chosen, *chosen.values()]):
+            raise OddsError(f"columns maps a role to a heading, like {{'payout': 'Win'}}, not {short_repr(chosen)}")
+        self.scheme, self.chosen = scheme, {role.replace("_", "-"): name for role, name in chosen.items()}
         for role in self.chosen:
-            if role not in self.usual:
-                raise unknown("column role", role, self.usual)
+            if role not in scheme.roles:
+                raise unknown("column role", role, scheme.roles)
+        self._settled = set(self.chosen)
+        for roles in scheme.alternatives:
+            named = [role for role in roles if role in self.chosen]
+            if len(named) > 1:
+                raise OddsError(f"the roles {' and '.join(named)} stand for one thing: name only one", option="columns")
+            self._settled.update(roles if named else ())
 
-    def candidates(self, header: Sequence[str], wordy: Container[int] = ()) -> dict[str, list[int]]:
+    def candidates(self, titles: Sequence[str], wordy: Container[int] = ()) -> dict[str, list[int]]:
         """Each role's equally good columns. A column has one role, and a `wordy` one is no payout."""
-        found = {}
-        for role, heading in self.chosen.items():
-            # Failing a heading of that name, a column's letter will do: two columns may have the same heading.
-            found[role] = [at for at, cell in enumerate(header) if cell.casefold() == heading.strip().casefold()] or [
-                at for at, cell in enumerate(header) if letters(at) == heading and cell and not cell[0].isdigit()
-            ]
-        names = [_name(cell) for cell in header]
-        for role, tiers in self.usual.items():
-            for tier in tiers:
-                if role not in self.chosen and not found.get(role):
-                    taken = {at for places in found.values() for at in places}
-                    known = tier.split()
-                    found[role] = [
-                        at
-                        for at, name in enumerate(names)
-                        if name in known and at not in taken and not (role == "payout" and at in wordy)
-                    ]
+        found = {role: columns_named(name, titles) for role, name in self.chosen.items()}
+        ranks = [self.scheme.ranks(read_heading(title)) if title else {} for title in titles]
+        for role in self.scheme.roles:
+            if role not in self._settled:
+                taken = {at for places in found.values() for at in places}
+                free = [at for at in range(len(titles)) if at not in taken and not (role == "payout" and at in wordy)]
+                ranked = {at: ranks[at][role] for at in free if role in ranks[at]}
+                found[role] = [at for at, rank in ranked.items() if rank == min(ranked.values())]
         return {role: places for role, places in found.items() if places}
 
-    def fits(self, header: Sequence[str], *needs: set[str]) -> bool:
-        """Whether the header has every chosen column, and for each need one of its roles."""
-        roles = self.candidates(header).keys()
-        return all(roles & need for need in needs) and roles >= self.chosen.keys()
+    def unmet(self, found: Container[str], strictly: bool = False) -> list[Need]:
+        """The needs that the roles `found` leave open. `strictly`, no role excuses one."""
+        open_needs = (need for need in self.scheme.needs if not any(role in found for role in need.roles))
+        return [need for need in open_needs if strictly or need.unless is None or need.unless not in found]
 
-    def locate(self, grid: Grid) -> dict[str, int]:
-        number, header = grid.header
-        # "Prize" or "Win" may head amounts, or words such as "Jackpot" and "yes".
-        top = [cells for _, cells in islice(grid.rows(), 50)]
-        wordy = [
-            at
-            for at, title in enumerate(header)
-            if _name(title) in _MAY_HEAD_WORDS and all(not bare(cells[at])[:1].isdigit() for cells in top)
-        ]
-        found = self.candidates(header, wordy)
-        if "payout" not in found:
-            found = self.candidates(header)
-        for role, (first, *others) in found.items():
-            if role != "label" and any(cells[first] != cells[at] for at in others for _, cells in grid.rows()):
-                rivals = " and ".join(f"{letters(at)} ({short_repr(header[at])})" for at in found[role])
-                advice = f"pick one with {spelt('columns', {role: letters(first)})}"
-                raise grid.error(number, None, f"columns {rivals} could each be the {role}: {advice}", "columns")
-        return {role: places[0] for role, places in found.items()}
+    def fit(self, titles: Sequence[str]) -> int:
+        """How well a row does as the header: 0 not at all, 1 with a need excused, 2 fully."""
+        found = self.candidates(titles)
+        if not found.keys() >= self.chosen.keys() or self.unmet(found):
+            return 0
+        if not all(any(titles[at] for at in places) for places in found.values()) and sum(map(bool, titles)) < 2:
+            return 0  # A title, beside empty cells that were named by their letters.
+        return 1 if self.unmet(found, strictly=True) else 2
+
+
+def only_column(grid: Grid, role: str, places: list[int], rows: Callable[[], Iterable[Row]]) -> int:
+    """The one column for a role. Of several, any will do if they hold the same."""
+    first, *others = places
+    if others and any(cells[first] != cells[at] for _, cells in rows() for at in others):
+        rivals = " and ".join(f"{letters(at)} ({grid.title(at)})" for at in places)
+        advice = f"pick one with {spelt('columns', {role: letters(first)})}"
+        raise grid.error(grid.header[0], None, f"columns {rivals} could each be the {role}: {advice}", "columns")
+    return first

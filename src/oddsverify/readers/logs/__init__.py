@@ -1,0 +1,1 @@
+"""Play logs: one row a round."""

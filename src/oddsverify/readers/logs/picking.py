@@ -1,0 +1,74 @@
+"""The rows of a log that are rounds of one game."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
+
+from oddsverify.readers.tables.grids import Grid
+from oddsverify.readers.tables.headings import words
+from oddsverify.readers.tables.selecting import (
+    ANY,
+    names_a_game,
+    nothing_picked,
+    several_games,
+    value_among,
+    where_columns,
+)
+from oddsverify.readers.tables.sources import Row
+
+_MOST_GAMES = 50
+
+
+@lru_cache(maxsize=4096)
+def _is_meant(wanted: str, cell: str) -> bool:
+    return bool(value_among(wanted, [cell]))
+
+
+class Picker:
+    """`used` are the columns that have a role, and `bets` the names that a round's first cell may hold."""
+
+    def __init__(self, grid: Grid, where: Mapping[str, str], used: Collection[int], bets: Collection[str]) -> None:
+        self._grid, self._bets = grid, bets
+        named = where_columns(grid, where)
+        self._wanted = {at: value for at, value in named.items() if value != ANY}
+        self.settled = set(named)
+        self._games = [at for at, title in enumerate(grid.titles) if names_a_game(title) and at not in {*used, *named}]
+
+    def _is_round(self, cells: list[str]) -> bool:
+        first = cells[0]
+        is_total = first[:1] in ("t", "T", "g", "G") and words(first) in ("total", "totals", "grand total")
+        return cells != self._grid.titles and not (is_total and first not in self._bets)
+
+    def rows(self) -> Iterator[Row]:
+        passed_over: dict[int, dict[str, None]] = {at: {} for at in self._wanted}
+        games: dict[int, dict[str, None]] = {at: {} for at in self._games}
+        rounds = 0
+        for row in self._grid.rows():
+            cells = row[1]
+            if not self._is_round(cells):
+                continue
+            for at, wanted in self._wanted.items():
+                if not _is_meant(wanted, cells[at]):
+                    if len(passed_over[at]) < _MOST_GAMES:
+                        passed_over[at][cells[at]] = None
+                    break
+            else:
+                for at, seen in games.items():
+                    if cells[at] not in seen and len(seen) <= _MOST_GAMES:
+                        seen[cells[at]] = None
+                        self._check_games(at, seen, rounds=0)
+                rounds += 1
+                yield row
+        for at, seen in reversed(passed_over.items()):
+            if seen and not rounds:
+                raise nothing_picked(self._grid, self._grid.titles[at], self._wanted[at], seen)
+        for at, seen in games.items():
+            self._check_games(at, seen, rounds)
+
+    def _check_games(self, at: int, seen: Collection[str], rounds: int) -> None:
+        """Under "Game", codes and numbers that hardly repeat are those of rounds. Words are the names of games."""
+        values = list({value.casefold(): value for value in seen if value}.values())
+        are_words = all(any(len(word) > 2 and word.isalpha() for word in value.split()) for value in values)
+        are_codes_of_rounds = len({value.rstrip("0123456789") for value in values}) == 1
+        repeat = len(seen) <= _MOST_GAMES and rounds >= 2 * len(seen)
+        if len(values) > 1 and (repeat or (are_words and not are_codes_of_rounds)):
+            raise several_games(self._grid, f"the column {self._grid.title(at)}", self._grid.key(at), values)

@@ -1,0 +1,174 @@
+"""Reading a log's rows as rounds."""
+
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.arithmetic.reading import amount, exact, positive
+from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.options import spelt
+from oddsverify.readers.logs.picking import Picker
+from oddsverify.readers.logs.roles import RESULTS, log_scheme
+from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, read_cell, signed
+from oddsverify.readers.tables.columns import Columns, only_column
+from oddsverify.readers.tables.headers import open_grid
+from oddsverify.readers.tables.selecting import conditions, read_where
+from oddsverify.wagers.wager import Wager, has_raises
+
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\n"})
+_DASHES = frozenset({"-", "–", "—", "--"})  # Among payouts, the accountant's zero. Among net wins that is no loss.
+_UNITS = {
+    "payout": "gross payouts, in money",
+    "net": "net wins in money, to which what the round cost is added",
+    "multiplier": "gross multipliers of the stake",
+}
+
+
+class Round(NamedTuple):
+    row: int
+    bet: str
+    stake: Fraction
+    payout: Fraction
+    digits: int  # How many significant ones the payout was written with; 0 if too few for it to be a float's.
+    wallet: str | None  # None if the log has no such column, or it was not asked for.
+    wallet_column: str | None
+
+
+@dataclass(frozen=True)
+class LogOptions:
+    """How the user asks for a log to be read. With `wallets`, a column that says whose rounds they are is used."""
+
+    decimal: str | None
+    worksheet: str | None
+    columns: Mapping[str, str] | None
+    where: Mapping[str, object] | None
+    missing_is_loss: bool
+    wallets: bool
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.casefold())
+
+
+def _stake(text: str, decimal: str) -> Fraction:
+    return positive(exact(text, decimal=decimal), "a stake")
+
+
+def _digits(text: str) -> int:
+    return 0 if len(text) < 15 else sum(map(str.isdigit, bare(text).lstrip("-0.,")))
+
+
+class Log:
+    """A log's `rounds()`. Once they are read, it has a `reading` and `findings`."""
+
+    def __init__(self, path: Path, wagers: Mapping[str, Wager], options: LogOptions) -> None:
+        self._wagers, self._options, self._where = wagers, options, read_where(options.where)
+        columns = Columns(log_scheme(options.wallets), options.columns)
+        self._grid = grid = open_grid(path, columns, options.worksheet)
+        found = columns.candidates(grid.titles)
+        results = [role for role in RESULTS if role in found and ("stake" in found or role == "multiplier")]
+        self._result = results[0]
+        roles = [role for role in found if role == self._result or role not in RESULTS]
+        self._at = at = {role: only_column(grid, role, found[role], grid.rows) for role in roles}
+        if "bet" not in at and len(wagers) > 1:
+            problem = f"the game has {len(wagers)} bets, so the log needs a column named bet"
+            raise grid.error(grid.header[0], None, f"{problem}, or {spelt('columns', {'bet': 'HEADING'})}", "columns")
+        self._picker = Picker(grid, self._where, at.values(), wagers.keys())
+        self._readers: dict[int, Reader] = {at[self._result]: self._read_result}
+        if "stake" in at:
+            self._readers[at["stake"]] = _stake
+        folded = {_folded(name): name for name in wagers}
+        self._names = (folded if len(folded) == len(wagers) else {}) | {name: name for name in wagers}
+        self._only_name: str | None = None
+        self._costs: dict[str, Fraction] = {}
+        self.reading: list[str] = []
+        self.findings: list[str] = []
+
+    def _read_result(self, text: str, decimal: str) -> Fraction:
+        def advice(role: str) -> str:
+            return f"give {spelt('columns', {role: self._grid.key(self._at[self._result])})}"
+
+        if self._result != "multiplier" and (text[-1:] in ("x", "X", "×", "%") or text[:1] in ("x", "X", "×")):
+            problem = f"{short_repr(text)} is a multiplier, but a log's payouts are money"
+            raise OddsError(f"{problem}: {advice('multiplier')}", option="columns")
+        value = exact(signed(text), decimal=decimal)
+        if value < 0 and self._result == "payout":
+            problem = f"{short_repr(text)} is negative, but a payout is gross, so a loss is 0"
+            raise OddsError(f"{problem}: if these are net wins, {advice('net')}", option="columns")
+        return value if self._result == "net" else amount(value, "a multiplier (which is gross, so a loss is 0)")
+
+    def _bet(self, written: str) -> str:
+        if bet := self._names.get(written) or self._names.get(_folded(written)):
+            if list(self._wagers) != ["base"]:
+                return bet
+        elif list(self._wagers) != ["base"]:
+            raise unknown("bet", written, self._wagers)
+        # A table is one bet with no name, which the log may call what it likes, as long as it is one name.
+        self._only_name = written if self._only_name is None else self._only_name
+        if _folded(written) != _folded(self._only_name) and self._at["bet"] not in self._picker.settled:
+            advice = f"pick one, as with {spelt('where', {self._grid.key(self._at['bet']): self._only_name})}"
+            problem = (
+                f"the game is one bet, but the log has both {short_repr(self._only_name)} and {short_repr(written)}"
+            )
+            raise OddsError(f"{problem}: {advice}", option="where")
+        return "base"
+
+    def _gross(self, result: Fraction, stake: Fraction, bet: str) -> Fraction:
+        if self._result != "net":
+            return result if self._result == "payout" else result * stake
+        if bet not in self._costs:
+            if has_raises(self._wagers[bet]):
+                raise OddsError(f"stakes can be raised in {bet}, so a net win does not say what was paid: log payouts")
+            self._costs[bet] = self._wagers[bet].cost
+        if (gross := result + (price := stake * self._costs[bet])) < 0:
+            raise OddsError(f"a net win of {in_full(result)} loses more than the {in_full(price)} that the round cost")
+        return gross
+
+    def _is_missing(self, cell: str) -> bool:
+        if cell.lower() not in _MISSING and not (self._result == "net" and cell in _DASHES):
+            return False
+        if not self._options.missing_is_loss:
+            problem = f"the result is {short_repr(cell) if cell else 'empty'}, which may be a loss or a void round"
+            advice = f"if every such round was lost, give {spelt('missing_is_loss', True)}"
+            raise OddsError(f"{problem}: {advice}", option="missing_is_loss")
+        return True
+
+    def rounds(self) -> Iterator[Round]:
+        grid, at, only_bet = self._grid, self._at, next(iter(self._wagers))
+        mark = decimal_mark(grid, self._picker.rows(), self._readers, {}, self._options.decimal)
+        read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(self._readers[column], cell, mark))
+        is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
+        wallet_column = grid.titles[at["wallet"]] if "wallet" in at else None
+        hidden_rows, stake, nothing = grid.source.hidden().rows, Fraction(1), Fraction(0)
+        count = first = number = missing = hidden = first_hidden = 0
+        for number, cells in self._picker.rows():
+            try:
+                if "stake" in at:
+                    stake = read(column := at["stake"], cells[at["stake"]])
+                bet = bet_named(cells[column := at["bet"]]) if "bet" in at else only_bet
+                result = cells[column := at[self._result]]
+                is_lost = is_missing(result)
+                payout = nothing if is_lost else self._gross(read(column, result), stake, bet)
+            except OddsError as error:
+                raise grid.error(number, column, error) from None
+            count, first, missing = count + 1, first or number, missing + is_lost
+            if number in hidden_rows:
+                hidden, first_hidden = hidden + 1, first_hidden or number
+            wallet = cells[at["wallet"]] if wallet_column is not None else None
+            yield Round(number, bet, stake, payout, _digits(result), wallet, wallet_column)
+        self.reading = list(self._how_read(count, first, number))
+        self.findings = list(grid.hidden_findings(hidden, first_hidden, self._readers))
+        if missing:
+            self.findings.append(f"{missing:,} round(s) with no result were counted as lost")
+
+    def _how_read(self, count: int, first: int, last: int) -> Iterator[str]:
+        grid, at = self._grid, self._at
+        yield f"Rounds: {count:,}, from {grid.extent(first, last)}{conditions(self._where)}."
+        yield f"Stakes: {grid.column(at['stake']) if 'stake' in at else 'no column, so 1 in every round'}."
+        yield f"Results: {grid.column(at[self._result])}, as {_UNITS[self._result]}."
+        yield from (f"{role.capitalize()}s: {grid.column(at[role])}." for role in ("bet", "wallet") if role in at)

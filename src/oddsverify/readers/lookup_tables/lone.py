@@ -1,0 +1,67 @@
+"""A lookup table that comes without its index."""
+
+import re
+from contextlib import closing
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+
+from oddsverify.arithmetic.printing import in_full, percent
+from oddsverify.arithmetic.reading import Number, positive
+from oddsverify.errors import OddsError
+from oddsverify.games.game import Assembled, Game, Provenance
+from oddsverify.options import spelt
+from oddsverify.readers.files import digest, lines
+from oddsverify.readers.lookup_tables.totals import ModeTotals, read_table
+
+_ROW = re.compile(r'"?\d[\d.e+]*"?(?: *[,;\t|] *"?\d[\d.e+]*"?){2}[,;\t| ]*', re.IGNORECASE)
+_HEADER = re.compile(r'"?(?:id|sim|book)[\w "]*(?:[,;\t|][\w "]+){2}', re.IGNORECASE)
+
+
+def _first_lines(path: Path) -> list[str]:
+    try:
+        with closing(lines(path, "a lookup table")) as text:
+            return [line.strip() for line in islice(text, 20) if line.strip(" ,;\t\n")]
+    except OddsError:  # It is no text. Reading it as a prize table will say what it is.
+        return []
+
+
+def _bears_the_marks(table: ModeTotals, rtp: Fraction) -> bool:
+    """Whether the ids count up, the payouts go in tens, and as hundredths they give a return that a game may have."""
+    counts_up = table.ids[0] <= 1 and int(table.ids[-1] - table.ids[0]) + 1 == len(table.ids)
+    return bool(counts_up) and not any(payout % 10 for payout in table.weights) and Fraction(1, 2) <= rtp <= 1
+
+
+def read_lone_table(path: Path, cost: Number | None) -> Game | None:
+    """None if the file is not known for a lookup table, either by its name or by all the marks of one."""
+    top = _first_lines(path)
+    is_named = bool(re.match(r"look[ _-]?up[ _-]?table", path.name, re.IGNORECASE))
+    has_header = is_named and bool(top) and bool(_HEADER.fullmatch(top[0]))
+    if not top[has_header:] or not _ROW.fullmatch(top[has_header]):
+        return None
+    price = positive(1 if cost is None else cost, "the cost")
+    try:
+        table, findings = read_table(path, keep_payouts=False)
+    except OddsError:
+        if is_named and not has_header:
+            raise
+        return None
+    bet = table.bet(price)
+    # With a header it may be a prize table, whose payouts as hundredths would return next to nothing.
+    if (has_header and bet.rtp < Fraction(1, 10)) or not (is_named or _bears_the_marks(table, bet.rtp)):
+        return None
+    if not is_named:
+        advice = f"if its payouts are not in hundredths, give {spelt('columns', {'weight': 'B', 'payout': 'C'})}"
+        findings.append(f"it has no header, and all the marks of a lookup table, so it was read as one: {advice}")
+    if bet.rtp > 1:
+        advice = f"if a round costs more than {in_full(price)}, give {spelt('cost')}"
+        findings.append(f"the return is {percent(bet.rtp)}, above 100%: {advice}")
+    reading = (
+        f"Rows: all {len(table.ids):,} of {path.name}, as a lookup table.",
+        f"Odds: column B, as weights out of {table.weights.total():,}.",
+        f"Payouts: column C, as gross, in hundredths of the base stake. A round costs {in_full(price)}.",
+    )
+    provenance = Provenance({path.name: digest(path, "a lookup table")}, tuple(findings), reading=reading)
+    game = Assembled(path.stem, {"base": bet}, {}, sole=True, provenance=provenance)
+    game.assumptions += ("The rows exclude each other: a round ends in exactly one of them.",)
+    return game

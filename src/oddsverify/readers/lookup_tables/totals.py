@@ -1,0 +1,99 @@
+"""Adding up a lookup table."""
+
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsverify.errors import OddsError, error_at
+from oddsverify.readers.lookup_tables.rows import NeedsCare, RowBatch, careful_batches, fast_batches
+from oddsverify.wagers.bet import Bet
+
+_DENSE = 1 << 24
+
+
+class ModeTotals:
+    """The total weight of each payout and, for checking ids and books, the rows in order of id.
+
+    If the file has them in another order, `places` says where each stood.
+    """
+
+    def __init__(self, batches: Iterable[RowBatch], keep_payouts: bool) -> None:
+        self.weights: Counter[int] = Counter()
+        # A weight is added in halves of 32 bits. A file within the size limit has too few rows to overflow either.
+        halves, seen = np.zeros((2, _DENSE), np.uint64), np.zeros(_DENSE, bool)
+        ids, payouts, rows = [], [], 0
+        self._off_the_tens = 0
+        for batch_ids, weights, batch_payouts in batches:
+            if (rows := rows + len(weights)) >= 2**32:
+                raise OddsError("a lookup table of 2**32 rows or more cannot be added up: split it")
+            self._off_the_tens += int(np.count_nonzero(batch_payouts // np.uint64(10) * np.uint64(10) != batch_payouts))
+            small = batch_payouts < _DENSE
+            at = batch_payouts.view(np.int64)
+            if not small.all():
+                for payout, weight in zip(batch_payouts[~small].tolist(), weights[~small].tolist(), strict=True):
+                    self.weights[payout] += weight
+                at, weights = at[small], weights[small]
+            seen[at] = True
+            np.add.at(halves[0], at, weights & np.uint64(2**32 - 1))
+            np.add.at(halves[1], at, weights >> np.uint64(32))
+            ids.append(_narrowed(batch_ids))
+            if keep_payouts:
+                payouts.append(_narrowed(batch_payouts))
+        at = np.flatnonzero(seen)
+        for payout, low, high in zip(at.tolist(), *halves[:, at].tolist(), strict=True):
+            self.weights[payout] += low + (high << 32)
+        self.ids, self.payouts = _joined(ids), _joined(payouts)
+        self.places: NDArray[Any] | None = None
+        if not (self.ids[1:] >= self.ids[:-1]).all():
+            if keep_payouts:
+                self.places = np.argsort(self.ids, kind="stable")
+                self.payouts = self.payouts[self.places]
+            self.ids.sort()
+
+    def bet(self, cost: Fraction) -> Bet:
+        return Bet.from_multipliers(
+            {Fraction(payout, 100): self.weights[payout] for payout in sorted(self.weights)}, cost
+        )
+
+    def faults(self) -> list[str]:
+        faults = []
+        if len(repeated := self.ids[1:][self.ids[1:] == self.ids[:-1]]):
+            faults.append(
+                f"{len(repeated):,} row(s) have a duplicate id, the first being {repeated[0]}; every row was counted"
+            )
+        if odd := [payout for payout in self.weights if payout % 10]:
+            faults.append(
+                f"{self._off_the_tens:,} row(s) have a payout that is not a multiple of 10, the lowest being {min(odd)}"
+            )
+        if self.weights.total() >= 2**64:
+            faults.append(f"the weights add up to {self.weights.total():,}, which does not fit in 64 bits")
+        if not self.weights[top := max(self.weights)]:
+            faults.append(f"the top payout, {top}, has weight 0 and can never be won")
+        return faults
+
+
+def _narrowed(column: NDArray[Any]) -> NDArray[Any]:
+    return column.astype(np.uint32) if column.max() < 2**32 else column
+
+
+def _joined(columns: list[NDArray[Any]]) -> NDArray[Any]:
+    joined = np.concatenate(columns or [np.zeros(0, np.uint64)], dtype=np.uint64)
+    columns.clear()
+    return joined
+
+
+def read_table(path: Path, keep_payouts: bool) -> tuple[ModeTotals, list[str]]:
+    try:
+        findings: list[str] = []
+        table = ModeTotals(fast_batches(path, findings), keep_payouts)
+    except NeedsCare:
+        findings = []
+        table = ModeTotals(careful_batches(path, findings), keep_payouts)
+    if not table.weights.total():
+        raise error_at(path, "it has no row with a weight above 0, so nothing can happen")
+    return table, findings + table.faults()

@@ -1,0 +1,146 @@
+"""The columns that a prize table's figures don't come from: whether they agree, and whether one may have been meant."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from statistics import median_low
+from typing import NamedTuple
+
+from oddsverify.arithmetic.printing import described
+from oddsverify.arithmetic.reading import Printed, exact
+from oddsverify.errors import OddsError, error_at, short_repr
+from oddsverify.options import spelt
+from oddsverify.readers.prize_tables.layout import chance_unit
+from oddsverify.readers.prize_tables.meanings import Chances, is_chance, span
+from oddsverify.readers.prize_tables.parting import Entry
+from oddsverify.readers.prize_tables.roles import ranks
+from oddsverify.readers.prize_tables.rows import PrizeRows
+from oddsverify.readers.prize_tables.sums import total_option
+from oddsverify.readers.tables.cells import read_cell
+from oddsverify.readers.tables.headings import read_heading
+from oddsverify.readers.tables.sources import letters
+
+_NOISE = 1 + Fraction(1, 10**12)
+
+
+class _Stated(NamedTuple):
+    prize: Entry
+    number: Printed
+
+    def agrees(self, low: Fraction, high: Fraction) -> bool:
+        """Whether some chance in that range would be written so, rounded or cut short."""
+        least, most = span(self.number, above=Fraction(1))
+        return low <= most * _NOISE and least <= high * _NOISE
+
+
+def _is_most(some: int, of: int) -> bool:
+    return 2 * some > of
+
+
+def _numbers(table: PrizeRows, at: int) -> list[tuple[Entry, Fraction]]:
+    found = []
+    for prize in table.prizes:
+        with suppress(OddsError):
+            value = read_cell(lambda text, mark: exact(text, decimal=mark), prize.line.cells[at], table.decimal)
+            found.append((prize, value))
+    return found
+
+
+def _stated(table: PrizeRows, at: int, unit: str) -> list[_Stated]:
+    found = []
+    for prize in table.prizes:
+        with suppress(OddsError):
+            if (number := Chances(unit).written(prize.line.cells[at], table.decimal)).digits:
+                found.append(_Stated(prize, number))
+    return found
+
+
+def _disagreeing(table: PrizeRows, stated: list[_Stated], cycle: Fraction) -> list[_Stated]:
+    def reach(prize: Entry) -> tuple[Fraction, Fraction]:
+        return table.span(prize.line) if table.chances else (prize.share / cycle,) * 2
+
+    return [one for one in stated if not one.agrees(*reach(one.prize))]
+
+
+def _implied_cycle(table: PrizeRows, stated: list[_Stated]) -> int | None:
+    """The size of cycle at which the weights would give most of the stated chances, if there is one."""
+    finest = min(stated, key=lambda one: (one.number.step or 0) / one.number.digits)
+    middle = median_low(one.prize.share / one.number.value for one in stated)
+    for estimate in (finest.prize.share / finest.number.value, middle):
+        for cycle in (int(round(estimate, -zeros)) for zeros in range(len(str(int(estimate))) - 1, -1, -1)):
+            if cycle > table.listed() and not _disagreeing(table, stated, Fraction(cycle)):
+                return cycle
+    return None
+
+
+def _conflict(table: PrizeRows, at: int, unit: str, stated: list[_Stated]) -> OddsError:
+    grid, share = table.grid, table.layout.share
+    role = "probability" if unit == "plain" else unit
+    advice = [
+        f"name the one to use, with {spelt('columns', {role: grid.key(at)})} "
+        f"or {spelt('columns', {table.layout.share_role: grid.key(share)})}"
+    ]
+    if not table.chances and (cycle := _implied_cycle(table, stated)):
+        advice.insert(0, f"if only winners are listed, give the size of the cycle, as with {total_option(cycle)}")
+    problem = f"the columns {grid.title(share)} and {grid.title(at)} give different chances in most rows"
+    return error_at(grid.place, f"{problem}: {'; or '.join(advice)}", "columns")
+
+
+def _check_chances(table: PrizeRows, at: int, cycle: Fraction) -> Iterator[str]:
+    grid, layout = table.grid, table.layout
+    named_unit = chance_unit(grid.titles[at], layout.named.get(at, "probability"))
+    # A heading that names no unit agrees if it does so in any.
+    units = ["plain", "percent", "one-in"] if named_unit == "plain" else [named_unit]
+    readings = {unit: _stated(table, at, unit) for unit in units}
+    wrong = min((_disagreeing(table, stated, cycle) for stated in readings.values()), key=len)
+    if not wrong:
+        return
+    if not _is_most(len(wrong), len(readings[named_unit])):
+        prize = wrong[0].prize
+        more = f", and {len(wrong) - 1:,} more cell(s) differ" if wrong[1:] else ""
+        says, used = (
+            f"cell {letters(at)}{prize.line.row} says {short_repr(prize.line.cells[at])}",
+            grid.title(layout.share),
+        )
+        yield f"{says}, but {used} gives {described(prize.share / cycle)}{more}: {used} was used"
+    elif layout.share in layout.named:
+        yield f"the column {grid.title(at)} was not used: in most rows it disagrees with {grid.title(layout.share)}"
+    else:
+        unit = next(
+            (unit for unit, stated in readings.items() if all(one.number.value <= 1 for one in stated)), "plain"
+        )
+        raise _conflict(table, at, unit, readings[named_unit])
+
+
+def _holds_chances(table: PrizeRows, at: int, roles: set[str], values: list[Fraction]) -> bool:
+    if "probability" in roles or table.layout.named.get(at) in ("probability", "one-in", "percent"):
+        return True
+    has_unit = _is_most(sum(is_chance(prize.line.cells[at]) for prize in table.prizes), len(values))
+    return "weight" in roles and (has_unit or all(value < 1 for value in values))
+
+
+def other_columns(table: PrizeRows) -> Iterator[str]:
+    """Findings about the likely columns that went unused. Raises if one gives other odds than the one that was used."""
+    grid, layout = table.grid, table.layout
+    cycle = Fraction(1) if table.chances else table.options.total or table.listed() or Fraction(1)
+    for at, title in enumerate(grid.titles):
+        roles = ranks(read_heading(title)).keys() - {"label"}
+        if at in (layout.share, layout.payout) or not (roles or at in layout.named) or layout.named.get(at) == "label":
+            continue
+        numbers = _numbers(table, at)
+        repeats_payouts = any(
+            all(value == prize.payout - stake or not prize.payout for prize, value in numbers)
+            for stake in (0, table.options.price)
+        )
+        if repeats_payouts and "payout" in roles:
+            continue
+        if _holds_chances(table, at, roles, [value for _, value in numbers]):
+            yield from _check_chances(table, at, cycle)
+        elif _is_most(len(numbers), len(table.prizes)) and any(value != prize.share for prize, value in numbers):
+            role, what, used = (
+                ("payout", "payouts", layout.payout) if "payout" in roles else ("weight", "odds", layout.share)
+            )
+            yield (
+                f"the column {grid.title(at)} was not used, as the {what} were read from {grid.title(used)}: "
+                f"to use it, give {spelt('columns', {role: grid.key(at)})}"
+            )

@@ -1,0 +1,117 @@
+"""What the numbers in a prize table's cells mean, in each unit."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.arithmetic.reading import Printed, amount, exact, printed, tidy
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.options import spelt
+from oddsverify.readers.tables.cells import bare, looks_numeric, mark_of, read_cell, signed
+from oddsverify.wagers.payouts import multiplier
+
+_LOSSES = ("lose", "loss", "loses", "nothing")
+_HALF = Fraction(1, 2)
+
+
+def is_chance(cell: str) -> bool:
+    return "%" in cell or bool(re.search(r"\d ?in ?\d", tidy(cell)))
+
+
+def looks_paid(cell: str) -> bool:
+    return looks_numeric(cell) or tidy(cell) in (*_LOSSES, "push", "evens", "even money")
+
+
+def writes_a_loss(cell: str) -> bool:
+    """Whether a cell among net wins is certainly a loss."""
+    return tidy(cell) in _LOSSES or bool(re.match(r"- ?\d", tidy(signed(bare(cell)))))
+
+
+def read_weight(text: str, decimal: str) -> Fraction:
+    return amount(exact(text, decimal=decimal), "a weight")
+
+
+def span(number: Printed, below: Fraction = _HALF, above: Fraction = _HALF) -> tuple[Fraction, Fraction]:
+    """The least and the most that a number stands for, if it may be off by so many of its last digit's steps."""
+    step = number.step or 0
+    low, high = max(number.digits - below * step, Fraction(0)), number.digits + above * step
+    if number.form == "one-in":
+        return 1 / high, 1 / max(low, Fraction(1))
+    return replace(number, digits=low).value, replace(number, digits=high).value
+
+
+@dataclass(frozen=True)
+class Chances:
+    """A column of chances whose bare numbers are in a `unit`: "plain", "percent" or "one-in". A cell's own wins."""
+
+    unit: str
+
+    def _printed(self, text: str, decimal: str) -> Printed:
+        one_in = r"^(?:1|one) ?(?:in|:) ?" if self.unit == "one-in" else r"^(?:1|one) ?in ?"
+        text = re.sub(one_in, "1 in ", tidy(text))
+        number = printed(text, decimal)
+        if number.digits < 0:
+            raise OddsError(f"a probability cannot be negative, but is {short_repr(text)}")
+        is_already_a_chance = self.unit == "one-in" and "/" in text and number.digits <= 1
+        if is_chance(text) or is_already_a_chance or (self.unit == "one-in" and not number.digits):
+            return number
+        return replace(number, form=self.unit)
+
+    def __call__(self, text: str, decimal: str) -> Fraction:
+        return self._printed(text, decimal).value
+
+    def written(self, cell: str, decimal: str) -> Printed:
+        """A cell's chance, with how finely it is written."""
+        read_cell(self, cell, decimal)
+        return self._printed(bare(cell), mark_of(cell, decimal))
+
+
+@dataclass(frozen=True)
+class Payouts:
+    """A column of payouts whose bare numbers are in a `unit`: "gross", "percent", "net" or "to-one".
+
+    `key` names the column in an option. Among net wins, 0 is a push only if `zero_is_push`.
+    """
+
+    unit: str
+    key: str
+    cost: Fraction
+    zero_is_push: bool
+    is_headed_odds: bool
+
+    def __call__(self, text: str, decimal: str) -> Fraction:
+        text, tidied = signed(text), tidy(signed(text))
+        if tidied in _LOSSES or re.fullmatch(r"-1[ -]?(to|:)[ -]?1", tidied):
+            return Fraction(0)
+        if tidied == "push":
+            return self.cost
+        if re.search(r"\d in \d", tidied):
+            advice = f"name the payouts with {spelt('columns', {'payout': 'HEADING'})}"
+            raise OddsError(f"{short_repr(text)} is a chance, not a payout: {advice}", option="columns")
+        if re.search(r"\d[ -]?(to|for|:)|^even", tidied):
+            return multiplier(text, self.cost, decimal)
+        value = exact(text, decimal=decimal)
+        if self.unit in ("net", "to-one"):
+            return self._gross(value, text)
+        as_net = f"if these are net wins, give {spelt('columns', {'net': self.key})}"
+        if "/" in tidied and self.is_headed_odds:
+            problem = f'{short_repr(text)} may be net odds or a gross multiplier: write "5 to 1" or "5 for 1", or'
+            raise OddsError(f"{problem} {as_net}", option="columns")
+        if value < 0:
+            raise OddsError(f"{short_repr(text)} is negative, but payouts are gross: {as_net}", option="columns")
+        return value / 100 if self.unit == "percent" and "%" not in tidied else value
+
+    def _gross(self, net: Fraction, text: str) -> Fraction:
+        if net == 0 and not self.zero_is_push:
+            advice = f'write "lose" for a loss; for a push, give {spelt("columns", {"net": self.key})}'
+            raise OddsError(f"under a heading of net wins, 0 may be a loss or a push: {advice}", option="columns")
+        if net < -self.cost:
+            advice = f"if a round costs that, give {spelt('cost', in_full(-net))}; a bet with raises needs a model"
+            raise OddsError(f"{short_repr(text)} loses more than the cost of a round: {advice}", option="cost")
+        if self.unit == "to-one" and self.cost != 1:
+            advice = f"if these are net wins in base stakes, give {spelt('columns', {'net': self.key})}"
+            raise OddsError(
+                f'"to 1" is ambiguous for a bet that costs {in_full(self.cost)}: {advice}', option="columns"
+            )
+        return net + self.cost

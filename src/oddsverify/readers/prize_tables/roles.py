@@ -1,0 +1,147 @@
+"""The roles that a prize table's columns may have, by their headings.
+
+A heading that is one of the usual names is surer than one that only ends in a telling noun. A unit wins over a noun.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from oddsverify.readers.tables.columns import Need, Scheme
+from oddsverify.readers.tables.headings import Heading, read_heading
+
+CHANCE_ROLES = ("probability", "one-in", "percent")
+COUNTS = "hits count counts combinations combos ways tickets winners stops segments occurrences quantity qty outcomes"
+
+_WEIGHTS = "weight weights weighting"
+_CHANCES = "probability probabilities prob chance chances likelihood"
+_PAYOUTS = "payout payouts pays pay multiplier multipliers mult payoff award"
+_RATES = "hitrate hitfrequency hitfreq winrate winfrequency droprate"
+
+# Names by rank. The gaps in the ranks are for headings that are known by their words.
+_NAMES = {
+    "weight": {
+        0: f"{_WEIGHTS} {COUNTS} hitcount numberofways numberofprizes numberoftickets",
+        2: "frequency freq",
+    },
+    "payout": {
+        0: f"{_PAYOUTS} payoutmultiplier grosspayout win wins winamount prizeamount prizevalue prizemultiplier",
+        2: "value amount",
+        3: "prize prizes reward winnings",
+        7: "odds",
+    },
+    "probability": {0: f"{_CHANCES} p {_RATES}", 3: "odds"},
+    "label": {
+        0: "label name prizename prize prizes hand outcome symbol symbols result description combination event "
+        "tier segment",
+    },
+}
+
+# Words that make a column something other than its noun: "Prizes remaining", "Cumulative weight".
+_NEVER = frozenset(
+    {"cumulative", "cum", "cumul", "running", "accumulated", "remaining", "left", "unclaimed", "claimed", "cashed"}
+    | {"contribution", "contrib", "weighted", "observed", "simulated", "measured", "squared"}
+)
+_DERIVED = frozenset({"share", "ev", "rtp", "return", "variance", "id", "index", "sim", "actual", "overall", "current"})
+_SUMMED = frozenset({"total", "sum", "expected", "average", "avg", "mean", "max", "maximum", "min", "minimum", "top"})
+
+_COUNTED = frozenset(f"{COUNTS} prizes".split())
+_OF_COUNTS = _COUNTED | frozenset(
+    {"number", "no", "num", "n", "of", "total", "winning", "approx", "approximate", "printed", "original", "initial"}
+    | {"at", "start", "in", "per", "game", "cycle", "hit", "win", "outcome", "prize", "ticket", "combination", "combo"}
+)
+_PAID = frozenset(f"{_PAYOUTS} win winnings prize reward profit".split())
+_OF_PAYOUTS = _PAID | frozenset(
+    {"amount", "value", "winning", "won", "gross", "cash", "coin", "credit", "round", "spin", "base", "bet", "stake"}
+)
+
+
+def _by_words(heading: Heading) -> dict[str, int]:
+    nouns, head = set(heading.nouns), heading.head
+    is_about_odds = bool(nouns & {*f"{_WEIGHTS} {_CHANCES} hits".split()})
+    is_about_prizes = bool(nouns & {*_PAYOUTS.split()})
+    if heading.unit == "times" and is_about_odds:  # A product, such as "Hits x Pays".
+        return {}
+    if head in _CHANCES.split() or heading.name.endswith(tuple(_RATES.split())):
+        return {"probability": 1}
+    if head == "odds":
+        return {"payout": 7} if is_about_prizes else {"probability": 4}
+    if nouns <= _OF_COUNTS and (nouns & _COUNTED or heading.name == "numberofwins"):
+        return {"weight": 1}
+    if head in f"{_WEIGHTS} hits combinations combos occurrences frequency freq".split():
+        return {"weight": 3}
+    if not is_about_odds and not nouns & _SUMMED:
+        if nouns <= _OF_PAYOUTS and nouns & _PAID:
+            return {"payout": 6 if "profit" in nouns else 1}
+        if head in _PAYOUTS.split() or (not nouns and heading.unit in ("net", "times", "to-one")):
+            return {"payout": 4}
+    return {"label": 1} if head in ("name", "label", "description") and not nouns & {"game", "mode"} else {}
+
+
+def ranks(heading: Heading) -> dict[str, int]:
+    if _NEVER & {*heading.nouns, *heading.aside} or _DERIVED & {*heading.nouns}:
+        return {}
+    if heading.unit == "one-in":
+        return {"probability": 2}
+    found = {
+        role: rank for role, tiers in _NAMES.items() for rank, names in tiers.items() if heading.name in names.split()
+    } or _by_words(heading)
+    if heading.aside & {"total", "sum", "expected"}:
+        found.pop("payout", None)
+    if heading.per and "probability" in found:
+        return {"weight": 3}
+    if heading.unit == "percent":
+        if "weight" in found or heading.name in ("odds", "hit", "win", "drop"):
+            return {"probability": 1}
+        if "payout" in found:  # Beside other payouts, this is each one's part of the return.
+            found["payout"] = 6
+    if heading.unit == "net" and "payout" in found:
+        found["payout"] = 5
+    return found
+
+
+def _chance_role(title: str, cells: Sequence[str]) -> str:
+    """The role that a column of odds is likeliest to have. Only advice rests on this."""
+    if any(re.search("%| in ", cell) for cell in cells):
+        return "probability"
+    values = [float(cell) for cell in cells if re.fullmatch(r"\d{1,20}(\.\d+)?", cell)]
+    heading = read_heading(title)
+    if values and sum(values) < 1.01:
+        return "probability"
+    if heading.unit == "percent" or (heading.head == "odds" and abs(sum(values) - 100) < 1):
+        return "percent"
+    return "one-in" if heading.head == "odds" else "weight"
+
+
+def _likeliest(needs: Sequence[Need], titles: Sequence[str], free: Mapping[int, list[str]]) -> dict[str, int]:
+    """Payouts are likeliest where there is a 0 or a loss, or else furthest right; odds, where a heading hints so."""
+
+    def is_idle(at: int) -> bool:
+        is_serial = free[at] == [str(number) for number in range(1, len(free[at]) + 1)]
+        return is_serial or bool((_DERIVED | _NEVER) & {*read_heading(titles[at]).nouns})
+
+    def may_be_odds(at: int) -> bool:
+        heading = read_heading(titles[at])
+        return heading.unit == "percent" or "probability" in ranks(heading)
+
+    left, picked = dict(free), {}
+    if any("payout" in need.roles for need in needs):
+        has_loss = {at: any(re.fullmatch(r"\W*0[.,0]*|[-−].*", cell) for cell in free[at]) for at in free}
+        at = max(left, key=lambda at: (not is_idle(at), not may_be_odds(at), has_loss[at], at))
+        picked["net" if any(re.match(r"[-−]\d", cell) for cell in left.pop(at)) else "payout"] = at
+    if any("weight" in need.roles for need in needs):
+        at = max(left, key=lambda at: (not is_idle(at), may_be_odds(at), -at))
+        picked = {_chance_role(titles[at], free[at]): at} | picked
+    return picked
+
+
+PRIZE_TABLE = Scheme(
+    "a prize table",
+    roles=("weight", "payout", "probability", "label", "one-in", "percent", "net"),
+    ranks=ranks,
+    needs=(
+        Need("the odds", ("weight", *CHANCE_ROLES), "Weight, Hits or Probability"),
+        Need("the payouts", ("payout", "net"), "Payout, Pays or Multiplier"),
+    ),
+    alternatives=(CHANCE_ROLES, ("payout", "net")),
+    likeliest=_likeliest,
+)

@@ -1,0 +1,130 @@
+"""Checking a prize table's sums."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from oddsverify.arithmetic.printing import brief, described, in_full
+from oddsverify.errors import OddsError, error_at, short_repr
+from oddsverify.options import spelt
+from oddsverify.readers.prize_tables.lines import TOTAL_WORD
+from oddsverify.readers.prize_tables.meanings import is_chance
+from oddsverify.readers.prize_tables.parting import Entry
+from oddsverify.readers.prize_tables.rows import PrizeRows, Total
+from oddsverify.readers.tables.headings import read_heading, words
+
+
+def total_option(total: Fraction | int) -> str:
+    return spelt("total", total.numerator if total.denominator == 1 else in_full(total))
+
+
+def overlapping_advice() -> str:
+    return f"if several rows can win at once, as a slot's lines and scatters do, give {spelt('overlapping', True)}"
+
+
+def _reach(table: PrizeRows, prizes: Sequence[Entry]) -> tuple[Fraction, Fraction]:
+    """The least and the most that some prizes' shares total, if they are rounded."""
+    spans = [table.span(prize.line) for prize in prizes]
+    return sum((low for low, _ in spans), Fraction(0)), sum((high for _, high in spans), Fraction(0))
+
+
+def _wrong_total(table: PrizeRows, stated: Total) -> OddsError:
+    problem = f"the total says {in_full(stated.total)}, but the rows add up to {in_full(table.listed())}"
+    row, at = stated.line.row, table.layout.share
+    if stated.total < table.listed() or table.chances or table.options.total is not None:
+        return table.grid.error(row, at, f"{problem}: correct one, or add the row that is missing")
+    return table.grid.error(
+        row, at, f"{problem}: if only winners are listed, give {total_option(stated.total)}", "total"
+    )
+
+
+def check_totals(table: PrizeRows) -> Iterator[str]:
+    """A total may be of all the prizes, of those above it, of those since the last total, or of the whole cycle."""
+    since, whole = 0, 1 if table.chances else table.options.total
+    for stated in table.totals:
+        runs = table.prizes, table.prizes[: stated.above], table.prizes[since : stated.above]
+        since = stated.above
+        if stated.total == whole or any(stated.total == sum(prize.share for prize in run) for run in runs):
+            continue
+        least, most = table.span(stated.line)
+        reaches = [_reach(table, run) for run in runs]
+        if not any(low <= most and least <= high for low, high in reaches):
+            raise _wrong_total(table, stated)
+        written = short_repr(stated.line.cells[table.layout.share])
+        yield f"the total in row {stated.line.row}, {written}, is that of the rows only to within their rounding"
+
+
+def check_last_row(table: PrizeRows) -> None:
+    """A total under a label that we don't know would otherwise be counted as a prize."""
+    *others, last = table.prizes
+    if table.chances or table.totals or len(others) < 2 or last.share != table.listed(0, -1):
+        return
+    paid = sum(prize.share * prize.payout for prize in others)
+    adds_up = paid and last.payout in (sum(prize.payout for prize in others), paid, paid / last.share)
+    unlabelled = not last.label and all(prize.label for prize in others)
+    if adds_up or unlabelled or re.fullmatch(TOTAL_WORD + r" \D*", words(last.label)):
+        problem = 'this row adds up the others: label it "Total", or if it is a prize, move it up'
+        raise table.grid.error(last.line.row, None, problem)
+
+
+def _other_units(table: PrizeRows) -> Iterator[str]:
+    """Advice for bare numbers that total too much as probabilities, but not in another unit."""
+    at, values = table.layout.share, [prize.share for prize in table.prizes]
+    unit = read_heading(table.grid.titles[at]).unit
+    if unit or not table.chances or table.chances.unit != "plain" or max(values) <= 1:
+        return
+    if any(is_chance(prize.line.cells[at]) for prize in table.prizes):
+        return
+    totals = {"percent": table.listed() / 100}
+    if min(values) >= 1:
+        totals["one-in"] = sum((1 / value for value in values), Fraction(0))
+    # The reading that makes a whole table comes first.
+    for role, total in sorted(totals.items(), key=lambda pair: (not 0.99 < pair[1] < 1.01, pair[0] == "percent")):
+        if total < 1.01:
+            options = spelt("columns", {role: table.grid.key(at)})
+            if total != 1:
+                options += f" and {spelt('rounded', True) if total > 0.99 else total_option(1)}"
+            yield f"if they are {'percentages' if role == 'percent' else 'odds of 1 in so many'}, give {options}"
+    yield f"if they are weights, give {spelt('columns', {'weight': table.grid.key(at)})}"
+
+
+def _check_chances(table: PrizeRows) -> None:
+    listed, options, place = table.listed(), table.options, table.grid.place
+    least, most = _reach(table, table.prizes)
+    found = f"probabilities total {described(listed)}"
+    rounding = f"if they are rounded, give {spelt('rounded', True)}"
+    is_too_much = least > 1 if options.rounded else listed > 1
+    if any(prize.share > 1 for prize in table.prizes) or (is_too_much and not options.overlapping):
+        advice = list(_other_units(table)) or [rounding] * (least <= 1)
+        advice += [overlapping_advice()] * all(prize.share <= 1 for prize in table.prizes)
+        too_much = f"{found}, which is {described(listed - 1)} too much"
+        raise error_at(place, f"{too_much}: {'; '.join(advice) or 'no chance can be above 1'}")
+    if (most if options.rounded else listed) < 1 and options.total is None and not options.overlapping:
+        advice = [rounding] * (most >= 1)
+        advice.append(f"add the outcome that was left out, or give {total_option(1)} if all the rest loses")
+        raise error_at(place, f"{found}; {described(1 - listed)} is missing: {'; or '.join(advice)}", "total")
+
+
+def cycle_of(table: PrizeRows) -> Fraction:
+    """What the shares are parts of. The part that no row has loses."""
+    if table.chances:
+        _check_chances(table)
+        return Fraction(1)
+    listed, total, place = table.listed(), table.options.total, table.grid.place
+    title = table.grid.title(table.layout.share)
+    per = read_heading(table.grid.titles[table.layout.share]).per
+    if total is None and per not in (None, listed):
+        problem = f"the weights under {title} add up to {brief(listed)}, not {per:,}"
+        raise error_at(place, f"{problem}: if all the rest loses, give {total_option(per or 1)}", "total")
+    if table.options.overlapping:
+        if total is None:
+            problem = "rows that overlap do not add up to the cycle"
+            raise error_at(place, f"{problem}: give its size with {spelt('total')}", "total")
+        if (most := max(prize.share for prize in table.prizes)) > total:
+            raise error_at(place, f"a weight of {brief(most)} is more than the total of {brief(total)}")
+    elif total is not None and total < listed:
+        problem = f"the weights under {title} add up to {brief(listed)}, more than the total of {brief(total)}"
+        raise error_at(place, f"{problem}: {overlapping_advice()}")
+    if not listed and total is None:
+        raise error_at(place, "every weight is 0, so nothing can happen")
+    return total or listed

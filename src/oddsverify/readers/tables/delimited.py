@@ -1,0 +1,82 @@
+"""The rows of a CSV or TSV file."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from oddsverify.errors import Place, error_at, short_repr
+from oddsverify.readers.files import encoding_of, lines, open_bytes
+from oddsverify.readers.tables.sources import Rows, Source
+
+DELIMITERS = "\t;,|"
+
+_NUMBER = re.compile(r"\W*\d[\W\d]*x?")
+_ROUND_THOUSANDS = re.compile(r"(?<=\d),(?=0\d\d\b)")  # No cell starts like the 000 of 1,000.
+_CUT_NUMBER = re.compile(r"\D{0,4}\d+(\.\d+)*,\d[\d.]*\D{0,3}")
+
+
+def text_rows(path: Path, kind: str, delimiter: str, encoding: str | None = None) -> Rows:
+    has_ended = False
+
+    def watched(text: Iterator[str]) -> Iterator[str]:
+        nonlocal has_ended
+        yield from text
+        has_ended = True
+
+    with closing(lines(path, kind, encoding=encoding)) as text:
+        reader, start = csv.reader(watched(text), delimiter=delimiter, skipinitialspace=True), 1
+        try:
+            for cells in reader:
+                if has_ended:  # The reader looks past a row's last line only while a quotation is open.
+                    problem = "the file ends inside a quoted cell: it was cut short, or a quotation mark is not closed"
+                    raise error_at(Place(path, row=start), problem)
+                yield start, [cell.strip() for cell in cells]
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise error_at(
+                Place(path, row=start), f"it cannot be read as CSV ({error}): is a quotation mark left open?"
+            ) from None
+
+
+def delimited_sources(path: Path, kind: str) -> list[Source]:
+    """The file as each delimiter would cut it."""
+    # Found once: it takes a pass over the file, and the rows are read often.
+    with open_bytes(path, kind) as stream:
+        encoding = encoding_of(stream, path)
+    return [Source(Place(path), partial(text_rows, path, kind, mark, encoding), mark) for mark in DELIMITERS]
+
+
+def _numbers_at(cells: Sequence[str]) -> set[int]:
+    return {at for at, cell in enumerate(cells) if _NUMBER.fullmatch(cell)}
+
+
+def _runs_on(cells: list[str], at: int, headed: int, delimiter: str) -> bool:
+    """Whether a cell's lines, cut as if it had no quotation marks, would make rows that look alike."""
+    first, *later = (line.split(delimiter) for line in _ROUND_THOUSANDS.sub("", cells[at]).split("\n"))
+    first, later[-1] = cells[:at] + first, later[-1] + cells[at + 1 :]
+    numbers, is_whole = _numbers_at(first), len(first) >= headed
+    wide_enough = (_numbers_at(line) for line in later if len(line) >= min(len(first), headed))
+    return any(numbers & theirs and (is_whole or numbers == theirs) for theirs in wide_enough)
+
+
+def miscut(cells: list[str], headed: int, width: int, delimiter: str) -> tuple[int, str] | None:
+    """Where the delimiter or a stray quotation mark has cut a row in the wrong place, and how.
+
+    The header has `width` cells, of which the first `headed` reach to its last heading.
+    """
+    for at in range(headed, len(cells)):
+        pairs = (f"{left},{right}" for left, right in pairwise(cells[: at + 1]))
+        could_be_cut = delimiter == "," and any(map(_CUT_NUMBER.fullmatch, pairs))
+        if cells[at] and (could_be_cut or (at >= width and re.match(r"[\d.]", cells[at]))):
+            return at, (
+                f"{short_repr(cells[at])} stands under no heading, so a {delimiter!r} may have cut "
+                "a cell in two: put that cell in quotes, or give the column a heading"
+            )
+    for at, cell in enumerate(cells):
+        if "\n" in cell and _runs_on(cells, at, headed, delimiter):
+            return at, "a quotation mark is not closed, so the cell runs on into the next rows"
+    return None

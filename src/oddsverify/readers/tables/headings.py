@@ -1,0 +1,84 @@
+"""Reading a column's heading: its nouns, and the unit that it names."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from oddsverify.arithmetic.reading import tidy
+
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z])")
+_ASIDE = re.compile(r"\([^)]*\)|\[[^]]*\]")
+_PLAYS = "(?:spin|game|play|pull|round|hand|ticket|draw|deal)s"
+_NAMED_SIZES = {"thousand": 1000, "mille": 1000, "million": 10**6, "‰": 1000, "ppm": 10**6, "bps": 10_000}
+
+# Each unit as it shows in a heading's words, and as it shows in signs.
+_UNITS = {
+    "one-in": (
+        rf"\b(?:1|one) ?(?:in|out of)\b(?! \d)(?: every)?(?: [nx]\b)?|\b{_PLAYS} (?:per|between) (?:hit|win|prize)s?\b"
+        rf"|\b(?:once )?every(?: [nx])?(?: {_PLAYS})?$|\b(?:inverse|reciprocal)\b",
+        rf"(?<![\d.])1 ?[:/] ?(?:[a-z]\b|prob|[?….)\]]|$)|{_PLAYS} ?/ ?(?:hit|win)",
+    ),
+    "percent": (r"(?<!\d )\b(?:in )?(?:percent|percentage|per cent|pct|perc)\b", r"(?<!\d)(?<!\d )%|-100 ?%"),
+    "to-one": (r"(?:\b[nx] )?\bto (?:1|one)\b", r"(?<!\d): ?1(?!\d)"),
+    "net": (r"\bnet\b|\b(?:excl|excluding|without|less|minus|plus) (?:the )?(?:stake|bet|wager)\b", "(?!)"),
+    "times": (r"\b(?:x|times)(?: (?:the |total |base )?(?:bet|stake|wager))?\b", "×"),
+}
+_IDLE = re.compile(r"\b(?:in )?(?:usd|eur|gbp|inr|bdt|coins|credits)$|(?:\b[nx] )?\bfor (?:1|one)$")
+_PER = re.compile(r"\b(?:per|out of|1 in) (?:1 (?=[a-z]))?(\d+(?: \d{3})*|thousand|mille|million)\b(?! [km]\b)")
+
+
+@lru_cache(maxsize=1024)
+def words(text: str) -> str:
+    """Text as bare lower-case words, also from snake_case and camelCase: no accents, and no sign but brackets."""
+    decomposed = unicodedata.normalize("NFKD", _WORD_START.sub(" ", text))
+    letters_only = "".join(char for char in decomposed if unicodedata.category(char) not in ("Mn", "Cf"))
+    return " ".join(re.sub(r"[^\w()\[\]]|_", " ", letters_only.casefold()).split())
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`nouns` are the words outside brackets that name no unit, and `aside` those inside."""
+
+    nouns: tuple[str, ...]
+    aside: frozenset[str]
+    unit: str | None  # A key of _UNITS.
+    per: int | None  # The 1,000 of "Hits per 1,000".
+
+    @property
+    def name(self) -> str:
+        """The nouns run together, so that "Pay out", "PayOut" and "payout" are alike."""
+        return "".join(self.nouns)
+
+    @property
+    def head(self) -> str:
+        """The noun that the others describe: the last, or the last before a word such as "of"."""
+        ends = (at for at, noun in enumerate(self.nouns) if at and noun in ("of", "per", "to", "for", "in", "at", "on"))
+        return next((noun for noun in reversed(self.nouns[: next(ends, None)]) if noun.isalpha()), "")
+
+
+def _size(text: str, flat: str) -> int | None:
+    if found := _PER.search(flat):
+        size = _NAMED_SIZES.get(found[1]) or int(found[1].replace(" ", ""))
+        return size if size >= 100 else None
+    return next((_NAMED_SIZES[sign] for sign in ("‰", "ppm", "bps") if sign in flat.split() or sign in text[-2:]), None)
+
+
+@lru_cache(maxsize=1024)
+def read_heading(title: str) -> Heading:
+    text = re.sub(r"#|\bNo\.", " number ", title[:200])
+    full = words(text)
+    flat = " ".join(re.sub(r"[()\[\]]", " ", full).split())
+    signs = tidy(text.replace("×", "\0")).replace("\0", "×")
+    unit = next(
+        (name for name, (word, sign) in _UNITS.items() if re.search(word, flat) or re.search(sign, signs)), None
+    )
+    outside = " ".join(_ASIDE.sub(" ", full).split()) or flat
+    for word, _ in _UNITS.values():
+        outside = " ".join(re.sub(word, " ", outside).split())
+    outside = _PER.sub("", outside).strip()
+    if unit:  # What is left of "1:N" or "N:1".
+        outside = re.sub(r"(?:\bn )?\b1(?: n)?$", "", outside)
+    nouns = _IDLE.sub("", outside).split()
+    aside = frozenset(re.findall(r"\w+", " ".join(_ASIDE.findall(full))))
+    return Heading(tuple(nouns or outside.split()), aside, unit, _size(text, flat))

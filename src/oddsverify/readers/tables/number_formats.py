@@ -1,0 +1,126 @@
+"""What a workbook's cell means, given its number format: 0.7 may show as 70%, 35 as "35 to 1", and 0 as "lose".
+
+A format has up to four *sections*: for positive numbers, negative ones, zero and text, unless conditions in brackets
+choose among them. A section is a *pattern* of digits with literal text before and after it.
+The digits that a pattern rounds away are kept, since the workbook calculates with them.
+"""
+
+import operator
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+from oddsverify.errors import short_repr
+from oddsverify.readers.tables.cells import bare
+from oddsverify.readers.tables.sources import Typed, Unreadable
+
+_TOKEN = re.compile(
+    r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|(?P<padding>[_*].)|\[(?P<bracket>[^]]*)\]'
+    r"|(?P<pattern>general|\.?[0#?](?:[0#?.,]|e[+-]|(?: |\\ )(?=[0#?])|/(?:[1-9]\d*|(?=[0#?])))*|@)|(?P<other>.)",
+    re.IGNORECASE | re.DOTALL,
+)
+_COLOUR = re.compile(r"black|blue|cyan|green|magenta|red|white|yellow|colou?r ?\d+", re.IGNORECASE)
+_CONDITION = re.compile(r"(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?)")
+_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne}
+_COUNTED = re.compile(r"\b(?:times|hits?|ways?|combos?|combinations?|tickets?|stops?|units?|points?|pts?|chips?)$")
+_MEANT = re.compile(r"(?:1 ?in ?|1 ?: ?|x ?)?0(?: ?%| ?x|[ -]?(?:to|for|:)[ -]?[1-9]\d*)?")
+_SCALES = {1: "k", 2: "m"}  # Each comma at the end of a pattern hides three digits, which a letter may stand for.
+
+
+@dataclass
+class _Section:
+    before: str = ""
+    pattern: str = ""
+    after: str = ""
+    percents: int = 0
+    condition: tuple[str, Decimal] | None = None
+    can_follow: bool = True
+
+    def add_text(self, text: str) -> None:
+        if self.pattern:
+            self.after += text
+        else:
+            self.before += text
+
+    def add_bracket(self, content: str) -> None:
+        if condition := _CONDITION.fullmatch(content):
+            self.condition = condition[1], Decimal(condition[2])
+        elif content.startswith("$"):  # A currency and a locale, neither of which changes the number.
+            self.add_text("¢" if "¢" in content else "")
+        elif not _COLOUR.fullmatch(content):
+            self.can_follow = False
+
+
+@lru_cache(maxsize=256)
+def _sections(code: str) -> list[_Section]:
+    sections = [_Section()]
+    for token in _TOKEN.finditer(code):
+        section, kind = sections[-1], token.lastgroup
+        if token["other"] == ";":
+            sections.append(_Section())
+        elif kind == "bracket":
+            section.add_bracket(token[kind])
+        elif kind == "pattern":
+            section.can_follow &= not section.pattern  # Text among the digits, as in 0"."00, makes another number.
+            section.pattern = token[kind]
+        elif kind and kind != "padding":
+            section.percents += token["other"] == "%"
+            section.add_text(token[kind])
+    return sections
+
+
+def _section_for(number: Decimal, sections: list[_Section]) -> _Section | None:
+    numeric = [section for section in sections[:3] if section.pattern != "@"] or [_Section(pattern="General")]
+    if not any(section.condition for section in numeric):
+        at = 1 if number < 0 else 2 if number == 0 else 0
+        return numeric[at] if at < len(numeric) else numeric[0]
+    for at, section in enumerate(numeric):
+        # Of three sections, one before the last that has no condition keeps its usual one.
+        usual = ((">", "<")[at], Decimal(0)) if at < len(numeric) - 1 else None
+        condition = section.condition or usual
+        if condition is None or _TESTS[condition[0]](number, condition[1]):
+            return section
+    return None
+
+
+def _frame(section: _Section, number: Decimal) -> str | None:
+    """The section's text around a 0, without what leaves the number as it is. None if we don't know its meaning."""
+    before, after = (text.lower().replace("×", "x").replace("\xa0", " ") for text in (section.before, section.after))
+    if thousands := len(section.pattern) - len(section.pattern.rstrip(",")):
+        if after.strip() != _SCALES.get(thousands):
+            return None
+        after = ""
+    signs = "-−()" if number < 0 else "-–—" if number == 0 else "+"
+    frame = f"{before}0{after}".strip(signs + " ")
+    frame = bare(_COUNTED.sub("", frame).strip()).strip(signs + " ")
+    return frame if _MEANT.fullmatch(frame) and section.percents < 2 else None
+
+
+def shown_number(digits: str, code: str) -> str:
+    """A cell that holds the number with these `digits`, under the format `code`."""
+    number = Decimal(digits)
+    section = _section_for(number, _sections(code))
+    if section and section.can_follow and not section.pattern:
+        if words := section.before.strip():
+            return words
+        if not number:
+            return Typed("0")  # Many tables leave their zeros blank.
+    elif section and section.can_follow and (frame := _frame(section, number)):
+        number = number.scaleb(2 * section.percents)
+        whole, _, places = f"{number:f}".partition(".")
+        # The zeros that the format adds say how finely the number was rounded.
+        shown = re.fullmatch(r"[0#?,]*\.(0*)[#?]*", section.pattern)
+        places = places.ljust(len(shown[1]) if shown else 0, "0")
+        return Typed(frame.replace("0", f"{whole}.{places}" if places else whole, 1))
+    why = f"its number format, {short_repr(code)}, may change what {digits} means: give the cell a plain format"
+    return Unreadable(digits, why)
+
+
+def shown_text(text: str, code: str) -> str:
+    """A cell that holds `text`, under the format `code`."""
+    sections = _sections(code)
+    section = sections[3] if len(sections) > 3 else sections[-1]
+    if section.pattern == "@":
+        return f"{section.before}{text}{section.after}".strip()
+    return (section.before.strip() if len(sections) > 3 else "") or text

@@ -1,0 +1,95 @@
+"""Picking rows by what they hold, and the columns that tell one game or mode from another."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from oddsverify.arithmetic.reading import exact, tidy
+from oddsverify.errors import OddsError, UnknownName, error_at, short_repr, unknown
+from oddsverify.options import spelt
+from oddsverify.readers.tables.cells import bare, looks_numeric
+from oddsverify.readers.tables.columns import columns_named
+from oddsverify.readers.tables.grids import Grid
+from oddsverify.readers.tables.headings import read_heading
+
+ANY = "*"  # The value that takes every row, and so says that a column does not part games.
+WHERE_HEADING = "heading to pick rows by"
+
+_GAME_WORDS = "game mode variant variation version paytable risk difficulty volatility profile config configuration"
+_NAMING_WORDS = ("name", "title", "type", "id", "number", "no", "code", "level", "key")
+
+
+def read_where(where: Mapping[str, object] | None) -> dict[str, str]:
+    where = {} if where is None else where
+    if isinstance(where, Mapping) and all(isinstance(name, str) for name in where):
+        values = [str(value).lower() if isinstance(value, bool) else value for value in where.values()]
+        if all(isinstance(value, (str, int, Fraction)) for value in values):
+            return {name: str(value).strip() for name, value in zip(where, values, strict=True)}
+    raise OddsError(f"where maps a heading to a value, like {{'Game': 'Otter'}}, not {short_repr(where)}")
+
+
+def no_such_heading(name: str, titles: Iterable[str]) -> UnknownName:
+    error = unknown(WHERE_HEADING, name, filter(None, titles))
+    error.option = "where"
+    return error
+
+
+def where_columns(grid: Grid, where: Mapping[str, str]) -> dict[int, str]:
+    """The value that is wanted in each column."""
+    wanted = {}
+    for name, value in where.items():
+        places = columns_named(name, grid.titles)
+        if not places:
+            raise error_at(grid.place, no_such_heading(name, grid.titles))
+        if len(places) > 1:
+            advice = f"pick rows by a column's letter, as with {spelt('where', {grid.key(places[0]): value})}"
+            raise error_at(grid.place, f"several columns are headed {short_repr(name)}: {advice}", "where")
+        wanted[places[0]] = value
+    return wanted
+
+
+def _as_number(text: str) -> Fraction | None:
+    try:
+        return exact(bare(text)) if looks_numeric(text) else None
+    except OddsError:
+        return None
+
+
+def value_among(wanted: str, values: Iterable[str]) -> set[str]:
+    """The `values` that the user means: those spelt so, or failing any the one number, such as $2.00 for 2."""
+    distinct = set(values)
+    if spelt_so := {value for value in distinct if tidy(value) == tidy(wanted)}:
+        return spelt_so
+    number = _as_number(wanted)
+    equal = {value for value in distinct if number is not None and _as_number(value) == number}
+    return equal if len(equal) == 1 else set()
+
+
+def nothing_picked(grid: Grid, name: str, wanted: str, values: Iterable[str]) -> OddsError:
+    problem = unknown("value", wanted, dict.fromkeys(filter(None, values)))
+    return error_at(grid.place, f"no row is left to pick by {short_repr(name)}, for {problem}", "where")
+
+
+def names_a_game(title: str, more: str = "") -> bool:
+    """Whether a heading is like "Game", "bet_mode" or "Variant name", or is one of `more` such words."""
+    nouns = list(read_heading(title).nouns)
+    while len(nouns) > 1 and nouns[-1] in _NAMING_WORDS:
+        nouns.pop()
+    last, name = nouns[-1] if nouns else "", "".join(nouns)
+    is_qualified = last in _GAME_WORDS.split() and not {"per", "in", "of", "bonus", "free"} & set(nouns[:-1])
+    return is_qualified or name in f"{_GAME_WORDS} gamename gameid gametype gamemode betmode {more}".split()
+
+
+def several_games(grid: Grid, what: str, key: str, values: Sequence[str]) -> OddsError:
+    """`what` tells games apart by these `values`, and goes by `key` in an option."""
+    listed = ", ".join(short_repr(value, 40) for value in values[:8]) + (" and more" if len(values) > 8 else "")
+    advice = (
+        f"pick one, as with {spelt('where', {key: values[0]})}; "
+        f"or if these are parts of one game, take them all with {spelt('where', {key: ANY})}"
+    )
+    return error_at(grid.place, f"{what} tells several games or modes apart ({listed}): {advice}", "where")
+
+
+def conditions(names: Mapping[str, str]) -> str:
+    """The rows that were picked, for the end of a sentence."""
+    picked = [f"{name} is {'anything' if value == ANY else short_repr(value)}" for name, value in names.items()]
+    return f", where {' and '.join(picked)}" if picked else ""

@@ -1,0 +1,139 @@
+"""The sheets of an xlsx workbook."""
+
+import posixpath
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from oddsverify.errors import OddsError, Place, error_at, optional
+from oddsverify.readers.files import LIMITS, open_bytes, scaled, too_large
+from oddsverify.readers.tables.number_formats import shown_number, shown_text
+from oddsverify.readers.tables.sources import Hidden, Rows, Source, Unreadable
+
+_MAX_ROWS, _MAX_COLUMNS = 1 << 20, 1 << 14
+_YES = ("1", "true")
+_RESAVE = "open the workbook in a spreadsheet program, and save it again"
+
+
+def _digits(value: float) -> str:
+    # A spreadsheet keeps 15 digits. Past those, 0.30000000000000004 is its own noise, and it shows 0.3.
+    if type(value) is float and len(Decimal(shorter := f"{value:.15g}").as_tuple().digits) <= 12:
+        return shorter
+    return repr(value)
+
+
+def _cell_text(cell: Any, formula: Any, is_uncalculated: bool) -> str:
+    value, is_formula = cell.value, formula.data_type == "f"
+    if value is None:
+        if is_formula and cell.data_type != "str":
+            return Unreadable("a formula", f"it is a formula with no saved result: {_RESAVE}")
+        return ""
+    if isinstance(value, str):
+        return shown_text(value.strip(), cell.number_format or "General")
+    if isinstance(value, bool):
+        return str(value)
+    if type(value) not in (int, float):
+        return f"the date {value}"
+    if is_formula and is_uncalculated and value == 0:  # What programs write that cannot calculate.
+        why = "the workbook asks to be recalculated, so the 0 stored with this formula is no result"
+        return Unreadable("0", f"{why}: {_RESAVE}")
+    return shown_number(_digits(value), cell.number_format or "General")
+
+
+@contextmanager
+def _archive(path: Path, kind: str) -> Iterator[tuple[Any, zipfile.ZipFile]]:
+    with open_bytes(path, kind) as stream:
+        try:
+            archive = zipfile.ZipFile(stream)
+            unpacked = sum(part.file_size for part in archive.infolist())
+            if unpacked > (limit := scaled(LIMITS["an unpacked workbook"])):
+                raise too_large(path, f"a workbook that unpacks to {unpacked:,} bytes", limit)
+            yield stream, archive
+        except OddsError:
+            raise
+        except Exception as error:  # openpyxl lets errors of many kinds out of a damaged file.
+            raise error_at(path, f"it is not a sound xlsx workbook ({error})") from None
+
+
+def _load(stream: Any, values: bool) -> Any:
+    openpyxl = optional("openpyxl", "files", "reading a workbook")
+    with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which we don't read.
+        return openpyxl.load_workbook(stream, read_only=True, data_only=values)
+
+
+def _sheet_rows(path: Path, kind: str, title: str, is_uncalculated: bool) -> Rows:
+    with _archive(path, kind) as (first, _), _archive(path, kind) as (second, _):
+        sheets = _load(first, values=True)[title], _load(second, values=False)[title]
+        for sheet in sheets:
+            sheet.reset_dimensions()  # Some writers record too small a size, which would drop rows.
+        for number, pair in enumerate(zip(*(sheet.iter_rows() for sheet in sheets), strict=True), start=1):
+            if number > _MAX_ROWS:
+                raise error_at(path, "it has more rows than a worksheet can hold")
+            yield number, [_cell_text(cell, formula, is_uncalculated) for cell, formula in zip(*pair, strict=True)]
+
+
+def _related(archive: zipfile.ZipFile, part: str) -> list[tuple[str, str, str]]:
+    """The id, the type and the name of each part that a part refers to."""
+    folder, name = posixpath.split(part)
+    links = ElementTree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
+    targets = (posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/") for link in links)
+    return [(link.attrib["Id"], link.attrib["Type"], target) for link, target in zip(links, targets, strict=True)]
+
+
+def _outline(archive: zipfile.ZipFile) -> tuple[dict[str, str], bool]:
+    """The part that holds each sheet, and whether the workbook asks to be recalculated. openpyxl tells neither."""
+    main = next(name for _, kind, name in _related(archive, "") if kind.endswith("/officeDocument"))
+    book, parts = ElementTree.fromstring(archive.read(main)), {key: name for key, _, name in _related(archive, main)}
+    sheets = {
+        sheet.attrib["name"]: parts[value]
+        for sheet in book.iterfind("{*}sheets/{*}sheet")
+        for key, value in sheet.items()
+        if key.endswith("}id") and value
+    }
+    return sheets, any(setting.get("fullCalcOnLoad") in _YES for setting in book.iterfind("{*}calcPr"))
+
+
+def _hidden(path: Path, kind: str, part: str) -> Hidden:
+    rows: set[int] = set()
+    columns: set[int] = set()
+    number = 0
+
+    def note(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal number
+        name, is_hidden = tag.rpartition(":")[2], attributes.get("hidden") in _YES
+        if name == "row":
+            number = int(attributes.get("r", number + 1))
+            if is_hidden or float(attributes.get("ht", 1)) == 0:
+                rows.add(number)
+        elif name == "col" and is_hidden:
+            columns.update(range(int(attributes["min"]) - 1, min(int(attributes["max"]), _MAX_COLUMNS)))
+
+    with _archive(path, kind) as (_, archive), archive.open(part) as sheet:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = note
+        parser.ParseFile(sheet)
+    return Hidden(rows, columns)
+
+
+def workbook_sources(path: Path, kind: str) -> list[Source]:
+    with _archive(path, kind) as (stream, archive):
+        sheets = _load(stream, values=True).worksheets
+        parts, is_uncalculated = _outline(archive)
+        return [
+            Source(
+                Place(path, worksheet=sheet.title),
+                partial(_sheet_rows, path, kind, sheet.title, is_uncalculated),
+                noun="sheet",
+                names=(sheet.title,),
+                is_hidden=sheet.sheet_state != "visible",
+                hidden=cache(partial(_hidden, path, kind, parts[sheet.title])),
+            )
+            for sheet in sheets
+        ]

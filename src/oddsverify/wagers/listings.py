@@ -1,0 +1,143 @@
+"""A list of prizes that does not fix a distribution: its chances are rounded, or its rows overlap."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from oddsverify.arithmetic.bounds import Bounds, Figure, between, ends
+from oddsverify.arithmetic.reading import Number
+from oddsverify.errors import OddsError
+from oddsverify.wagers.bet import FIGURES
+from oddsverify.wagers.figures import derived_figure
+from oddsverify.wagers.payouts import Settlement
+from oddsverify.wagers.prizes import Prize
+from oddsverify.wagers.wager import Ending, Proof
+
+_DIGITS = 16
+_OVERLAP = (
+    "The rows overlap, and the table does not say which win together, so it gives only the return and its shares."
+)
+_ROUNDED = "The chances are rounded, so each figure is known only to lie between its bounds."
+
+
+class Listed(NamedTuple):
+    """A prize whose chance lies between `low` and `high`."""
+
+    label: str
+    multiplier: Fraction
+    low: Fraction
+    high: Fraction
+
+
+def _figure(low: Fraction, high: Fraction) -> Figure:
+    return between(low, high, _DIGITS)
+
+
+class Listing:
+    """Unless they are `overlapping`, the chances of the `rows` total 1, which their ranges must allow."""
+
+    def __init__(self, rows: Sequence[Listed], cost: Fraction, overlapping: bool) -> None:
+        self.cost, self._rows, self._overlapping = cost, tuple(rows), overlapping
+        self._is_rounded = any(row.low != row.high for row in rows)
+        self.remarks = (_OVERLAP,) * overlapping + (_ROUNDED,) * self._is_rounded
+
+    def _least(self, worth: Callable[[Listed], Fraction]) -> Fraction:
+        """The lowest mean that the chances allow. What the lowest chances leave of 1 goes to the cheapest rows."""
+        mean = sum((row.low * worth(row) for row in self._rows), Fraction(0))
+        if self._overlapping:
+            return mean + sum((row.high - row.low) * worth(row) for row in self._rows if worth(row) < 0)
+        left = 1 - sum(row.low for row in self._rows)
+        for row in sorted(self._rows, key=worth):
+            extra = min(left, row.high - row.low)
+            mean, left = mean + extra * worth(row), left - extra
+        return mean
+
+    def _mean(self, worth: Callable[[Listed], Fraction]) -> tuple[Fraction, Fraction]:
+        return self._least(worth), -self._least(lambda row: -worth(row))
+
+    @cached_property
+    def _chances(self) -> list[tuple[Fraction, Fraction]]:
+        """Each row's range, narrowed by what the others leave for it."""
+        if self._overlapping:
+            return [(row.low, row.high) for row in self._rows]
+        spare, excess = 1 - sum(row.low for row in self._rows), sum(row.high for row in self._rows) - 1
+        return [(max(row.low, row.high - excess), min(row.high, row.low + spare)) for row in self._rows]
+
+    def _variance(self, least_return: Fraction, most_return: Fraction) -> Figure:
+        """About any centre, the variance is the mean square less the square of the mean's distance from it."""
+        centre, furthest = (least_return + most_return) / 2, (most_return - least_return) / 2
+        low, high = self._mean(lambda row: (row.multiplier / self.cost - centre) ** 2)
+        return _figure(max(low - furthest**2, Fraction(0)), high)
+
+    def _top(self) -> dict[str, Figure]:
+        """A prize whose chance was rounded to 0 may or may not be the top one."""
+        chances = list(zip(self._rows, self._chances, strict=True))
+        possible = max(row.multiplier for row, (_, high) in chances if high)
+        low, high = self._mean(lambda row: Fraction(row.multiplier == possible))
+        if low:
+            return {"max_multiplier": possible, "max_probability": _figure(low, high)}
+        lowest = min(row.multiplier for row in self._rows)
+        return {
+            "max_multiplier": Bounds(max([lowest, *(row.multiplier for row, (low, _) in chances if low)]), possible)
+        }
+
+    @cached_property
+    def _figures(self) -> dict[str, Figure]:
+        returns = self._mean(lambda row: row.multiplier / self.cost)
+        rtp = _figure(*returns)
+        figures = {"rtp": rtp, "house_edge": 1 - rtp, "cost": self.cost, "return_on_wagered": rtp}
+        if not self._overlapping:
+            figures["hit_rate"] = _figure(*self._mean(lambda row: Fraction(row.multiplier > 0)))
+            figures |= {"variance": self._variance(*returns), **self._top()}
+        return {name: figures[name] for name in FIGURES if name in figures}
+
+    def figures(self) -> dict[str, Figure]:
+        return dict(self._figures)
+
+    def figure(self, name: str) -> Figure:
+        if name in self._figures:
+            return self._figures[name]
+        if name in ("cycle", *FIGURES):
+            raise OddsError(" ".join([f"this table has no figure {name!r}.", *self.remarks]))
+        return derived_figure(self, name, self._figures)
+
+    def prizes(self) -> tuple[Prize, ...]:
+        """Lowest first."""
+        prizes, (least, most) = [], ends(self._figures["rtp"])
+        for row, (low, high) in zip(self._rows, self._chances, strict=True):
+            part = low * row.multiplier / self.cost, high * row.multiplier / self.cost
+            least_share = part[0] / most if part[0] else Fraction(0)
+            most_share = part[1] / max(least, part[1]) if part[1] else Fraction(0)
+            chance, share = _figure(low, high), _figure(least_share, most_share)
+            prizes.append(Prize(row.label, row.multiplier, None, chance, _figure(*part), share, self.cost))
+        return tuple(sorted(prizes, key=lambda prize: prize.multiplier))
+
+    def settled(
+        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
+    ) -> Listing:
+        terms = Settlement.read(unit, rounding, cap)
+        if self._overlapping and (terms.unit or terms.cap):
+            raise OddsError("a unit or a cap acts on a round's total, which a table of overlapping rows does not give")
+        paid = terms.repricing(stake)
+        rows = [row._replace(multiplier=paid(row.multiplier)) for row in self._rows]
+        return Listing(rows, self.cost, self._overlapping)
+
+    def sides(self) -> dict[str, Listing]:
+        return {"": self}
+
+    def endings(self) -> tuple[Ending, ...] | None:
+        if self._overlapping:
+            return None
+        return tuple(Ending(row.label, row.multiplier, self.cost, None) for row in self._rows)
+
+    def decisions(self) -> Mapping[Any, Any]:
+        return {}
+
+    def proof(self) -> Proof:
+        raise OddsError("a certificate lists every outcome with its exact weight, which this table does not give")
+
+    def __repr__(self) -> str:
+        return f"<a table of {len(self._rows):,} {'overlapping' if self._overlapping else 'rounded'} prizes>"

@@ -1,0 +1,213 @@
+"""Workbooks, Markdown and JSON, and files with no header."""
+
+import json
+import tracemalloc
+from fractions import Fraction as F
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import oddsverify as ov
+from oddsverify.readers import files
+from oddsverify.readers.json_stream import JsonStream
+
+
+def one_prize(value, code, **options):
+    book = openpyxl.Workbook()
+    for row in (["Weight", "Payout"], [1, value]):
+        book.active.append(row)
+    book.active["B2"].number_format = code
+    book.save("book.xlsx")
+    return ov.load("book.xlsx", **options).figure("rtp")
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "gross"),
+    [
+        (35, '0"-to-1"', 36),
+        (35, r"0\:\1", 36),
+        (3, '0" to 2"', F(5, 2)),
+        (5, '0" for 1"', 5),
+        (0, '0" to 1";-0;"lose"', 0),
+        (0, '0" to 1";-0;"push"', 1),
+        (0, '0" to 1"', 1),
+        (0, '0" to 1";;', 0),
+        (-1, '0" to 1";"lose"', 0),
+        (-1, '0" to 1"', 0),
+        (1, '[=1]"evens";0" to 1"', 2),
+        (7, '[=1]"evens";0" to 1"', 8),
+        (7, '[>100]0" for 1";[Red][>5]0" to 1";0', 8),
+        (2.5, "0.00_%", F(5, 2)),
+        (2.5, "0.00*%", F(5, 2)),
+        (2.5, "0%", F(5, 2)),
+        (250, '0"%"', F(5, 2)),
+        (2.5, "0", F(5, 2)),
+        (2.5, "# ?/?", F(5, 2)),
+        (2.5, '0.0"×"', F(5, 2)),
+        (2.5, "0.00E+00", F(5, 2)),
+        (2.5, "[$€-407] #,##0.00", F(5, 2)),
+        (2.5, '#,##0.00 "credits"', F(5, 2)),
+        (2.5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', F(5, 2)),
+        (0, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', 0),
+        (5000, '0,"K"', 5000),
+        (2.5, "@", F(5, 2)),
+        ("35", '@" to 1"', 36),
+    ],
+)
+def test_what_a_cell_shows_is_what_it_means(value, code, gross):
+    assert one_prize(value, code) == gross
+
+
+@pytest.mark.parametrize(
+    "code", ['0"."00', "0,", '0"K"', '0" free spins"', ";;;", "[DBNum1]0", "0%%", '0"¢"', '"-"0', '0"0"']
+)
+def test_a_format_that_we_cannot_follow_is_refused(code):
+    with pytest.raises(ov.OddsError, match="cell B2.*number format"):
+        one_prize(250, code)
+
+
+def test_hidden_rows_and_columns_are_findings_and_shown_zeros_count_as_places():
+    book = openpyxl.Workbook()
+    for row in (["Chance", "Payout"], [0.5, 0], [0.5, 1.9]):
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = book.active.column_dimensions["B"].hidden = True
+    book.active["A2"].number_format = "0.0000"
+    book.save("book.xlsx")
+    game = ov.load("book.xlsx", rounded=True)
+    assert game.findings == (
+        "1 hidden row(s) were counted, the first being row 3",
+        "the column 'Payout' is hidden, but was used",
+    )
+    assert game.figure("hit_rate") == ov.Bounds("0.49995", "0.50005")
+
+
+PAGE = "| Hand | Ways | Pays |\n|---|--:|:-:|\n| none | 7 | 0 |\n| pair | 3 | 3 |\n"
+RECORDS = '[{"weight": 7, "payout": 0}, {"weight": 3, "payout": 3}]'
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", PAGE.replace("Ways", "**Ways**").replace("| 3 | 3", "| _3_ | `3`") + "| **Total** | **10** | |"),
+        ("a.md", "Hand | Ways | Pays\n-|-|-\nnone | 7 | 0\na \\| b | 3 | <b>3</b><!-- sure -->\n\nAll pays are gross."),
+        ("a.md", f"| Key | Does |\n|-|-|\n| F1 | help |\n\n```\n{PAGE.replace('7', '8')}```\n\n{PAGE}"),
+        ("a.md", "".join(f"> {line}\r\n" for line in PAGE.splitlines())),
+        ("a.txt", PAGE),
+        ("a.md", "Weight,Payout\n7,0\n3,3"),
+        ("a.csv", "[Export]\nWeight,Payout\n7,0\n3,3"),
+        ("a.csv", 'Weight,Prize,Payout\n7,"none\n0,000 coins",0\n3,"Jackpot\n1,500 coins",3'),
+        ("a.csv", 'Weight,Payout,Prize\n7,0,none\n3,3,"Jackpot\n1,000,000 coins"'),
+        ("a.json", RECORDS),
+        ("a.txt", "\ufeff" + RECORDS),
+        ("a.json", f'{{"name": "x", "tags": [1, 2], "data": {{"prizes": {RECORDS}}}, "authors": [{{"id": 1}}]}}'),
+        ("a.json", '{"weight": 7, "payout": 0}\n\n{"payout": "3", "weight": 3e0, "more": [1]}'),
+        ("a.jsonl", '{"weight": 1, "payout": 0.9}'),
+        ("a.json", '[{"chance": 0.1, "win": {"amount": 0}}, {"chance": 0.9, "win": {"amount": 1.000}}]'),
+    ],
+)
+def test_however_it_was_published(save, name, text):
+    assert ov.load(save(name, text)).figure("rtp") == F(9, 10)
+
+
+def test_numbers_in_json_come_from_their_text(save):
+    text = f'[{{"weight": {2**70 + 1}, "payout": 0.12345678901234567890123}}]'
+    figures = ov.load(save("a.json", text)).figures()
+    assert (figures["cycle"], figures["rtp"]) == (2**70 + 1, F("0.12345678901234567890123"))
+
+
+def test_one_of_several_tables_is_picked_by_title_or_number(save):
+    path = save("a.md", f"# Base\n\n{PAGE}\n## Bonus *round*\n\n{PAGE.replace('| 3 | 3', '| 3 | 2')}")
+    with pytest.raises(ov.OddsError, match="'Base', 'Bonus round'"):
+        ov.load(path)
+    assert [ov.load(path, worksheet=name).figure("rtp") for name in ("1", "bonus round")] == [F(9, 10), F(3, 5)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        *(
+            ("a.md", PAGE.replace("| 3 |\n", f"| {cell} |\n"), "cell C4.*not a number")
+            for cell in ("~~3~~ 2", "3<sup>1</sup>", "3<br>100", "2*3*4", "3[^1]")
+        ),
+        ("a.md", PAGE.replace("pair", "2|2"), "row 4.*more cells"),
+        ("a.md", PAGE.replace("| pair", "\n| pair"), "row 5.*cut off"),
+        ("a.md", PAGE.replace("| pair", "<!-- more -->\n| pair"), "row 5.*cut off"),
+        ("a.md", "> " * 100 + PAGE, "nested"),
+        ("a.json", RECORDS[:-1], "stops short"),
+        ("a.json", RECORDS + "]", "follows its end"),
+        ("a.json", RECORDS.replace("}, {", "}, 5, {"), "5.* is no record"),
+        ("a.json", RECORDS.replace('"payout": 3', '"payout": 3, "payout": 4'), "stands twice"),
+        ("a.json", RECORDS.replace(', "payout": 3', ""), "row 2.*empty"),
+        ("a.json", RECORDS.replace("}, {", '}, {"note": 1}, {'), "row 2.*empty"),
+        ("a.json", RECORDS.replace('"payout": 3', '"payout": NaN'), "not a number"),
+        ("a.json", RECORDS.replace('"payout": 3', '"payout": [3]'), "a list"),
+        ("a.json", "[1, 2]", "no list of records"),
+        ("a.json", "[" * 100 + "]" * 100, "nested"),
+        ("a.json", "[" * 200_000, "nested"),
+        ("a.json", '{"a":' * 100 + RECORDS + "}" * 100, "nested"),
+        ("a.json", '[{"name": "' + "x" * 2 * files.MIB + '"}]', "past the limit"),
+        ("a.jsonl", "".join(f'{{"k{at}": 1}}\n' for at in range(2001)), "different keys"),
+        ("a.csv", '"Weight","Payout"\n"7","0"\n"3","3\n', "ends inside a quoted cell"),
+        ("a.csv", 'Weight,Payout,Note\n7,0,"open\n2,3,b\n1,3,c"', "runs on"),
+        ("a.csv", 'Prize,Weight,Payout\n"none,7,0\nwin",3,3', "runs on"),
+        ("a.csv", "7,0\n3,3", "no header, since row 1"),
+        ("a.csv", "Weight,Gewinn\n7,0", "hold the payouts.*'Weight', 'Gewinn'"),
+        ("a.csv", "Anzahl,Payout\n7,0", "hold the odds.*'Anzahl', 'Payout'"),
+        ("a.csv", "Weight Payout\n7 0\n3 3", "no tab, semicolon"),
+        ("a.csv", "Weight,7,3\nPayout,0,3", "transpose"),
+        ("a.csv", "note\n" * 300 + "Weight,Payout\n7,0", "row 301.*FACTOR=2"),
+        ("a.csv", "<html><table>", "HTML"),
+        ("a.csv", "%PDF-1.4", "PDF"),
+    ],
+    ids=lambda value: value[:25],
+)
+def test_bad_files(save, name, text, cause):
+    with pytest.raises(ov.OddsError, match=cause):
+        ov.load(save(name, text))
+
+
+def test_a_named_heading_that_is_absent(save):
+    with pytest.raises(ov.OddsError, match="did you mean 'Gewinn'.*'Weight', 'Gewinn'"):
+        ov.load(save("a.csv", "Weight,Gewinn\n7,0"), columns={"payout": "Gewin"})
+
+
+def test_a_far_header_is_read_as_advised(save, monkeypatch):
+    monkeypatch.setenv(files.FACTOR, "2")
+    assert ov.load(save("a.csv", "note\n" * 300 + "Weight,Payout\n7,0\n3,3")).figure("rtp") == F(9, 10)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.md", PAGE + "\nx" * 40_000), ("a.json", RECORDS + " " * 80_000)], ids=["md", "json"]
+)
+def test_the_limit_on_size_holds_in_every_format(save, monkeypatch, name, text):
+    monkeypatch.setenv(files.FACTOR, "1/1000")
+    with pytest.raises(ov.LimitError):
+        ov.load(save(name, text))
+
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+    max_leaves=8,
+)
+
+
+@given(st.lists(values), st.integers(1, 40), st.sampled_from([None, 1]))
+def test_streamed_json_is_the_same_wherever_it_is_cut(tmp_path, items, size, indent):
+    text = json.dumps(items, indent=indent)
+    stream = JsonStream((text[at : at + size] for at in range(0, len(text), size)), tmp_path, 10**6, json.JSONDecoder())
+    assert (list(stream.items()), stream.peek(), stream.line) == (items, "", text.count("\n") + 1)
+
+
+def test_a_json_log_is_streamed(save):
+    peaks = []
+    for rounds in (3000, 9000):
+        records = ",".join(f'{{"stake":1,"payout":{2 * (at % 2)},"note":"{"x" * 600}"}}' for at in range(rounds))
+        log = save("log.json", f'{{"bets":[{records}]}}')
+        tracemalloc.start()
+        assert ov.check_log(ov.Bet.from_multipliers([0, 2]), log).bets[0].rounds == rounds
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < peaks[0] + 500_000
