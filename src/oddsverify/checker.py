@@ -5,16 +5,19 @@ The exit status is 0 if every claim holds, 1 if one is refuted, and 2 if the fil
 """
 
 import json
+import math
 import operator
 import re
 import sys
+from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
+from itertools import takewhile
 from typing import Any
 
 FORMAT, VERSIONS = "oddsverify-certificate", (1, 2)
-FIRST_VERSION = {"wins": 2}  # Every other kind is in all versions.
-MAX_BYTES, MAX_DIGITS, MAX_CELLS = 1 << 27, 100_000, 20
+FIRST_VERSION = {"wins": 2, "slot": 2}  # Every other kind is in all versions.
+MAX_BYTES, MAX_DIGITS, MAX_CELLS, MAX_ROWS = 1 << 27, 100_000, 20, 100
 
 Figures = dict[str, Fraction]
 
@@ -190,17 +193,137 @@ def check_mines(cells: Any, boards: Any, quotes: Any) -> Figures:
     return {"boards": Fraction(len(boards)), "positions": Fraction(len(reached))} | returns(max(worth), min(worth))
 
 
+class Spin:
+    """A slot's mode with reels. A window is a tuple of symbols, and each reel has the chance of each of its own."""
+
+    def __init__(self, mode: Any) -> None:
+        names = "reels heights lines pays listed wilds combine expanding both_ways scatters multiplier value length"
+        reels, heights, self.lines, pays, listed, wilds, combine, expanding, *rest = fields(mode, *names.split())
+        self.both_ways, self.scatters, self.multiplier = rest[0], rest[1], number(rest[2], 0)
+        self.wilds = unique([(wild, number(times, 1)) for wild, times in wilds])
+        self.pays = unique([((symbol, number(length, 1)), number(prize, 0)) for symbol, length, prize in pays])
+        self.listed = unique([(tuple(line), number(prize, 0)) for *line, prize in listed])
+        self.combine: Any = {"once": max, "add": sum, "multiply": math.prod}[combine]
+        self.shown = [self.windows(strip, sizes) for strip, sizes in zip(reels, heights, strict=True)]
+        self.expanded: list[Any] = [Counter() for _ in reels]
+        for before, after in zip(self.shown, self.expanded, strict=True):
+            for window, chance in before.items():
+                after[next(((one,) * len(window) for one in window if one in expanding), window)] += chance
+
+    @staticmethod
+    def windows(strip: Any, heights: Any) -> Any:
+        stops, sizes = ([number(weight, 0) for _, weight in listed] for listed in (strip, heights))
+        total, found = sum(stops) * sum(sizes), Counter[Any]()
+        for (height, _), of_height in zip(heights, sizes, strict=True):
+            expect(type(height) is int and 0 < height <= MAX_ROWS, f"a reel shows 1 to {MAX_ROWS} rows")
+            for stop, of_stop in enumerate(stops):
+                window = tuple(strip[(stop + row) % len(strip)][0] for row in range(height))
+                found[window] += of_stop * of_height / total  # type: ignore[assignment]
+        return found
+
+    def matches(self, shown: str, symbol: str) -> bool:
+        return shown == symbol or (shown in self.wilds and symbol not in self.scatters)
+
+    def prize(self, symbol: str, run: int) -> Any:
+        return next((self.pays[symbol, length] for length in range(run, 0, -1) if (symbol, length) in self.pays), 0)
+
+    def from_the_left(self, line: tuple[str, ...]) -> Any:
+        prizes = [0]
+        for symbol in set(line):
+            run = list(takewhile(lambda shown: self.matches(shown, symbol), line))  # noqa: B023
+            times = [self.wilds[one] for one in run if self.wilds.get(one, 1) > 1 and symbol not in self.wilds]
+            prizes.append(self.prize(symbol, len(run)) * self.combine(times or [1]) if symbol in run else 0)
+        return max(prizes)
+
+    def runs(self, rows: list[Any], line: tuple[str, ...] = (), chance: Any = 1) -> Any:
+        """Each start of a line, as far as it can matter, with its chance and whether one symbol and wilds fill it."""
+        plain = [symbol for symbol in line if symbol not in self.wilds]
+        is_one_run = not plain or all(self.matches(shown, plain[0]) for shown in line)
+        if not is_one_run or len(line) == len(rows):
+            yield line, chance, is_one_run
+            return
+        for symbol, of_symbol in rows[len(line)].items():
+            yield from self.runs(rows, (*line, symbol), chance * of_symbol)
+
+    def line(self, rows: list[Any]) -> Any:
+        """What a line is expected to pay, if each reel shows it each symbol with the chance in `rows`."""
+        won = sum(
+            prize * math.prod(row[symbol] for row, symbol in zip(rows, line, strict=True))
+            for line, prize in self.listed.items()
+        )
+        won += sum(chance * self.from_the_left(line) for line, chance, _ in self.runs(rows))
+        for line, chance, is_one_run in self.runs(rows[::-1]) if self.both_ways else ():
+            already = self.from_the_left(line[::-1]) if is_one_run else 0
+            won += chance * max(self.from_the_left(line) - already, 0)
+        return won
+
+    def ways(self, symbol: str) -> Any:
+        won, ways = 0, 1
+        for run, reel in enumerate(self.expanded):
+            counts = {
+                window: sum(self.wilds.get(one, 1) for one in window if self.matches(one, symbol)) for window in reel
+            }
+            won += self.prize(symbol, run) * ways * sum(reel[window] for window in reel if not counts[window])
+            ways *= sum(reel[window] * counts[window] for window in reel)
+        return won + self.prize(symbol, len(self.expanded)) * ways
+
+    def expected(self) -> tuple[Fraction, Any]:
+        """What a spin is expected to win, and the plays of each mode that it is expected to award."""
+        won: Any = 0 if self.lines else sum(map(self.ways, {symbol for symbol, _ in self.pays}))
+        known, plays = {}, Counter[str]()
+        for line in self.lines:
+            rows: list[Any] = [Counter() for _ in line]
+            for row, reel, symbols in zip(line, self.expanded, rows, strict=True):
+                for window, chance in reel.items():
+                    symbols[window[index(row, window)]] += chance
+            if (key := tuple(frozenset(symbols.items()) for symbols in rows)) not in known:
+                known[key] = self.line(rows)
+            won += known[key]
+        for symbol, listed in self.scatters.items():
+            entries = unique([(number(count, 1), (number(prize, 0), awards)) for count, prize, awards in listed])
+            counts: Any = {0: 1}
+            for reel in self.shown:
+                before, counts = counts, Counter()
+                for window, chance in reel.items():
+                    counts.update({count + window.count(symbol): so_far * chance for count, so_far in before.items()})
+            for count, chance in counts.items():
+                prize, awards = entries.get(max([0, *(entry for entry in entries if entry <= count)]), (0, {}))
+                won += chance * prize
+                plays.update({name: chance * number(times, 0) for name, times in awards.items()})
+        return won * self.multiplier, plays
+
+
+def check_slot(cost: Any, plays: Any, modes: Any) -> Figures:
+    values, lengths = ({name: number(mode[key], 0) for name, mode in modes.items()} for key in ("value", "length"))
+    for name, mode in modes.items():
+        awards: dict[str, Fraction] = {}
+        if "outcomes" in mode:
+            weights, prizes = zip(*fields(mode, "outcomes", "value", "length")[0], strict=True)
+            odds = [number(weight, 0) for weight in weights]
+            won = mean(odds, [number(prize, 0) for prize in prizes]) / sum(odds)
+        else:
+            won, awards = Spin(mode).expected()
+        # As for wins: with these lengths play ends, and the equations have one solution.
+        ahead, worth = (sum(times * of[mode] for mode, times in awards.items()) for of in (lengths, values))
+        prove(lengths[name] >= 1 + ahead, f"the mode {name!a} is expected to last longer than its length allows")
+        prove(values[name] == won + worth, f"the mode {name!a} is not worth its value")
+    prove(number(cost, 0), "nothing is staked")
+    rtp = sum((number(times, 0) * values[name] for name, times in plays.items()), Fraction(0)) / number(cost)
+    return {"rtp": rtp, "house_edge": 1 - rtp, "uncapped_rtp": rtp}
+
+
 KINDS: dict[str, Any] = {
     "counts": (check_counts, "total", "outcomes"),
     "bet": (check_bet, "cost", "total", "outcomes"),
     "solution": (check_solution, "cost", "start", "nodes"),
     "wins": (check_wins, "cost", "start", "nodes"),
+    "slot": (check_slot, "cost", "plays", "modes"),
     "mines": (check_mines, "cells", "boards", "quotes"),
 }
 
 
-def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    expect(len(dict(pairs)) == len(pairs), "a key stands twice in one object")
+def unique(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    expect(len(dict(pairs)) == len(pairs), "a key stands twice in one object or table")
     return dict(pairs)
 
 

@@ -56,6 +56,23 @@ def _with_known_headings(
             del kept[str(error.name)]
 
 
+def _check_output(output: str, game: Game) -> None:
+    if Path(output).exists() and Path(output).name in (Path(name).name for name in game.provenance.inputs):
+        raise OddsError(f"{output} is one of the game's own files: write elsewhere")
+
+
+def _sheet(args: Namespace, money: Mapping[str, Any]) -> Result:
+    if args.format == "xlsx" and not args.output:
+        raise OddsError("a workbook needs a file to be written to: give -o FILE.xlsx")
+    game = _game(args, args.where)
+    if args.output:
+        _check_output(args.output, game)
+    result = sheet(game, stakes=args.stakes, confidence=args.confidence, **money)
+    if args.output:
+        result.save(args.output, args.format)
+    return result
+
+
 def _log(args: Namespace, money: Mapping[str, Any]) -> Result:
     """--where picks rows in whichever of the table and the log has its heading."""
     where, own = args.where or {}, args.log_where or {}
@@ -77,18 +94,21 @@ def _run(args: Namespace) -> Result | None:
         return cite(*args.files, check=args.check, models=args.model)
     if args.command == "certify":
         game = _game(args, args.where)
-        if Path(args.output).exists() and Path(args.output).name in game.provenance.inputs:
-            raise OddsError(f"{args.output} is one of the game's own files: write the certificate elsewhere")
+        _check_output(args.output, game)
         certify(game, args.output)
         return None
-    money = {"unit": args.unit, "rounding": args.rounding, "cap": args.cap}
+    money = {"unit": args.unit, "rounding": args.rounding, "cap": args.cap, "stake_is": args.stake_is}
     if args.command == "sheet":
-        return sheet(_game(args, args.where), stakes=args.stakes, confidence=args.confidence, **money)
+        return _sheet(args, money)
     return _log(args, money)
 
 
 def _lines(result: Result, args: Namespace) -> Iterator[str]:
-    return lines_of(result, args.format) if isinstance(result, Report) else map(one_line, str(result).split("\n"))
+    return (
+        lines_of(result, args.format or "text")
+        if isinstance(result, Report)
+        else map(one_line, str(result).split("\n"))
+    )
 
 
 def _show(result: Result, args: Namespace) -> None:
@@ -114,7 +134,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 result = _run(args)
             if result is None:
                 return 0
-            _show(result, args)
+            if not getattr(args, "output", None):
+                _show(result, args)
+            elif not result.holds:
+                print(f"oddsverify: the game's files contradict each other, as {args.output} says", file=sys.stderr)
     except KeyboardInterrupt:
         print("oddsverify: interrupted, so nothing was decided", file=sys.stderr)
         return 130

@@ -5,6 +5,7 @@ from typing import Any
 
 from oddsverify.arithmetic.rounding import ROUNDINGS
 from oddsverify.games.registry import BUILT_IN
+from oddsverify.games.stakes import STAKE_IS
 from oddsverify.version import __version__
 
 _FORMATS = ["text", "markdown", "json"]
@@ -39,7 +40,7 @@ def _add_reading(command: ArgumentParser, prefix: str, whose: str) -> None:
 
 
 def _add_game(command: ArgumentParser) -> None:
-    games = f"{', '.join(BUILT_IN)}, a prize table, a lookup-table folder, or a Python model"
+    games = f"{', '.join(BUILT_IN)}, a slot file, a prize table, a lookup-table folder, or a Python model"
     command.add_argument("game", metavar="GAME", nargs="?", help=games)
     command.add_argument("--total", metavar="N", help="the size of the cycle, if a prize table lists only winners")
     command.add_argument("--cost", metavar="C", help="what a round of a prize table costs, in base stakes")
@@ -51,6 +52,7 @@ def _add_game(command: ArgumentParser) -> None:
 def _add_money(command: ArgumentParser) -> None:
     command.add_argument("--unit", help="payouts are rounded to a multiple of this")
     command.add_argument("--rounding", choices=ROUNDINGS, help="how they are rounded (default: down)")
+    command.add_argument("--stake-is", choices=STAKE_IS, help="whether a slot's stake is one credit or the total bet")
     command.add_argument("--cap", help="no round pays more than this")
 
 
@@ -86,7 +88,10 @@ def parser() -> ArgumentParser:
     sheet.add_argument("--stakes", metavar="10,20", help="show the return at each of these stakes")
     _add_money(sheet)
     sheet.add_argument("--confidence", default="95%", help="of the volatility index and the bands (default: 95%%)")
-    sheet.add_argument("--format", choices=[*_FORMATS, "csv"], default="text")
+    sheet.add_argument(
+        "--format", choices=[*_FORMATS, "csv", "xlsx"], help="default: text, or as the output's name says"
+    )
+    sheet.add_argument("-o", "--output", metavar="FILE", help="write the sheet to this file")
 
     log = add("log", "check a log of real play against a game")
     _add_game(log)

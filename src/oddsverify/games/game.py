@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
@@ -12,6 +12,7 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, UnknownName, short_repr, unknown
 from oddsverify.frozen import FrozenDict
+from oddsverify.games.exhibits import Exhibit
 from oddsverify.wagers.wager import Proof, Wager, proof_of_counts
 
 
@@ -52,6 +53,7 @@ class Game:
     assumptions: tuple[str, ...] = ("The outcomes, their weights and their payouts are those of the real game.",)
     provenance = NO_FILES
     _sole = False  # Whether the game is a single bet, whose figures then need no prefix.
+    _main = ""  # Among several bets, the one whose figures need none.
 
     @cached_property
     def findings(self) -> tuple[str, ...]:
@@ -70,6 +72,10 @@ class Game:
     def _counted(self) -> Mapping[str, Distribution[Any]]:
         """Tables of counts that a certificate should list."""
         return {}
+
+    def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
+        """The tables that a sheet should add, and findings about what is out of reach."""
+        return [], []
 
     def figures(self) -> dict[str, Figure]:
         """Every figure by name, those of the bets included."""
@@ -117,7 +123,12 @@ GameLike: TypeAlias = Game | Wager | Mapping[Any, Any] | _HasBets | _HasFigures
 
 def figure_prefix(game: Game, bet: str) -> str:
     """What stands before the names of a bet's figures among the game's."""
-    return "" if game._sole else f"{bet}."
+    return "" if game._sole or (game._main and bet == game._main) else f"{bet}."
+
+
+def exhibits_of(game: Game) -> tuple[list[Exhibit], list[str]]:
+    """The tables that a game adds to its sheet, and findings about what is out of reach."""
+    return game._exhibits()
 
 
 def check_facts(game: Game) -> None:
@@ -147,6 +158,28 @@ class Assembled(Game):
                 raise OddsError(f"the bet {short_repr(key)} is {short_repr(bet)}: it must be a Bet or a Solution")
         self.name, self.provenance, self._sole, self._given = name, provenance, sole, facts
         self._bets = FrozenDict({label(key): bet for key, bet in bets.items()} | dict(_bets_among(facts)))
+        for game in self._games().values():
+            self.assumptions += tuple(text for text in game.assumptions if text not in self.assumptions)
+
+    def _games(self) -> dict[str, Game]:
+        """The bets that are whole games, such as slots."""
+        return {name: bet for name, bet in self._bets.items() if isinstance(bet, Game)}
+
+    @cached_property
+    def findings(self) -> tuple[str, ...]:
+        """The oddities in the game's files, and in the games among its bets."""
+        theirs = (f"{name}: {finding}" for name, game in self._games().items() for finding in game.findings)
+        return (*self.provenance.findings, *theirs)
+
+    def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
+        exhibits, omissions = list[Exhibit](), list[str]()
+        for name, game in self._games().items():
+            tables, left_out = game._exhibits()
+            for table in tables:
+                covers = [f"{name}.{figure}" for figure in table.covers]
+                exhibits.append(replace(table, title=f"{name}: {table.title}", covers=covers))
+            omissions += (f"{name}: {omission}" for omission in left_out)
+        return exhibits, omissions
 
     @property
     def bets(self) -> Mapping[str, Wager]:

@@ -12,7 +12,9 @@ from oddsverify.errors import OddsError, UnknownName, unknown
 from oddsverify.games.game import Game, figure_prefix
 from oddsverify.options import spelt
 from oddsverify.wagers.payouts import Settlement
-from oddsverify.wagers.wager import side_prefixes
+from oddsverify.wagers.wager import Wager, as_played, side_prefixes
+
+STAKE_IS = ("credit", "total")
 
 
 def read_stakes(stakes: Iterable[Number] | Number) -> list[Fraction]:
@@ -26,11 +28,31 @@ def read_stakes(stakes: Iterable[Number] | Number) -> list[Fraction]:
     return listed
 
 
+def staked_as(wagers: Mapping[str, Wager], stake_is: str | None) -> Mapping[str, Wager]:
+    """The wagers with the user's stake as their base stake. For a slot, that may be a credit or the total bet."""
+    if stake_is not in (None, *STAKE_IS):
+        raise unknown("meaning of a stake", stake_is, STAKE_IS)
+    slots: dict[str, Any] = {name: as_played(wager) for name, wager in wagers.items()}
+    slots = {name: slot for name, slot in slots.items() if getattr(slot, "total_bet", 1) != 1}
+    if slots and stake_is is None:
+        problem = f"a spin costs {in_full(next(iter(slots.values())).total_bet)} credits, so a stake may be either"
+        advice = f"give {spelt('stake_is', 'credit')} or {spelt('stake_is', 'total')}"
+        raise OddsError(f"{problem} one credit or the total bet: {advice}", option="stake_is")
+    if stake_is != "total":
+        return wagers
+    for name, wager in wagers.items():
+        if wager.cost != 1 and not hasattr(as_played(wager), "total_bet"):
+            raise OddsError(f"{name} is no slot, so its stakes are base stakes: leave out {spelt('stake_is', 'total')}")
+    return {**wagers, **{name: slot.in_total_bets() for name, slot in slots.items()}}
+
+
 class Stakes:
     """`returns[bet][stake]` holds the return of each side of the bet, under that side's prefix."""
 
-    def __init__(self, game: Game, stakes: Iterable[Number] | Number | None, terms: Settlement) -> None:
-        self.terms = terms
+    def __init__(
+        self, game: Game, stakes: Iterable[Number] | Number | None, terms: Settlement, stake_is: str | None
+    ) -> None:
+        self.terms, self.stake_is = terms, stake_is
         self.returns: dict[str, dict[Fraction, dict[str, Figure]]] = {}
         self._prefixes: dict[str, str] = {}
         if stakes is None:
@@ -41,7 +63,7 @@ class Stakes:
         if not game.bets:
             raise OddsError(f"{game.name} has no bets, so there is nothing to stake on")
         listed = read_stakes(stakes)
-        for name, wager in game.bets.items():
+        for name, wager in staked_as(game.bets, stake_is).items():
             self._prefixes[name], self.returns[name] = figure_prefix(game, name), {}
             for stake in listed:
                 sides = side_prefixes(terms.settle(wager, stake))
@@ -70,9 +92,9 @@ class Stakes:
 
 
 def stakes_from(game: Game, settling: Mapping[str, Any]) -> Stakes:
-    """From the keys `stakes`, `unit`, `rounding` and `cap` of a claims file or a mark."""
+    """From the keys `stakes`, `stake_is`, `unit`, `rounding` and `cap` of a claims file or a mark."""
     terms = Settlement.read(settling.get("unit"), settling.get("rounding"), settling.get("cap"))
-    return Stakes(game, settling.get("stakes"), terms)
+    return Stakes(game, settling.get("stakes"), terms, settling.get("stake_is"))
 
 
 def figure_with_stakes(game: Game, of_stakes: Mapping[str, Figure], name: str) -> Figure:

@@ -2,23 +2,21 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from oddsverify.arithmetic.judging import read_claim
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.readers.files import read_text
+from oddsverify.readers.toml import parsed_toml
 
 FORMAT = 1
 READING = ("total", "cost", "decimal", "worksheet", "columns", "where", "rounded", "overlapping")
-SETTLING = ("stakes", "unit", "rounding", "cap")
+SETTLING = ("stakes", "stake_is", "unit", "rounding", "cap")
 _KEYS = ("format", "game", "source", "claims", "errata", "samples", *READING, *SETTLING)
-_BARE = re.compile(r"""(\s*[\w."' -]+=\s*)[“”‘’]?([^"'“”‘’#]+?)[“”‘’]?\s*(#.*)?""")
 
 
 @dataclass
@@ -79,36 +77,6 @@ def flattened(claims: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str
             yield from ((name, one) for one in (claim if isinstance(claim, (list, tuple)) else [claim]))
 
 
-def _parsed(path: Path, text: str) -> dict[str, Any]:
-    rows = text.split("\n")
-    for _ in range(1000):
-        try:
-            # A bare number is kept as its text, which holds its precision too.
-            return tomllib.loads("\n".join(rows), parse_float=lambda number: number.replace("_", ""))
-        except tomllib.TOMLDecodeError as error:
-            # Before Python 3.14, tomllib gives the line only in its message.
-            at = re.search(r"line (\d+)", str(error))
-            line = int(at[1]) if at else len(text.rstrip().split("\n"))
-            problem = error_at(Place(path, line=line), f"it is not valid TOML: {str(error).partition(' (at ')[0]}")
-        except (ValueError, RecursionError):
-            raise error_at(
-                path, "a value is too long or too deeply nested for TOML: put a long number in quotes"
-            ) from None
-        pasted = "" if rows[line - 1].startswith("```") else rows[line - 1].replace("\xa0", " ")
-        if pasted != rows[line - 1]:  # What copying from a web page leaves behind.
-            rows[line - 1] = pasted
-            continue
-        # TOML has no bare 96%, 24/25 or ০.৯৬, but what is meant is beyond doubt.
-        if not (bare := _BARE.fullmatch(rows[line - 1])):
-            break
-        try:
-            read_claim(bare[2])
-        except OddsError:
-            break
-        rows[line - 1] = bare[1] + json.dumps(bare[2], ensure_ascii=False)
-    raise problem
-
-
 def _tables(
     claims: Claims, document: dict[str, Any], key: str, needed: set[str], allowed: set[str]
 ) -> list[dict[str, Any]]:
@@ -125,7 +93,7 @@ def _tables(
 
 def read_claims(path: Path) -> Claims:
     text = read_text(path)
-    document = _parsed(path, text)
+    document = parsed_toml(path, text)
     claims = Claims([], path=path, text=text)
     if (version := document.get("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         raise claims.error(

@@ -15,6 +15,7 @@ from oddsverify.readers.lookup_tables.lone import read_lone_table
 from oddsverify.readers.lookup_tables.reading import is_index, read_lookup_tables
 from oddsverify.readers.models import read_model
 from oddsverify.readers.prize_tables.reading import read_prize_table
+from oddsverify.readers.slots.reading import read_slot
 from oddsverify.readers.tables.selecting import no_such_heading, read_where
 
 
@@ -52,6 +53,10 @@ class Library:
                 raise error_at(path, "there is no such file")
             error = unknown("game", name, [*self.models, *BUILT_IN])
             raise OddsError(f"{error} (a Python model needs {spelt('models', ['FILE.py'])})", option="models")
+        elif path.suffix.lower() == ".toml" and not path.is_dir():
+            game = read_slot(path)
+        elif path.is_dir() and (path / "slot.toml").exists() and not (path / "index.json").exists():
+            game = read_slot(path / "slot.toml")
         elif path.is_dir() or is_index(path):
             game = read_lookup_tables(path / "index.json" if path.is_dir() else path)
         elif options.keys() <= {"cost"} and (lone := read_lone_table(path, options.get("cost"))):
@@ -77,7 +82,7 @@ def load(
     rounded: bool = False,
     overlapping: bool = False,
 ) -> Game:
-    """A `game`: built in, or from a prize table, a lookup table or their folder, or a Python model, which is run.
+    """A `game`: built in, or from a slot file, a prize table, lookup tables, or a Python model, which is run.
 
     The options are for prize tables: the `total` weight when only winners are listed, the `cost` of a round,
     the `decimal` mark, the `worksheet`, and the headings of `columns` by role. `where` picks rows by heading and value.

@@ -98,17 +98,19 @@ def plot_stakes(
     rounding: str | None = None,
     cap: Number | None = None,
     ax: Any = None,
+    stake_is: str | None = None,
 ) -> Any:
     """The return of a `game` or a bet at each of the `stakes`, on `ax` if given.
 
     Payouts are settled by `unit`, `rounding` and `cap` as in `Bet.settled`. The return before that is dashed.
+    For a slot, `stake_is` is as in `sheet`.
 
     >>> import oddsverify as ov
     >>> plot_stakes(ov.Bet.from_multipliers([0, "1.94"]), range(1, 50), unit=1).get_xlabel()
     'Stake (payouts rounded down to 1)'
     """
     subject = as_game(game, "bet")
-    settled, ax = Stakes(subject, stakes, Settlement.read(unit, rounding, cap)), axes_for(ax)
+    settled, ax = Stakes(subject, stakes, Settlement.read(unit, rounding, cap), stake_is), axes_for(ax)
     for name, by_stake in settled.returns.items():
         for side, ideal in side_prefixes(subject.bets[name]).items():
             returns = [float(at_stake[side]) for at_stake in by_stake.values()]

@@ -1,24 +1,28 @@
 """The PAR sheet of a game."""
 
-import csv
-import io
-import json
-import math
+import os
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import Any
 
-from oddsverify.arithmetic.bounds import Bounds, Figure
-from oddsverify.arithmetic.printing import agreed_figures, as_json, described, in_full, percent, ratio, significant
+from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.printing import described, in_full, percent
 from oddsverify.arithmetic.reading import Number, chance
-from oddsverify.games.game import Game, GameLike, as_game, figure_prefix
+from oddsverify.errors import unknown
+from oddsverify.games.game import Game, GameLike, as_game, exhibits_of, figure_prefix
 from oddsverify.games.stakes import Stakes
-from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, csv_text
+from oddsverify.readers.files import as_path
+from oddsverify.reports.exhibits import exhibit_blocks
+from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
+from oddsverify.reports.sheet_data import SheetData
 from oddsverify.reports.sides import SideSheet, short_fraction
+from oddsverify.reports.writing import write_atomically
 from oddsverify.version import __version__
 from oddsverify.wagers.payouts import Settlement
 from oddsverify.wagers.prizes import Prize
 from oddsverify.wagers.wager import side_prefixes
+
+_STAKE_IS = {None: "", "credit": "A stake is one credit. ", "total": "A stake is the total bet of a spin. "}
+_SUFFIXES = {".xlsx": "xlsx", ".csv": "csv", ".json": "json", ".md": "markdown"}
 
 
 class Sheet(Report):
@@ -36,7 +40,8 @@ class Sheet(Report):
 
     def __init__(self, game: Game, stakes: Stakes, confidence: Fraction) -> None:
         self.name, self.confidence, self.version = game.name, confidence, __version__
-        self.findings, self.inputs = game.findings, dict(game.provenance.inputs)
+        self._exhibits, omissions = exhibits_of(game)
+        self.findings, self.inputs = (*game.findings, *omissions), dict(game.provenance.inputs)
         self._stakes, self._conflicts, self._game_assumptions = stakes, game.provenance.conflicts, game.assumptions
         self._reading = game.provenance.reading
         self._figures = game.figures() | stakes.figures()
@@ -83,7 +88,8 @@ class Sheet(Report):
         yield Table(headers, rows)
         which = "too close to tell from another; it" if worst is None else f"{in_full(worst)}, which"
         verdict = f"The worst stake is {which} returns {percent(lowest)}."
-        yield f"Payouts are {self._stakes.terms}, with no carry. {verdict}"
+        meaning = _STAKE_IS[self._stakes.stake_is]
+        yield f"{meaning}Payouts are {self._stakes.terms}, with no carry. {verdict}"
 
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"PAR sheet: {self.name}")
@@ -93,88 +99,38 @@ class Sheet(Report):
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
         yield f"Computed by oddsverify {self.version}."
 
+    def _as_data(self) -> SheetData:
+        return SheetData(
+            self.name,
+            self.version,
+            self.confidence,
+            self._reading,
+            self.inputs,
+            self._figures,
+            self.approximate,
+            dict(zip(self.prizes, self._sides.values(), strict=True)),
+            self._exhibits,
+            self.findings,
+            self.assumptions,
+        )
+
     def _data(self, format: str) -> Iterator[str]:
-        prizes = {
-            name: [
-                {
-                    field: value if field == "label" else as_json(value)
-                    for field, value in vars(prize).items()
-                    if value is not None
-                }
-                for prize in listed
-            ]
-            for name, listed in self.prizes.items()
-        }
-        sides = dict(zip(self.prizes, self._sides.values(), strict=True))
-        document: dict[str, Any] = {
-            "game": self.name,
-            "version": self.version,
-            "confidence": ratio(self.confidence),
-            "reading": self._reading,
-            "inputs": self.inputs,
-            "figures": {name: as_json(value) for name, value in self._figures.items()},
-            "approximate": {name: value for name, value in self.approximate.items() if math.isfinite(value)},
-            "prizes": prizes,
-            "strategies": {name: side.decisions for name, side in sides.items() if side.decisions},
-            "remarks": {name: side.remarks for name, side in sides.items() if side.remarks},
-            "findings": self.findings,
-            "assumptions": self.assumptions,
-        }
-        yield json.dumps(document, indent=2) if format == "json" else self._csv(document)
+        yield self._as_data().as_json() if format == "json" else self._as_data().as_csv()
 
-    def _csv(self, document: dict[str, Any]) -> str:
-        text = io.StringIO()
-        fields = ["section", "name", "value", "decimal", "label", "multiplier", "weight", "probability", "rtp", "share"]
-        fields += ["wagered", "low", "high"]
-        writer = csv.DictWriter(text, fields, lineterminator="\n")
-        writer.writeheader()
-
-        def write(section: str, name: str, value: object = "", **more: str) -> None:
-            writer.writerow({"section": section, "name": csv_text(name), "value": value} | more)
-
-        for name in ("game", "version", "confidence"):
-            write("sheet", name, csv_text(document[name]))
-        for sentence in document["reading"]:
-            write("reading", "", csv_text(sentence))
-        for name, sha256 in self.inputs.items():
-            write("input", name, sha256)
-        for name, value in self._figures.items():
-            if isinstance(value, Bounds):
-                agreed = (agreed_figures(value, 15) or "").lstrip("≈").replace(",", "")
-                write("figure", name, decimal=agreed, low=_cell(value.low), high=_cell(value.high))
-            else:
-                write("figure", name, _cell(value), decimal=significant(value, 15).lstrip("≈").replace(",", ""))
-        for name, number in document["approximate"].items():
-            write("approximate", name, decimal=repr(number))
-        for name, listed in document["prizes"].items():
-            for prize in listed:
-                cells = {field: _span_cell(value) for field, value in prize.items()}
-                write("prize", name, **cells | {"label": csv_text(prize["label"])})
-        for name, decisions in document["strategies"].items():
-            for state, move in decisions.items():
-                write("strategy", name, csv_text(move), label=csv_text(state))
-        for name, remarks in document["remarks"].items():
-            for remark in remarks:
-                write("remark", name, csv_text(remark))
-        for section, key in (("finding", "findings"), ("assumption", "assumptions")):
-            for sentence in document[key]:
-                write(section, "", csv_text(sentence))
-        return text.getvalue().removesuffix("\n")
-
-
-def _span_cell(value: str | dict[str, str]) -> str:
-    return value if isinstance(value, str) else f"{value['low']} to {value['high']}"
-
-
-def _cell(value: Fraction) -> str:
-    """A negative fraction would be run as a formula; a negative whole number is a number."""
-    return csv_text(ratio(value)) if value.denominator > 1 else ratio(value)
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the sheet to `path`, in a `format` of `render` or as "xlsx". By default, as the file's name says."""
+        target = as_path(path)
+        chosen = format or _SUFFIXES.get(target.suffix.lower(), "text")
+        if chosen not in (*self._formats, "xlsx"):
+            raise unknown("format", chosen, (*self._formats, "xlsx"))
+        write_atomically(target, self._as_data().as_xlsx() if chosen == "xlsx" else f"{self.render(chosen)}\n".encode())
 
 
 def body_of(sheet: Sheet) -> Iterator[Block]:
     """A sheet's tables and findings, without its title, assumptions and inputs."""
     tabled = {prefix + name for prefix, side in sheet._sides.items() for name in side.figures}
     tabled |= sheet._stakes.figures().keys()
+    tabled |= {name for exhibit in sheet._exhibits for name in exhibit.covers}
     others = [[name, described(value)] for name, value in sheet._figures.items() if name not in tabled]
     yield Table(["Figure", "Value"], others)
     for prefix, side in sheet._sides.items():
@@ -183,6 +139,8 @@ def body_of(sheet: Sheet) -> Iterator[Block]:
         yield from side.blocks()
     for name in sheet._stakes.returns:
         yield from sheet._stake_blocks(name)
+    for exhibit in sheet._exhibits:
+        yield from exhibit_blocks(exhibit)
     yield Bullets("Findings", sheet.findings)
 
 
@@ -194,10 +152,12 @@ def sheet(
     rounding: str | None = None,
     cap: Number | None = None,
     confidence: Number = "95%",
+    stake_is: str | None = None,
 ) -> Sheet:
     """The PAR sheet of a `game` or a bet, with bands at a level of `confidence`.
 
     With `stakes`, it has the return at each, settled by `unit`, `rounding` and `cap` as in `Bet.settled`.
+    For a slot, `stake_is` says whether a stake is one "credit" or the "total" bet.
 
     >>> import oddsverify as ov
     >>> flip = ov.Bet.from_multipliers({0: 1, "1.94": 1})
@@ -205,6 +165,5 @@ def sheet(
     Fraction(1, 2)
     """
     subject = as_game(game)
-    return Sheet(
-        subject, Stakes(subject, stakes, Settlement.read(unit, rounding, cap)), chance(confidence, "the confidence")
-    )
+    at_stakes = Stakes(subject, stakes, Settlement.read(unit, rounding, cap), stake_is)
+    return Sheet(subject, at_stakes, chance(confidence, "the confidence"))

@@ -27,7 +27,7 @@ def short_fraction(value: Figure) -> str:
     return text if len(text) <= 100 else f"a fraction of {len(text):,} characters"
 
 
-def _odds(probability: Figure) -> str:
+def as_odds(probability: Figure) -> str:
     low, high = ends(probability)
     if not low:
         return f"rarer than 1 in {math.floor(1 / high):,}" if high else "never"
@@ -130,7 +130,7 @@ class SideSheet:
             rows.append(("Return on all wagered", "return_on_wagered", percent))
         rows += [
             ("Top prize", "max_multiplier", _times),
-            ("Odds of the top prize", "max_probability", _odds),
+            ("Odds of the top prize", "max_probability", as_odds),
             ("Variance", "variance", significant),
         ]
         for title, name, spell in rows:
@@ -151,7 +151,7 @@ class SideSheet:
         for pays, prize in grouped(self.prizes):
             size = described(prize.weight or 0) if has_cycle else percent(prize.probability)
             rows.append(
-                [prize.label, pays, size, _odds(prize.probability), percent(prize.rtp), percent(prize.share, 2)]
+                [prize.label, pays, size, as_odds(prize.probability), percent(prize.rtp), percent(prize.share, 2)]
             )
         return _labelled(
             ["Prize", "Multiplier", "Weight" if has_cycle else "Chance", "Odds", "Return", "Share of return"], rows
@@ -165,7 +165,7 @@ class SideSheet:
             net = prize.multiplier - prize.wagered
             total += (part := prize.probability * net / self.cost)
             amounts = (significant(amount, 9) for amount in (prize.wagered, prize.multiplier, net))
-            rows.append([prize.label, *amounts, percent(prize.probability), _odds(prize.probability), percent(part)])
+            rows.append([prize.label, *amounts, percent(prize.probability), as_odds(prize.probability), percent(part)])
         headers = ["Ending", "Wagered", "Multiplier", "Net win", "Chance", "Odds", "Net return"]
         return Table(headers, [*rows, ["Total", "", "", "", "100%", "", percent(total)]])
 

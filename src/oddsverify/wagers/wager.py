@@ -97,19 +97,26 @@ class Sketch:
 
     `weights` lists just the multipliers that can happen, lowest first; the last stands for all from there up. If it
     `has_fixed_odds`, they are near enough to the chances for a test or a picture, though not for a figure.
+    If it has a `top`, no round pays more, and that need be no multiple of the step.
     """
 
     step: Fraction
     weights: Mapping[Fraction, int]
     has_fixed_odds: bool = True
+    top: Fraction | None = None
 
 
 def sketch_of(wager: Wager, purpose: str) -> Sketch:
     """From the method `sketch`, which a wager with no finite table may have."""
-    if not hasattr(wager, "sketch"):
+    if not hasattr(played := as_played(wager), "sketch"):
         raise OddsError(f"{purpose} needs a finite table of outcomes, and {short_repr(wager)} has none")
-    sketch: Sketch = wager.sketch()
+    sketch: Sketch = played.sketch()
     return sketch
+
+
+def as_played(wager: Wager) -> Wager:
+    """The wager itself, or the one that it stands for."""
+    return wager.sides().get("", wager)
 
 
 def side_prefixes(wager: Wager) -> dict[str, Wager]:

@@ -11,6 +11,7 @@ from oddsverify.evidence.logs.tables import group_failures, pooled_failures, tab
 from oddsverify.evidence.logs.totals import LogTotals
 from oddsverify.evidence.samples.checking import ASSUMPTIONS
 from oddsverify.games.game import Game, GameLike, as_game
+from oddsverify.games.stakes import staked_as
 from oddsverify.options import spelt, switch
 from oddsverify.readers.files import Location, as_path, digest
 from oddsverify.readers.logs.rounds import Log, LogOptions
@@ -144,6 +145,7 @@ def check_log(
     columns: Mapping[str, str] | None = None,
     where: Mapping[str, str | int] | None = None,
     missing_is_loss: bool = False,
+    stake_is: str | None = None,
 ) -> LogCheck:
     """Check the log at `path` against a `game`. An honest one fails with a chance of about `alpha` at most.
 
@@ -151,7 +153,7 @@ def check_log(
     A round with no result is refused, unless `missing_is_loss`. Declare how payouts become money by
     `unit`, `rounding` and `cap` as in `Bet.settled`, or with `carry` as a `Wallet` does it (in whole coins unless
     `unit` is given). The carry is followed as one wallet's, or by a column `wallet`.
-    `decimal`, `worksheet`, `columns` and `where` are as in `load`.
+    `decimal`, `worksheet`, `columns` and `where` are as in `load`. For a slot, `stake_is` is as in `sheet`.
 
     >>> import pathlib, oddsverify as ov
     >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,10")
@@ -160,7 +162,10 @@ def check_log(
     True
     """
     subject, log, level = as_game(game), as_path(path), chance(alpha, "alpha")
-    terms, bets = Settlement.read(1 if carry and unit is None else unit, rounding, cap), subject.bets
+    terms, bets = (
+        Settlement.read(1 if carry and unit is None else unit, rounding, cap),
+        staked_as(subject.bets, stake_is),
+    )
     if carry and terms.rounding != "down":
         raise OddsError("a carry keeps what rounding down leaves, so it cannot go with another rounding")
     if not bets:

@@ -55,10 +55,11 @@ class Payouts:
         self.cost, endings = wager.cost, wager.endings()
         weighed: Mapping[Fraction, int] | None
         self._lattice: Fraction | None = None  # If the last prize stands for all multiples of this from there up.
+        self._most: Fraction | None = None  # And what it stands for stops here.
         if endings is None:
             sketch = sketch_of(wager, "a log")
             weighed = sketch.weights if sketch.has_fixed_odds else None
-            possible, self._lattice = list(sketch.weights), sketch.step
+            possible, self._lattice, self._most = list(sketch.weights), sketch.step, sketch.top
         else:
             weighed, possible = weighed_multipliers(wager), sorted({ending.gross for ending in endings})
         table = dict.fromkeys(possible, 1) if weighed is None else {prize: n for prize, n in weighed.items() if n}
@@ -73,7 +74,7 @@ class Payouts:
 
     @property
     def top_prize(self) -> Fraction | None:
-        return None if self._lattice else self._prizes[-1]
+        return self._most if self._lattice else self._prizes[-1]
 
     def match(self, stake: Fraction, payout: Fraction, digits: int) -> Match | None:
         """None if no prize pays so. A payout written to so many `digits` that it is a float's may have its noise."""
@@ -95,7 +96,10 @@ class Payouts:
         """Whether some multiple of the step pays this. Rounding moves a payout by less than a unit."""
         amounts = (payout.digits + shift * (self._terms.unit or 0) for shift in (-1, 0, 1))
         near = {math.floor(amount / (stake * step)) + more for amount in amounts for more in (0, 1)}
-        paid = (self._paid(stake, way, steps * step) for steps in near if steps >= 0 for way in ("down", "up"))
+        prizes = [steps * step for steps in near if steps >= 0]
+        if self._most is not None:
+            prizes = [self._most, *(prize for prize in prizes if prize < self._most)]
+        paid = (self._paid(stake, way, prize) for prize in prizes for way in ("down", "up"))
         return any(true == payout.digits or is_float_noise(payout, true) for true in paid)
 
     def _paid(self, stake: Fraction, way: str, prize: Fraction) -> Fraction:

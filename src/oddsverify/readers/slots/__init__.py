@@ -1,0 +1,1 @@
+"""A slot file, with the tables that it names, as a game."""

@@ -1,0 +1,166 @@
+"""A slot's pay table: a row for each symbol and a column for each length, or a row for each prize."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from oddsverify.arithmetic.reading import amount, exact, tidy
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.readers.slots.references import Reference
+from oddsverify.readers.slots.series import whole_number
+from oddsverify.readers.tables.cells import decimal_mark, looks_numeric, read_cell
+from oddsverify.readers.tables.headings import read_heading, words
+from oddsverify.readers.tables.sources import Row, letters
+
+SETTINGS = ("decimal", "symbols")
+
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight")
+_LENGTH = re.compile(
+    r"(?:x|pays?|payout|match|win|prize|line)? ?(\d\d?)(?: 0+)? ?"
+    r"(?:x|of a kind|of kind|oak|o a k|kind|k|in a row|in line|symbols?|match|matches|matching|reels?)?"
+    r"(?: pays?| payout)?"
+)
+_SYMBOLS = ("symbol", "symbols", "sym", "name", "symbolname", "icon", "id", "symbolid", "code", "symbolcode", "")
+_LENGTHS = ("length", "len", "count", "kind", "ofakind", "match", "matches", "run", "runlength", "n", "number", "oak")
+_PRIZES = ("prize", "pay", "pays", "payout", "win", "award", "credits", "value", "multiplier", "amount")
+_NO_ENTRY = ("", "-", "–", "—", "n/a", "na")
+_ADVICE = 'head it like "Symbol, 3, 4, 5", or "Symbol, Length, Prize"'
+
+Entry = tuple[Row, int, int]  # A row, a length, and the column of its prize.
+
+
+def length_in(cell: str) -> int | None:
+    """From 3, x3 or "3 of a kind"."""
+    text = words(cell)
+    for number, word in enumerate(_NUMBERS, start=1):
+        text = re.sub(rf"\b{word}\b", str(number), text)
+    return int(found[1]) or None if (found := _LENGTH.fullmatch(text)) else None
+
+
+def _read_prize(text: str, decimal: str) -> Fraction:
+    if "%" in text or " in " in tidy(text):
+        raise OddsError(f"{short_repr(text)} is a chance, where a prize in credits is wanted")
+    return amount(exact(text, decimal=decimal), "a prize")
+
+
+def _named(titles: Sequence[str], names: Sequence[str]) -> list[int]:
+    return [at for at, title in enumerate(titles) if read_heading(title).name in names]
+
+
+class PayTable:
+    """`pays` by symbol and length."""
+
+    def __init__(self, table: Reference) -> None:
+        self._table = table
+        rows = [row for row in table.rows if any(row[1])]
+        for at, header in enumerate(rows):
+            self._header, self._body = header, rows[at + 1 :]
+            if self._body and (entries := self._wide() or self._long()):
+                break
+        else:
+            self._header, self._body = (0, []), rows
+            entries = self._bare()
+        self.pays = self._read(entries)
+
+    def _symbol_column(self, others: Sequence[int]) -> int | None:
+        """Of the columns that are left, the one with the symbols."""
+        titles = self._header[1]
+        filled = [at for at in others if any(cells[at] for _, cells in self._body)]
+        if (said := self._table.settings.get("symbols")) is not None:
+            return next((at for at in filled if said in (titles[at], letters(at))), None)
+        named = [at for at in filled if at in _named(titles, _SYMBOLS)] or filled
+        if len(named) > 1:
+            choices = {titles[at] or letters(at): f"the strips use column {letters(at)}" for at in named[:3]}
+            raise self._table.unclear(self._header[0], "several columns may hold the symbols", "symbols", choices)
+        return named[0] if named else None
+
+    def _wide(self) -> list[Entry]:
+        titles = self._header[1]
+        lengths = {at: length for at, title in enumerate(titles) if (length := length_in(title))}
+        others = [at for at in range(len(titles)) if at not in lengths]
+        listed = list(lengths.values())
+        is_in_order = listed in (sorted(set(listed)), sorted(set(listed), reverse=True))
+        # A row of prizes, such as "A, 3, 4, 5", would look the same but for its first cell.
+        is_certain = any(whole_number(titles[at]) is None for at in lengths) or any(
+            at in _named(titles, _SYMBOLS) and any(cells[at] for _, cells in self._body) for at in others
+        )
+        if not lengths or not (is_certain or "symbols" in self._table.settings):
+            return []
+        if not is_in_order and len(set(listed)) < len(listed):
+            raise self._table.error(self._header[0], None, "two columns are for one length: give one pay table")
+        if (symbols := self._symbol_column(others)) is None:
+            return []
+        for at in others:
+            has_numbers = any(looks_numeric(cells[at]) for _, cells in self._body)
+            is_among_prizes = re.search(r"\d", titles[at]) or not titles[at] or min(lengths) < at < max(lengths)
+            if at != symbols and has_numbers and is_among_prizes and not (at < symbols and not titles[at]):
+                raise self._table.error(
+                    self._header[0], at, f"{short_repr(titles[at])} heads numbers, but is no length such as 3 or x3"
+                )
+        self._symbols = symbols
+        return [(row, length, at) for row in self._body for at, length in lengths.items()]
+
+    def _long(self) -> list[Entry]:
+        titles = self._header[1]
+        lengths, prizes = _named(titles, _LENGTHS), _named(titles, _PRIZES)
+        if len(lengths) != 1 or len(prizes) != 1:
+            return []
+        if (symbols := self._symbol_column([at for at in range(len(titles)) if at not in lengths + prizes])) is None:
+            return []
+        self._symbols = symbols
+        return list(self._by_rows(lengths[0], prizes[0]))
+
+    def _by_rows(self, lengths: int, prizes: int) -> Iterator[Entry]:
+        for number, cells in self._body:
+            if (length := length_in(cells[lengths])) is not None:
+                yield (number, cells), length, prizes
+            elif cells[lengths] or cells[prizes]:
+                raise self._table.error(number, lengths, f"{short_repr(cells[lengths])} is no length such as 3 or x3")
+
+    def _bare(self) -> list[Entry]:
+        """With no header, only a symbol that stands in several rows shows that each row is one prize."""
+        number, cells = self._body[0]
+        firsts = [row[0] for _, row in self._body]
+        lengths = [length_in(row[1]) if len(row) == 3 else None for _, row in self._body]
+        if (
+            not all(lengths)
+            or len(set(firsts)) == len(firsts)
+            or len(set(zip(firsts, lengths, strict=True))) < len(firsts)
+        ):
+            problem = (
+                f"no header says which length each prize is for, and the first row is {short_repr(', '.join(cells))}"
+            )
+            raise self._table.error(number, None, f"{problem}: {_ADVICE}")
+        self._symbols = 0
+        return list(self._by_rows(1, 2))
+
+    def _read(self, entries: Sequence[Entry]) -> dict[str, dict[int, Fraction]]:
+        table, grid = self._table, self._table.grid(self._header)
+        readers = dict.fromkeys((at for _, _, at in entries), _read_prize)
+        mark = decimal_mark(grid, self._body, readers, {}, table.settings.get("decimal"))
+        pays: dict[str, dict[int, Fraction]] = {}
+        for (number, cells), length, at in entries:
+            if cells[at].lower() in _NO_ENTRY:
+                continue
+            if not (symbol := str(cells[self._symbols])):
+                raise grid.error(number, self._symbols, "this prize has no symbol: fill it in")
+            if length in pays.setdefault(symbol, {}):
+                raise grid.error(number, None, f"{length} of {short_repr(symbol)} has a prize already: keep one")
+            try:
+                pays[symbol][length] = read_cell(_read_prize, cells[at], mark)
+            except OddsError as error:
+                raise grid.error(number, at, error) from None
+        # Zeros before a symbol's first prize only fill the table. One after it says that the longer run pays nothing.
+        firsts = {
+            symbol: min((n for n, prize in prizes.items() if prize), default=None) for symbol, prizes in pays.items()
+        }
+        return {
+            symbol: {length: prize for length, prize in pays[symbol].items() if length >= first}
+            for symbol, first in firsts.items()
+            if first is not None
+        }
+
+    def reading(self) -> str:
+        rows = self._table.grid().extent(self._body[0][0], self._body[-1][0])
+        lengths = sorted({length for prizes in self.pays.values() for length in prizes})
+        return f"{len(self.pays)} symbols, in credits, for runs of {', '.join(map(str, lengths))}, from {rows}."

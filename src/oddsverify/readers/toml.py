@@ -1,0 +1,42 @@
+"""Reading TOML as people paste it, with its numbers kept as text."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from oddsverify.arithmetic.judging import read_claim
+from oddsverify.errors import OddsError, Place, error_at
+
+_BARE = re.compile(r"""(\s*[\w."' -]+=\s*)[“”‘’]?([^"'“”‘’#]+?)[“”‘’]?\s*(#.*)?""")
+
+
+def parsed_toml(path: Path, text: str) -> dict[str, Any]:
+    rows = text.split("\n")
+    for _ in range(1000):
+        try:
+            # A bare number is kept as its text, which holds its precision too.
+            return tomllib.loads("\n".join(rows), parse_float=lambda number: number.replace("_", ""))
+        except tomllib.TOMLDecodeError as error:
+            # Before Python 3.14, tomllib gives the line only in its message.
+            at = re.search(r"line (\d+)", str(error))
+            line = int(at[1]) if at else len(text.rstrip().split("\n"))
+            problem = error_at(Place(path, line=line), f"it is not valid TOML: {str(error).partition(' (at ')[0]}")
+        except (ValueError, RecursionError):
+            raise error_at(
+                path, "a value is too long or too deeply nested for TOML: put a long number in quotes"
+            ) from None
+        pasted = "" if rows[line - 1].startswith("```") else rows[line - 1].replace("\xa0", " ")
+        if pasted != rows[line - 1]:  # What copying from a web page leaves behind.
+            rows[line - 1] = pasted
+            continue
+        # TOML has no bare 96%, 24/25 or ০.৯৬, but what is meant is beyond doubt.
+        if not (bare := _BARE.fullmatch(rows[line - 1])):
+            break
+        try:
+            read_claim(bare[2])
+        except OddsError:
+            break
+        rows[line - 1] = bare[1] + json.dumps(bare[2], ensure_ascii=False)
+    raise problem

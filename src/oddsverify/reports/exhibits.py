@@ -1,0 +1,33 @@
+"""A game's own tables, as text."""
+
+from collections.abc import Iterator
+
+from oddsverify.arithmetic.bounds import Bounds
+from oddsverify.arithmetic.printing import as_json, brief, in_full, percent, significant
+from oddsverify.games.exhibits import Cell, Exhibit
+from oddsverify.reports.rendering import Block, Heading, Table
+from oddsverify.reports.sides import as_odds
+
+
+def _text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    value, form = cell
+    if form != "number":
+        return percent(value) if form == "percent" else as_odds(value)
+    if isinstance(value, Bounds) or 10**6 % value.denominator:
+        return significant(value)
+    return brief(value) if value.denominator == 1 else in_full(value)
+
+
+def exhibit_blocks(exhibit: Exhibit) -> Iterator[Block]:
+    if exhibit.rows:
+        yield Heading(exhibit.title, 3)
+        yield Table(exhibit.headers, [list(map(_text, row)) for row in exhibit.rows])
+        if exhibit.note:
+            yield exhibit.note
+
+
+def exhibit_data(exhibit: Exhibit) -> dict[str, object]:
+    rows = [[cell if isinstance(cell, str) else as_json(cell.value) for cell in row] for row in exhibit.rows]
+    return {"title": exhibit.title, "headers": exhibit.headers, "rows": rows, "note": exhibit.note}

@@ -1,0 +1,185 @@
+import re
+from fractions import Fraction as F
+
+import openpyxl
+import pytest
+
+import oddsverify as ov
+from oddsverify.games import Slot
+
+REELS = "H1,L1,W\nL1,H1,L1\nL2,L2,H1\nL1,W,L2\nL2,,L1\n,,L2"
+PAYS = "Symbol,2,3\nH1,2,20\nL1,,5\nL2,0,1.5"
+LINES = "1,1,1\n0,1,2\n0,0,1"
+STRIPS = [[cell for cell in column if cell] for column in zip(*(row.split(",") for row in REELS.split()), strict=True)]
+PRIZES = {"H1": {2: 2, 3: 20}, "L1": {3: 5}, "L2": {3: "1.5"}}
+RIGHT = Slot(STRIPS, PRIZES, lines=[[1, 1, 1], [0, 1, 2], [0, 0, 1]], wilds=["W"]).spin().multipliers
+NUMBERS = {"H1": "1", "L1": "2", "L2": "3", "W": "0"}
+
+
+def numbered(text, first=1, mark=""):
+    return "\n".join(f"{mark}{at},{row}" for at, row in enumerate(text.split(), start=first))
+
+
+def in_numbers(text):
+    return re.sub("[HL][12]|W", lambda symbol: NUMBERS[symbol[0]], text)
+
+
+@pytest.fixture
+def load(save):
+    def load(reels=REELS, pays=PAYS, lines=LINES, keys='wilds = ["W"]'):
+        for name, text in {"reels": reels, "pays": pays, "lines": lines}.items():
+            save(f"game/{name}.csv", text)
+            keys += f'\n{name} = "{name}.csv"' * (f"{name} =" not in keys)
+        return ov.load(save("game/slot.toml", f"[slot]\n{keys}"))
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {},
+        {"reels": "Reel 1,Reel 2,Reel 3\n" + REELS},
+        {"reels": "R1,R2,R3\n,,\n" + REELS + "\n,,\n"},
+        {"reels": "1,2,3\n" + REELS},
+        {"reels": "left,middle,right\n" + REELS},
+        {"reels": "Lucky, version 2\nBase,Base,Base\nreel_0,reel_1,reel_2\n" + REELS},
+        {"reels": "Base game\n\n" + REELS},
+        {"reels": numbered(REELS)},
+        {"reels": "Stop,A,B,C\n" + numbered(REELS + " ,,", 0)},
+        {"reels": ",0,1,2\n" + numbered(REELS, 0)},
+        {
+            "reels": ("sep=,\n" + REELS)
+            .replace(",", " ; ")
+            .replace("= ; ", "=;")
+            .replace("\n", "\r\n\r\n")
+            .encode("utf-16")
+        },
+        {"reels": "|R1|R2|R3|\n|-|-|-|\n" + "\n".join(f"|{row.replace(',', '|')}|" for row in REELS.split())},
+        {"reels": "Reel 1,Weight,Reel 2,Reel 3\n" + re.sub(r"(?m)^(\w+),", r"\1,1,", REELS).replace("\n,,", "\n,,,")},
+        {"reels": "Reel 1,Reel 2,Reel 3\n" + in_numbers(REELS), "pays": in_numbers(PAYS), "keys": "wilds = [0]"},
+        {
+            "reels": numbered(in_numbers(REELS)),
+            "pays": in_numbers(PAYS),
+            "keys": 'wilds = [0]\nreels = { file = "reels.csv", index = true }',
+        },
+        {"pays": "Pay table\nName,3 of a kind,2 of a kind,Note\nH1,20,2,top\nL1,5,-,\nL2,1.5,,"},
+        {"pays": ";x2;x3\nH1;2;20\nL1;0;5\nL2;0;1,5\nW;0;0"},
+        {"pays": "Figur,Two of a kind,3x\nH1,2,20\nL1,,5\nL2,,1.5"},
+        {"pays": "Symbol,Length,Prize\nH1,3,20\nH1,x2,2\nL1,3,5\nL2,3,1.5"},
+        {"pays": "payout,count,symbol\n20,3,H1\n2,2,H1\n5,3,L1\n1.5,3,L2"},
+        {"pays": "H1,3,20\nH1,2,2\nL1,3,5\nL2,3,1.5"},
+        {"lines": "2,2,2\n1,2,3\n1,1,2"},
+        {"lines": "Paylines\nLine,Reel 1,Reel 2,Reel 3\n" + numbered(LINES)},
+        {"lines": "Line,1,2,3\n" + numbered(LINES)},
+        {"lines": numbered(LINES, mark="Line ")},
+        {"lines": 'Line,Rows\n1,"[1, 1, 1]"\n2,0-1-2\n3,0 0 1'},
+        {
+            "keys": 'wilds = ["W"]\nlines = [[1, 1, 1], [0, 1, 2], [0, 0, 1]]\n'
+            "pays = { H1 = { 2 = 2, 3 = 20 }, L1.3 = 5, L2.3 = 1.5 }"
+        },
+    ],
+)
+def test_however_it_was_laid_out(load, files):
+    slot = load(**files)
+    assert slot.spin().multipliers == RIGHT
+    assert not any("symbol" in finding for finding in slot.findings)
+
+
+@pytest.mark.parametrize(
+    ("files", "choice"),
+    [
+        ({"reels": "1,2,3\n" + in_numbers(REELS), "pays": in_numbers(PAYS), "keys": "wilds = [0]"}, "header = true"),
+        ({"reels": "W,Mid,End\n" + REELS}, "header = true"),
+        ({"reels": "Pos,a,b,c\n" + numbered(REELS, 5)}, "index = true"),
+        ({"lines": "0,1,2\n1,1,1\n0,0,1"}, "header = false"),
+        ({"lines": "0,1,2\n" + LINES}, "header = true"),
+        ({"pays": "ID,Name,2,3\n1,H1,2,20\n2,L1,,5\n3,L2,,1.5"}, 'symbols = "Name"'),
+        ({"pays": "Symbol;2;3\nH1;2;20\nL1;;5\nL2;;1.500"}, 'decimal = "."'),
+    ],
+)
+def test_what_is_unclear_is_refused_with_the_key_that_settles_it(load, files, choice):
+    with pytest.raises(ov.OddsError) as caught:
+        load(**files)
+    line = re.search(rf"\w+ = {{[^}}]*{choice} }}", str(caught.value))[0]
+    assert load(**files | {"keys": files.get("keys", 'wilds = ["W"]') + f"\n{line}"}).spin().multipliers == RIGHT
+
+
+def test_rows_count_from_1_only_where_that_is_certain(load):
+    with pytest.raises(ov.OddsError, match="first_row = 0.*first_row = 1"):
+        load(lines="1,1,1\n1,2,1")
+    slot = load(lines="1,1,1\n1,2,1", keys='lines = { file = "lines.csv", first_row = 1 }')
+    assert slot.variance == Slot(STRIPS, PRIZES, lines=[[0, 0, 0], [0, 1, 0]]).variance
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"reels": REELS.replace("L2,L2", "L2,")}, "cell B3.*gap inside"),
+        ({"reels": REELS.replace("\n", "\n,,\n", 1)}, "cell A2.*gap inside"),
+        ({"reels": "H1,,\n" + REELS}, "cell B1.*gap inside"),
+        ({"reels": "Reel 1,Reel 2,Reel 3\n5,4,6\n" + REELS}, "row 2.*no stop"),
+        ({"reels": "H1,L1,W\nL1,H1,L1\nL2,L2,H1\n3,3,3"}, "row 4.*no stop"),
+        ({"reels": "Reel 1,H1,L1,L2,L1\nReel 2,L1,H1,L2,W\nReel 3,W,L1,H1,L2"}, "along the rows"),
+        ({"reels": "Reel 1,Reel 2,Notes\nH1,L1,new\nL1,H1,"}, "no reel"),
+        ({"reels": "H1,L1,,H1\nL1,H1,,L2"}, "column is empty"),
+        ({"reels": "Reel 1,Reel 2,Reel 1\n" + REELS}, "two columns are headed"),
+        ({"reels": ""}, "empty"),
+        ({"pays": "H1,2,20\nL1,1,5"}, "no header says which length"),
+        ({"pays": "H1,2,3\nL1,1,5"}, "no header says which length"),
+        ({"pays": PAYS + "\nH1,3,30"}, "row 5.*has a prize already"),
+        ({"pays": PAYS + "\n,3,30"}, "no symbol"),
+        ({"pays": PAYS.replace("20", "lots")}, "cell C2.*not a number"),
+        ({"pays": PAYS.replace(",3\n", ",3 or 4\n")}, "no length"),
+        ({"lines": "0,1,3\n1,1,1"}, "row 1.*off the screen"),
+        ({"lines": "1,1,1\n0,1"}, "row 2.*each of the 3 reels"),
+        ({"keys": "wild = []"}, "did you mean 'wilds'"),
+        ({"keys": 'reels = { file = "reels.csv", headers = true }'}, "did you mean 'header'"),
+        ({"keys": 'reels = { file = "reels.csv", header = "no" }'}, "true or false"),
+        ({"keys": 'reels = "absent.csv"'}, "no such file"),
+        ({"keys": 'pays = "model.py"'}, "no such file"),
+        ({"keys": "triggers.W.2 = { free = 1 }"}, "unknown feature"),
+    ],
+)
+def test_bad_files(load, files, cause):
+    with pytest.raises(ov.OddsError, match=f"(?s)slot.toml: .*{cause}"):
+        load(**files)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("format = 2\n[slot]", "upgrade"),
+        ("[claims]", "audit it"),
+        ("[slot]\nrows = 3", "has no pays"),
+        ("rows = 3\n[slot]", "go under"),
+    ],
+)
+def test_files_that_are_no_slot(save, text, cause):
+    with pytest.raises(ov.OddsError, match=cause):
+        ov.load(save("slot.toml", text))
+
+
+def test_a_slip_in_a_strip_is_a_finding(load):
+    assert (
+        "'h1' is on a strip, but pays nothing and has no role: did you mean 'H1'" in load("h1" + REELS[2:]).findings[0]
+    )
+
+
+def test_worksheets_and_a_bonus_table(save):
+    book = openpyxl.Workbook()
+    tables = {"Reels": "Reel 1,Reel 2,Reel 3\n" + in_numbers(REELS), "Pays": in_numbers(PAYS), "Lines": LINES}
+    for name, text in (tables | {"Pick": "Weight,Payout\n3,1\n1,5"}).items():
+        sheet = book.create_sheet(name)
+        sheet.append([f"The {name}"])
+        for row in text.split("\n"):
+            sheet.append([None, *(float(cell) if cell[:1].isdigit() else cell or None for cell in row.split(","))])
+    book.save("math.xlsx")
+    keys = "".join(f'{name.lower()} = "math.xlsx#{name}"\n' for name in tables) + "wilds = [0]\n"
+    slot = ov.load(
+        save("slot.toml", f'[slot]\n{keys}features.pick = "math.xlsx#Pick"\nbuys.b = {{ cost = 3, plays.pick = 1 }}')
+    )
+    assert (slot.spin().multipliers, slot.figure("buys.b.rtp")) == (RIGHT, F(2, 3))
+    assert list(slot.provenance.inputs) == ["slot.toml", "math.xlsx"]
+    with pytest.raises(ov.OddsError, match='reels = "math.xlsx#Reels"'):
+        ov.load(save("slot.toml", "[slot]\n" + keys.replace("#Reels", "")))
