@@ -1,3 +1,4 @@
+import json
 from fractions import Fraction as F
 
 import openpyxl
@@ -52,6 +53,9 @@ def test_a_net_win_is_net_of_the_cost(save):
             "'stake': 'Einsatz', 'payout': 'Gewinn'",
             {"columns": {"stake": "A", "payout": "B"}},
         ),
+        ("Stake,Win,Multiplier\n3,1,2\n1,0,0", "'multiplier': 'Multiplier'", {"columns": {"multiplier": "C"}}),
+        ("Stake,Payout (cents)\n3,6\n1,0", "different units", {"columns": {"payout": "B"}}),
+        ("Slot,stake,payout\nflip,3,6\ndice,1,2\nflip,1,0", "'Slot': 'flip'", {"where": {"Slot": "flip"}}),
         ("3,6\n1,0", "'stake': 'A', 'payout': 'B'", {"columns": {"stake": "A", "payout": "B"}}),
     ],
 )
@@ -65,6 +69,9 @@ def test_an_ambiguity_names_what_settles_it(save, text, cause, options):
 @pytest.mark.parametrize(
     ("game", "text", "options", "cause"),
     [
+        (FLIP, "Stake,Multiplier,Status\n1,2,won\n1,2,lost", {}, "row 3.*was lost"),
+        (FLIP, "Einsatz,Multiplier\n" + "1,2\n100,0\n" * 9, {}, "'stake': 'Einsatz'"),
+        (FLIP, "Stake,Odds\n1,2", {}, "'payout': 'HEADING'"),
         (FLIP, "stake,net\n1,-2", {}, "loses more than the 1"),
         (FLIP, "game,stake,payout\nflip,1,0", {"where": {"game": "flop"}}, "did you mean 'flip'"),
         (FLIP, "stake,net\n1,1", {"columns": {"net": "net", "payout": "stake"}}, "name only one"),
@@ -74,6 +81,21 @@ def test_an_ambiguity_names_what_settles_it(save, text, cause, options):
 def test_bad_logs(save, game, text, options, cause):
     with pytest.raises(ov.OddsError, match=cause):
         ov.check_log(game, save("log.csv", text), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        ("Stake,Payout,Status\n3,6,won\n5,0,Pending\n1,0,lost", "1 round(s) are void or unsettled"),
+        ("Stake,Payout,Profit\n3,6,0.5\n1,0,-1", "1 round(s) have a 'Profit' that is not"),
+        ("Stake,Payout,Count\n3,6,90\n1,0,1", "'Count' was not used"),
+        ("Id,Stake,Payout,Profit\n1,3,6,3.00\n2,1,0,-1\nAverage,2,3,1", None),
+    ],
+)
+def test_what_other_columns_say(save, text, finding):
+    log = ov.check_log(FLIP, save("log.csv", text))
+    assert measured(log) == (True, 2, F(3, 2))
+    assert [finding in one for one in json.loads(log.render("json"))["findings"]] == ([True] if finding else [])
 
 
 def test_where_picks_in_whichever_file_has_the_heading(save, command):
@@ -93,5 +115,10 @@ def test_the_report_says_how_the_log_was_read():
     book.active.row_dimensions[2].hidden = True
     book.save("log.xlsx")
     report = str(ov.check_log(FLIP, "log.xlsx", missing_is_loss=True))
-    for sentence in ("2, from rows 2 to 3", "so 1 in every round", "1 hidden row(s)", "1 round(s) with no result"):
+    for sentence in (
+        "2, from rows 2 to 3",
+        "so 1 in every round",
+        "1 round(s) are in hidden rows",
+        "1 round(s) with no result",
+    ):
         assert sentence in report

@@ -59,7 +59,7 @@ class Library:
             game = read_slot(path / "slot.toml")
         elif path.is_dir() or is_index(path):
             game = read_lookup_tables(path / "index.json" if path.is_dir() else path)
-        elif options.keys() <= {"cost"} and (lone := read_lone_table(path, options.get("cost"))):
+        elif lone := read_lone_table(path, options):
             return lone
         else:
             return read_prize_table(path, **options)

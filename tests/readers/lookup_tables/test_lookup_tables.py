@@ -215,6 +215,15 @@ def test_a_lone_table(save, name, text, options, rtp):
     assert ov.load(save(name, text), **options).figure("rtp") == rtp
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [("id,payout,weight\n1,0,3\n2,380,1", {}, "the order must be"), ("1,3,0\n2,1,380", {"total": 9}, "takes no total")],
+)
+def test_a_lone_table_is_never_read_as_a_prize_table(save, text, options, cause):
+    with pytest.raises(ov.OddsError, match=cause):
+        ov.load(save("lookUpTable_base.csv", text), **options)
+
+
 def test_three_columns_of_numbers_are_not_taken_for_a_lookup_table(save):
     with pytest.raises(ov.OddsError, match="no header"):
         ov.load(save("prizes.csv", "1,70,0\n2,26,2\n3,4,7"))

@@ -31,7 +31,7 @@ def answer(game):
         ("round_probability|winChance|Probability of winning|P|hitRate|DROP_RATE|Prob.", "0.8 0.2"),
         (
             "spin_weight|hitCount|# of Prizes|No. of combinations|Total Winning Tickets|Weight (96% RTP)|WEIGHTS"
-            "|Hits per 1,000|Chance (per mille)|numWays",
+            "|Hits per 1,000|Chance (per mille)|numWays|Hits per 1,000 spins|Probability x 1000",
             "800 200",
         ),
     ],
@@ -48,6 +48,7 @@ def test_a_heading_is_read_by_its_words_and_its_unit_wins(load, titles, cells):
         ("payoutMultiplier|win_multiplier|Pays (for 1)|Pays for 1|Payout x bet|Cash prize|Payout 96%|Win (×)", "0 4.5"),
         ("Pays (to 1)|pays_to_1|Pays X:1|Payout (x to one)|Net win|netPayout|Profit|Net|Win (excl. stake)", "-1 3.5"),
         ("Net win|Pays to 1", "(1) +3.5"),
+        ("Win (stake not included)|Pays (on top of stake)|Payout (ex stake)|Profit/Loss", "lose 3.5"),
     ],
 )
 def test_headings_of_payouts(load, titles, cells):
@@ -138,6 +139,9 @@ def test_games_are_never_pooled(load, title, first, second, merged):
     [
         ("Name,Weight,Payout\nA,1,0\nA,1,2\nB,3,0\nB,1,2", "'Name' tells"),
         ("Felder,Chance,Payout\n1,0.75,0\n1,0.25,3\n2,0.5,1\n2,0.5,0.8", "'Felder' tells"),
+        ("Weight,Payout\n7,0\n3,3\n\n8,0\n2,4", "sections"),
+        ("Prize,Weight,Payout\nnone,7,0\nwin,3,3\nnone,8,0\nwin,2,4", "sections"),
+        ("Payout,Weight\nLow risk,\n0.5,9\n5,1\nHigh risk,\n0.2,8\n3,2", "sections"),
         ("Hand,Hits,Pays\npair,3,1\nHand,Hits,Pays\npair,4,1", "sections 1 .*, 2 "),
         ("Hand,Hits,Pays\nBase game\npair,3,1\nFree spins\nrun,4,1", "sections"),
         ("Hand,Hits,Pays\nnone,3,0\npair,3,1\nTotal,6,\nnone,1,0\npair,1,1\nTotal,2,", "sections"),
@@ -155,6 +159,9 @@ def test_nor_are_games_under_other_names(load, text, cause):
         "Category,Weight,Payout\nloss,14,0\nsmall,3,1\nsmall,2,2\nbig,1,11",
         "Colour,Weight,Payout\nred,7,0\nred,3,1\nblack,7,0\nblack,3,5",
         "Mode,Weight,Payout\nnothing,14,0\nfree spins,6,3",
+        "Feature,Weight,Payout\nbase,7,0\nbase,3,1\nfree,7,0\nfree,3,5",
+        "Prize,Weight,Payout\nnone,7,0\nwin,3,3\nnone,7,0\nwin,3,3",
+        "Prize,Weight,Payout\nnone,14,0\na,3,1\nb,3,5\nAny prize,6,3",
         "Game,Weight,Payout\nOtter,14,0\nOtter,6,3",
         "Prize,Weight,Payout\na,3,1\nb,2,2\nSubtotal,5,\nc,1,11\nnone,14,0",
         "Prize,Weight,Payout\na,3,1\nb,2,2\nSmall subtotal,5,\nc,1,11\nx,14,0\nTotal,20,\nRTP,90%,0.9\nPrice,1,1",
@@ -185,6 +192,57 @@ def test_bad_picks(load, where, cause):
 
 def test_a_number_picks_however_it_is_written(load):
     assert load("Ticket price,Tickets,Prize\n$1.00,1,3\n$2.00,1,1", where={"Ticket price": 2}).figure("rtp") == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Outcome,Pays,Hits\nWin,1 to 1,4\nPush,0,1\nLose,lose,5",
+        "Outcome,Pays,Hits\nA,2 to 1,1\nB,1,3\nLose,lose,6",
+        "Outcome,Pays,Hits\nnumber,8/1,1\nLose,lose,9",
+        "Hand,Pays,Hits,Return\nbig,2,3,0.6\nLoser,Lose,7,-0.7",
+        ",Net,\nPrize,Win,Hits\nbig,2,3\nnone,lose,7",
+        "All pays are to 1\nPrize,Pays,Hits\nbig,2,3\nnone,lose,7",
+        "Prize,Pays,Hits\nbig,2,3\nnone,lose,7\nPays are quoted to one.",
+        "All pays are *to 1*.\n\n|Prize|Pays|Hits|\n|-|-|-|\n|big|2|3|\n|none|lose|7|",
+    ],
+)
+def test_payouts_that_may_be_net_must_be_named(load, text):
+    with pytest.raises(ov.OddsError, match="may hold net wins.*'net'"):
+        load(text)
+    assert load(text, columns={"net": "B"}).figure("rtp") == F(9, 10)
+    assert "may hold net wins" in load(text, columns={"payout": "B"}).findings[-1]
+
+
+def test_a_return_column_that_is_net_of_gross_payouts_is_no_obstacle(load):
+    assert load("Top prize 2 to 1\nHand,Pays,Hits,Return\nbig,3,3,60%\nLoser,0,7,-70%").figure("rtp") == F(9, 10)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (",1 in,\nPrize,Frequency,Pays\na,4,2\nb,25,10", {}, "'one-in': 'Frequency'"),
+        ("Prize,Odds,Payout\nA,1 in 10,2\nB,1 in 40,10\nTreffer,1 in 8,3.6", {"total": 1}, "adds up the winning"),
+        ("Item,Count,Value,Rate\nCoin,5,0,70%\nGem,2,2.5,26%\nSword,1,3,4%", {}, "'Count' and 'Rate'"),
+        ("Item,Weight (kg),Value\nCoin,5,0\nGem,2,2.5", {}, "no column is known"),
+        ("Hits (per 1000),Payout\n0.25,2", {"total": 1}, "out of 1,000"),
+        ("Prize,Weight,Payout,Note\nnothing,9999,0\nbig,1,9,000", {}, "cut a cell in two"),
+        ('{"all": [{"weight": 7, "payout": 0}], "top": {"weight": 3, "payout": 3}}', {}, "'top' is a prize"),
+        ("|Prize|Hits|Pays|\n|-|-|-|\n|a|7|0|\n\n|b|3|3|\n|-|-|-|", {}, "cut off"),
+        ("Hand,Combinations,Return\na,3,0.9\nb,7,0", {}, "'payout': 'HEADING'"),
+    ],
+)
+def test_other_tables_that_would_be_misread(load, text, options, cause):
+    with pytest.raises(ov.OddsError, match=cause):
+        load(text, **options)
+
+
+def test_chances_per_thousand_and_rounded_fractions(load):
+    assert load("Probability (‰),Payout\n0.25,2", total=1).figure("rtp") == F(1, 2000)
+    assert load("Chance (‰),Payout\n250,2", total=1, rounded=True).figure("rtp") == ov.Bounds("0.499", "0.501")
+    assert holds(load("Chance,Payout\n1/6.4,3", total=1, rounded=True).figure("rtp"), 3 / F("6.36"))
+    floats = f"Chance,Payout\n{1 / 6},3\n{1 / 6},2\n{2 / 3},0"
+    assert holds(load(floats, rounded=True).figure("rtp"), F(5, 6))
 
 
 def test_net_wins(load):

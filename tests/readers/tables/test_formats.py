@@ -2,7 +2,9 @@
 
 import json
 import tracemalloc
+import zipfile
 from fractions import Fraction as F
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -81,6 +83,16 @@ def test_hidden_rows_and_columns_are_findings_and_shown_zeros_count_as_places():
         "the column 'Payout' is hidden, but was used",
     )
     assert game.figure("hit_rate") == ov.Bounds("0.49995", "0.50005")
+
+
+def test_a_footnote_mark_is_no_digit():
+    marked = b'<r><t>7</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>1</t></r>'
+    plain = zipfile.ZipFile(Path(__file__).parents[1] / "awkward" / "format-to-1.xlsx")
+    with plain, zipfile.ZipFile("book.xlsx", "w") as book:
+        for name in plain.namelist():
+            book.writestr(name, plain.read(name).replace(b"<t>lose</t>", marked))
+    with pytest.raises(ov.OddsError, match="cell C2.*not a number"):
+        ov.load("book.xlsx")
 
 
 PAGE = "| Hand | Ways | Pays |\n|---|--:|:-:|\n| none | 7 | 0 |\n| pair | 3 | 3 |\n"

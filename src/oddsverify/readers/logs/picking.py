@@ -16,6 +16,8 @@ from oddsverify.readers.tables.selecting import (
 from oddsverify.readers.tables.sources import Row
 
 _MOST_GAMES = 50
+_TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
+_TOTALS_START = frozenset("tTgGsSaAmM")
 
 
 @lru_cache(maxsize=4096)
@@ -31,11 +33,15 @@ class Picker:
         named = where_columns(grid, where)
         self._wanted = {at: value for at, value in named.items() if value != ANY}
         self.settled = set(named)
-        self._games = [at for at, title in enumerate(grid.titles) if names_a_game(title) and at not in {*used, *named}]
+        self._games = [
+            at
+            for at, title in enumerate(grid.titles)
+            if names_a_game(title, "slot title product machine") and at not in {*used, *named}
+        ]
 
     def _is_round(self, cells: list[str]) -> bool:
         first = cells[0]
-        is_total = first[:1] in ("t", "T", "g", "G") and words(first) in ("total", "totals", "grand total")
+        is_total = first[:1] in _TOTALS_START and words(first) in _TOTALS
         return cells != self._grid.titles and not (is_total and first not in self._bets)
 
     def rows(self) -> Iterator[Row]:

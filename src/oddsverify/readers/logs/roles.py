@@ -13,7 +13,7 @@ _NAMES = {
     "stake": (
         "stake stakes",
         "wager wagered betamount stakeamount betsize",
-        "staked wageramount amountbet amountwagered amountstaked betvalue stakesize",
+        "staked wageramount amountbet amountwagered amountstaked betvalue stakesize coinin buyin",
         "bet",
         "amount",
     ),
@@ -26,6 +26,7 @@ _NAMES = {
     "multiplier": ("payoutmultiplier winmultiplier payoutmult winmult", "multiplier multipliers mult multi"),
     "bet": ("bet", "ticket mode bettype betname"),
 }
+_NO_MONEY = r"(?i)%|percent|odds|target|chance|balance"
 # A tier for each name, so that a log with both a player and an account has no rival columns.
 _WALLET = ("wallet", "walletid", "playerid", "player", "accountid", "account", "userid", "user", "username")
 
@@ -46,7 +47,9 @@ def _ranks(heading: Heading, names: Mapping[str, Sequence[str]]) -> dict[str, in
 
 def _likeliest(needs: Sequence[Need], titles: Sequence[str], free: Mapping[int, list[str]]) -> dict[str, int]:
     """Results are likeliest where there are losses, and stakes where there are the fewest different values."""
-    left, picked = dict(free), {}
+    left, picked = {at: cells for at, cells in free.items() if not re.search(_NO_MONEY, titles[at])}, {}
+    if len(left) < len(needs):
+        return {}
     if any("payout" in need.roles for need in needs):
         losses = {at: sum(bool(re.fullmatch(r"\W*0[.,0]*x?|[-−].*", cell)) for cell in free[at]) for at in free}
         at = max(left, key=lambda at: (losses[at], at))

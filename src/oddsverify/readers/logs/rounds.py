@@ -1,20 +1,23 @@
 """Reading a log's rows as rounds."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from oddsverify.arithmetic.printing import in_full
-from oddsverify.arithmetic.reading import amount, exact, positive
+from oddsverify.arithmetic.reading import amount, exact, positive, printed
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.options import spelt
+from oddsverify.readers.logs.others import LOST, VOID, check_others, status_columns
 from oddsverify.readers.logs.picking import Picker
 from oddsverify.readers.logs.roles import RESULTS, log_scheme
-from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, read_cell, signed
+from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, mark_of, read_cell, signed
 from oddsverify.readers.tables.columns import Columns, only_column
 from oddsverify.readers.tables.headers import open_grid
 from oddsverify.readers.tables.selecting import conditions, read_where
@@ -63,6 +66,23 @@ def _digits(text: str) -> int:
     return 0 if len(text) < 15 else sum(map(str.isdigit, bare(text).lstrip("-0.,")))
 
 
+class _OddRounds:
+    """How many rounds are odd in each way, and the first of them."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._firsts: dict[str, int] = {}
+
+    def note(self, way: str, row: int) -> None:
+        self._counts[way] += 1
+        self._firsts.setdefault(way, row)
+
+    def findings(self) -> list[str]:
+        return [
+            f"{count:,} round(s) {way}, the first in row {self._firsts[way]}" for way, count in self._counts.items()
+        ]
+
+
 class Log:
     """A log's `rounds()`. Once they are read, it has a `reading` and `findings`."""
 
@@ -87,7 +107,11 @@ class Log:
         self._only_name: str | None = None
         self._costs: dict[str, Fraction] = {}
         self.reading: list[str] = []
-        self.findings: list[str] = []
+        top, is_named = list(islice(self._picker.rows(), 200)), self._result in columns.chosen
+        self.findings = list(check_others(grid, top, found, at, is_named))
+        self._statuses = status_columns(grid, at.values())
+        has_both = self._result == "payout" and "net" in found and not any(map(has_raises, wagers.values()))
+        self._net = found["net"][0] if has_both else None
 
     def _read_result(self, text: str, decimal: str) -> Fraction:
         def advice(role: str) -> str:
@@ -95,7 +119,8 @@ class Log:
 
         if self._result != "multiplier" and (text[-1:] in ("x", "X", "×", "%") or text[:1] in ("x", "X", "×")):
             problem = f"{short_repr(text)} is a multiplier, but a log's payouts are money"
-            raise OddsError(f"{problem}: {advice('multiplier')}", option="columns")
+            is_net = self._result == "net"
+            raise OddsError(f"{problem}: {'name another column' if is_net else advice('multiplier')}", option="columns")
         value = exact(signed(text), decimal=decimal)
         if value < 0 and self._result == "payout":
             problem = f"{short_repr(text)} is negative, but a payout is gross, so a loss is 0"
@@ -138,15 +163,31 @@ class Log:
             raise OddsError(f"{problem}: {advice}", option="missing_is_loss")
         return True
 
+    def _net_agrees(self, mark: str, net: str, stake: str, payout: str, bet: str) -> bool:
+        """With the player's net win or the house's, to within the last digit. A cell that is no number says nothing."""
+        try:
+            stated = printed(signed(bare(net)), mark_of(net, mark))
+            staked, paid = (exact(bare(cell), decimal=mark_of(cell, mark)) for cell in (stake, payout))
+        except OddsError:
+            return True
+        return (
+            abs(abs(paid - staked * self._wagers[bet].cost) - abs(stated.value)) <= (stated.step or 0) + paid / 10**12
+        )
+
     def rounds(self) -> Iterator[Round]:
         grid, at, only_bet = self._grid, self._at, next(iter(self._wagers))
         mark = decimal_mark(grid, self._picker.rows(), self._readers, {}, self._options.decimal)
         read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(self._readers[column], cell, mark))
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
+        agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), _OddRounds()
         wallet_column = grid.titles[at["wallet"]] if "wallet" in at else None
         hidden_rows, stake, nothing = grid.source.hidden().rows, Fraction(1), Fraction(0)
-        count = first = number = missing = hidden = first_hidden = 0
+        count = first = number = 0
         for number, cells in self._picker.rows():
+            statuses = [cells[column].lower() for column in self._statuses]
+            if statuses and not VOID.isdisjoint(statuses):
+                odd.note("are void or unsettled, and were left out", number)
+                continue
             try:
                 if "stake" in at:
                     stake = read(column := at["stake"], cells[at["stake"]])
@@ -154,17 +195,21 @@ class Log:
                 result = cells[column := at[self._result]]
                 is_lost = is_missing(result)
                 payout = nothing if is_lost else self._gross(read(column, result), stake, bet)
+                if statuses and not LOST.isdisjoint(statuses) and payout > stake * self._wagers[bet].cost:
+                    raise OddsError("the round was lost, so this is not what it paid: it may be what it would have")
             except OddsError as error:
                 raise grid.error(number, column, error) from None
-            count, first, missing = count + 1, first or number, missing + is_lost
+            count, first = count + 1, first or number
+            if is_lost:
+                odd.note("with no result were counted as lost", number)
             if number in hidden_rows:
-                hidden, first_hidden = hidden + 1, first_hidden or number
+                odd.note("are in hidden rows, and were counted", number)
+            if self._net is not None and not agrees(cells[self._net], cells[at["stake"]], result, bet):
+                odd.note(f"have a {grid.title(self._net)} that is not the payout less the stake", number)
             wallet = cells[at["wallet"]] if wallet_column is not None else None
             yield Round(number, bet, stake, payout, _digits(result), wallet, wallet_column)
         self.reading = list(self._how_read(count, first, number))
-        self.findings = list(grid.hidden_findings(hidden, first_hidden, self._readers))
-        if missing:
-            self.findings.append(f"{missing:,} round(s) with no result were counted as lost")
+        self.findings += [*odd.findings(), *grid.hidden_findings(0, 0, self._readers)]
 
     def _how_read(self, count: int, first: int, last: int) -> Iterator[str]:
         grid, at = self._grid, self._at

@@ -1,14 +1,16 @@
 """A lookup table that comes without its index."""
 
 import re
+from collections.abc import Mapping
 from contextlib import closing
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from oddsverify.arithmetic.printing import in_full, percent
-from oddsverify.arithmetic.reading import Number, positive
-from oddsverify.errors import OddsError
+from oddsverify.arithmetic.reading import positive
+from oddsverify.errors import OddsError, error_at
 from oddsverify.games.game import Assembled, Game, Provenance
 from oddsverify.options import spelt
 from oddsverify.readers.files import digest, lines
@@ -32,18 +34,24 @@ def _bears_the_marks(table: ModeTotals, rtp: Fraction) -> bool:
     return bool(counts_up) and not any(payout % 10 for payout in table.weights) and Fraction(1, 2) <= rtp <= 1
 
 
-def read_lone_table(path: Path, cost: Number | None) -> Game | None:
+def read_lone_table(path: Path, options: Mapping[str, Any]) -> Game | None:
     """None if the file is not known for a lookup table, either by its name or by all the marks of one."""
     top = _first_lines(path)
     is_named = bool(re.match(r"look[ _-]?up[ _-]?table", path.name, re.IGNORECASE))
     has_header = is_named and bool(top) and bool(_HEADER.fullmatch(top[0]))
-    if not top[has_header:] or not _ROW.fullmatch(top[has_header]):
+    is_certain = is_named and bool(top) and not re.search("[A-DF-Za-df-z]", top[0]) and "columns" not in options
+    if others := sorted(options.keys() - {"cost"}):
+        if is_certain:
+            raise error_at(path, f"it is a lookup table, so it takes no {' or '.join(map(spelt, others))}")
         return None
+    if not is_certain and not (top[has_header:] and _ROW.fullmatch(top[has_header])):
+        return None
+    cost = options.get("cost")
     price = positive(1 if cost is None else cost, "the cost")
     try:
         table, findings = read_table(path, keep_payouts=False)
     except OddsError:
-        if is_named and not has_header:
+        if is_certain or (has_header and path.name.startswith("lookUpTable")):
             raise
         return None
     bet = table.bet(price)

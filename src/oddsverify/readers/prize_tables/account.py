@@ -30,7 +30,8 @@ def how_read(table: PrizeRows, cycle: Fraction) -> Iterator[str]:
     rows = grid.extent(table.prizes[0].line.row, table.prizes[-1].line.row)
     yield f"Rows: {len(table.prizes):,} prize(s), from {rows}{conditions(options.where)}."
     if table.chances:
-        unit = _CHANCES[table.chances.unit] + (", rounded as printed" if options.rounded else "")
+        unit = _CHANCES[table.chances.unit] if table.chances.per == 1 else f"chances per {table.chances.per:,}"
+        unit += ", rounded as printed" * options.rounded
     else:
         unit = f"weights out of {brief(cycle)}"
     rest = "; all the rest loses" if options.total and table.listed() < cycle and not options.overlapping else ""
@@ -60,7 +61,11 @@ def _of_headings(table: PrizeRows) -> Iterator[str]:
     if "profit" in payout.nouns and table.payouts.unit == "gross":
         advice = f"for net wins, give {spelt('columns', {'net': grid.key(layout.payout)})}"
         yield f"the column {grid.title(layout.payout)} was read as gross payouts, as was asked: {advice}"
-    if table.payouts.unit == "percent":
+    if payout.name == "odds" and table.payouts.unit == "gross" and layout.payout not in layout.named:
+        if any(re.fullmatch(r"[\d.,]+", prize.line.cells[layout.payout]) for prize in table.prizes if prize.payout):
+            advice = f"if they leave out the stake, give {spelt('columns', {'net': grid.key(layout.payout)})}"
+            yield f"the bare numbers under {grid.title(layout.payout)} were read as gross payouts: {advice}"
+    elif table.payouts.unit == "percent":
         yield f"the column {grid.title(layout.payout)} was read as payouts in percent, not as parts of the return"
     elif options.cost is None and table.payouts.unit == "gross" and any(map(_SCALES.fullmatch, payout.aside)):
         advice = f"give the cost of a round in the same unit, with {spelt('cost')}"
@@ -78,7 +83,7 @@ def _of_costs(table: PrizeRows) -> Iterator[str]:
         head = read_heading(key).head
         if head in _PRICES and options.cost is None and value != "1":
             yield f"the key {short_repr(key)} was not used: {advice}"
-        elif head in ("total", "cycle") and options.total is None:
+        elif {"total", "cycle"} & {*read_heading(key).nouns} and options.total is None:
             yield f"the key {short_repr(key)} was not used: if it is the size of the cycle, give {spelt('total')}"
 
 

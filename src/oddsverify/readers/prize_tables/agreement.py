@@ -13,7 +13,7 @@ from oddsverify.options import spelt
 from oddsverify.readers.prize_tables.layout import chance_unit
 from oddsverify.readers.prize_tables.meanings import Chances, is_chance, span
 from oddsverify.readers.prize_tables.parting import Entry
-from oddsverify.readers.prize_tables.roles import ranks
+from oddsverify.readers.prize_tables.roles import is_derived, ranks
 from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.prize_tables.sums import total_option
 from oddsverify.readers.tables.cells import read_cell
@@ -47,10 +47,10 @@ def _numbers(table: PrizeRows, at: int) -> list[tuple[Entry, Fraction]]:
 
 
 def _stated(table: PrizeRows, at: int, unit: str) -> list[_Stated]:
-    found = []
+    found, chances = [], Chances(unit, (unit == "plain" and read_heading(table.grid.titles[at]).per) or 1)
     for prize in table.prizes:
         with suppress(OddsError):
-            if (number := Chances(unit).written(prize.line.cells[at], table.decimal)).digits:
+            if (number := chances.written(prize.line.cells[at], table.decimal)).digits:
                 found.append(_Stated(prize, number))
     return found
 
@@ -119,13 +119,28 @@ def _holds_chances(table: PrizeRows, at: int, roles: set[str], values: list[Frac
     return "weight" in roles and (has_unit or all(value < 1 for value in values))
 
 
+def _unheaded_chances(table: PrizeRows, at: int, cycle: Fraction) -> Iterator[str]:
+    """Percentages under a heading that we don't know. Beside a Count, which may be of items, they may be the odds."""
+    grid, heading = table.grid, read_heading(table.grid.titles[at])
+    if is_derived(heading) or "of" in heading.nouns or not all(is_chance(one.line.cells[at]) for one in table.prizes):
+        return
+    if read_heading(grid.titles[table.layout.share]).head in ("count", "quantity", "qty"):
+        yield from _check_chances(table, at, cycle)
+    elif _is_most(len(_disagreeing(table, _stated(table, at, "plain"), cycle)), len(table.prizes)):
+        advice = f"if it holds the chances, give {spelt('columns', {'probability': grid.key(at)})}"
+        yield f"the column {grid.title(at)} was not used: {advice}"
+
+
 def other_columns(table: PrizeRows) -> Iterator[str]:
     """Findings about the likely columns that went unused. Raises if one gives other odds than the one that was used."""
     grid, layout = table.grid, table.layout
     cycle = Fraction(1) if table.chances else table.options.total or table.listed() or Fraction(1)
     for at, title in enumerate(grid.titles):
         roles = ranks(read_heading(title)).keys() - {"label"}
-        if at in (layout.share, layout.payout) or not (roles or at in layout.named) or layout.named.get(at) == "label":
+        if at in (layout.share, layout.payout) or layout.named.get(at) == "label":
+            continue
+        if not roles and at not in layout.named:
+            yield from _unheaded_chances(table, at, cycle)
             continue
         numbers = _numbers(table, at)
         repeats_payouts = any(

@@ -55,7 +55,8 @@ class Layout:
         """How the shares are read, given their `cells`; None if they are weights."""
         title = self._grid.titles[self.share]
         if self.share_role != "weight":
-            return Chances(chance_unit(title, self.share_role))
+            unit = chance_unit(title, self.share_role)
+            return Chances(unit, (unit == "plain" and read_heading(title).per) or 1)
         if chance_unit(title) == "percent":
             return Chances("percent")
         return Chances("plain") if any(map(is_chance, cells)) else None

@@ -14,6 +14,7 @@ TOTAL_WORD = r"(grand |sub ?)?(totals?|totale|totaal|sum|summe|suma|gesamt|cycle
 _OF_WHAT = r"( (weights?|hits|combinations|outcomes|wins|winners|prizes|tickets|cycle))?( \(.*)?"
 _TOTAL = re.compile(TOTAL_WORD + _OF_WHAT)
 _SUBTOTAL = re.compile(r"(.* )?(sub ?totals?|zwischensumme|sous total)( .*)?")
+_ANY_PRIZE = re.compile(r"(any|all) (prizes?|wins?|winners?)( overall)?|overall( odds)?")
 _SUMMARY = re.compile(r"(total )?(rtp|return( to player)?|house edge|hit (rate|frequency)|average|mean)( \(.*)?")
 _STATISTIC = re.compile(
     r"\b(share|rate|ratio|frequency|odds|chance|probability|rtp|return|payback|payout|hold|edge|average|avg|mean|median"
@@ -25,7 +26,7 @@ _STATISTIC = re.compile(
 class Line(NamedTuple):
     """A row of some `kind`: "entry", "total", "subtotal", "sum" (with no label), "summary", "note" or "header".
 
-    A `section` is a run of entries, counted from 1, with what stands between it and the next.
+    A `section` is a run of entries, counted from 1, with what stands between it and the next. An empty row ends one.
     """
 
     row: int
@@ -69,10 +70,28 @@ def _kind(cells: list[str], grid: Grid, layout: Layout) -> str:
     return "entry" if layout.label_of(cells) or cells[layout.payout] else "sum"
 
 
+def _period(entries: Sequence[list[str]], layout: Layout) -> int | None:
+    """After how many entries the labels come round again with other numbers, as in two tables run together."""
+    labels = list(map(layout.label_of, entries))
+    period = len(set(labels))
+    if not 1 < period < len(labels) or labels != labels[:period] * (len(labels) // period):
+        return None
+    numbers = [(cells[layout.share], cells[layout.payout]) for cells in entries]
+    return period if numbers[period:] != numbers[:-period] else None
+
+
 def lines_of(grid: Grid, rows: Sequence[Row], layout: Layout) -> Iterator[Line]:
-    section, previous = 0, ""
-    for number, cells in rows:
-        kind = _kind(cells, grid, layout)
-        section += kind == "entry" and previous != "entry"
+    kinds = [_kind(cells, grid, layout) for _, cells in rows]
+    period = _period([cells for (_, cells), kind in zip(rows, kinds, strict=True) if kind == "entry"], layout)
+    starts = [number + sum(cell.count("\n") for cell in cells) + 1 for number, cells in rows]  # Of what comes next.
+    gaps = [False, *(number > start for (number, _), start in zip(rows[1:], starts, strict=False))]
+    gaps_part = not all(gaps[1:])  # They don't in a file with a blank line after every row.
+    section, previous, entries = 0, "", 0
+    for (number, cells), kind, follows_a_gap in zip(rows, kinds, gaps, strict=False):
+        if kind == "entry" and entries > 1 and _ANY_PRIZE.fullmatch(words(layout.label_of(cells) or cells[0])):
+            kind = "subtotal"
+        if kind == "entry":
+            section += previous != "entry" or (follows_a_gap and gaps_part) or bool(period and entries % period == 0)
+            entries += 1
         previous = kind
         yield Line(number, cells, kind, max(section, 1))

@@ -35,6 +35,8 @@ def read_weight(text: str, decimal: str) -> Fraction:
 def span(number: Printed, below: Fraction = _HALF, above: Fraction = _HALF) -> tuple[Fraction, Fraction]:
     """The least and the most that a number stands for, if it may be off by so many of its last digit's steps."""
     step = number.step or 0
+    if number.significant >= 15:  # Its last digits may be a float's noise.
+        step = max(step, number.digits / 10**14)
     low, high = max(number.digits - below * step, Fraction(0)), number.digits + above * step
     if number.form == "one-in":
         return 1 / high, 1 / max(low, Fraction(1))
@@ -43,20 +45,27 @@ def span(number: Printed, below: Fraction = _HALF, above: Fraction = _HALF) -> t
 
 @dataclass(frozen=True)
 class Chances:
-    """A column of chances whose bare numbers are in a `unit`: "plain", "percent" or "one-in". A cell's own wins."""
+    """A column of chances whose bare numbers are in a `unit`: "plain", "percent" or "one-in". A cell's own wins.
+
+    Plain ones may be `per` so many.
+    """
 
     unit: str
+    per: int = 1
 
     def _printed(self, text: str, decimal: str) -> Printed:
         one_in = r"^(?:1|one) ?(?:in|:) ?" if self.unit == "one-in" else r"^(?:1|one) ?in ?"
         text = re.sub(one_in, "1 in ", tidy(text))
+        if self.unit != "percent":  # Nobody writes an exact fraction with places below the bar.
+            text = re.sub(rf"^1 ?/ ?(?=[\d.,]*{re.escape(decimal)}\d+$)", "1 in ", text)
         number = printed(text, decimal)
         if number.digits < 0:
             raise OddsError(f"a probability cannot be negative, but is {short_repr(text)}")
         is_already_a_chance = self.unit == "one-in" and "/" in text and number.digits <= 1
         if is_chance(text) or is_already_a_chance or (self.unit == "one-in" and not number.digits):
             return number
-        return replace(number, form=self.unit)
+        step = number.step and number.step / self.per
+        return replace(number, digits=number.digits / self.per, step=step, form=self.unit)
 
     def __call__(self, text: str, decimal: str) -> Fraction:
         return self._printed(text, decimal).value

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -26,10 +26,12 @@ SECTION = "section"  # Picks by a row's section, unless a column has this headin
 
 _OTHER_GAMES = (
     "bet wager stake price cost ticket ticketprice ticketcost denomination denom coinsbet coinsplayed betlevel betsize "
-    "betamount table machine title slot rows pins mines picks spots spotsplayed decks phase edition"
+    "betamount table machine title slot rows pins mines picks spots spotsplayed decks phase edition "
+    "case box chest crate banner wheel pool sidebet"
 )
 _PARTS_OF_A_ROUND = re.compile(r"colou?r|suit|symbol|segment|sector|side|reel|die\b|dice|card|coin|first|second|\d")
-_MODE_TITLE = re.compile(r"\b(games?|modes?|variant|version|free spins|pay ?table)\b")
+_GROUPS = ("category", "type", "kind", "group", "class", "tier", "feature", "source", "rarity")
+_MODE_TITLE = re.compile(r"\b(games?|modes?|variant|version|free spins|pay ?table|risk|volatility|difficulty)\b")
 
 
 class Entry(NamedTuple):
@@ -102,8 +104,11 @@ class Selection:
             if len(counts) > 1 and not names_rows:
                 raise several_games(self._grid, f"the column {self._grid.title(at)}", self._grid.key(at), list(counts))
 
-    def check_shape(self, layout: Layout, entries: Sequence[Entry], by_chance: bool) -> None:
-        """Refuse a column or sections that part the prizes into what look like whole games, by any name."""
+    def check_shape(self, layout: Layout, entries: Sequence[Entry], by_chance: bool) -> Iterator[str]:
+        """Refuse a column or sections that part the prizes into what look like whole games, by any name.
+
+        Under a heading that usually groups one game's prizes, that is only a finding.
+        """
         grid = self._grid
         for at, title in enumerate(grid.titles):
             if at in {layout.share, layout.payout, *self.settled}:
@@ -111,7 +116,11 @@ class Selection:
             groups = _grouped(entries, _filled_down(self._every, at))
             is_part = bool(_PARTS_OF_A_ROUND.search(" ".join(read_heading(title).nouns))) and not by_chance
             if len(groups) > 1 and "" not in groups and not is_part and _are_games(groups.values(), by_chance):
-                raise several_games(grid, f"the column {grid.title(at)}", grid.key(at), list(groups))
+                if by_chance or read_heading(title).head not in _GROUPS:
+                    raise several_games(grid, f"the column {grid.title(at)}", grid.key(at), list(groups))
+                advice = f"if they are games, pick one, as with {spelt('where', {grid.key(at): next(iter(groups))})}"
+                yield f"each group under {grid.title(at)} has a losing row of its own, and all were counted: {advice}"
+                return
         sections = _grouped(entries, self._sections)
         if len(sections) > 1 and not self.settles_sections and self._are_tables(list(sections.values()), by_chance):
             raise self.several_sections(entries, "each look like a game or mode of its own")
@@ -122,6 +131,10 @@ class Selection:
         between = [line for line in self.lines if sections[0][0].line.row < line.row < sections[-1][0].line.row]
         if any(line.kind == "note" and _MODE_TITLE.search(words(line.text[:100])) for line in between):
             return not by_chance or sum(entry.share for section in sections for entry in section) != 1
+        labels = [[entry.label for entry in section] for section in sections]
+        has_groups = any(read_heading(title).head in _GROUPS for title in self._grid.titles)
+        if all(labels[0]) and len(labels[0]) > 1 and labels[0] == labels[1] and not (has_groups or self.settled):
+            return True
         names = [{entry.label or entry.payout for entry in section} for section in sections]
         return any(line.kind == "header" for line in between) and sum(map(len, names)) > len(set().union(*names))
 

@@ -17,6 +17,7 @@ from oddsverify.readers.prize_tables.agreement import other_columns
 from oddsverify.readers.prize_tables.roles import PRIZE_TABLE
 from oddsverify.readers.prize_tables.rows import Options, PrizeRows
 from oddsverify.readers.prize_tables.sums import check_last_row, check_totals, cycle_of
+from oddsverify.readers.prize_tables.units import check_units
 from oddsverify.readers.tables.columns import Columns
 from oddsverify.readers.tables.selecting import read_where
 from oddsverify.wagers.bet import Bet
@@ -84,7 +85,7 @@ def read_prize_table(
     )
     table = PrizeRows(path, options)
     _check_roundable(table)
-    findings = [*table.findings, *check_totals(table), *other_columns(table)]
+    findings = [*table.findings, *check_totals(table), *other_columns(table), *check_units(table)]
     check_last_row(table)
     cycle = cycle_of(table)
     wager: Wager = _listing(table, cycle) if options.rounded or options.overlapping else _bet(table, cycle)

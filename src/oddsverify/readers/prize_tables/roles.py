@@ -52,6 +52,7 @@ _OF_COUNTS = _COUNTED | frozenset(
 _PAID = frozenset(f"{_PAYOUTS} win winnings prize reward profit".split())
 _OF_PAYOUTS = _PAID | frozenset(
     {"amount", "value", "winning", "won", "gross", "cash", "coin", "credit", "round", "spin", "base", "bet", "stake"}
+    | {"loss"}
 )
 
 
@@ -64,6 +65,8 @@ def _by_words(heading: Heading) -> dict[str, int]:
     if head in _CHANCES.split() or heading.name.endswith(tuple(_RATES.split())):
         return {"probability": 1}
     if head == "odds":
+        if "decimal" in nouns:
+            return {"payout": 4}
         return {"payout": 7} if is_about_prizes else {"probability": 4}
     if nouns <= _OF_COUNTS and (nouns & _COUNTED or heading.name == "numberofwins"):
         return {"weight": 1}
@@ -77,8 +80,13 @@ def _by_words(heading: Heading) -> dict[str, int]:
     return {"label": 1} if head in ("name", "label", "description") and not nouns & {"game", "mode"} else {}
 
 
+def is_derived(heading: Heading) -> bool:
+    """Whether a column is worked out from others, or is in a unit that no role has."""
+    return bool(_NEVER & {*heading.nouns, *heading.aside} or (_DERIVED | {"against"}) & {*heading.nouns})
+
+
 def ranks(heading: Heading) -> dict[str, int]:
-    if _NEVER & {*heading.nouns, *heading.aside} or _DERIVED & {*heading.nouns}:
+    if is_derived(heading):
         return {}
     if heading.unit == "one-in":
         return {"probability": 2}
@@ -87,8 +95,8 @@ def ranks(heading: Heading) -> dict[str, int]:
     } or _by_words(heading)
     if heading.aside & {"total", "sum", "expected"}:
         found.pop("payout", None)
-    if heading.per and "probability" in found:
-        return {"weight": 3}
+    if heading.aside & {"kg", "g", "lb", "lbs", "oz"}:
+        return {}
     if heading.unit == "percent":
         if "weight" in found or heading.name in ("odds", "hit", "win", "drop"):
             return {"probability": 1}
@@ -116,14 +124,15 @@ def _likeliest(needs: Sequence[Need], titles: Sequence[str], free: Mapping[int, 
     """Payouts are likeliest where there is a 0 or a loss, or else furthest right; odds, where a heading hints so."""
 
     def is_idle(at: int) -> bool:
-        is_serial = free[at] == [str(number) for number in range(1, len(free[at]) + 1)]
-        return is_serial or bool((_DERIVED | _NEVER) & {*read_heading(titles[at]).nouns})
+        return free[at] == [str(number) for number in range(1, len(free[at]) + 1)]
 
     def may_be_odds(at: int) -> bool:
         heading = read_heading(titles[at])
         return heading.unit == "percent" or "probability" in ranks(heading)
 
-    left, picked = dict(free), {}
+    left, picked = {at: cells for at, cells in free.items() if not is_derived(read_heading(titles[at]))}, {}
+    if len(left) < len(needs):
+        return {}
     if any("payout" in need.roles for need in needs):
         has_loss = {at: any(re.fullmatch(r"\W*0[.,0]*|[-−].*", cell) for cell in free[at]) for at in free}
         at = max(left, key=lambda at: (not is_idle(at), not may_be_odds(at), has_loss[at], at))

@@ -17,6 +17,7 @@ from oddsverify.readers.prize_tables.parting import Entry, Selection
 from oddsverify.readers.prize_tables.roles import COUNTS
 from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, looks_numeric, mark_of, read_cell
 from oddsverify.readers.tables.columns import Columns
+from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headers import open_grid
 from oddsverify.readers.tables.headings import read_heading
 
@@ -51,8 +52,22 @@ def _closed_at(lines: Sequence[Line]) -> int:
     return next((line.row for line in lines if line.kind in ("total", "sum") and line.row > first), lines[-1].row)
 
 
+def _check_whole(grid: Grid, layout: Layout, lines: Sequence[Line]) -> None:
+    """Refuse a prize that stands beside a JSON list, or a number whose thousands have slid into the next column."""
+    for key in grid.source.beside:
+        owner, _, name = key.rpartition(".")
+        if name == grid.titles[layout.share] and f"{owner}.{grid.titles[layout.payout]}" in grid.source.beside:
+            raise error_at(grid.place, f"{short_repr(owner)} is a prize that stands outside the list: move it in")
+    at = max(layout.share, layout.payout) + 1
+    if grid.source.delimiter == "," and at < len(grid.titles):
+        digits = [line for line in lines if line.cells[at][:1].isdigit()]
+        if len(digits) < len(lines) and digits and all(re.fullmatch(r"\d{3}", line.cells[at]) for line in digits):
+            for line in (line for line in digits if line.cells[at][0] == "0"):
+                raise grid.error(line.row, at, "a ',' may have cut a cell in two: put that cell in quotes")
+
+
 class PrizeRows:
-    """A table's `prizes`, its `totals`, and `findings` about the rows that are neither.
+    """A table's `prizes`, its `totals`, its `notes`, and `findings` about the rows that are no prizes.
 
     `chances` says how the shares are read; it is None if they are weights.
     """
@@ -65,12 +80,14 @@ class PrizeRows:
         every = list(lines_of(grid, rows, layout))
         if not any(line.kind in ("entry", "sum") for line in every):
             raise error_at(grid.place, f"there is no prize below the header in row {grid.header[0]}")
+        _check_whole(grid, layout, every)
         self._selection = Selection(grid, every, options.where)
         self.prizes: list[Entry] = []
         self.totals: list[Total] = []
         self.findings: list[str] = []
 
         lines, closed_at = self._selection.lines, _closed_at(self._selection.lines)
+        self.notes = [" ".join(line.cells) for line in lines if line.kind == "note"]
         above = [line for line in lines if line.kind == "entry" and line.row <= closed_at]
         self.chances = layout.chances([line.cells[layout.share] for line in above])
         lines = self._without_footer(lines, closed_at)
@@ -81,7 +98,7 @@ class PrizeRows:
         for line in lines:
             self._take(line)
         self._selection.check_headings(layout, loses=not all(prize.payout for prize in self.prizes))
-        self._selection.check_shape(layout, self.prizes, by_chance=bool(self.chances))
+        self.findings += self._selection.check_shape(layout, self.prizes, by_chance=bool(self.chances))
         self._settle_last_rows()
 
     def listed(self, start: int = 0, stop: int | None = None) -> Fraction:

@@ -39,10 +39,11 @@ def _wrong_total(table: PrizeRows, stated: Total) -> OddsError:
 
 
 def check_totals(table: PrizeRows) -> Iterator[str]:
-    """A total may be of all the prizes, of those above it, of those since the last total, or of the whole cycle."""
+    """A total may be of all the prizes, of those above it, of those since the last, of the winners, or of the cycle."""
     since, whole = 0, 1 if table.chances else table.options.total
+    winners = [prize for prize in table.prizes if prize.payout]
     for stated in table.totals:
-        runs = table.prizes, table.prizes[: stated.above], table.prizes[since : stated.above]
+        runs = table.prizes, table.prizes[: stated.above], table.prizes[since : stated.above], winners
         since = stated.above
         if stated.total == whole or any(stated.total == sum(prize.share for prize in run) for run in runs):
             continue
@@ -57,14 +58,18 @@ def check_totals(table: PrizeRows) -> Iterator[str]:
 def check_last_row(table: PrizeRows) -> None:
     """A total under a label that we don't know would otherwise be counted as a prize."""
     *others, last = table.prizes
-    if table.chances or table.totals or len(others) < 2 or last.share != table.listed(0, -1):
-        return
+    winners, problem = [prize for prize in others if prize.payout], None
     paid = sum(prize.share * prize.payout for prize in others)
-    adds_up = paid and last.payout in (sum(prize.payout for prize in others), paid, paid / last.share)
-    unlabelled = not last.label and all(prize.label for prize in others)
-    if adds_up or unlabelled or re.fullmatch(TOTAL_WORD + r" \D*", words(last.label)):
-        problem = 'this row adds up the others: label it "Total", or if it is a prize, move it up'
-        raise table.grid.error(last.line.row, None, problem)
+    is_like_a_mean = last.payout.denominator > 1 and len({prize.payout for prize in winners}) > 1
+    if is_like_a_mean and last.share == sum(prize.share for prize in winners) and last.payout * last.share == paid:
+        problem = "this row adds up the winning ones"
+    if not table.chances and not table.totals and len(others) > 1 and last.share == table.listed(0, -1):
+        adds_up = paid and last.payout in (sum(prize.payout for prize in others), paid, paid / last.share)
+        unlabelled = not last.label and all(prize.label for prize in others)
+        if adds_up or unlabelled or re.fullmatch(TOTAL_WORD + r" \D*", words(last.label)):
+            problem = "this row adds up the others"
+    if problem:
+        raise table.grid.error(last.line.row, None, f'{problem}: label it "Total", or if it is a prize, move it up')
 
 
 def _other_units(table: PrizeRows) -> Iterator[str]:
@@ -113,8 +118,8 @@ def cycle_of(table: PrizeRows) -> Fraction:
     listed, total, place = table.listed(), table.options.total, table.grid.place
     title = table.grid.title(table.layout.share)
     per = read_heading(table.grid.titles[table.layout.share]).per
-    if total is None and per not in (None, listed):
-        problem = f"the weights under {title} add up to {brief(listed)}, not {per:,}"
+    if per not in (None, total or listed):
+        problem = f"the weights under {title} are out of {per:,}, not {brief(total or listed)}"
         raise error_at(place, f"{problem}: if all the rest loses, give {total_option(per or 1)}", "total")
     if table.options.overlapping:
         if total is None:

@@ -1,6 +1,6 @@
 """The rows of a table, from its header on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from oddsverify.errors import OddsError, Place, error_at, short_repr
@@ -13,6 +13,7 @@ class Grid:
     source: Source
     header: Row  # One that does not stand in a row of the file has the number 0.
     is_named: bool = False  # Whether the file has other tables, so that this one's name is worth saying.
+    above: Sequence[Row] = ()  # The titles over the header.
 
     @property
     def place(self) -> Place:

@@ -56,9 +56,13 @@ def _by_letters(tops: Sequence[Top], columns: Columns) -> Grid | None:
 def open_grid(path: Path, columns: Columns, worksheet: str | None) -> Grid:
     sources = sources_of(path, columns.scheme.kind, worksheet)
     tops = [top_of(source) for source in sources if worksheet is not None or not source.is_hidden]
-    fitting = [(*found, top.source) for top in tops if (found := _header_in(top.rows, columns))]
+    fitting = [(*found, top) for top in tops if (found := _header_in(top.rows, columns))]
     best = max((fit for fit, _, _ in fitting), default=0)
-    grids = [Grid(source, header) for fit, header, source in fitting if fit == best]
+    grids = [
+        Grid(top.source, header, above=top.rows[: top.rows.index(header)])
+        for fit, header, top in fitting
+        if fit == best
+    ]
     if not grids and (lettered := _by_letters(tops, columns)):
         grids = [lettered]
     if not grids:

@@ -10,6 +10,7 @@ from oddsverify.arithmetic.reading import tidy
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z])")
 _ASIDE = re.compile(r"\([^)]*\)|\[[^]]*\]")
 _PLAYS = "(?:spin|game|play|pull|round|hand|ticket|draw|deal)s"
+_STAKE = "(?:the |your |original )?(?:stake|bet|wager)"
 _NAMED_SIZES = {"thousand": 1000, "mille": 1000, "million": 10**6, "‰": 1000, "ppm": 10**6, "bps": 10_000}
 
 # Each unit as it shows in a heading's words, and as it shows in signs.
@@ -21,11 +22,18 @@ _UNITS = {
     ),
     "percent": (r"(?<!\d )\b(?:in )?(?:percent|percentage|per cent|pct|perc)\b", r"(?<!\d)(?<!\d )%|-100 ?%"),
     "to-one": (r"(?:\b[nx] )?\bto (?:1|one)\b", r"(?<!\d): ?1(?!\d)"),
-    "net": (r"\bnet\b|\b(?:excl|excluding|without|less|minus|plus) (?:the )?(?:stake|bet|wager)\b", "(?!)"),
+    "net": (
+        rf"\bnet\b|\b(?:ex|excl|excluding|without|less|minus|plus|not incl\w*|on top of|in addition to) {_STAKE}\b"
+        rf"|\b{_STAKE} (?:is )?(?:excl\w*|not (?:incl\w*|returned))\b",
+        "(?!)",
+    ),
     "times": (r"\b(?:x|times)(?: (?:the |total |base )?(?:bet|stake|wager))?\b", "×"),
 }
 _IDLE = re.compile(r"\b(?:in )?(?:usd|eur|gbp|inr|bdt|coins|credits)$|(?:\b[nx] )?\bfor (?:1|one)$")
-_PER = re.compile(r"\b(?:per|out of|1 in) (?:1 (?=[a-z]))?(\d+(?: \d{3})*|thousand|mille|million)\b(?! [km]\b)")
+_PER = re.compile(
+    r"(?:\b(?:per|out of|1 in)|(?<=probability) x|(?<=chance) x) (?:1 (?=[a-z]))?"
+    rf"(\d+(?: \d{{3}})*|thousand|mille|million)\b(?! [km]\b)(?: {_PLAYS})?"
+)
 
 
 @lru_cache(maxsize=1024)
@@ -73,10 +81,9 @@ def read_heading(title: str) -> Heading:
     unit = next(
         (name for name, (word, sign) in _UNITS.items() if re.search(word, flat) or re.search(sign, signs)), None
     )
-    outside = " ".join(_ASIDE.sub(" ", full).split()) or flat
+    outside = _PER.sub("", " ".join(_ASIDE.sub(" ", full).split()) or flat)
     for word, _ in _UNITS.values():
         outside = " ".join(re.sub(word, " ", outside).split())
-    outside = _PER.sub("", outside).strip()
     if unit:  # What is left of "1:N" or "N:1".
         outside = re.sub(r"(?:\bn )?\b1(?: n)?$", "", outside)
     nouns = _IDLE.sub("", outside).split()

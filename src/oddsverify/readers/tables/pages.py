@@ -13,14 +13,16 @@ from typing import TYPE_CHECKING
 from oddsverify.errors import OddsError, Place, error_at
 from oddsverify.readers.files import read_text
 from oddsverify.readers.markdown import markdown_tokens
+from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.sources import Row, Rows, Source
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
 RULE = re.compile(r"(?=.*\|)[ \t>|]*:?-+:?(?:[ \t]*\|[ \t]*:?-+:?)*[ \t|]*\n?")  # The line under a table's header.
-_STYLING = re.compile(r"<!--.*-->|</?(?:a|b|i|u|em|strong|span|font|mark|code|kbd|small|center)\b[^>]*>", re.I | re.S)
+_STYLING = re.compile(r"<!--.*-->|</?(?:a|b|i|u|em|strong|span|font|mark|code|kbd|center)\b[^>]*>", re.I | re.S)
 _BAR = re.compile(r"(?<!\\)\|")
+_CUT_OFF = "this row is cut off from the table above it: take out what stands between them"
 _SEAM = "\0"  # Stands where styling was taken out. The parser leaves none of these in its text.
 
 
@@ -52,6 +54,19 @@ def _cells_written(line: str) -> int:
     return max((at for at, cell in enumerate(cells, start=1) if cell.strip()), default=0)
 
 
+def _goes_on(header: str, above: list[str]) -> bool:
+    """Whether the next table's header is more like one more row of this one."""
+    cells = [cell.strip() for cell in _BAR.split(header.strip(" \t>|"))]
+    return list(map(looks_numeric, cells)) == list(map(looks_numeric, above)) and any(map(looks_numeric, cells))
+
+
+def _caption(tokens: Sequence[Token], start: int) -> str:
+    """The paragraphs just before a table, and just after it."""
+    end = next(at for at in range(start, len(tokens)) if tokens[at].type == "table_close")
+    beside = (at for at in (start - 2, end + 2) if 0 < at < len(tokens) and tokens[at - 1].type == "paragraph_open")
+    return " ".join(_text(tokens[at]) for at in beside)
+
+
 def _table_at(tokens: Sequence[Token], start: int, lines: list[str], path: Path) -> tuple[list[Row], OddsError | None]:
     """The rows of the table that opens at `start`, and the error if Markdown leaves out some of what was written."""
     rows: list[Row] = []
@@ -68,12 +83,13 @@ def _table_at(tokens: Sequence[Token], start: int, lines: list[str], path: Path)
             return rows, error_at(Place(path, row=number), "it has more cells than the header: write a bar as \\|")
     for token in islice((token for token in rest if token.content or token.type == "table_open"), 3):
         if token.type == "table_open":
+            if _line(token) == rows[-1][0] + 2 and _goes_on(lines[_line(token) - 1], rows[-1][1]):
+                return rows, error_at(Place(path, row=_line(token)), _CUT_OFF)
             break
         for offset, line in enumerate(token.content.split("\n") if token.type != "fence" else ()):
             is_row = line.lstrip().startswith("|") or len(_BAR.findall(line)) == len(rows[0][1]) - 1 > 0
             if is_row and re.search(r"\d", line):
-                problem = "this row is cut off from the table above it: take out what stands between them"
-                return rows, error_at(Place(path, row=_line(token) + offset), problem)
+                return rows, error_at(Place(path, row=_line(token) + offset), _CUT_OFF)
     return rows, None
 
 
@@ -92,10 +108,11 @@ def page_sources(path: Path) -> list[Source]:
         if token.type == "heading_open":
             title = _text(tokens[at + 1])
         elif token.type == "table_open":
-            tables.append((title, partial(_rows, *_table_at(tokens, at, lines, path))))
-    uses = Counter(title for title, _ in tables)
+            tables.append((title, partial(_rows, *_table_at(tokens, at, lines, path)), _caption(tokens, at)))
+    uses = Counter(title for title, _, _ in tables)
     sources = []
-    for number, (title, rows) in enumerate(tables, start=1):
+    for number, (title, rows, caption) in enumerate(tables, start=1):
         is_telling = title and uses[title] == 1 and not title.isdecimal()
-        sources.append(Source(Place(path), rows, names=(title, str(number)) if is_telling else (str(number),)))
+        names = (title, str(number)) if is_telling else (str(number),)
+        sources.append(Source(Place(path), rows, names=names, caption=caption))
     return sources

@@ -44,6 +44,7 @@ class Source:
     is_hidden: bool = False
     hidden: Callable[[], Hidden] = Hidden
     row_noun: str = "row"
+    caption: str = ""  # What a page says just before and after its table.
     beside: Mapping[str, str] = field(default_factory=dict)  # The single values that stand beside a JSON list.
 
 

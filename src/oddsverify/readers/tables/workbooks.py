@@ -29,12 +29,21 @@ def _digits(value: float) -> str:
     return repr(value)
 
 
+def _run_text(run: Any) -> str:
+    """A raised 1 after a 7 is a footnote, and does not make 71."""
+    font = getattr(run, "font", None)
+    is_apart = font is not None and (font.strike or font.vertAlign in ("superscript", "subscript"))
+    return f"[{run}]" if is_apart else str(run)
+
+
 def _cell_text(cell: Any, formula: Any, is_uncalculated: bool) -> str:
     value, is_formula = cell.value, formula.data_type == "f"
     if value is None:
         if is_formula and cell.data_type != "str":
             return Unreadable("a formula", f"it is a formula with no saved result: {_RESAVE}")
         return ""
+    if isinstance(value, list):  # Text in several styles.
+        value = "".join(map(_run_text, value))
     if isinstance(value, str):
         return shown_text(value.strip(), cell.number_format or "General")
     if isinstance(value, bool):
@@ -65,7 +74,7 @@ def _archive(path: Path, kind: str) -> Iterator[tuple[Any, zipfile.ZipFile]]:
 def _load(stream: Any, values: bool) -> Any:
     openpyxl = optional("openpyxl", "files", "reading a workbook")
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which we don't read.
-        return openpyxl.load_workbook(stream, read_only=True, data_only=values)
+        return openpyxl.load_workbook(stream, read_only=True, data_only=values, rich_text=values)
 
 
 def _sheet_rows(path: Path, kind: str, title: str, is_uncalculated: bool) -> Rows:
