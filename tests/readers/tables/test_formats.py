@@ -70,6 +70,12 @@ def test_a_format_that_we_cannot_follow_is_refused(code):
         one_prize(250, code)
 
 
+def test_a_number_kept_as_text_under_such_a_format_is_refused():
+    with pytest.raises(ov.OddsError, match="cell B2.*as text"):
+        one_prize("35", '0" to 1"')
+    assert one_prize("35", "#,##0.00") == 35
+
+
 def test_hidden_rows_and_columns_are_findings_and_shown_zeros_count_as_places():
     book = openpyxl.Workbook()
     for row in (["Chance", "Payout"], [0.5, 0], [0.5, 1.9]):

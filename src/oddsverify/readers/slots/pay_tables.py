@@ -1,7 +1,7 @@
 """A slot's pay table: a row for each symbol and a column for each length, or a row for each prize."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from oddsverify.arithmetic.reading import amount, exact, tidy
@@ -61,6 +61,8 @@ class PayTable:
             self._header, self._body = (0, []), rows
             entries = self._bare()
         self.pays = self._read(entries)
+        if not self.pays:
+            raise table.error(self._body[0][0], None, "it has no prize")
 
     def _symbol_column(self, others: Sequence[int]) -> int | None:
         """Of the columns that are left, the one with the symbols."""
@@ -74,29 +76,34 @@ class PayTable:
             raise self._table.unclear(self._header[0], "several columns may hold the symbols", "symbols", choices)
         return named[0] if named else None
 
+    def _is_header(self, lengths: Mapping[int, int]) -> bool:
+        """A row of prizes, such as "A, 3, 4, 5", would look the same but for its first cell."""
+        number, titles = self._header
+        if any(titles[at] for at in _named(titles, _SYMBOLS)):
+            return True
+        above = (cells for row, cells in self._table.rows if row < number)
+        if any(cells[0] and looks_numeric(cells[max(lengths)]) for cells in above):
+            return False
+        are_consecutive = sorted(lengths.values()) == list(range(min(lengths.values()), max(lengths.values()) + 1))
+        are_spelt_out = not any(re.fullmatch(r"[\d.,]+ ?[x×]?", titles[at]) for at in lengths)
+        has_empty_corner = not any(titles[: min(lengths)]) and min(lengths) > 0
+        return are_consecutive and (are_spelt_out or has_empty_corner or "symbols" in self._table.settings)
+
     def _wide(self) -> list[Entry]:
-        titles = self._header[1]
+        number, titles = self._header
         lengths = {at: length for at, title in enumerate(titles) if (length := length_in(title))}
         others = [at for at in range(len(titles)) if at not in lengths]
-        listed = list(lengths.values())
-        is_in_order = listed in (sorted(set(listed)), sorted(set(listed), reverse=True))
-        # A row of prizes, such as "A, 3, 4, 5", would look the same but for its first cell.
-        is_certain = any(whole_number(titles[at]) is None for at in lengths) or any(
-            at in _named(titles, _SYMBOLS) and any(cells[at] for _, cells in self._body) for at in others
-        )
-        if not lengths or not (is_certain or "symbols" in self._table.settings):
+        if not lengths or not self._is_header(lengths):
             return []
-        if not is_in_order and len(set(listed)) < len(listed):
-            raise self._table.error(self._header[0], None, "two columns are for one length: give one pay table")
+        if len(set(lengths.values())) < len(lengths):
+            raise self._table.error(number, None, "two columns are for one length: give one pay table")
         if (symbols := self._symbol_column(others)) is None:
-            return []
+            raise self._table.error(number, None, "no column below this header holds the symbols")
         for at in others:
-            has_numbers = any(looks_numeric(cells[at]) for _, cells in self._body)
-            is_among_prizes = re.search(r"\d", titles[at]) or not titles[at] or min(lengths) < at < max(lengths)
-            if at != symbols and has_numbers and is_among_prizes and not (at < symbols and not titles[at]):
-                raise self._table.error(
-                    self._header[0], at, f"{short_repr(titles[at])} heads numbers, but is no length such as 3 or x3"
-                )
+            is_a_name = at < min(lengths) or (titles[at] and at in _named(titles, _SYMBOLS))
+            if not is_a_name and at != symbols and any(looks_numeric(cells[at]) for _, cells in self._body):
+                problem = f"{short_repr(titles[at])} heads numbers, but is no length such as 3 or x3"
+                raise self._table.error(number, at, problem)
         self._symbols = symbols
         return [(row, length, at) for row in self._body for at, length in lengths.items()]
 
@@ -122,15 +129,11 @@ class PayTable:
         number, cells = self._body[0]
         firsts = [row[0] for _, row in self._body]
         lengths = [length_in(row[1]) if len(row) == 3 else None for _, row in self._body]
-        if (
-            not all(lengths)
-            or len(set(firsts)) == len(firsts)
-            or len(set(zip(firsts, lengths, strict=True))) < len(firsts)
-        ):
-            problem = (
-                f"no header says which length each prize is for, and the first row is {short_repr(', '.join(cells))}"
-            )
-            raise self._table.error(number, None, f"{problem}: {_ADVICE}")
+        symbols, entries = len(set(firsts)), len(set(zip(firsts, lengths, strict=True)))
+        if not all(lengths) or not symbols < entries == len(firsts):
+            problem = "no header says which length each prize is for"
+            advice = f"{_ADVICE}; or if this row is the header, write {self._table.spelt('symbols', 'A')}"
+            raise self._table.error(number, None, f"{problem}, as this is {short_repr(', '.join(cells))}: {advice}")
         self._symbols = 0
         return list(self._by_rows(1, 2))
 

@@ -4,8 +4,10 @@ A heading that is taken for a stop, or an index for a reel, would change every f
 slot file says, or by cells that can mean only one thing; failing both, the table is refused.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from oddsverify.errors import short_repr
 from oddsverify.readers.slots.references import Reference
@@ -34,7 +36,7 @@ class Strips:
         titles = self.header[1] if self.header else []
         used = [at for at in range(len(self.body[0][1])) if any(cells[at] for _, cells in self.body)]
         self.index = used[0] if self._has_index(used, titles) else None
-        self._columns = [at for at in used if at != self.index]
+        self._columns = [at for at in used if at != self.index and not self._holds_notes(at, titles)]
         self._check_columns(titles)
         self.reels = self._read(titles)
         self._check_ends()
@@ -112,6 +114,13 @@ class Strips:
             raise self._table.unclear(number, problem, "index", {True: "it only numbers them", False: "it is a reel"})
         return False
 
+    def _holds_notes(self, at: int, titles: Sequence[str]) -> bool:
+        """Whether a column stands after the headed reels, and has words that are no symbols."""
+        if not any(map(names_a_reel, titles[:at])) or any(map(names_a_reel, titles[at:])) or _is_weights(titles[at]):
+            return False
+        own = Counter(cells[at] for _, cells in self.body if cells[at])
+        return not any(cell in self._known or self._counts[cell] > own[cell] or cell.isdecimal() for cell in own)
+
     def _check_columns(self, titles: Sequence[str]) -> None:
         table, columns, number = self._table, self._columns, self.body[0][0]
         if not columns:
@@ -133,6 +142,9 @@ class Strips:
                 )
         if repeated := [titles[at] for at in named if titles.count(titles[at]) > 1]:
             raise table.error(number, None, f"two columns are headed {short_repr(repeated[0])}: give one set of reels")
+        numbers = [list(map(int, re.findall(r"\d+", titles[at]))) for at in named]
+        if all(numbers) and any(later <= earlier for earlier, later in pairwise(numbers)):
+            raise table.error(number, None, "the reels' headings do not count up: give one set, from the left")
 
     def _strip(self, at: int) -> list[Row]:
         last = max(place for place, (_, cells) in enumerate(self.body) if cells[at])

@@ -34,7 +34,8 @@ def text_rows(path: Path, kind: str, delimiter: str, encoding: str | None = None
                 if has_ended:  # The reader looks past a row's last line only while a quotation is open.
                     problem = "the file ends inside a quoted cell: it was cut short, or a quotation mark is not closed"
                     raise error_at(Place(path, row=start), problem)
-                yield start, [cell.strip() for cell in cells]
+                is_fence = len(cells) == 1 and cells[0].startswith("```")  # What copying from a page leaves behind.
+                yield start, [] if is_fence else [cell.strip() for cell in cells]
                 start = reader.line_num + 1
         except csv.Error as error:
             raise error_at(

@@ -34,7 +34,7 @@ def _all_sources(path: Path, kind: str) -> list[Source]:
     with closing(pieces(path, kind)) as text:
         top = next(text, "").lstrip("\ufeff")
     suffix = path.suffix.lower()
-    if _JSON.match(top) or (suffix in (".json", ".jsonl", ".ndjson") and top.lstrip().startswith(("{", "["))):
+    if _JSON.match(top) or (suffix in (".json", ".jsonl", ".ndjson") and re.search(r"[{\[]", top)):
         return record_sources(path, kind)
     is_page = suffix in (".md", ".markdown", ".mdx") or any(RULE.fullmatch(line[:2000]) for line in top.split("\n"))
     if is_page and (tables := page_sources(path)):

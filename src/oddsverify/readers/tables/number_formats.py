@@ -123,4 +123,11 @@ def shown_text(text: str, code: str) -> str:
     section = sections[3] if len(sections) > 3 else sections[-1]
     if section.pattern == "@":
         return f"{section.before}{text}{section.after}".strip()
-    return (section.before.strip() if len(sections) > 3 else "") or text
+    if len(sections) > 3 and section.before.strip():
+        return section.before.strip()
+    if re.fullmatch(r"\d{1,30}(\.\d+)?", text) and not re.fullmatch(r"x?[\d.]+x?|-", bare(shown_number(text, code))):
+        why = (
+            f"it holds {text} as text, to which its number format, {short_repr(code)}, does not apply: make it a number"
+        )
+        return Unreadable(text, why)
+    return text
