@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import ours
+import reels
 from tabulate import tabulate
 
 LOOKUP_ROWS = 10_000_000
@@ -120,8 +121,28 @@ def contests(folder):
         ),
         ("baccarat, 8 decks", ("ours.baccarat",), {"icepool": ("peers.baccarat_icepool",)}, 1),
         ("sum of 100 d20", ("ours.dice",), {"icepool": ("peers.dice_icepool",)}, 5),
+        ("slot, 5 reels of 32 stops", ("reels.distribution", 32), {"numpy scan": ("reels.scan", 32)}, 30),
         ("lookup table, 10^7 rows", ("ours.lookup_table", folder), {"csv and int": ("peers.lookup_loop", folder)}, 3),
     ]
+
+
+def long_slots(first_stops=4):
+    """The scan of long-reels would take hours, so a slice is timed, and checked against the same slice of ours."""
+    seconds, _, answer = measure("reels.scan", None, first_stops)
+    if answer != reels.distribution(None, first_stops):
+        sys.exit("the scan of long-reels gives another answer")
+    rate = reels.slice_size(first_stops) / seconds
+    whole = reels.LONG_CYCLE / rate
+    print(
+        f"The scan does {rate / 1e6:.0f} million screens a second, so long-reels' paid spin would take {whole:,.0f} s"
+    )
+    for title, target, *program in [
+        ("long-reels: return, variance and hit rate", "20,000x", "reels.headline", "long-reels"),
+        ("long-reels: the paid spin's distribution", "3,000x, under 1 GB", "reels.distribution"),
+        ("tall-ways: return, variance and hit rate", "as fast as long-reels", "reels.headline", "tall-ways"),
+    ]:
+        seconds, peak, _ = measure(*program)
+        print(f"{title}: {seconds:.2f} s, {peak:.0f} MB, {whole / seconds:,.0f}x that scan (target: {target})")
 
 
 def main(words):
@@ -165,6 +186,8 @@ def main(words):
         if wanted(f"alone: {title}"):
             seconds, peak, _ = measure(*program)
             print(f"Alone: {title}: {seconds:.1f} s, {peak:.0f} MB")
+    if wanted("slots, long"):
+        long_slots()
     if wanted("cluster"):
         for engine, faces in (("plain", 90), ("traced", 200)):
             alone, shared = two_workers(ours.tangled, faces, 4, engine)

@@ -19,10 +19,11 @@ def mended(screen):
     return shipped(screen, pick=lambda line: next((symbol for symbol in line if symbol != "W"), "W"))
 
 
-fault = ov.compare(slot.screens(), slot.win, shipped)
+cases = [(screen,) for screen in slot.screens()]  # Each case is a tuple of arguments.
+fault = ov.compare(cases, slot.win, shipped)
 assert not fault.holds
 print(fault)
 
-ov.compare(slot.screens(), slot.win, mended).require()
+ov.compare(cases, slot.win, mended).require()
 returned = ov.Bet.from_multipliers(slot.screens().tally(mended), cost=len(LINES))
 print(ov.audit(returned, {"rtp": slot.rtp}).require())

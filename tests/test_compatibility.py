@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 # The classes that users call. They get objects of the others from functions.
 CONSTRUCTED = {"Bet", "Boards", "Card", "Choice", "Distribution", "Draws", "Hands", "Pay", "Wallet"}
-CONSTRUCTED |= {"Bounds", "Win", "Ending", "Proof", "Provenance", "BendRegister", "Mines", "TeenPatti"}
+CONSTRUCTED |= {"Bounds", "Win", "Ending", "Proof", "Provenance", "BendRegister", "Mines", "TeenPatti", "Slot"}
 
 
 def signature(function):
@@ -49,7 +49,7 @@ def interface(save):
         ov.Win(1, then=0),
         ov.Bounds(0, 1),
     ]
-    things += [solution, games.BendRegister(), mines, games.TeenPatti()]
+    things += [solution, games.BendRegister(), mines, games.TeenPatti(), games.Slot([["A"]], {"A": {1: 1}}, rows=1)]
     results = {
         "tally()": ov.Draws([1]).tally(sum),
         "solve().best": solution.best,
@@ -121,6 +121,12 @@ def test_files_of_format_1_still_open(command):
 def test_a_certificate_of_format_2_still_opens(command):
     status, output, _ = command("check", FIXTURES / "certificate-2.json")
     assert (status, {"slot.rtp = 24/25", "gamble.best.rtp = 2"} <= set(output.splitlines())) == (0, True)
+
+
+def test_a_slot_file_of_format_1_still_opens():
+    slot = ov.load(FIXTURES / "slot-1" / "slot.toml")
+    assert (slot.name, list(slot.bets), len(slot.provenance.inputs)) == ("Orchard", ["spin", "buys.spins"], 5)
+    assert slot.figure("uncapped_rtp") == ov.exact("8909/12000")
 
 
 def test_the_citation_and_the_changelog_name_this_version():

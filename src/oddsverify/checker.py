@@ -323,7 +323,7 @@ KINDS: dict[str, Any] = {
 
 
 def unique(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
-    expect(len(dict(pairs)) == len(pairs), "a key stands twice in one object or table")
+    expect(len(dict(pairs)) == len(pairs), "a key stands twice in one object")
     return dict(pairs)
 
 

@@ -13,6 +13,8 @@ from oddsverify.wagers.wager import Ending, Proof, Wager
 class SoleWager(Game):
     """Its bet `_main` has figures with no prefix, and the game is a `Wager` that stands for it."""
 
+    _main = "base"
+
     @property
     def _wager(self) -> Wager:
         return self.bets[self._main]
@@ -26,16 +28,6 @@ class SoleWager(Game):
     def house_edge(self) -> Figure:
         """The expected loss per unit of cost."""
         return self._wager.figure("house_edge")
-
-    @property
-    def hit_rate(self) -> Figure:
-        """The chance of getting anything back."""
-        return self._wager.figure("hit_rate")
-
-    @property
-    def variance(self) -> Figure:
-        """The variance of the net win per unit of cost."""
-        return self._wager.figure("variance")
 
     @property
     def cost(self) -> Fraction:

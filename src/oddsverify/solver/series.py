@@ -195,7 +195,7 @@ def _orders(chain: StateGraph, parts: Parts, length: int) -> dict[int, list[int]
     if products * length > most:
         raise LimitError(
             f"following {length:,} possible totals through this game takes {products * length:,} terms, past the limit "
-            f"of {most:,}: lower the cap, pay multiples of a larger amount, or raise limit= in solve",
+            f"of {most:,}: lower the cap, pay multiples of a larger amount, or raise limit= in solve or the slot",
             option="limit",
         )
     return orders

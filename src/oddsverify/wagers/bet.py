@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
@@ -12,7 +13,7 @@ from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
-from oddsverify.counting.outcomes import in_order, label
+from oddsverify.counting.outcomes import label
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, about, short_repr, unknown
 from oddsverify.wagers.figures import derived_figure
@@ -177,7 +178,11 @@ class Bet:
     @cached_property
     def multipliers(self) -> Distribution[Fraction]:
         """The gross multipliers, lowest first."""
-        return Distribution(in_order(self.outcomes.map(self.multiplier)))
+        weights: Counter[tuple[int, int]] = Counter()  # Fractions are slow to hash and to sort.
+        for outcome, weight in self.outcomes.items():
+            weights[self.multiplier(outcome).as_integer_ratio()] += weight
+        rising = sorted(weights, key=lambda pair: pair[0] if pair[1] == 1 else Fraction(*pair))
+        return Distribution({Fraction(*pair): weights[pair] for pair in rising})
 
     @cached_property
     def _returns(self) -> Distribution[Fraction]:

@@ -78,6 +78,7 @@ def test_bad_slots(keys, cause):
         ({"pays": KEYS["pays"] | {"A": {4: 9}}}, ["there are 3 reels"]),
         ({"pays": KEYS["pays"] | {"S": {3: 1}}}, ["also pays as a run"]),
         ({"lines": [[1, 1, 1], [0, 0, 0], [1, 1, 1]]}, ["line 3 repeats line 1"]),
+        ({"pays": {"A": {2: 1}, "B": {2: 1}, "C": {2: 1}}}, ["no prize is for a run of more than 2"]),
         ({"multiplier": 10}, ["above 100%"]),
         ({"multiplier": 10, "max_win": "0.5"}, []),
         ({"features": {"free": {}}}, ["never played"]),

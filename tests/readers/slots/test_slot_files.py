@@ -13,6 +13,7 @@ LINES = "1,1,1\n0,1,2\n0,0,1"
 STRIPS = [[cell for cell in column if cell] for column in zip(*(row.split(",") for row in REELS.split()), strict=True)]
 PRIZES = {"H1": {2: 2, 3: 20}, "L1": {3: 5}, "L2": {3: "1.5"}}
 RIGHT = Slot(STRIPS, PRIZES, lines=[[1, 1, 1], [0, 1, 2], [0, 0, 1]], wilds=["W"]).spin().multipliers
+STACKED = "H1,L1,W\nL1,H1,L1"
 NUMBERS = {"H1": "1", "L1": "2", "L2": "3", "W": "0"}
 
 
@@ -46,6 +47,15 @@ def load(save):
         {"reels": "Lucky, version 2\nBase,Base,Base\nreel_0,reel_1,reel_2\n" + REELS},
         {"reels": "Base game\n\n" + REELS},
         {"reels": numbered(REELS)},
+        {"reels": "I,II,III\n" + REELS},
+        {"reels": "Reel,Reel,Reel\n1,2,3\n" + REELS},
+        {"reels": "Stop,R1,R2,R3\n" + numbered(REELS) + "\nTotal,5,4,6"},
+        {"reels": REELS.replace(",,L1", ",NaN,L1").replace(",,L2", "#N/A,null,L2")},
+        {
+            "reels": "R1,R2,R3\n" + re.sub(r"(\d)", r"\1.0", in_numbers(REELS)),
+            "pays": in_numbers(PAYS),
+            "keys": "wilds = [0]",
+        },
         {"reels": f"```csv\n{REELS}\n```"},
         {"reels": "Reel 1,Reel 2,Reel 3,Notes\n" + REELS.replace("\n", ",checked\n", 1)},
         {"reels": "Stop,A,B,C\n" + numbered(REELS + " ,,", 0)},
@@ -94,6 +104,8 @@ def test_however_it_was_laid_out(load, files):
         ({"reels": "1,2,3\n" + in_numbers(REELS), "pays": in_numbers(PAYS), "keys": "wilds = [0]"}, "header = true"),
         ({"reels": "W,Mid,End\n" + REELS}, "header = true"),
         ({"reels": "Pos,a,b,c\n" + numbered(REELS, 5)}, "index = true"),
+        ({"reels": REELS.replace(",,L1", ",-,L1").replace(",,L2", "-,-,L2")}, 'padding = "-"'),
+        ({"reels": REELS + "\n5,4,6"}, "footer = true"),
         ({"lines": "0,1,2\n1,1,1\n0,0,1"}, "header = false"),
         ({"lines": "0,1,2\n" + LINES}, "header = true"),
         ({"pays": "ID,Name,2,3\n1,H1,2,20\n2,L1,,5\n3,L2,,1.5"}, 'symbols = "Name"'),
@@ -122,15 +134,26 @@ def test_rows_count_from_1_only_where_that_is_certain(load):
         ({"reels": REELS.replace("\n", "\n,,\n", 1)}, "cell A2.*gap inside"),
         ({"reels": "H1,,\n" + REELS}, "cell B1.*gap inside"),
         ({"reels": "Reel 1,Reel 2,Reel 3\n5,4,6\n" + REELS}, "row 2.*no stop"),
-        ({"reels": "H1,L1,W\nL1,H1,L1\nL2,L2,H1\n3,3,3"}, "row 4.*no stop"),
+        ({"reels": "H1,L1,W\nL1,H1,L1\nL2,L2,H1\n3,3,3"}, "row 4.*may be a footer"),
         ({"reels": "Reel 1,H1,L1,L2,L1\nReel 2,L1,H1,L2,W\nReel 3,W,L1,H1,L2"}, "along the rows"),
         ({"reels": "Reel 1,Reel 2,Extra\nH1,L1,H1\nL1,H1,"}, "no reel"),
         ({"reels": "H1,L1,,H1\nL1,H1,,L2"}, "column is empty"),
-        ({"reels": "Reel 1,Reel 2,Reel 1\n" + REELS}, "two columns are headed"),
+        ({"reels": "Reel 1,Reel 2,Reel 1\n" + REELS}, "do not count up"),
         ({"reels": "Reel 2,Reel 1,Reel 3\n" + REELS}, "do not count up"),
         ({"pays": "H1,2x,3x\nL1,1x,5x"}, "no header says which length"),
         ({"pays": "Figur,2,3\nH1,2,20\n,4,5"}, "no header says which length"),
         ({"pays": PAYS.replace(",3\n", ",NaN\n")}, "no length"),
+        ({"reels": f"{STACKED}\n\n{STACKED}"}, "gap inside"),
+        ({"reels": f"R1,R2,R3\n{STACKED}\nR1,R2,R3\n{STACKED}"}, "row 4.*second header"),
+        ({"reels": "BG1,BG2,FG1,FG2\nH1,L1,H1,L1\nL1,H1,L2,W"}, "do not count up"),
+        ({"reels": "Weight,R1,Weight,R2\n1,H1,1,L1\n2,L1,2,H1\n3,L2,3,W"}, "must follow its reel"),
+        ({"reels": "R1,R2,Weight\nH1,L1,4\nL1,H1,5"}, "for one reel or for all"),
+        ({"reels": "H1,L1,L2,H1,L1,L2,H1\nL1,W,L2,H1,L1,L2,H1"}, "along the rows"),
+        ({"pays": PAYS.replace(",2,3", ",Pair,3")}, "'Pair' heads numbers"),
+        ({"pays": PAYS + "\nSymbol,3,2\nW,5,"}, "second header"),
+        ({"pays": "Mode,Symbol,Count,Pay\nbase,H1,3,20\nfree,L1,2,1"}, "several modes"),
+        ({"lines": "Reel,Reel,Reel\n1,2,3\n2,2,2"}, "reels' numbers or a line"),
+        ({"lines": ",Line 1,Line 2,Line 3\nReel 1,1,0,0\nReel 2,1,1,0\nReel 3,1,2,1"}, "down the columns"),
         ({"reels": ""}, "empty"),
         ({"pays": "H1,2,20\nL1,1,5"}, "no header says which length"),
         ({"pays": "H1,2,3\nL1,1,5"}, "no header says which length"),
@@ -165,6 +188,12 @@ def test_bad_files(load, files, cause):
 def test_files_that_are_no_slot(save, text, cause):
     with pytest.raises(ov.OddsError, match=cause):
         ov.load(save("slot.toml", text))
+
+
+@pytest.mark.parametrize("header", ["R1,Weight,R2,Weight", "Reel 1,,Reel 2,\nSymbol,Weight,Symbol,Weight"])
+def test_weighted_stops_and_a_row_of_blanks(load, header):
+    slot = load(f"{header}\nH1,1,H1,3\nblank,9,blank,7", keys="rows = 1\nlines = [[0, 0]]")
+    assert slot.rtp == 2 * F(3, 100)
 
 
 def test_a_slip_in_a_strip_is_a_finding(load):

@@ -48,6 +48,8 @@ def _of_mode(rules: Rules) -> Iterator[str]:
             yield f"{short_repr(symbol)} has a prize for {max(prizes)}, but there are {len(rules.reels)} reels"
         if symbol in rules.counted and any(prizes.values()):
             yield f"{short_repr(symbol)} is a scatter, and is in the pay table too, so it also pays as a run"
+    if 0 < (longest := max((max(prizes, default=0) for prizes in rules.table.values()), default=0)) < len(rules.reels):
+        yield f"there are {len(rules.reels)} reels, but no prize is for a run of more than {longest}"
     firsts: dict[tuple[int, ...], int] = {}
     for number, line in enumerate(rules.lines, start=1):
         if firsts.setdefault(line, number) != number:

@@ -127,9 +127,8 @@ class Slot(SoleWager):
         self._rules = {name: rules for name, rules in read.items() if isinstance(rules, Rules)}
         _check_names(self._rules, list(read))
         most = whole(limit, "limit", 1)
-        self._modes = Modes(
-            {name: Spin(one, most, executor) if isinstance(one, Rules) else one for name, one in read.items()}
-        )
+        modes = {name: Spin(one, most, executor) if isinstance(one, Rules) else one for name, one in read.items()}
+        self._modes = Modes(modes, most)
         self._max_win = None if max_win is None else positive(max_win, "max_win")
         self._bought: list[str] = []
         self._bets = {self._main: self._round(Fraction(1), PAID_SPIN)}
@@ -151,6 +150,16 @@ class Slot(SoleWager):
     def bets(self) -> Mapping[str, Wager]:
         """The paid `spin`, and `buys.NAME` for each buy."""
         return FrozenDict(self._bets)
+
+    @property
+    def hit_rate(self) -> Figure:
+        """The chance that a round pays anything."""
+        return self.figure("hit_rate")
+
+    @property
+    def variance(self) -> Figure:
+        """The variance of a round's win, in total bets."""
+        return self.figure("variance")
 
     def _mode(self, mode: str) -> Spin:
         if mode not in self._rules:

@@ -5,14 +5,16 @@ from fractions import Fraction
 
 from oddsverify.errors import OddsError
 from oddsverify.games.slots.rules import Plays
+from oddsverify.games.slots.spins import LIMIT as SLOT_LIMIT
 from oddsverify.games.slots.spins import Bonus, Spin
 from oddsverify.solver.graph import LIMIT
 from oddsverify.solver.linear import fixed_point
 
 
 class Modes:
-    def __init__(self, by_name: Mapping[str, Spin | Bonus]) -> None:
+    def __init__(self, by_name: Mapping[str, Spin | Bonus], limit: int) -> None:
         self.by_name = by_name
+        self.solver_limit = max(LIMIT, limit * LIMIT // SLOT_LIMIT)  # It grows in step with the slot's.
         # The plays of each feature that one play of a mode is expected to award.
         self._awards: dict[str, dict[str, Fraction]] = {name: {} for name in by_name}
         for name, mode in by_name.items():

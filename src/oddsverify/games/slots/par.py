@@ -102,7 +102,7 @@ def _win_ranges(facts: Facts) -> Exhibit:
     for (credits, _), weight in outcomes.items():
         place = bisect_right(_RANGE_STARTS, credits / facts.cost) if credits else -1
         hits[place] += weight
-        paid[place] = paid.get(place, 0) + credits * weight
+        paid[place] = paid.get(place, Fraction(0)) + credits * weight
     rows: list[list[Cell]] = []
     for place in sorted(hits):
         chance, rtp = Fraction(hits[place], outcomes.total), paid[place] / (outcomes.total * facts.cost)

@@ -88,6 +88,8 @@ def _runs_machine(rules: Rules, reels: list[Reel]) -> Machine:
             return 1, state
         longer = (*run, symbol)
         if is_one_run(longer):
+            if rules.wilds.get(symbol) == 1 and run and run[-1] not in rules.wilds and not rules.both_ways:
+                longer = (*run, run[-1])  # After the symbol that it stands for, such a wild is just one more of them.
             return 1, (left, longer)
         while rules.both_ways and not is_one_run(longer):
             longer = longer[1:]

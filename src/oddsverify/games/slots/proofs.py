@@ -50,7 +50,7 @@ def _of_spin(spin: Spin, reached: Collection[str]) -> dict[str, Any]:
 def _of_bonus(bonus: Bonus, name: str) -> dict[str, Any]:
     if bonus.wager.endings() is None:
         raise OddsError(f"the feature {name!r} has no finite table of outcomes for a certificate to list")
-    return {"outcomes": [[Fraction(weight), credits] for (credits, _), weight in bonus.outcomes().items()]}
+    return {"outcomes": [[Fraction(weight), Fraction(credits)] for (credits, _), weight in bonus.outcomes().items()]}
 
 
 def proof_of_slot(modes: Modes, first: Plays, cost: Fraction, claims: Mapping[str, Fraction]) -> Proof:

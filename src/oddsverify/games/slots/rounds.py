@@ -76,7 +76,8 @@ class SlotBet(Remembered):
         if self._is_one_play:
             wins = self._modes.by_name[self._first[0][0]].outcomes().map(lambda outcome: outcome[0] * self._credit)
             return Bet.from_multipliers(wins, self.cost)
-        return solve(_ROUND, _Steps(self._modes, self._first, self._credit), self.cost).best
+        steps = _Steps(self._modes, self._first, self._credit)
+        return solve(_ROUND, steps, self.cost, limit=self._modes.solver_limit).best
 
     def _uncapped(self) -> Wager:
         return self.remembered("uncapped", self._solved)

@@ -21,7 +21,7 @@ from oddsverify.games.slots.sweep import Term, sweep
 from oddsverify.wagers.wager import Wager, fixed_odds, has_raises
 
 T = TypeVar("T")
-Outcome = tuple[Fraction, Plays]
+Outcome = tuple[Fraction | int, Plays]  # Credits are an int where they can be, which is far quicker to hash.
 
 LIMIT = 200_000_000
 _WORK_PER_SCREEN = 100  # Of a plain count, in the units of a limit.
@@ -114,7 +114,8 @@ class Spin(Remembered):
         if merged.total() != self.parts.cycle:
             raise OddsError("the sweep lost count of some screens, which is a fault in oddsverify")
         top, bottom = (self.rules.multiplier / scale).as_integer_ratio()
-        return Distribution({(Fraction(won * top, bottom), plays): n for (won, plays), n in sorted(merged.items())})
+        credits = {won: won * top if bottom == 1 else Fraction(won * top, bottom) for won, _ in merged}
+        return Distribution({(credits[won], plays): n for (won, plays), n in sorted(merged.items())})
 
     def _counted_plainly(self, limit: int, executor: Executor | None) -> Distribution[Outcome]:
         if (screens := math.prod(len(reel.windows) for reel in self.parts.reels)) * _WORK_PER_SCREEN > limit:
@@ -129,10 +130,12 @@ class Spin(Remembered):
         return self.remembered(("outcomes", most), lambda: count(most, executor or self._executor))
 
     def _expected(self, value: Callable[[Fraction, dict[str, int]], Fraction]) -> Fraction:
-        return self.outcomes().map(lambda outcome: value(outcome[0], dict(outcome[1]))).mean
+        return self.outcomes().map(lambda outcome: value(Fraction(outcome[0]), dict(outcome[1]))).mean
 
     @cached_property
     def triggered(self) -> Distribution[Plays]:
+        if not self.rules.triggers:
+            return Distribution([()])
         weights = sweep(self.parts.reels, self._counters[0], LIMIT + self._limit, None)
         return Distribution(weights).map(lambda digits: self._of_scatters(digits)[1])
 

@@ -60,11 +60,21 @@ class _Stage:
     state_type: Any
 
 
-def _firsts(ordered: Array) -> Array:
-    """Where each run of equal values starts."""
-    differs = np.ones(len(ordered), bool)
+def _runs(keys: Array) -> tuple[Array, Array]:
+    """The order that sorts some keys, and where in it each run of equal ones starts."""
+    bits = len(keys).bit_length()
+    if keys.max(initial=0) < INT64_BELOW >> bits:  # Sorting is several times as fast as argsort.
+        ordered = keys << bits
+        ordered |= np.arange(len(keys))
+        ordered.sort()
+        order = ordered & ((1 << bits) - 1)
+        ordered >>= bits
+    else:
+        order = np.argsort(keys)
+        ordered = keys[order]
+    differs = np.ones(len(keys), bool)
     differs[1:] = ordered[1:] != ordered[:-1]
-    return np.flatnonzero(differs)
+    return order, np.flatnonzero(differs)
 
 
 def _numbered(columns: Iterator[tuple[Array, int]], shape: Any, room: int = INT64_BELOW) -> Array:
@@ -83,10 +93,10 @@ def _numbered(columns: Iterator[tuple[Array, int]], shape: Any, room: int = INT6
 def _distinct_states(states: Array) -> tuple[Array, Array]:
     """The different columns, and which of them each one is."""
     key = _numbered(((row, int(row.max(initial=0)) + 1) for row in states), states.shape[1])
-    distinct, places = np.unique(key, return_inverse=True)
-    examples = np.empty(len(distinct), np.intp)
-    examples[places] = np.arange(len(places))
-    return states[:, examples], places
+    order, firsts = _runs(key)
+    places = np.empty(len(key), np.intp)
+    places[order] = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(key)))
+    return states[:, order[firsts]], places
 
 
 def _merged(states: Array, owners: Array, totals: Array, weights: Array) -> _Entries:
@@ -96,9 +106,7 @@ def _merged(states: Array, owners: Array, totals: Array, weights: Array) -> _Ent
     ranks, span = totals, int(totals.max()) + 1
     if totals.dtype == object or span * states.shape[1] >= INT64_BELOW:
         ranks, span = np.unique(totals, return_inverse=True)[1], len(totals)
-    key = owners * span + ranks
-    order = np.argsort(key)
-    firsts = _firsts(key[order])
+    order, firsts = _runs(owners * span + ranks)
     kept = order[firsts]
     return _Entries(states, owners[kept], totals[kept], np.add.reduceat(weights[order], firsts))
 

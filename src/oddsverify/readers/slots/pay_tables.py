@@ -7,9 +7,10 @@ from fractions import Fraction
 from oddsverify.arithmetic.reading import amount, exact, tidy
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.readers.slots.references import Reference
-from oddsverify.readers.slots.series import whole_number
+from oddsverify.readers.slots.series import as_symbol, counts_up
 from oddsverify.readers.tables.cells import decimal_mark, looks_numeric, read_cell
 from oddsverify.readers.tables.headings import read_heading, words
+from oddsverify.readers.tables.selecting import names_a_game
 from oddsverify.readers.tables.sources import Row, letters
 
 SETTINGS = ("decimal", "symbols")
@@ -60,6 +61,7 @@ class PayTable:
         else:
             self._header, self._body = (0, []), rows
             entries = self._bare()
+        self._check_is_one_table()
         self.pays = self._read(entries)
         if not self.pays:
             raise table.error(self._body[0][0], None, "it has no prize")
@@ -100,7 +102,8 @@ class PayTable:
         if (symbols := self._symbol_column(others)) is None:
             raise self._table.error(number, None, "no column below this header holds the symbols")
         for at in others:
-            is_a_name = at < min(lengths) or (titles[at] and at in _named(titles, _SYMBOLS))
+            is_numbering = at < symbols and counts_up([cells[at] for _, cells in self._body])
+            is_a_name = is_numbering or (titles[at] and at in _named(titles, _SYMBOLS))
             if not is_a_name and at != symbols and any(looks_numeric(cells[at]) for _, cells in self._body):
                 problem = f"{short_repr(titles[at])} heads numbers, but is no length such as 3 or x3"
                 raise self._table.error(number, at, problem)
@@ -132,10 +135,22 @@ class PayTable:
         symbols, entries = len(set(firsts)), len(set(zip(firsts, lengths, strict=True)))
         if not all(lengths) or not symbols < entries == len(firsts):
             problem = "no header says which length each prize is for"
-            advice = f"{_ADVICE}; or if this row is the header, write {self._table.spelt('symbols', 'A')}"
+            advice = _ADVICE
+            if len(cells) > 1 and all(map(length_in, cells[1:])) and "symbols" not in self._table.settings:
+                advice += f"; or if this row is the header, write {self._table.spelt('symbols', 'A')}"
             raise self._table.error(number, None, f"{problem}, as this is {short_repr(', '.join(cells))}: {advice}")
         self._symbols = 0
         return list(self._by_rows(1, 2))
+
+    def _check_is_one_table(self) -> None:
+        titles = self._header[1]
+        for number, cells in self._body if titles else ():
+            if cells[self._symbols] == titles[self._symbols] != "":
+                raise self._table.error(number, None, "this row is a second header: give one pay table")
+        for at, title in enumerate(titles):
+            if names_a_game(title) and len({cells[at] for _, cells in self._body} - {""}) > 1:
+                problem = f"the column {short_repr(title)} tells several modes apart: give each a table of its own"
+                raise self._table.error(self._header[0], at, problem)
 
     def _read(self, entries: Sequence[Entry]) -> dict[str, dict[int, Fraction]]:
         table, grid = self._table, self._table.grid(self._header)
@@ -145,7 +160,7 @@ class PayTable:
         for (number, cells), length, at in entries:
             if cells[at].lower() in _NO_ENTRY:
                 continue
-            if not (symbol := str(cells[self._symbols])):
+            if not (symbol := as_symbol(cells[self._symbols])):
                 raise grid.error(number, self._symbols, "this prize has no symbol: fill it in")
             if length in pays.setdefault(symbol, {}):
                 raise grid.error(number, None, f"{length} of {short_repr(symbol)} has a prize already: keep one")

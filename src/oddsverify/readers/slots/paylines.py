@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from oddsverify.errors import short_repr
 from oddsverify.readers.slots.references import Reference
-from oddsverify.readers.slots.series import counts_up, whole_number
+from oddsverify.readers.slots.series import counts_up, names_a_reel, whole_number
 from oddsverify.readers.tables.sources import Row
 
 SETTINGS = ("header", "first_row")
@@ -26,6 +26,8 @@ class Paylines:
         self._table, self._heights = table, heights
         rows = [(number, _unpacked(cells)) for number, cells in table.rows if any(cells)]
         self._body = self._below_header(rows)
+        if all(names_a_reel(cells[0]) for _, cells in self._body):
+            raise table.error(self._body[0][0], None, "its lines seem to run down the columns: give each line a row")
         has_index = len(self._body[0][1]) == len(heights) + 1 and self._is_index([cells[0] for _, cells in self._body])
         lines = [self._line(number, cells[has_index:]) for number, cells in self._body]
         self.first_row = self._first_row(lines)
@@ -50,7 +52,7 @@ class Paylines:
             raise self._table.error(rows[0][0], None, f"it has no line of {reels} rows, written as numbers")
         start = is_numeric.index(True)
         number, cells = rows[start]
-        has_words_above = start > 0 and len(rows[start - 1][1]) >= max(reels, 2)
+        has_words_above = start > 0 and len(set(rows[start - 1][1])) >= max(reels, 2)  # Not "Reel" over each number.
         may_be_header = reels > 1 and counts_up(cells[-reels:]) and not has_words_above and len(rows) > start + 1
         if said is None and may_be_header:
             below = [later[0] for _, later in rows[start + 1 :]]

@@ -83,9 +83,11 @@ class Reference:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """All equally wide, without the empty rows and columns around them, or the blank lines of a text file."""
+        """All equally wide, without the empty rows around them."""
         source = self.source
-        rows = [row for row in source.rows() if not source.delimiter or len(row[1]) > 1 or any(row[1])]
+        rows = list(source.rows())
+        if source.delimiter and not any(cells for _, cells in rows[1::2]):  # It was saved with doubled line ends.
+            rows = rows[::2]
         rows = [row for row in rows if row[1][:1] != ["sep="]]
         filled = [at for at, (_, cells) in enumerate(rows) if any(cells)]
         if not filled:

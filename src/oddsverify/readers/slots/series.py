@@ -8,7 +8,7 @@ from oddsverify.readers.tables.headings import words
 
 _REEL = re.compile(r"\b(reels?|strips?|walzen?|rodillos?|rouleaux?|rull[oi]|col|columns?)\b|^r \d+$")
 _INDEX = re.compile(
-    r"((reel |stop |line |pay ?line )?(stops?|pos|position|index|idx|i|no|nr|n|num|number|id)"
+    r"((reel |stop |line |pay ?line )?(stops?|pos|position|index|idx|no|nr|n|num|number|id)"
     r"|rows?|(pay ?)?lines?|reel|unnamed 0)?"
 )
 
@@ -40,3 +40,12 @@ def names_a_reel(title: str) -> bool:
 def names_an_index(title: str) -> bool:
     """Or is empty."""
     return bool(_INDEX.fullmatch(words(title)))
+
+
+def names_weights(title: str) -> bool:
+    return bool({"weight", "weights", "wt", "wgt"} & set(words(title).split()))
+
+
+def as_symbol(cell: str) -> str:
+    """Without the places that a program gives to a column of numbers: 2.0 is the symbol 2."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell)

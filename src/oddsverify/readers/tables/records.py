@@ -107,7 +107,7 @@ def _rows(values: Callable[[], Values], path: Path, wanted: Keys, columns: list[
 
 
 def _no_records(path: Path) -> OddsError:
-    return error_at(path, 'it has no list of records: it must be like [{"weight": 1, "payout": 2}, …], or under a key')
+    return error_at(path, 'it has no list of records: it must be like [{"heading": 1, …}, …], perhaps under a key')
 
 
 def record_sources(path: Path, kind: str) -> list[Source]:
