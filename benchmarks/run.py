@@ -6,6 +6,7 @@ Each timing is the best of a few runs. Each run is the first in a process of its
 """
 
 import json
+import math
 import multiprocessing
 import os
 import platform
@@ -16,6 +17,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
+import cards
 import numpy as np
 import ours
 import reels
@@ -122,6 +124,12 @@ def contests(folder):
         ("baccarat, 8 decks", ("ours.baccarat",), {"icepool": ("peers.baccarat_icepool",)}, 1),
         ("sum of 100 d20", ("ours.dice",), {"icepool": ("peers.dice_icepool",)}, 5),
         ("slot, 5 reels of 32 stops", ("reels.distribution", 32), {"numpy scan": ("reels.scan", 32)}, 30),
+        (
+            "cards: a hold'em all-in before the flop",
+            ("cards.all_in",),
+            {"eval7": ("cards.all_in_eval7",), "phevaluator": ("cards.all_in_phevaluator",)},
+            20,
+        ),
         ("lookup table, 10^7 rows", ("ours.lookup_table", folder), {"csv and int": ("peers.lookup_loop", folder)}, 3),
     ]
 
@@ -143,6 +151,26 @@ def long_slots(first_stops=4):
     ]:
         seconds, peak, _ = measure(*program)
         print(f"{title}: {seconds:.2f} s, {peak:.0f} MB, {whole / seconds:,.0f}x that scan (target: {target})")
+
+
+def card_games(lowest=28):
+    """Seven cards are timed on the hands of the lowest cards. The other peers don't install with pip."""
+    seconds, expected = measure("cards.seven_cards")[0], cards.seven_cards_slice(lowest)
+    for peer in ("eval7", "phevaluator"):
+        theirs, _, answer = measure(f"cards.seven_cards_{peer}", lowest)
+        if answer != expected:
+            sys.exit(f"seven cards: {peer} gives another answer")
+        whole = theirs * cards.SEVEN_CARD_HANDS / math.comb(lowest, 7)
+        print(
+            f"All seven-card categories: {seconds:.2f} s; {peer} {whole:.0f} s; {whole / seconds:.0f}x (target: 100x)"
+        )
+    for title, program, baseline in [
+        ("9/6 Jacks or Better, the return", "cards.video_poker_return", "0.15 s for a numpy prototype"),
+        ("the same with every final hand's chance", "cards.video_poker_hands", "1.5 s for an analyzer in Zig"),
+        ("six-deck blackjack, four hands", "cards.blackjack", "0.35 s in floats and 51 s exactly, for one in C++"),
+    ]:
+        seconds, peak, _ = measure(program)
+        print(f"{title}: {seconds:.2f} s, {peak:.0f} MB (stated baseline: {baseline})")
 
 
 def main(words):
@@ -188,6 +216,8 @@ def main(words):
             print(f"Alone: {title}: {seconds:.1f} s, {peak:.0f} MB")
     if wanted("slots, long"):
         long_slots()
+    if wanted("cards: the rest"):
+        card_games()
     if wanted("cluster"):
         for engine, faces in (("plain", 90), ("traced", 200)):
             alone, shared = two_workers(ours.tangled, faces, 4, engine)

@@ -15,6 +15,7 @@ FIXTURES = ROOT / "tests" / "fixtures"
 # The classes that users call. They get objects of the others from functions.
 CONSTRUCTED = {"Bet", "Boards", "Card", "Choice", "Distribution", "Draws", "Hands", "Pay", "Wallet"}
 CONSTRUCTED |= {"Bounds", "Win", "Ending", "Proof", "Provenance", "BendRegister", "Mines", "TeenPatti", "Slot"}
+CONSTRUCTED |= {"Blackjack", "Poker", "VideoPoker"}
 
 
 def signature(function):
@@ -50,6 +51,7 @@ def interface(save):
         ov.Bounds(0, 1),
     ]
     things += [solution, games.BendRegister(), mines, games.TeenPatti(), games.Slot([["A"]], {"A": {1: 1}}, rows=1)]
+    things += [games.Poker(), ov.load("jacks-or-better"), games.Blackjack()]
     results = {
         "tally()": ov.Draws([1]).tally(sum),
         "solve().best": solution.best,

@@ -1,10 +1,27 @@
 """The built-in games, and the types of what they return."""
 
 from oddsverify.games.bend_register.game import BendRegister
+from oddsverify.games.blackjack.chart import Chart
+from oddsverify.games.blackjack.game import Blackjack
 from oddsverify.games.mines.game import Mines, MinesRound
 from oddsverify.games.mines.solution import MinesBet, MinesSolution
+from oddsverify.games.poker.game import Poker
 from oddsverify.games.ranking_check import RankingCheck
 from oddsverify.games.slots.game import Slot
 from oddsverify.games.teen_patti.game import TeenPatti
+from oddsverify.games.video_poker.game import VideoPoker
 
-__all__ = ["BendRegister", "Mines", "MinesBet", "MinesRound", "MinesSolution", "RankingCheck", "Slot", "TeenPatti"]
+__all__ = [
+    "BendRegister",
+    "Blackjack",
+    "Chart",
+    "Mines",
+    "MinesBet",
+    "MinesRound",
+    "MinesSolution",
+    "Poker",
+    "RankingCheck",
+    "Slot",
+    "TeenPatti",
+    "VideoPoker",
+]

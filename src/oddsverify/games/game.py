@@ -53,6 +53,7 @@ class Game:
     assumptions: tuple[str, ...] = ("The outcomes, their weights and their payouts are those of the real game.",)
     provenance = NO_FILES
     _sole = False  # Whether the game is a single bet, whose figures then need no prefix.
+    _caveats: tuple[str, ...] = ()  # Why a published figure may differ, for the report on a claim that fails.
     _main = ""  # Among several bets, the one whose figures need none.
 
     @cached_property
@@ -126,6 +127,10 @@ def figure_prefix(game: Game, bet: str) -> str:
     return "" if game._sole or (game._main and bet == game._main) else f"{bet}."
 
 
+def caveats_of(game: Game) -> tuple[str, ...]:
+    return game._caveats
+
+
 def exhibits_of(game: Game) -> tuple[list[Exhibit], list[str]]:
     """The tables that a game adds to its sheet, and findings about what is out of reach."""
     return game._exhibits()
@@ -159,6 +164,7 @@ class Assembled(Game):
         self.name, self.provenance, self._sole, self._given = name, provenance, sole, facts
         self._bets = FrozenDict({label(key): bet for key, bet in bets.items()} | dict(_bets_among(facts)))
         for game in self._games().values():
+            self._caveats += tuple(text for text in game._caveats if text not in self._caveats)
             self.assumptions += tuple(text for text in game.assumptions if text not in self.assumptions)
 
     def _games(self) -> dict[str, Game]:

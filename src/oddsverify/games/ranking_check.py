@@ -1,8 +1,9 @@
 """Checking someone's hand evaluator against the true order of hands."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise, permutations
+from itertools import cycle, pairwise, permutations
+from operator import itemgetter
 from typing import Any
 
 from oddsverify.counting.cards import Card
@@ -28,6 +29,7 @@ class RankingCheck(Result):
     hands: tuple[Hand, Hand] | None = None
     expected: str | None = None
     _fault: str = ""
+    _out_of: int | None = None  # The number of all hands, if only some were tried.
 
     @property
     def holds(self) -> bool:
@@ -35,25 +37,37 @@ class RankingCheck(Result):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        return ("The evaluator's values are totally ordered, and the greater wins.",)
+        sampled = "Which suits the cards outside a flush have does not matter to the evaluator."
+        return ("The evaluator's values are totally ordered, and the greater wins.", *[sampled] * bool(self._out_of))
 
     def __str__(self) -> str:
+        if self._out_of and not self._fault:
+            return f"the evaluator orders rightly {self.checked:,} hands that stand for all {self._out_of:,}"
         return self._fault or f"the evaluator orders all {self.checked:,} hands rightly"
 
 
 def check_ranking(
     hands: Iterable[tuple[Hand, int]], evaluator: Callable[[Hand], Any], category: Callable[[int], str]
 ) -> RankingCheck:
-    """Once hands are in their true order, an evaluator that is right about neighbours is right about all."""
-    check_rule(evaluator)
     ranked = sorted(hands, key=lambda pair: pair[1])
-    # Real deals are not sorted, so the hands take turns to come in each order of their cards.
-    orders = list(permutations(range(len(ranked[0][0]))))
-    shuffled = [
-        (tuple(hand[at] for at in orders[turn % len(orders)]), true) for turn, (hand, true) in enumerate(ranked)
-    ]
-    valued = [(hand, true, noting(evaluator, hand)) for hand, true in shuffled]
-    for (lower, low, low_value), (higher, high, high_value) in pairwise(valued):
+    return check_in_order(ranked, len(ranked), evaluator, category)
+
+
+def _valued(ranked: Iterable[tuple[Hand, int]], evaluator: Callable[[Hand], Any]) -> Iterator[tuple[Hand, int, Any]]:
+    """Real deals are not sorted, so the hands take turns to come in each order of their cards."""
+    orders = None
+    for hand, true in ranked:
+        orders = orders or cycle([itemgetter(*order) for order in permutations(range(len(hand)))])
+        shuffled = next(orders)(hand)
+        yield shuffled, true, noting(evaluator, shuffled)
+
+
+def check_in_order(
+    ranked: Iterable[tuple[Hand, int]], count: int, evaluator: Callable[[Hand], Any], category: Callable[[int], str]
+) -> RankingCheck:
+    """Once so many hands are in their true order, an evaluator that is right about neighbours is right about all."""
+    check_rule(evaluator)
+    for (lower, low, low_value), (higher, high, high_value) in pairwise(_valued(ranked, evaluator)):
         try:
             seen = "above" if low_value < high_value else "below" if high_value < low_value else "level with"
         except TypeError:
@@ -67,5 +81,5 @@ def check_ranking(
             )
             fault = f"{first} should {expected} {second}, but the evaluator ranks it {seen} it"
             values = f": {short_repr(high_value)} against {short_repr(low_value)}"
-            return RankingCheck(len(valued), (higher, lower), expected, fault + values)
-    return RankingCheck(len(valued))
+            return RankingCheck(count, (higher, lower), expected, fault + values)
+    return RankingCheck(count)

@@ -6,35 +6,55 @@ from concurrent.futures import Executor
 from typing import Any
 
 from oddsverify.arithmetic.reading import Number, whole
-from oddsverify.counting.cards import DECK
-from oddsverify.counting.distribution import Distribution, Tally, U, read_counts
+from oddsverify.counting.cards import DECK, Card, cards
+from oddsverify.counting.distribution import MAX_LISTED, Distribution, Tally, U, read_counts
 from oddsverify.counting.engines import brute_force, multisets
 from oddsverify.counting.engines.executors import check_executor
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.plainly import ASKED_FOR, is_plain
+from oddsverify.counting.engines.symmetry.classes import fewest_classes, hand_classes
 from oddsverify.counting.engines.symmetry.engine import count_by_suits
-from oddsverify.counting.memory import within_memory
+from oddsverify.counting.memory import uncollected, within_memory
 from oddsverify.counting.outcomes import as_written
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import OddsError, unknown
+from oddsverify.errors import LimitError, OddsError, short_repr, unknown
+
+
+def _less(deck: dict[Any, int], dead: str | Iterable[Any]) -> dict[Any, int]:
+    if isinstance(dead, (str, Card)):
+        dead = [dead]
+    for item, copies in read_counts(dead).items():
+        is_text = isinstance(item, str) and item not in deck and any(isinstance(card, Card) for card in deck)
+        for card in [card for word in item.replace(",", " ").split() for card in cards(word)] if is_text else [item]:
+            for _ in range(copies):
+                is_a_joker = is_text and not card.rank  # Whichever is left.
+                taken = next((one for one in deck if deck[one] and not one.rank), card) if is_a_joker else card
+                if not deck.get(taken):
+                    problem = "is repeated more often than the deck holds it" if taken in deck else "is not in the deck"
+                    raise OddsError(f"the dead card {short_repr(card)} {problem}")
+                deck[taken] -= 1
+    return deck
 
 
 class Hands:
     """Every hand of `dealt` cards from a `deck`: an iterable, or a `Counter` of physical copies.
 
     A hand is a tuple in the deck's order, with copies of a card side by side.
+    The cards in `without` are dead: one copy of each is taken out first.
 
     >>> from collections import Counter
     >>> Hands(Counter(red=3, blue=2), 2).tally(lambda hand: hand.count("red"))
     Distribution({0: 1, 1: 6, 2: 3})
     """
 
-    def __init__(self, deck: Iterable[Any] | Mapping[Any, Number], dealt: Number) -> None:
+    def __init__(
+        self, deck: Iterable[Any] | Mapping[Any, Number], dealt: Number, *, without: str | Iterable[Any] = ()
+    ) -> None:
         if isinstance(deck, Distribution):
             raise OddsError(
                 "a Distribution is no deck, because its scale means nothing: give a Counter of the physical copies"
             )
-        self._kinds = [(card, copies) for card, copies in read_counts(deck).items() if copies]
+        self._kinds = [(card, copies) for card, copies in _less(read_counts(deck), without).items() if copies]
         self._dealt = whole(dealt, "the number of cards dealt")
         self._cards = sum(copies for _, copies in self._kinds)
         if not self._cards or self._dealt > self._cards:
@@ -53,6 +73,22 @@ class Hands:
         return brute_force.outcomes_of(
             piece for piece, _ in multisets.pieces(self._kinds, self._dealt, brute_force.PIECE)
         )
+
+    @within_memory("listing the classes", "deal fewer cards")
+    def classes(self, *, limit: int = MAX_LISTED) -> Distribution[tuple[Any, ...]]:
+        """One hand for each class that differs only by renaming suits in ways that leave the deck as it is.
+
+        Its count is the size of the class, of which there may be at most `limit`. They are for the states of `solve`,
+        and suit only rules that name no suit. Nothing checks that: `tally` is the guarded way.
+
+        >>> len(Hands(DECK, 2).classes())
+        169
+        """
+        if (fewest := fewest_classes(self._kinds, self._dealt)) > whole(limit, "limit"):
+            problem = f"there are at least {fewest:,} classes, past the limit of {limit:,}"
+            raise LimitError(f"{problem}: raise limit=", option="limit")
+        with uncollected():
+            return Distribution(hand_classes(self._kinds, self._dealt))
 
     @within_memory("counting the results", brute_force.FEWER_RESULTS)
     def tally(

@@ -12,7 +12,7 @@ from oddsverify.arithmetic.printing import as_json, described, percent, ratio
 from oddsverify.arithmetic.reading import whole
 from oddsverify.errors import OddsError, about, short_repr, unknown
 from oddsverify.evidence.samples.checking import ASSUMPTIONS, check_sample
-from oddsverify.games.game import Game, GameLike, as_game
+from oddsverify.games.game import Game, GameLike, as_game, caveats_of
 from oddsverify.games.stakes import figure_with_stakes, stakes_from
 from oddsverify.readers.claims import Claims, flattened
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
@@ -62,6 +62,7 @@ class Section:
     source: str
     assumptions: list[str]
     reading: tuple[str, ...]
+    caveats: tuple[str, ...]
     claims: list[tuple[str, Judgement]] = field(default_factory=list)
     errata: list[Erratum] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
@@ -158,12 +159,16 @@ class Audit(Report):
         return tuple(dict.fromkeys(text for section in self._sections for text in section.assumptions))
 
     def _complaint(self) -> str:
-        return "\n".join(self.failures)
+        return "\n".join([*self.failures, *self._caveats()])
+
+    def _caveats(self) -> list[str]:
+        return list(dict.fromkeys(text for one in self._sections if any(one.failures()) for text in one.caveats))
 
     def _blocks(self) -> Iterator[Block]:
         for section in self._sections:
             yield from section.blocks()
         yield Bullets("Not upheld" if self._undecided else "Refuted", self.failures)
+        yield from self._caveats()
         counts = {
             "claims": len(self.judgements),
             "errata": sum(len(section.errata) for section in self._sections),
@@ -200,7 +205,7 @@ def examine(game: Game, claims: Claims) -> Section:
     if not (claims.claims or claims.errata or claims.samples):
         raise claims.error("claims", "there are no claims, and checking nothing proves nothing")
     assumptions = [*game.assumptions, *(ASSUMPTIONS if claims.samples else ())]
-    section = Section(game.name, game.findings, claims.source, assumptions, game.provenance.reading)
+    section = Section(game.name, game.findings, claims.source, assumptions, game.provenance.reading, caveats_of(game))
     of_stakes: dict[str, Figure] = {}
 
     def judged(name: Any, claim: Any) -> Judgement:

@@ -4,11 +4,11 @@ import math
 import operator
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from oddsverify.counting.cards import Card
 from oddsverify.counting.engines import brute_force, multisets
@@ -18,6 +18,9 @@ from oddsverify.counting.engines.guard.watching import ErrorWatch, watched
 from oddsverify.counting.engines.symmetry.masks import MaskingTwin
 from oddsverify.counting.engines.symmetry.patterns import Patterns, Shape, Suits
 from oddsverify.errors import OddsError, short_repr
+
+T = TypeVar("T")
+Digest = Callable[[tuple[Card, ...], Any], Any]
 
 SPOT_CHECKS = 150
 _PIECES = 64  # Each piece has a twin of its own to make.
@@ -57,9 +60,17 @@ def _trial(
     return counts, witnesses
 
 
-def _guarded(
-    rule: brute_force.Rule, twin: MaskingTwin, families: Sequence[_Family]
-) -> tuple[Counter[Any], dict[Any, Any]]:
+def _guarded(rule: brute_force.Rule, twin: MaskingTwin, work: Callable[[brute_force.Rule], T]) -> T:
+    """What some `work` makes of the rule's twin, if it turns out sound. Refuses a rule that tells suits apart."""
+    try:
+        return _watched_work(rule, twin, work)
+    except Unsafe:
+        if twin.offence:
+            raise _refusal(twin.offence) from None
+        raise
+
+
+def _watched_work(rule: brute_force.Rule, twin: MaskingTwin, work: Callable[[brute_force.Rule], T]) -> T:
     trial_rule, errors = twin.copy(rule, "the rule"), ErrorWatch(TypeError, AttributeError)
 
     def checked_rule(hand: tuple[Card, ...]) -> Any:
@@ -72,8 +83,8 @@ def _guarded(
         precautions = None
         # The need for one may come to light only during the trial, with a function of another module.
         while precautions != (precautions := (twin.has_handlers, twin.may_write_unseen)):
-            trial = partial(_trial, checked_rule if twin.may_write_unseen else trial_rule, twin, families)
-            found = watched(trial, errors.entered) if twin.has_handlers else trial()
+            trial = partial(work, checked_rule if twin.may_write_unseen else trial_rule)
+            found: T = watched(trial, errors.entered) if twin.has_handlers else trial()
     except Exception as error:
         twin.alarm.check()
         raise Unsafe(f"it raises {type(error).__name__} on cards with masked suits") from error
@@ -84,10 +95,17 @@ def _guarded(
     return found
 
 
+class NamesSuits(OddsError):
+    """A rule tells suits apart, by this `offence`."""
+
+    offence = ""
+
+
 def _refusal(offence: str) -> OddsError:
-    return OddsError(
-        f'the rule {offence}, but symmetry="suits" lets it only compare suits with each other: leave symmetry out'
-    )
+    advice = 'symmetry="suits" lets it only compare suits with each other: leave symmetry out'
+    refusal = NamesSuits(f"the rule {offence}, but {advice}")
+    refusal.offence = offence
+    return refusal
 
 
 def _confirmed(rule: brute_force.Rule, hand: tuple[Card, ...], twin: MaskingTwin, masked_result: Any) -> Any:
@@ -97,14 +115,11 @@ def _confirmed(rule: brute_force.Rule, hand: tuple[Card, ...], twin: MaskingTwin
     return result
 
 
-def _count_piece(deck: Sequence[Card], rule: brute_force.Rule, families: Sequence[_Family]) -> dict[Any, int]:
-    twin = MaskingTwin(deck)
-    try:
-        masked_counts, witnesses = _guarded(rule, twin, families)
-    except Unsafe:
-        if twin.offence:
-            raise _refusal(twin.offence) from None
-        raise
+def _count_piece(
+    deck: Sequence[Card], short_suits: Collection[str], rule: brute_force.Rule, families: Sequence[_Family]
+) -> dict[Any, int]:
+    twin = MaskingTwin(deck, short_suits)
+    masked_counts, witnesses = _guarded(rule, twin, partial(_trial, twin=twin, families=families))
     counts: Counter[Any] = Counter()
     for masked_result, weight in masked_counts.items():
         starts, suits = witnesses[masked_result]
@@ -137,6 +152,48 @@ def _spot_check(rule: brute_force.Rule, patterns: Patterns, holdings: Sequence[t
             _confirmed(rule, _hand(starts, renamed, patterns.cards), twin, masked_result)
 
 
+def _families(patterns: Patterns, holdings: Sequence[tuple[Shape, tuple[int, ...]]]) -> list[_Family]:
+    by_shape: dict[Shape, list[tuple[int, ...]]] = {}
+    for shape, starts in holdings:
+        by_shape.setdefault(shape, []).append(starts)
+    return [_Family(ranks, patterns.weighed(shape)) for shape, ranks in by_shape.items()]
+
+
+def list_by_suits(
+    rule: brute_force.Rule, digest: Digest, deck: Sequence[Card], size: int
+) -> tuple[list[tuple[int, ...]], list[int], list[Any]]:
+    """A hand for each pattern, as places in the deck; its weight; and `digest(hand, rule(hand))`.
+
+    The digest is ours, and gives the same for masked cards as for real ones. Raises as `count_by_suits` does.
+    """
+    patterns = Patterns([(card, 1) for card in deck], size)
+    if reason := unreadable():
+        raise Unsafe(reason)
+    holdings = list(patterns.holdings())
+    choices = [(family, suits) for family in _families(patterns, holdings) for suits in family.weights]
+    places = [tuple(map(operator.add, starts, suits)) for family, suits in choices for starts in family.holdings]
+    weights = [family.weights[suits] for family, suits in choices for _ in family.holdings]
+    twin = MaskingTwin(deck, patterns.short_suits)
+
+    def work(trial_rule: brute_force.Rule) -> list[Any]:
+        hands = (hand for family, suits in choices for hand in family.hands(suits, twin.cards))
+        return [digest(hand, trial_rule(hand)) for hand in hands]
+
+    results = _guarded(rule, twin, work)
+    # As a second line, the real rule is called on a hand for each result, and on renamings of some others.
+    by_places, sampler = dict(zip(places, results, strict=True)), random.Random(0)
+    checks = [(witness, result) for result, witness in dict(zip(results, places, strict=True)).items()]
+    for shape, starts in sampler.choices(holdings, k=SPOT_CHECKS):
+        suits = sampler.choice(list(patterns.weighed(shape)))
+        result = by_places[tuple(map(operator.add, starts, suits))]
+        checks += ((tuple(map(operator.add, starts, renamed)), result) for renamed in patterns.alike(shape, suits))
+    for witness, result in checks:
+        hand = tuple(deck[place] for place in witness)
+        if digest(hand, brute_force.apply(rule, hand)) != result:
+            raise Unsafe(f"on masked suits it differs from the rule itself at {short_repr(hand)}")
+    return places, weights, results
+
+
 def count_by_suits(
     rule: brute_force.Rule, kinds: multisets.Kinds, size: int, executor: Executor | None, limit: int
 ) -> dict[Any, int]:
@@ -149,15 +206,14 @@ def count_by_suits(
         distinct // math.factorial(len(patterns.suits)), limit
     )  # There are at least so many patterns.
     holdings = list(patterns.holdings())
-    by_shape: dict[Shape, list[tuple[int, ...]]] = {}
-    for shape, starts in holdings:
-        by_shape.setdefault(shape, []).append(starts)
-    families = [_Family(ranks, patterns.weighed(shape)) for shape, ranks in by_shape.items()]
+    families = _families(patterns, holdings)
     number = sum(len(family.holdings) * len(family.weights) for family in families)
     brute_force.check_size(number, limit)
 
     most = max(brute_force.piece_size(number, executor), number // _PIECES)
     work = brute_force.Work(number, math.comb(sum(copies for _, copies in kinds), size), executor, limit)
-    counts = brute_force.add_up(partial(_count_piece, patterns.cards), rule, _pieces(families, most), work)
+    counts = brute_force.add_up(
+        partial(_count_piece, patterns.cards, patterns.short_suits), rule, _pieces(families, most), work
+    )
     _spot_check(rule, patterns, holdings)
     return counts

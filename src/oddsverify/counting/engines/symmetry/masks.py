@@ -4,7 +4,7 @@ Comparing a masked suit with a name is noticed at once. Looking one up among nam
 holds only "h" never meets a masked club. So if a rule hashes suits, it must have no way to a suit's name.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import CodeType
 from typing import Any, NoReturn
 
@@ -15,16 +15,21 @@ from oddsverify.counting.engines.guard.bytecode import Reading
 from oddsverify.counting.engines.guard.known import CONTAINERS, HEAP_FUNCTIONS
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.guard.twin import Twin
+from oddsverify.counting.engines.symmetry.blind import blind_twin
 from oddsverify.errors import short_repr
 
 _TEXT_OPERATIONS = "__iter__ __contains__ __getitem__ __add__ __mul__ __rmul__ __mod__ __format__ __str__ __repr__"
 
 
 class MaskingTwin(Twin):
-    """`cards` are the masked deck. `offence` is how the rule told suits apart, once it has."""
+    """`cards` are the masked deck. `offence` is how the rule told suits apart, once it has.
 
-    def __init__(self, deck: Sequence[Card]) -> None:
+    A deck that has lost cards tells its `short_suits` from the rest itself, so naming one is no offence.
+    """
+
+    def __init__(self, deck: Sequence[Card], short_suits: Collection[str] = ()) -> None:
         super().__init__()
+        self._short_suits = short_suits
         self.offence: str | None = None
         self.hashes_suits = False
         self.may_write_unseen = False  # Whether a change could go unannounced, and be undone by a later call.
@@ -36,8 +41,8 @@ class MaskingTwin(Twin):
         order = {card: place for place, card in enumerate(sorted(deck))}
         self.cards = [MaskedCard(card.rank, masks[card.suit], order[card], self) for card in deck]
 
-    def offend(self, offence: str) -> NoReturn:
-        if not self.alarm.reason:
+    def offend(self, offence: str, suit: str | None = None) -> NoReturn:
+        if not self.alarm.reason and suit not in self._short_suits:
             self.offence = offence
         self.alarm.trip(f"it {offence}")
 
@@ -58,6 +63,8 @@ class MaskingTwin(Twin):
         return ours.__name__ in ("Distribution", "Tally", "Pay", "Bet", "exact")
 
     def replacement(self, thing: Any) -> Any:
+        if (blind := blind_twin(thing, self.alarm)) is not None:
+            return blind
         is_array_of_text = type(thing) is np.ndarray and thing.dtype.kind in "UT"
         if is_array_of_text or (issubclass(type(thing), str) and str.__str__(thing) in self._suits):
             self._named = self._named or short_repr(thing)
@@ -123,7 +130,7 @@ class MaskedSuit:
         if type(other) is MaskedSuit:
             return self is other
         if isinstance(other, str):
-            self._twin.offend(f"names the suit {short_repr(str.__str__(other))}")
+            self._twin.offend(f"names the suit {short_repr(str.__str__(other))}", str.__str__(other))
         return NotImplemented
 
     def _order(self, other: object) -> NoReturn:
@@ -165,7 +172,7 @@ class MaskedCard(Card):
 
     def __eq__(self, other: object) -> bool:
         if type(other) is Card:
-            self._twin.offend(f"names the card {other}")
+            self._twin.offend(f"names the card {other}", other.suit)
         return self is other if type(other) is MaskedCard else NotImplemented
 
     def _lead(self, other: Any) -> int:

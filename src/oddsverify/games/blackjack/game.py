@@ -1,0 +1,256 @@
+"""Blackjack, under any of the usual house rules."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.arithmetic.reading import Number, tidy, whole
+from oddsverify.counting.cards import Card
+from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.games.blackjack.analysis import Analysis, Rules
+from oddsverify.games.blackjack.chart import UP_CARDS, Chart, chart_of, chart_rows, legend
+from oddsverify.games.blackjack.shoe import DECK, NAMES, NO_CARDS, VALUES, Counts, pips, plus
+from oddsverify.games.exhibits import Exhibit
+from oddsverify.games.wagering import SoleWager
+from oddsverify.options import switch
+from oddsverify.wagers.bet import FIGURES
+from oddsverify.wagers.payouts import Settlement, multiplier
+from oddsverify.wagers.wager import Proof, Wager
+
+MOST_HANDS, MOST_CARDS = 8, 10**6
+_RULES = "decks hits_soft_17 natural double double_after_split max_hands resplit_aces surrender peek shoe"
+_CAVEAT = (
+    "Published edges that assume a cut card, or play that goes by the total alone, differ from these in the second "
+    "decimal of a percent."
+)
+_NO_SPREAD = "Split hands share a dealer, so there is no variance, hit rate or table of prizes."
+_CARD = re.compile(r"(10|[1-9tjqka])[cdhs♣♦♥♠]?")
+_FACES = {"a": 1, "t": 10, "j": 10, "q": 10, "k": 10}
+
+
+def _values(given: Any) -> list[int]:
+    """From "T 6", "As Kh", cards, or values from 1 to 10."""
+    if isinstance(given, Card) and given.rank:
+        return [1 if given.rank == 14 else min(given.rank, 10)]
+    if type(given) is int and given in VALUES:
+        return [given]
+    if isinstance(given, str):
+        words = tidy(given).replace(",", " ").split()
+        if words and not any(_CARD.sub("", word) for word in words) and "11" not in words:
+            return [_FACES.get(face) or int(face) for word in words for face in _CARD.findall(word)]
+    elif isinstance(given, Iterable):
+        return [value for one in given for value in _values(one)]
+    raise OddsError(f"unknown card in {short_repr(given)}: write A, 2 to 10, T, J, Q or K")
+
+
+def _copies(decks: Number | None, shoe: Mapping[Any, Number] | None) -> Counts:
+    if shoe is None:
+        copies = tuple(count * whole(decks, "decks", 1) if decks is not None else count // 4 for count in DECK)
+    elif decks not in (6, None) or not isinstance(shoe, Mapping):
+        raise OddsError("a shoe maps values, 1 to 10, to copies, and stands in place of decks")
+    else:
+        copies = NO_CARDS
+        for card, count in shoe.items():
+            if len(values := _values(card)) != 1:
+                raise OddsError(f"{short_repr(card)} is not one value: a shoe has the values 1 to 10")
+            copies = plus(copies, values[0], whole(count, f"the copies of {short_repr(card)}"))
+    if not 0 < sum(copies) <= MOST_CARDS:
+        raise OddsError(f"a shoe has 1 to {MOST_CARDS:,} cards: decks=None is an infinite one")
+    return copies
+
+
+def _doubled(double: str | Iterable[int]) -> frozenset[int] | None:
+    if isinstance(double, str) and double == "any":
+        return None
+    if isinstance(double, str) or not isinstance(double, Iterable):
+        raise OddsError(f'double is "any", or hard totals such as (9, 10, 11), not {short_repr(double)}')
+    totals = frozenset(whole(total, "a total that may be doubled", 4) for total in double)
+    if max(totals, default=0) > 20:
+        raise OddsError(f"no two cards make a hard {max(totals)}, so it cannot be doubled")
+    return totals
+
+
+def _natural(natural: Number) -> Fraction:
+    try:
+        gross = multiplier(natural)
+    except OddsError as error:
+        raise about("natural", error) from None
+    if gross < 2:
+        problem = (
+            f"natural={short_repr(natural)} is a gross multiplier of {in_full(gross)}, which is less than a plain win"
+        )
+        raise OddsError(f'{problem}: write it like "3 to 2"')
+    return gross
+
+
+class _Round:
+    """One round as a wager."""
+
+    cost, remarks = Fraction(1), (_NO_SPREAD,)
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Round, (self._rules,)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(self._rules)
+
+    @cached_property
+    def _edge(self) -> Fraction:
+        return self.analysis.house_edge()
+
+    def figures(self) -> dict[str, Figure]:
+        return {"rtp": 1 - self._edge, "house_edge": self._edge, "cost": self.cost}
+
+    def figure(self, name: str) -> Figure:
+        if name in ("rtp", "house_edge", "cost"):
+            return self.figures()[name]
+        if name in (*FIGURES, "standard_deviation", "element_of_risk"):
+            raise OddsError(f"blackjack has no {name} here, but only rtp and house_edge. {_NO_SPREAD}")
+        raise unknown("figure", name, ("rtp", "house_edge", "cost"))
+
+    def settled(
+        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
+    ) -> _Round:
+        terms = Settlement.read(unit, rounding, cap)
+        paid, prizes = (
+            terms.repricing(stake),
+            [Fraction(1), self._rules.natural] + [Fraction(1, 2)] * self._rules.surrender,
+        )
+        if terms.cap or any(paid(prize) != prize for prize in prizes):
+            raise OddsError(
+                "rounding and caps act on a round's total, which is not counted here: set natural to what is paid"
+            )
+        return self
+
+    def sides(self) -> dict[str, _Round]:
+        return {"": self}
+
+    def endings(self) -> None:
+        return None
+
+    def decisions(self) -> Mapping[Any, Any]:
+        return {}
+
+    def proof(self) -> Proof:
+        raise OddsError("blackjack has no certificate: its edge is a sum over the shoe, and no list of outcomes")
+
+    def __repr__(self) -> str:
+        return "blackjack"
+
+
+class Blackjack(SoleWager):
+    """One round from a fresh shoe of so many `decks`, or an infinite one for None; or `shoe` maps values to copies.
+
+    The dealer `hits_soft_17` or stands, and may `peek` for a natural, which then takes only the first bet.
+    A `natural` pays so much. The player may `double` on "any" two cards or on some hard totals, perhaps also
+    `double_after_split`; split into `max_hands`, perhaps `resplit_aces`; and perhaps `surrender` late.
+    Any other keyword is refused as `misspelt`.
+
+    >>> import oddsverify as ov
+    >>> ov.format_number(Blackjack(decks=1, max_hands=2).house_edge, "percent", 4)
+    '≈-0.1541%'
+    """
+
+    name = "blackjack"
+    assumptions = (
+        "One round is dealt from a fresh, fairly shuffled shoe, and no insurance is taken.",
+        "Each hand is played as is best given its own cards and the up card. A split hand also knows one other card "
+        "of the pair, and does not look at the other hands.",
+        "Equal values split, and are split again whenever that is allowed. Split aces get one card, and 21 after a "
+        "split is no natural.",
+        _CAVEAT,
+    )
+    _caveats = (_CAVEAT,)
+
+    def __init__(
+        self,
+        *,
+        decks: Number | None = 6,
+        hits_soft_17: bool = False,
+        natural: Number = "3 to 2",
+        double: str | Iterable[int] = "any",
+        double_after_split: bool = True,
+        max_hands: Number = 4,
+        resplit_aces: bool = False,
+        surrender: bool = False,
+        peek: bool = True,
+        shoe: Mapping[Any, Number] | None = None,
+        **misspelt: object,
+    ) -> None:
+        for rule in misspelt:
+            raise unknown("house rule", rule, _RULES.split())
+        self._rules = rules = Rules(
+            copies=_copies(decks, shoe),
+            infinite=decks is None and shoe is None,
+            hits_soft_17=switch("hits_soft_17", hits_soft_17),
+            natural=_natural(natural),
+            double=_doubled(double),
+            double_after_split=switch("double_after_split", double_after_split),
+            max_hands=whole(max_hands, "max_hands", 1),
+            resplit_aces=switch("resplit_aces", resplit_aces),
+            surrender=switch("surrender", surrender),
+            peek=switch("peek", peek),
+        )
+        if decks is None and shoe is not None:
+            raise OddsError("decks=None is an infinite shoe of whole decks: leave out decks or shoe")
+        if rules.surrender and not rules.peek:
+            raise OddsError("surrender is late, after the dealer has looked for a natural, so it needs peek=True")
+        if rules.max_hands > MOST_HANDS:
+            raise OddsError(f"max_hands is at most {MOST_HANDS}, not {rules.max_hands}")
+        if rules.resplit_aces and rules.max_hands < 3:
+            raise OddsError("resplit_aces needs max_hands of 3 or more")
+        self._round = _Round(rules)
+
+    @property
+    def bets(self) -> Mapping[str, Wager]:
+        """The one bet, `base`."""
+        return {self._main: self._round}
+
+    def values(self, hand: str | Iterable[Any], up: Any) -> dict[str, Fraction]:
+        """Each move's expected net win with a `hand` against the dealer's `up` card, best first.
+
+        With a peek, that is given that the dealer has no natural.
+        """
+        held, shown, counts = _values(hand), _values(up), NO_CARDS
+        for value in held:
+            counts = plus(counts, value)
+        if len(shown) != 1 or len(held) < 2 or pips(counts) > 21:
+            raise OddsError(
+                f"give a hand of two or more cards that has not bust, and one up card, not {hand!r} and {up!r}"
+            )
+        for name, needed, copies in zip(NAMES, plus(counts, shown[0]), self._rules.copies, strict=True):
+            if needed > copies and not self._rules.infinite:
+                raise OddsError(f"the shoe has {copies} of {name}, and that deal takes {needed}")
+        moves, weights = self._round.analysis.moves(counts)
+        if not (weight := weights[shown[0] - 1]):
+            raise OddsError("with those cards gone, the dealer is sure to have a natural")
+        worth = {move: Fraction(values[shown[0] - 1]) / weight for move, values in moves.items()}
+        return dict(sorted(worth.items(), key=lambda pair: -pair[1]))
+
+    def chart(self) -> Chart:
+        """The best first move for each two-card total against each up card, with its hands weighted by chance."""
+        return chart_of(self._round.analysis)
+
+    def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
+        rules, chart = self._rules, self.chart()
+        shoe = ", ".join(f"{copies} of {name}" for name, copies in zip(NAMES, rules.copies, strict=True) if copies)
+        rows = [["shoe", "infinite" if rules.infinite else shoe], ["natural", f"{in_full(rules.natural - 1)} to 1"]]
+        rows.append(["double", "any" if rules.double is None else ", ".join(map(str, sorted(rules.double))) or "never"])
+        rows += (
+            [name, str(value)] for name, value in vars(rules).items() if isinstance(value, int) and name != "infinite"
+        )
+        moves = Exhibit("The best first move", ["Hand", *UP_CARDS], chart_rows(chart), f"{legend(chart)}.")
+        return [Exhibit("House rules", ["Rule", "Value"], rows), moves], []
+
+    def __repr__(self) -> str:
+        return f"<Blackjack: {'an infinite shoe' if self._rules.infinite else f'{sum(self._rules.copies)} cards'}>"

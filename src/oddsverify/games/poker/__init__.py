@@ -1,0 +1,1 @@
+"""Poker hands: their order, their counts, and hold'em all-ins."""

@@ -1,0 +1,195 @@
+"""Video poker as a `Solution`. A state is the hand dealt, and a move is the tuple of cards kept."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from oddsverify.arithmetic.reading import Number
+from oddsverify.counting.cards import Card
+from oddsverify.counting.engines.symmetry.blind import suit_blind
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.games.poker.game import Hand, as_cards, by_suits
+from oddsverify.games.poker.ranking import Array
+from oddsverify.games.video_poker.holds import Holds
+from oddsverify.games.video_poker.subsets import DEALT, HOLDS, Classes, classes_of
+from oddsverify.games.video_poker.users import as_holds, results_of
+from oddsverify.solver.bets import StrategyBet, lowest_first
+from oddsverify.solver.solution import Solution, Strategy
+from oddsverify.wagers.payouts import Pay, Settlement
+from oddsverify.wagers.wager import Ending, Proof
+
+
+class Deck:
+    """Some `cards`: every suit of some ranks, rank by rank, and then any jokers."""
+
+    def __init__(self, cards: Sequence[Card]) -> None:
+        self.cards = tuple(cards)
+        ranks = list(dict.fromkeys(card.rank for card in cards if card.rank))
+        self._jokers = sum(not card.rank for card in cards)
+        self._size = len(ranks), (len(cards) - self._jokers) // len(ranks), self._jokers
+        self._ranks = {rank: at for at, rank in enumerate([*ranks, 0], start=1)}
+
+    @property
+    def classes(self) -> Classes:
+        return classes_of(*self._size)
+
+    def of_places(self, places: Array) -> tuple[Array, Array]:
+        """The ranks and the suits of these cards, as `Classes` takes them."""
+        ranks = np.array([self._ranks[card.rank] for card in self.cards], np.int32)
+        suits = np.array([at % self._size[1] * bool(card.rank) for at, card in enumerate(self.cards)], np.int32)
+        return ranks[places], suits[places]
+
+    def read(self, hand: Hand) -> tuple[list[Card], list[int], list[int]]:
+        """A hand's cards, their ranks and their suits, sorted once the suits are named as in its class's example."""
+        held = as_cards(hand)
+        if len(held) != DEALT or not all(card.rank in self._ranks for card in held):
+            raise OddsError(f"a hand is {DEALT} cards of the deck, not {short_repr(held)}")
+        suits, masks = by_suits(held := sorted(held), self._jokers)
+        order = sorted(range(len(suits)), key=masks.__getitem__, reverse=True)
+        keys = [(self._ranks[card.rank], order.index(suits.index(card.suit)) if card.rank else 0) for card in held]
+        places = sorted(range(DEALT), key=keys.__getitem__)
+        return [held[at] for at in places], [keys[at][0] for at in places], [keys[at][1] for at in places]
+
+
+class _Kept(tuple[Card, ...]):
+    """Masked cards cannot be hashed, so a move that is made of them hashes as its ranks."""
+
+    def __hash__(self) -> int:
+        return hash(tuple(card.rank for card in self))
+
+
+def _move(hand: Sequence[Card], mask: int) -> tuple[Card, ...]:
+    kept = sorted(card for at, card in enumerate(hand) if mask >> at & 1)
+    ordered = [card for card in kept if card.rank] + [card for card in kept if not card.rank]
+    return tuple(ordered) if type(hand[0]) is Card else _Kept(ordered)
+
+
+class _Moves(Mapping[Any, Any]):
+    """From each hand to its move, by a `rule` that is called when one is asked for."""
+
+    def __init__(self, deck: Deck, rule: Callable[[tuple[Card, ...]], Any]) -> None:
+        self._deck, self._rule = deck, rule
+
+    def __getitem__(self, hand: Any) -> Any:
+        try:
+            held = self._deck.read(hand)[0]
+        except OddsError:
+            raise KeyError(hand) from None
+        return self._rule(_move(held, HOLDS - 1))
+
+    def __iter__(self) -> Iterator[tuple[Card, ...]]:
+        return combinations(self._deck.cards, DEALT)
+
+    def __len__(self) -> int:
+        return math.comb(len(self._deck.cards), DEALT)
+
+
+@suit_blind("__getitem__")
+class _Picks(_Moves):
+    """The moves that `picks` gives, as the hold of each class's own example."""
+
+    def __init__(self, deck: Deck, picks: Array) -> None:
+        self._deck, self._picks = deck, picks
+
+    def __getitem__(self, hand: Any) -> Any:
+        try:
+            held, ranks, suits = self._deck.read(hand)
+        except OddsError:
+            raise KeyError(hand) from None
+        classes = self._deck.classes
+        return _move(held, int(self._picks[classes.number(ranks, suits) - classes.first_dealt]))
+
+
+@suit_blind("strategy")
+class _Played(StrategyBet):
+    def decisions(self) -> Mapping[Any, Any]:
+        """There are too many for a sheet."""
+        return {}
+
+
+@suit_blind("best", "worst", "values")
+class DrawSolution(Solution):
+    """`categories` has the category of each class of five cards, as a place in `pays`."""
+
+    def __init__(self, deck: Deck, categories: Array, pays: Sequence[Pay]) -> None:
+        self._deck, self._categories, self._prizes = deck, categories, pays
+        self._holds = Holds(deck.classes, categories, [pay.gross for pay in pays])
+        self.states = math.comb(len(deck.cards), DEALT)
+
+    def _bet(self, chances: Sequence[Fraction], strategy: Mapping[Any, Any]) -> StrategyBet:
+        return _Played(dict(zip(self._prizes, chances, strict=True)), self.cost, strategy)
+
+    def _played(self, sign: int) -> StrategyBet:
+        picks, chances = self._holds.play(sign)
+        return self._bet(chances, _Picks(self._deck, picks))
+
+    @cached_property
+    def best(self) -> StrategyBet:  # type: ignore[override]
+        return self._played(1)
+
+    @cached_property
+    def worst(self) -> StrategyBet:  # type: ignore[override]
+        return self._played(-1)
+
+    @property
+    def cost(self) -> Fraction:
+        return Fraction(1)
+
+    def figure(self, name: str) -> Any:
+        return self.best.figure(name[5:]) if str(name).startswith("best.") else super().figure(name)
+
+    def values(self, state: Any) -> dict[Any, Fraction]:
+        held, ranks, suits = self._deck.read(state)
+        return {_move(held, mask): paid - 1 for mask, paid in self._holds.values(ranks, suits)}
+
+    def following(self, strategy: Strategy) -> StrategyBet:
+        rule = strategy
+        if isinstance(strategy, Mapping):
+            rule = strategy.__getitem__ if type(strategy) is _Picks else _looking_up(strategy)
+        found = results_of(rule, as_holds, self._deck.cards, "strategy")  # type: ignore[arg-type]
+        # A hand that mixes its holds stands once for each, and those with the same chance are scored together.
+        by_chance: dict[Fraction, list[tuple[Array, int]]] = {}
+        order = np.argsort(found.which, kind="stable")
+        for result, hands in zip(found.different, np.split(order, np.bincount(found.which).cumsum()), strict=False):
+            for mask, chance in [(result, Fraction(1))] if isinstance(result, int) else result:
+                by_chance.setdefault(chance, []).append((hands, mask))
+        totals = [Fraction(0)] * len(self._prizes)
+        for chance, groups in by_chance.items():
+            hands = np.concatenate([some for some, _ in groups])
+            holds = np.repeat([mask for _, mask in groups], [len(some) for some, _ in groups])
+            chances = self._holds.score(*self._deck.of_places(found.places[:, hands]), holds, found.weights[hands])
+            totals = [total + chance * more for total, more in zip(totals, chances, strict=True)]
+        return self._bet(totals, strategy if isinstance(strategy, Mapping) else _Moves(self._deck, strategy))
+
+    def settled(
+        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
+    ) -> DrawSolution:
+        paid = Settlement.read(unit, rounding, cap).repricing(stake)
+        return DrawSolution(
+            self._deck, self._categories, [Pay(paid(pay.gross), label=pay.label) for pay in self._prizes]
+        )
+
+    def endings(self) -> tuple[Ending, ...]:
+        return tuple(Ending(pay, pay.gross, self.cost, None) for pay in lowest_first(self._prizes))
+
+    def proof(self) -> Proof:
+        raise OddsError(
+            "a certificate cannot show that each hold is the best: certify solve().best, which lists the final hands "
+            "and proves the return from those"
+        )
+
+
+def _looking_up(strategy: Mapping[Any, Any]) -> Any:
+    def move(hand: tuple[Card, ...]) -> Any:
+        if hand not in strategy:
+            raise OddsError(f"the strategy has no move for the hand {short_repr(hand)}")
+        return strategy[hand]
+
+    return move
