@@ -10,7 +10,7 @@ LETTERS = {"stand": "S", "hit": "H", "double": "D", "split": "P", "surrender": "
 
 
 class Chart(Mapping[tuple[str, str], str]):
-    """What `Blackjack.chart` gives: a move by total and up card, as in `chart["hard 11", "6"]`. It prints as a table.
+    """What `Blackjack.chart` gives: `moves` by total and up card, as in `chart["hard 11", "6"]`. It prints as a table.
 
     >>> from oddsverify.games import Blackjack
     >>> Blackjack(decks=None).chart()["pair 8", "T"]
@@ -18,7 +18,6 @@ class Chart(Mapping[tuple[str, str], str]):
     """
 
     def __init__(self, moves: Mapping[tuple[str, str], str]) -> None:
-        """`moves` are by total and up card."""
         self._moves = dict(moves)
 
     def __getitem__(self, cell: tuple[str, str]) -> str:

@@ -170,6 +170,7 @@ class Blackjack(SoleWager):
         "split is no natural.",
         _CAVEAT,
     )
+    _main = "base"
     _caveats = (_CAVEAT,)
 
     def __init__(

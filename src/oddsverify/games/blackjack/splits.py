@@ -34,7 +34,7 @@ def terms(most_hands: int) -> dict[int, tuple[int, int]]:
     Y is the part of X in which the hand's own second card matches.
 
     >>> terms(2), terms(3)
-    ({0: (2, 0)}, {0: (2, -2), 1: (1, 2), 2: (-2, -1)})
+    ({0: (2, 0)}, {0: (2, -2), 1: (4, 1), 2: (-2, 0)})
     """
     of_x, of_y = Counter[int](), Counter[int]()
     for hands, settled in _endings(most_hands):

@@ -51,8 +51,8 @@ class Holds:
         """One hand's holds with what each is expected to pay, best first."""
         totals = _without_discards(self._paid[self.classes.of_holds(np.array(ranks), np.array(suits))])
         worth = [total * share for total, share in zip(totals.tolist(), self._shares.tolist(), strict=True)]
-        order = sorted(preference(tuple(ranks))[::-1], key=worth.__getitem__, reverse=True)
-        return [(mask, worth[mask] * self._unit) for mask in order]
+        rising = sorted(preference(tuple(ranks)), key=worth.__getitem__)
+        return [(mask, worth[mask] * self._unit) for mask in reversed(rising)]
 
     def play(self, sign: int) -> tuple[Array, list[Fraction]]:
         """The best hold of each class, or with a `sign` of -1 the worst; and the chance of each category then."""

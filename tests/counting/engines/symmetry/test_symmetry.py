@@ -183,6 +183,6 @@ def test_a_fault_planted_in_the_patterns_is_caught_by_the_spot_check(monkeypatch
     assert "differs from the rule itself" in counts.reason
 
 
-def test_a_deck_whose_suits_differ_is_refused():
-    with pytest.raises(ov.OddsError, match="different cards"):
-        ov.Hands(ov.DECK[1:], 2).tally(len, symmetry="suits")
+def test_a_deck_that_is_not_of_cards_is_refused():
+    with pytest.raises(ov.OddsError, match="Card objects"):
+        ov.Hands(range(5), 2).tally(len, symmetry="suits")
