@@ -47,6 +47,7 @@ class UnknownName(OddsError):
 
     kind = ""
     name: object = None
+    suggestion = ""
 
 
 def reworded(error: OddsError, message: str) -> OddsError:
@@ -108,8 +109,9 @@ def short_repr(value: object, width: int = 80) -> str:
 
 def unknown(kind: str, name: object, known: Iterable[object]) -> UnknownName:
     """The error for a name that is not among `known`, suggesting the nearest one."""
-    error = UnknownName(f"unknown {kind} {short_repr(name)}: {_suggestion(name, list(known))}")
-    error.kind, error.name = kind, name
+    suggestion = _suggestion(name, list(known))
+    error = UnknownName(f"unknown {kind} {short_repr(name)}: {suggestion}")
+    error.kind, error.name, error.suggestion = kind, name, suggestion
     return error
 
 

@@ -142,7 +142,11 @@ class Distribution(Mapping[T, int], Generic[T]):
             return self.probability(read_number(event, "the outcome"))  # type: ignore[arg-type]
         # A number that never comes up has chance 0. These are more likely slips, and 0 would hide them.
         if isinstance(event, (str, float)):
-            raise unknown("outcome", event, self)
+            error = unknown("outcome", event, self)
+            asserting = f"to assert that, write {short_repr(event)} not in counts, or ask with a predicate"
+            raise reworded(
+                error, f"{short_repr(event)} never happens: {asserting}. If it is misspelt, {error.suggestion}"
+            )
         if not isinstance(event, Hashable) or isinstance(event, range):
             raise OddsError(
                 f"{short_repr(event)} is no outcome: for several, pass a predicate such as lambda x: x in (1, 2)"

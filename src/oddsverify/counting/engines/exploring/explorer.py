@@ -2,42 +2,58 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from oddsverify.arithmetic.reading import whole
 from oddsverify.counting.distribution import Distribution, U
-from oddsverify.counting.engines.exploring.generator import run_on
+from oddsverify.counting.engines.exploring.advice import for_many_paths
+from oddsverify.counting.engines.exploring.generator import WIDE, run_on
 from oddsverify.counting.engines.exploring.ledger import Again, Ledger
 from oddsverify.counting.engines.exploring.leftovers import reads_leftover
 from oddsverify.counting.engines.exploring.trials import StartOver, Trials
 from oddsverify.counting.engines.exploring.twin import Findings
-from oddsverify.counting.engines.exploring.walks import Endless, Fork, Options, Replay, Walk, impure
+from oddsverify.counting.engines.exploring.walks import Endless, Fork, Options, Replay, TooManyPaths, Walk, Wide, impure
 from oddsverify.counting.engines.guard.bytecode import unreadable
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.progress import progress
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import LimitError, OddsError, short_repr
+from oddsverify.errors import OddsError, short_repr
 
+FEW_PATHS = 500
+_SECOND_LOOK = 2000  # After so many paths, a closer estimate of their number is worth its cost.
 _RERUN = 200  # The first paths are run once more at the very end.
 
+T = TypeVar("T")
 GameFunction = Callable[[Any], Any]
+
+
+class _Plan(NamedTuple):
+    """The user's `limit`, the most `paths` to follow, and the most values of a draw that is `listed` at once."""
+
+    limit: int
+    paths: int
+    listed: int
+    splits: dict[Any, Options]  # Those of open draws that have been found so far.
 
 
 class _Explorer:
     """Each path is found by a trial run of the twin. Its result is that of the real function, on real numbers."""
 
-    def __init__(self, play: GameFunction, findings: Findings, limit: int, loops: bool) -> None:
-        self._play, self._limit, self._loops = play, limit, loops
+    def __init__(self, play: GameFunction, findings: Findings, plan: _Plan, loops: bool) -> None:
+        self._play, self._loops, (self._limit, self._paths, self._listed, self._splits) = play, loops, plan
+        self._sampler, self._calls = random.Random(0), set[str]()
         self._trials = Trials(play, findings, loops)
-        self._splits: dict[Any, Options] = {}
 
     def _walk(self, forks: list[Fork], pick: Callable[[Fork], int] | None = None) -> tuple[Walk, Any]:
-        walk = Walk(forks, self._limit, self._splits, pick)
+        walk = Walk(forks, self._limit, self._listed, self._splits, pick)
         result = self._trials.run(walk)
+        if pick:
+            self._calls.update(call[0] for call, _ in walk.draws)
         if walk.depth < len(forks):
             raise walk.diverged()
         return walk, result
@@ -61,23 +77,31 @@ class _Explorer:
         self._trials.catch_up()
         return result
 
-    def _too_many(self, paths: str) -> LimitError:
-        return LimitError(
-            f"the function has {paths} paths, past the limit of {self._limit:,}. If a loop redraws until a value "
-            "fits, model it with solve; otherwise draw only what matters (sample, not shuffle), use Draws or Hands, "
-            "or raise limit=",
-            option="limit",
-        )
+    def _too_many(self, paths: str) -> TooManyPaths:
+        problem = f"the function has {paths} paths, past the limit of {self._limit:,}"
+        return TooManyPaths(f"{problem}. {for_many_paths(self._calls)}", option="limit")
 
-    def _refuse_hopeless(self) -> None:
-        """The widths along a random path multiply to the number of paths, on average (Knuth)."""
-        sampler = random.Random(0)
-        walks = [self._walk([], lambda fork: int(sampler.random() * len(fork.options)))[0] for _ in range(12)]
-        estimate = min(math.prod(len(fork.options) for fork in walk.forks) for walk in walks)
-        if estimate > 2 * self._limit:
-            for walk in walks:  # A loop that often redraws looks like this too.
-                self._refuse_endless(walk.forks)
-            raise self._too_many(f"about {Decimal(estimate):.1e}")
+    def _probes(self, count: int) -> list[Walk]:
+        return [self._walk([], lambda fork: int(self._sampler.random() * len(fork.options)))[0] for _ in range(count)]
+
+    def survey(self) -> tuple[int, bool]:
+        """About how many paths there are, and whether a draw on them was listed that could be left open."""
+        walks = self._probes(60)
+        draws = (draw for walk in walks for draw in walk.draws)
+        listed = {call[0] for call, value in draws if not isinstance(value, Wide)}
+        return _paths(walks), bool(listed & {"randrange", "getrandbits", "choice"})
+
+    def _refuse_hopeless(self, groups: int, size: int) -> None:
+        """The estimate from one group of random paths is seldom far too high, and that of every group hardly ever."""
+        walks, estimates = [], []
+        for _ in range(groups):
+            walks += self._probes(size)
+            estimates.append(_paths(walks[-size:]))
+            if estimates[-1] <= (2 if size == 1 else 1.2) * self._paths:
+                return
+        for walk in walks[:12]:  # A loop that often redraws looks like this too.
+            self._refuse_endless(walk.forks)
+        raise self._too_many(f"about {Decimal(min(estimates)):.1e}")
 
     def _refuse_endless(self, forks: list[Fork]) -> None:
         """Repeat the draws that led this deep. If that never ends the run, the walk says so now, not hours later."""
@@ -91,17 +115,19 @@ class _Explorer:
                 self._walk(taken, partial(repeating, taken, period))
 
     def explore(self) -> Distribution[Any]:
-        self._refuse_hopeless()
+        self._refuse_hopeless(groups=12, size=1)
         forks: list[Fork] = []
         first_paths: list[tuple[Walk, Any]] = []
         ledger, deepest = Ledger(), 0
         with progress(None, "paths") as advance:
-            for number in range(self._limit):
+            for number in range(self._paths):
                 walk, result = self._walk(forks)
                 result = self._confirmed(walk, result)
                 ledger.add(walk, result, walk.depth if self._loops else 0)
                 if number < _RERUN and walk.back is None:
                     first_paths.append((walk, result))
+                if number == _SECOND_LOOK:
+                    self._refuse_hopeless(groups=5, size=100)
                 if walk.depth > deepest:
                     deepest = walk.depth
                     self._refuse_endless(forks)
@@ -120,24 +146,53 @@ class _Explorer:
         return ledger.distribution()
 
 
+def _paths(walks: Sequence[Walk]) -> int:
+    """The widths along a random path multiply to the number of paths, on average (Knuth)."""
+    return sum(math.prod(len(fork.options) for fork in walk.forks) for walk in walks) // len(walks)
+
+
 def _check_same(walk: Walk, first: Any, second: Any) -> None:
     if first != second:
         raise impure(f"{walk.story()} gave {short_repr(first)} once and {short_repr(second)} another time")
 
 
-def _explore(play: GameFunction, findings: Findings, limit: int) -> Distribution[Any]:
+def _run(play: GameFunction, findings: Findings, plan: _Plan, work: Callable[[_Explorer], T]) -> T:
     loops = False  # Watching for loops is several times slower, so it waits until there is one.
     while True:
         try:
-            return _Explorer(play, findings, limit, loops).explore()
+            return work(_Explorer(play, findings, plan, loops))
         except StartOver:
-            continue
+            pass
         except Endless as endless:
             if reason := unreadable():
                 raise Endless(f"{endless}. No loop is solved here, as {reason}") from None
             if loops:
                 raise
             loops = True
+        plan.splits.clear()
+
+
+def _by_any_plan(play: GameFunction, findings: Findings, limit: int) -> tuple[Distribution[Any], _Plan]:
+    """Narrow draws are left open where that saves many paths, and the code lets them be. Real numbers are quicker."""
+    real, left_open = _Plan(limit, limit, WIDE, {}), _Plan(limit, limit, 2, {})
+    run = partial(_run, play, findings)
+    with suppress(TooManyPaths):
+        return run(real._replace(paths=min(limit, FEW_PATHS)), _Explorer.explore), real
+    paths, has_narrow_draws = run(real, _Explorer.survey)
+    try:
+        is_worth_it = has_narrow_draws and (2 * paths > limit or 10 * run(left_open, _Explorer.survey)[0] < paths)
+        if is_worth_it:
+            return run(left_open, _Explorer.explore), left_open
+    except (OddsError, Unsafe) as error:
+        if isinstance(error, TooManyPaths) or error.__cause__:
+            raise
+        has_narrow_draws = False
+    try:
+        return run(real, _Explorer.explore), real
+    except TooManyPaths:
+        if not has_narrow_draws:
+            raise
+    return run(left_open, _Explorer.explore), left_open
 
 
 def explore(play: Callable[[random.Random], U], *, limit: int = 1_000_000) -> Distribution[U]:
@@ -150,13 +205,13 @@ def explore(play: Callable[[random.Random], U], *, limit: int = 1_000_000) -> Di
     limit = whole(limit, "limit")
     findings = Findings()
     try:
-        counts = _explore(play, findings, limit)
+        counts, plan = _by_any_plan(play, findings, limit)
         memos = findings.leftovers.memos
         if len(latches := memos.latches()) > 1:
             raise Unsafe(reads_leftover(" and ".join(latches)))
         if memos.names:
             memos.are_full = True  # The real function has now been down every path.
-            if not _same_chances(counts, _explore(play, findings, limit)):
+            if not _same_chances(counts, _run(play, findings, plan._replace(splits={}), _Explorer.explore)):
                 raise Unsafe(reads_leftover(" or ".join(sorted(memos.names.values()))))
     except Unsafe as unsafe:
         raise OddsError(

@@ -9,13 +9,15 @@ from functools import partial
 from typing import Any, NoReturn
 
 from oddsverify.counting.engines.exploring.choices import SMALLEST_CHANCE, exact_shares, too_fine
+from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
 from oddsverify.counting.engines.exploring.lazy import Lazy, made_real
 from oddsverify.counting.engines.exploring.walks import Options, Run, Stop, Walk, Wide, impure, size
 from oddsverify.counting.outcomes import unhashable
 from oddsverify.errors import OddsError, short_repr
 
-WIDE = 1 << 16
+WIDE = 1 << 16  # A draw of more values is always left open.
 
+_FRACTION = Formula(operator.truediv, DRAW, 2**53, is_whole=False)
 _SUPPORTED = "randrange, randint, choice, choices, sample, shuffle, getrandbits, randbytes, random and uniform"
 _REAL = random.Random(0)  # Unusual arguments are put to it first, for the errors that it raises.
 
@@ -44,16 +46,17 @@ class IdealRandom(random.Random):
     def __hash__(self) -> NoReturn:
         self._run.stop(impure("it uses the generator as a key"))
 
-    def _uniform(self, call: tuple[Any, ...], values: range, *steps: Callable[[Any], Any]) -> Any:
-        if size(values) <= WIDE:
+    def _uniform(self, call: tuple[Any, ...], values: range, formula: Formula = DRAW, listed: int = 0) -> Any:
+        if size(values) <= max(listed, self._run.listed):
             return self._run.draw(call, lambda: (values, None))
         drawn = self._run.wide(call, values)
-        if isinstance(drawn, Wide) and isinstance(self._run, Walk):
-            return Lazy(self._run, drawn, steps).offered()
-        return steps[0](drawn) if steps else drawn
+        if isinstance(drawn, Wide):
+            assert isinstance(self._run, Walk)
+            return Lazy(self._run, drawn, formula).offered()
+        return formula.at(drawn)
 
     def random(self) -> Any:
-        return self._uniform(("random",), range(2**53), lambda bits: bits / 2**53)
+        return self._uniform(("random",), range(2**53), _FRACTION)
 
     def uniform(self, a: float, b: float) -> Any:
         return a + (b - a) * self.random()
@@ -65,7 +68,7 @@ class IdealRandom(random.Random):
 
     def randbytes(self, n: int) -> bytes:
         self.getrandbits(min(operator.index(n), 0))  # A negative number is an error.
-        return bytes(self.getrandbits(8) for _ in range(n))
+        return bytes(self._index("randbytes", 256) for _ in range(n))
 
     def randrange(self, start: int, stop: int | None = None, step: int = 1) -> Any:
         if not (type(start) is type(step) is int and (type(stop) is int or (stop is None and step == 1))):
@@ -90,7 +93,7 @@ class IdealRandom(random.Random):
         self._run.stop(OddsError(f"{complaint} (after {self._run.story()})"))
 
     def _index(self, name: str, length: int) -> int:
-        return int(self._uniform((name, length), range(length)))
+        return int(self._uniform((name, length), range(length), listed=WIDE))
 
     def choice(self, seq: Any) -> Any:
         if not len(seq):

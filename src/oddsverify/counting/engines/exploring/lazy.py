@@ -1,8 +1,4 @@
-"""A number computed from a wide draw, kept unevaluated while the arithmetic is monotone.
-
-The steps are the game's own operations on real ints and floats, so rounding is part of the answer.
-Correctly rounded arithmetic never reverses an order, so a comparison cuts the draw's range in two.
-"""
+"""A number computed from a draw that is left open. The draw is narrowed only as far as the game's questions need."""
 
 from __future__ import annotations
 
@@ -10,170 +6,174 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
-from itertools import pairwise
-from typing import Any
+from typing import Any, NoReturn
 
-from oddsverify.counting.engines.exploring.walks import Walk, Wide, size
+from oddsverify.counting.engines.exploring import questions
+from oddsverify.counting.engines.exploring.advice import BYTES, SUPPORTED
+from oddsverify.counting.engines.exploring.domains import UNKNOWN, Domain, Parting, Question, TooMuchWork, stretches
+from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
+from oddsverify.counting.engines.exploring.walks import Walk, Wide
 from oddsverify.errors import LimitError, OddsError
 
-SUPPORTED = (
-    "random(), uniform() and wide integer draws support comparisons with a number; +, -, *, /, // and >> with a "
-    "number; abs, floor, ceil, round, min and max; % and & on the draw itself; and anything once few values are left"
-)
 _NUMBERS = (int, bool, float, Fraction)
 _SMALLEST_SHARED, _LARGEST_SHARED = -5, 256
-
-
-def _first(low: int, high: int, test: Callable[[int], bool]) -> int:
-    """The first place from `low` where `test` is true, given that it stays true; `high` if there is none."""
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if test(middle) else (middle + 1, high)
-    return low
+_STEPS = 20_000  # For one question, and for each step of a formula that is longer than `_SHORT`, fewer.
+_SHORT = 8
+_LONGEST_SHIFT, _HIGHEST_POWER = 10_000, 16
 
 
 class Lazy:
-    __slots__ = ("_steps", "_walk", "_wide")
+    __slots__ = ("_formula", "_value", "_walk", "_wide")
     __array_ufunc__ = None
 
-    def __init__(self, walk: Walk, wide: Wide, steps: tuple[Callable[[Any], Any], ...] = ()) -> None:
-        self._walk, self._wide, self._steps = walk, wide, steps
+    def __init__(self, walk: Walk, wide: Wide, formula: Formula = DRAW) -> None:
+        self._walk, self._wide, self._formula = walk, wide, formula
+        self._value: Any = UNKNOWN
 
-    def _at(self, place: int) -> Any:
-        value = self._wide.values[place]
-        for step in self._steps:
-            value = step(value)
-        return value
+    def _example(self) -> Any:
+        return self._formula.at(self._wide.values.first)
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        return type(self._at(0))  # So that isinstance(rng.random(), float) is true.
+        return type(self._example())  # So that isinstance(rng.random(), float) is true.
 
     def offered(self) -> Any:
         """What the game is given: this stand-in, unless the game could see through it."""
         if self._walk.sees_through:
             return self._real()
         # `is` finds two small integers the same if they are equal. Of other numbers it promises nothing.
-        is_exposed = self._walk.compares_identities and type(self._at(0)) is int
+        is_exposed = self._walk.compares_identities and self._formula.is_whole
         if is_exposed and self > _SMALLEST_SHARED - 1 and self < _LARGEST_SHARED + 1:
             return self._real()
         return self
 
-    def _narrow(self, question: Any, parts: Callable[[], list[range]]) -> None:
-        self._walk.narrow(self._wide, question, parts)
+    def _ask(self, name: Any, question: Question, period: int | None, check: Callable[[], None] | None = None) -> Any:
+        """The answer on this path, or UNKNOWN if finding the answers takes too long. `check` may refuse to try."""
+        domain = self._wide.values
+        if (answer := question(domain.first, domain.last)) is not UNKNOWN:
+            return answer
 
-    def _split(self, test: Callable[[Any], Any], question: Any) -> bool:
-        """Decide a test that changes at most once along the range."""
-        values, first = self._wide.values, test(self._at(0))
-        if first != test(self._at(-1)):
+        def parts() -> dict[Any, Domain]:
+            if check:
+                check()
+            steps = _STEPS * _SHORT // max(_SHORT, len(self._formula.parts))
+            if self._formula.is_monotone and name == "value" and [len(box.axes) for box in domain.boxes] == [1]:
+                return stretches(domain.boxes[0], self._formula.as_chain())
+            try:
+                return Parting(question, period, steps, per_answer=4 * domain.size.bit_length()).parts(domain)
+            except TooMuchWork:
+                return {UNKNOWN: domain}
 
-            def parts() -> list[range]:
-                cut = _first(0, size(values), lambda place: test(self._at(place)) != first)
-                return [values[:cut], values[cut:]]
+        return self._walk.narrow(self._wide, name, parts)
 
-            self._narrow(question, parts)
-        return bool(test(self._at(0)))
+    def _known(self) -> Any:
+        """Its value, if that needs no fork."""
+        if self._value is UNKNOWN:
+            self._value = questions.value_of(self._formula)(self._wide.values.first, self._wide.values.last)
+        return self._value
 
-    def _compare(self, op: Any, other: Any) -> Any:
-        if type(other) is Lazy:
-            return op(*_one_real(self, other))
-        if other is None or isinstance(other, (str, tuple)):
-            return NotImplemented
-        if type(other) not in _NUMBERS:
-            return op(self._real(), other)
-        if op in (operator.eq, operator.ne):
-            return (self._compare(operator.ge, other) and self._compare(operator.le, other)) == (op is operator.eq)
-        return self._split(lambda value: op(value, other), (op, other))
+    def _refuse(self, count: int) -> NoReturn:
+        walk = self._walk
+        advice = f"No draw is left open, as {walk.sees_through}" if walk.sees_through else f"{SUPPORTED}. {BYTES}"
+        problem = f"the function needs the very value of a number that has about {count:,} of them"
+        kind = OddsError if count > 1 << 40 else LimitError
+        walk.stop(kind(f"after {walk.story()}, {problem}, past limit={walk.limit:,}. {advice}"))
 
-    def _then(self, step: Callable[[Any], Any]) -> Any:
-        if self._at(0) == self._at(-1):
-            return step(self._at(0))
-        after = Lazy(self._walk, self._wide, (*self._steps, step))
-        try:
-            ends = after._at(0), after._at(-1)
-        except ArithmeticError:
-            return step(self._real())
-        if any(isinstance(end, float) and not math.isfinite(end) for end in ends):
-            return step(self._real())
-        return ends[0] if ends[0] == ends[1] else after.offered()
+    def _count(self) -> int:
+        most = questions.most_values(self._formula, self._wide.values)
+        return (
+            most
+            if most <= min(self._walk.limit, 1000)
+            else questions.estimated_values(self._formula, self._wide.values)
+        )
 
-    def _operate(self, op: Any, other: Any, flipped: bool) -> Any:
-        if type(other) is Lazy:
-            pair = _one_real(self, other)
-            return op(*(pair[::-1] if flipped else pair))
-        step: Callable[[Any], Any] = partial(op, other) if flipped else lambda value: op(value, other)
-        if type(other) not in _NUMBERS:
-            return step(self._real())
-        if op in (operator.add, operator.sub, operator.mul):
-            return self._then(step)
-        if op in (operator.truediv, operator.floordiv) and (flipped or other):
-            if flipped and not (self < 0 or self > 0):  # A quotient is monotone on each side of zero.
-                return step(self._at(0))
-            after = self._then(step)
-            # Floor division of floats rounds twice, which is harmless only while the quotient is small.
-            ends = (after._at(0), after._at(-1)) if type(after) is Lazy and op is operator.floordiv else ()
-            if not any(isinstance(end, float) and abs(end) > 2**50 for end in ends):
-                return after
-        elif type(other) is int and type(self._at(0)) is int:
-            if op in (operator.rshift, operator.lshift) and other >= 0 and not flipped:
-                return self._then(step)
-            mask = op is operator.and_ and other >= 0 and not other & (other + 1)
-            period = other + 1 if mask else abs(other) if op is operator.mod and not flipped else 0
-            if not self._steps and 0 < period <= self._walk.limit:
-                values = self._wide.values  # Draws a period apart leave the same remainder.
-                self._narrow((op, other), lambda: [values[start::period] for start in range(period)])
-                return step(self._at(0))
-        return step(self._real())
-
-    def _estimate(self) -> int:
-        """About how many values there are, from the lengths of a few stretches of equal ones."""
-        count = size(self._wide.values)
-        near_ends = [count >> shift for shift in range(5, count.bit_length(), 2)]
-        places = sorted({*(count * n // 16 for n in range(16)), *near_ends, *(count - gap for gap in near_ends)})
-
-        def stretch(place: int) -> int:
-            value = self._at(place)
-            start = _first(0, place, lambda at: bool(self._at(at) == value))
-            return _first(place, count, lambda at: bool(self._at(at) != value)) - start
-
-        measured = [(place, stretch(place)) for place in places]
-        return sum((b - a) // max(first, second) for (a, first), (b, second) in pairwise(measured))
-
-    def _stretches(self) -> list[range]:
-        values, limit = self._wide.values, self._walk.limit
-        cuts, estimate = [0], self._estimate()
-        while cuts[-1] < size(values):
-            if max(estimate, len(cuts)) > limit:
-                kind = OddsError if estimate > 1 << 40 else LimitError
-                advice = f"No draw is left open, as {self._walk.sees_through}" if self._walk.sees_through else SUPPORTED
-                self._walk.stop(
-                    kind(
-                        f"after {self._walk.story()}, the function needs the very value of a number that has about "
-                        f"{max(estimate, len(cuts)):,} of them, past limit={limit:,}. {advice}"
-                    )
-                )
-            value = self._at(cuts[-1])
-            cuts.append(_first(cuts[-1], size(values), lambda place: bool(self._at(place) != value)))  # noqa: B023
-        return [values[start:stop] for start, stop in pairwise(cuts)]
+    def _check_count(self) -> None:
+        if (count := self._count()) > self._walk.limit:
+            self._refuse(count)
 
     def _real(self) -> Any:
         """The value itself, on one path for each that it can have."""
-        if self._at(0) != self._at(-1):
-            self._narrow("value", self._stretches)
-        return self._at(0)
+        if self._known() is UNKNOWN:
+            formula = self._formula
+            value = self._ask("value", questions.value_of(formula), formula.period, self._check_count)
+            self._value = self._from_operands() if value is UNKNOWN else value
+        return self._value
+
+    def _from_operands(self) -> Any:
+        """Where bounds did not help: from the very values of what it was computed from."""
+        step, operands = self._formula.step, self._formula.operands
+        if step is None:
+            self._refuse(self._wide.values.size)
+        return step(*(Lazy(self._walk, self._wide, one)._real() if type(one) is Formula else one for one in operands))
+
+    def _beside(self, other: Any) -> tuple[Any, Any]:
+        """Both numbers, each made real if that is known, or if the two cannot stay open together."""
+        if type(other) is Lazy and other._known() is UNKNOWN and self._known() is UNKNOWN:
+            if other._wide is not self._wide:
+                return (self._real(), other) if self._count() <= other._count() else (self, other._real())
+            # Bounds say little of a remainder in a formula that does not repeat with it.
+            repeating = [side for side in (self, other) if side._formula.period]
+            if len(repeating) == 1 and questions.most_values(repeating[0]._formula, self._wide.values) <= 1000:
+                repeating[0]._real()
+        return _plain(self), _plain(other)
+
+    def _compare(self, test: Any, other: Any) -> Any:
+        if other is None or isinstance(other, (str, tuple)):
+            return NotImplemented
+        if type(other) is not Lazy and (type(other) not in _NUMBERS or other != other):
+            return test(self._real(), other)
+        left, right = self._beside(other)
+        if left is not self:
+            return test(left, right)
+        theirs = right._formula if type(right) is Lazy else right
+        periods = [side.period for side in (self._formula, theirs) if type(side) is Formula]
+        period = math.lcm(*filter(None, periods)) if all(periods) else None
+        name = test, None if type(right) is Lazy else right
+        answer = self._ask(name, questions.comparison(test, self._formula, theirs), period)
+        return test(self._real(), made_real(right)) if answer is UNKNOWN else answer
+
+    def _then(self, step: Callable[..., Any], *operands: Any) -> Any:
+        """The step on operands that are this number, or plain, or of the same draw. By default, on this one."""
+        operands = tuple(map(_plain, operands or (self,)))
+        if not any(type(one) is Lazy for one in operands):
+            return step(*operands)
+        try:
+            is_whole = type(step(*(one._example() if type(one) is Lazy else one for one in operands))) is int
+        except (ArithmeticError, ValueError):
+            return step(*map(made_real, operands))
+        formula = Formula(step, *(one._formula if type(one) is Lazy else one for one in operands), is_whole=is_whole)
+        after = Lazy(self._walk, self._wide, formula)
+        if after._ask("sound", questions.is_sound(formula), formula.period) is UNKNOWN:
+            return step(*map(made_real, operands))
+        return after.offered() if after._known() is UNKNOWN else after._known()
+
+    def _operate(self, step: Any, other: Any, flipped: bool) -> Any:
+        if type(other) is not Lazy and type(other) not in _NUMBERS:
+            return step(other, self._real()) if flipped else step(self._real(), other)
+        ours, theirs = self._beside(other)
+        left, right = (theirs, ours) if flipped else (ours, theirs)
+        if ours is not self:
+            return step(left, right)
+        if step in (operator.truediv, operator.floordiv):
+            # A quotient has bounds on each side of zero.
+            is_open = right < 0 or right > 0
+        elif step is operator.and_ and flipped:
+            return self._operate(step, other, flipped=False)
+        else:
+            is_open = step in (operator.add, operator.sub, operator.mul) or _stays_open(step, left, right)
+        return self._then(step, left, right) if is_open else step(made_real(left), made_real(right))
 
     def __bool__(self) -> bool:
         return bool(self._compare(operator.ne, 0))
 
     def __int__(self) -> int:
-        truncated = self._then(math.trunc)
-        return int(truncated._real() if type(truncated) is Lazy else truncated)
+        return int(made_real(self if self._formula.is_whole else self._then(math.trunc)))
 
     def __abs__(self) -> Any:
         return self._then(operator.neg if self < 0 else operator.pos)
 
     def __round__(self, *places: Any) -> Any:
+        places = tuple(map(made_real, places))
         return self._then(lambda value: round(value, *places))
 
     def __divmod__(self, other: Any) -> Any:
@@ -195,10 +195,18 @@ def made_real(value: Any) -> Any:
     return value._real() if type(value) is Lazy else value
 
 
-def _one_real(a: Lazy, b: Lazy) -> tuple[Any, Any]:
-    """Both numbers, with the one that has fewer values made real."""
-    spreads = [abs(side._at(0) - side._at(-1)) if type(side._at(0)) is int else side._estimate() for side in (a, b)]
-    return (a._real(), b) if spreads[0] <= spreads[1] else (a, b._real())
+def _plain(value: Any) -> Any:
+    return value._known() if type(value) is Lazy and value._known() is not UNKNOWN else value
+
+
+def _stays_open(step: Any, left: Any, right: Any) -> bool:
+    """Whether a step on whole numbers has bounds. A remainder must also be known to repeat."""
+    if type(left) is not Lazy or not left._formula.is_whole or type(right) is not int:
+        return False
+    if step in (operator.mod, operator.and_):
+        return left._formula.drift is not None and (right > 0 or (right < 0 and step is operator.mod))
+    most = {operator.rshift: _LONGEST_SHIFT, operator.lshift: _LONGEST_SHIFT, operator.pow: _HIGHEST_POWER}
+    return 0 <= right <= most.get(step, -1)
 
 
 def _install() -> None:

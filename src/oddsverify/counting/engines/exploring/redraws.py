@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oddsverify.counting.engines.exploring.domains import Domain
 from oddsverify.counting.engines.exploring.generator import IdealRandom
 from oddsverify.counting.engines.exploring.lazy import Lazy
 from oddsverify.counting.engines.exploring.loops import checkpoints
@@ -38,7 +39,7 @@ class _Visit(NamedTuple):
     objects: Snapshot
     was_new: bool  # Whether the twin was as it had been made.
     writes: tuple[int, int]  # How many it had seen, to sealed containers and to what lasts for one run.
-    wide: list[tuple[Wide, range]]
+    wide: list[tuple[Wide, Domain]]
 
 
 def _same(a: Any, b: Any) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from oddsverify.counting.engines.exploring.advice import SUPPORTED
 from oddsverify.counting.engines.exploring.generator import run_on
-from oddsverify.counting.engines.exploring.lazy import SUPPORTED
 from oddsverify.counting.engines.exploring.leftovers import reads_leftover
 from oddsverify.counting.engines.exploring.memos import is_fill, is_table
 from oddsverify.counting.engines.exploring.redraws import RedrawWatch

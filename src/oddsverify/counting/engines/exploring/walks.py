@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from oddsverify.counting.engines.exploring.domains import Domain
 from oddsverify.errors import LimitError, OddsError, short_repr
 
 MAX_FORKS = 1000
@@ -20,6 +21,10 @@ def size(values: range) -> int:
 
 class Stop(BaseException):
     """Ends a run. It is no `Exception`, so that the game's own handlers let it pass."""
+
+
+class TooManyPaths(LimitError):
+    """There are more than the limit allows."""
 
 
 class Endless(LimitError):
@@ -37,13 +42,16 @@ class Fork:
 
 @dataclass(slots=True)
 class Wide:
-    """A draw too wide to list. `values` narrows as the path learns about it."""
+    """A draw that is left open. `values` narrows as the path learns about it."""
 
-    values: range
+    values: Domain
 
 
 class Run:
-    def __init__(self) -> None:
+    """It leaves open the draws of more than `listed` values."""
+
+    def __init__(self, listed: int) -> None:
+        self.listed = listed
         self.draws: list[tuple[tuple[Any, ...], Any]] = []  # Each call of the generator, and what it gave.
         self.error: OddsError | None = None
 
@@ -68,7 +76,7 @@ class Run:
         told = []
         for (name, *args), value in self.draws[:12]:
             if isinstance(value, Wide):
-                ends = [end / 2**53 if name == "random" else end for end in (value.values[0], value.values[-1])]
+                ends = [end / 2**53 if name == "random" else end for end in (value.values.first, value.values.last)]
                 value = f"{ends[0]} to {ends[1]}"
             told.append(f"{name}({', '.join(short_repr(arg, 30) for arg in args)}) → {value}")
         return ", ".join(told) + ", …" * (len(self.draws) > 12) or "no draw"
@@ -85,11 +93,16 @@ class Walk(Run):
     """Follows `forks` as far as they go, then adds new ones, taking the way that `pick` gives."""
 
     def __init__(
-        self, forks: list[Fork], limit: int, splits: dict[Any, Options], pick: Callable[[Fork], int] | None = None
+        self,
+        forks: list[Fork],
+        limit: int,
+        listed: int,
+        splits: dict[Any, Options],
+        pick: Callable[[Fork], int] | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(listed)
         self.forks, self.limit, self._pick = forks, limit, pick
-        self._splits = splits  # The long splits of wide draws, which are slow to find, shared between walks.
+        self._splits = splits  # The splits of open draws, which are slow to find, shared between walks.
         self.depth, self.ways, self.out_of = 0, 1, 1
         self.over = False
         self.back: int | None = None
@@ -134,34 +147,35 @@ class Walk(Run):
         return value
 
     def wide(self, call: tuple[Any, ...], values: range) -> Wide:
-        wide = Wide(values)
+        wide = Wide(Domain.of_range(values, size(values)))
         self.fork(call, lambda: ([None], [size(values)]))
         self.draws.append((call, wide))
         return wide
 
-    def narrow(self, wide: Wide, question: Any, parts: Callable[[], list[range]]) -> None:
-        """Fork among the `parts` of what is left of a wide draw."""
+    def narrow(self, wide: Wide, question: Any, parts: Callable[[], dict[Any, Domain]]) -> Any:
+        """Fork among the `parts` of what is left of an open draw, which are by their answers to a question."""
 
         def options() -> Options:
-            key = question, *(fork.taking for fork in self.forks)
+            key = question, *(fork.taking for fork in self.forks[: self.depth])
             if key in self._splits:
                 return self._splits[key]
-            found = [part for part in parts() if part]
-            split = found, [size(part) for part in found]
-            if self._pick and len(found) > 100:
+            found = list(parts().items())
+            split = found, [part.size for _, part in found]
+            if self._pick:
                 self._splits[key] = split
             return split
 
-        before, wide.values = size(wide.values), self.fork(question, options)
+        before, (answer, wide.values) = wide.values.size, self.fork(question, options)
         # The part replaces the whole in the path's weight, so counts stay those of the draw's own values.
         self.ways, self.out_of = self.ways // before, self.out_of // before
+        return answer
 
 
 class Replay(Run):
     """Repeats a walk with real numbers only: each wide draw at one `end` (0 or -1) of what is left of it."""
 
     def __init__(self, walk: Walk, end: int) -> None:
-        super().__init__()
+        super().__init__(walk.listed)
         self._walk, self._end = walk, end
 
     def draw(self, call: tuple[Any, ...], options: object = None) -> Any:
@@ -170,7 +184,7 @@ class Replay(Run):
             self.stop(self.diverged())
         value = self._walk.draws[at][1]
         self.draws.append((call, value))
-        return value.values[self._end] if isinstance(value, Wide) else value
+        return (value.values.first, value.values.last)[self._end] if isinstance(value, Wide) else value
 
     def wide(self, call: tuple[Any, ...], values: range) -> int:
         return int(self.draw(call))

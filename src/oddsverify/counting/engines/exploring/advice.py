@@ -1,0 +1,27 @@
+"""What to tell someone whose function `explore` cannot follow."""
+
+from collections.abc import Collection
+
+SUPPORTED = (
+    "random(), uniform() and wide integer draws support comparisons; +, -, *, / and // with numbers and with the "
+    "same draw; abs, floor, ceil, round, min and max; on whole numbers >>, <<, ** and, if the draw was only added "
+    "to, multiplied or divided by whole numbers, % and &; and anything once few values are left"
+)
+BYTES = (
+    "If the draw is turned into bytes or a hash, or made from them, audit the mapping as a function of the integer, "
+    'and tie that to the shipped code with compare: see "Provably fair bytes" in docs/recipes.md'
+)
+
+
+def for_many_paths(calls: Collection[str]) -> str:
+    """`calls` are the generator's methods that the function was seen to use."""
+    if "randbytes" in calls:
+        return f"Each byte is a draw of its own. {BYTES}"
+    if "shuffle" in calls:
+        fewer = "If only some of what rng.shuffle moves matters, draw that with sample"
+    else:
+        fewer = "To test a shuffle or a deal of your own, give it a smaller deck: a bias shows with a few cards too"
+    return (
+        f"{fewer}. If a loop redraws until a value fits, model it with solve; "
+        "otherwise count the game with Draws or Hands, or raise limit="
+    )
