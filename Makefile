@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 MUTMUT = $(abspath $(BIN))/mutmut
 JOBS ?= 1
 
-.PHONY: audit test test-pythons fuzz lint wheel cite notebooks bench mutants clean
+.PHONY: audit test test-pythons fuzz lint wheel cite reference pictures notebooks bench mutants clean
 
 audit: $(VENV)/.core
 	$(BIN)/oddsverify audit
@@ -31,6 +31,12 @@ wheel: $(VENV)/.lint
 # Refresh the figures in the manual; CITE=--check only reports the stale ones.
 cite: $(VENV)/.core
 	$(BIN)/oddsverify cite $(CITE) --model docs/variants.py README.md docs/*.md
+
+reference: $(VENV)/.core
+	$(BIN)/python -X utf8 docs/reference.py > docs/reference.md
+
+pictures: $(VENV)/.test
+	MPLBACKEND=agg $(BIN)/python docs/pictures/draw.py
 
 notebooks: $(VENV)/.test
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter execute --inplace notebooks/*.ipynb

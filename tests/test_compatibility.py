@@ -12,6 +12,7 @@ from oddsverify.cli.arguments import parser
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
+REFERENCE = ("reference.md", "figures.md", "command.md")
 # The classes that users call. They get objects of the others from functions.
 CONSTRUCTED = {"Bet", "Boards", "Card", "Choice", "Distribution", "Draws", "Hands", "Pay", "Wallet"}
 CONSTRUCTED |= {"Bounds", "Win", "Ending", "Proof", "Provenance", "BendRegister", "Mines", "TeenPatti", "Slot"}
@@ -103,13 +104,13 @@ def test_every_public_name_is_in_the_reference(interface):
             " ".join(
                 re.findall(
                     "`[^`]*`",
-                    "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("reference.md", "command.md")),
+                    "".join((ROOT / "docs" / page).read_text("utf-8") for page in REFERENCE),
                 )
             ),
         )
     )
     names = {re.findall(r"[\w-]+", re.sub(r"\([^.].*\)$", "", line))[-1] for line in interface}
-    assert names - documented == {"keys", "items"}
+    assert names - documented == set()
 
 
 def test_files_of_format_1_still_open(command):

@@ -4,6 +4,7 @@ import doctest
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import nbformat
@@ -26,6 +27,7 @@ def named(path):
 def test_examples_in_a_page(page, save, command):
     """A block with a file name is saved, a `pycon` block is a doctest, and a `console` block runs the command."""
     names = {}
+    shutil.copytree(ROOT / "examples", "examples")
     for language, file, text in BLOCK.findall(page.read_text("utf-8")):
         if file:
             save(file, text)
@@ -52,7 +54,8 @@ def test_links_lead_somewhere(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchor in anchors or anchors.count(anchor.removesuffix("-1")) == 2
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=named)

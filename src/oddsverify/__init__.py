@@ -32,7 +32,8 @@ from oddsverify.evidence.logs.impossible import ImpossibleRound
 from oddsverify.evidence.samples.checking import SampleCheck, check_sample
 from oddsverify.games.game import Game, GameLike, Provenance
 from oddsverify.readers.loading import load
-from oddsverify.reports.plots import plot_board, plot_distribution, plot_shares, plot_stakes
+from oddsverify.reports.game_plots import plot_board, plot_chart, plot_wins
+from oddsverify.reports.plots import plot_distribution, plot_shares, plot_stakes
 from oddsverify.reports.sheets import Sheet, sheet
 from oddsverify.result import Result
 from oddsverify.solver.bets import StrategyBet
@@ -102,10 +103,12 @@ __all__ = [
     "load",
     "plainly",
     "plot_board",
+    "plot_chart",
     "plot_distribution",
     "plot_funnel",
     "plot_shares",
     "plot_stakes",
+    "plot_wins",
     "rtp_formula",
     "session",
     "sheet",

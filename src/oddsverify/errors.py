@@ -16,6 +16,8 @@ class OddsError(ValueError):
 
     `place` is where in a file the trouble lies, and `option` is the keyword that would settle it. Either may be None.
 
+    It is a `ValueError`. An error raised by your own rule passes through, with a note of the outcome.
+
     >>> import oddsverify as ov
     >>> try:
     ...     ov.exact("2,5")

@@ -7,6 +7,8 @@ from typing import Self
 class Result(ABC):
     """The outcome of a check. It is falsy when it doesn't hold, and prints as a report.
 
+    Bets, games and results can be pickled and copied; one that holds a function of yours can be if that function can.
+
     >>> import oddsverify as ov
     >>> ov.judge("0.956", "96%").require()
     Traceback (most recent call last):

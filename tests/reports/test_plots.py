@@ -2,7 +2,7 @@ import pytest
 from matplotlib import pyplot
 
 import oddsverify as ov
-from oddsverify.games import Mines
+from oddsverify.games import Blackjack, Mines, Slot
 
 BET = ov.Bet(ov.Distribution({"nothing": 70, "$\\small$": 26, "big": 4}), {"$\\small$": 2, "big": 10})
 
@@ -58,3 +58,32 @@ def test_the_wrong_subject(plot):
 def test_drawing_twice_on_one_axes_does_not_flip_it():
     bet = ov.Bet.from_multipliers({0: 3, 1: 2, 2: 1})
     assert ov.plot_shares(bet, ax=ov.plot_shares(bet)).yaxis_inverted()
+
+
+def test_a_slots_wins_are_in_total_bets():
+    slot = Slot([["A", "B", "B"]] * 3, {"A": {3: 20}, "B": {3: 4}}, rows=1, cost=2)
+    ax = ov.plot_wins(slot)
+    assert [bar.get_width() for bar in ax.patches] == [16 / 27, 10 / 27]
+    assert [name.get_text() for name in ax.get_yticklabels()] == ["2 to under 5", "10 to under 20"]
+    assert ax.texts[1].get_text() == "≈37.04%, won 1 in 27.0"
+
+
+def test_each_cell_of_a_chart_has_its_move():
+    ax = ov.plot_chart(Blackjack(decks=None, surrender=True))
+    rows, columns = ([name.get_text() for name in names] for names in (ax.get_yticklabels(), ax.get_xticklabels()))
+    cells = {(rows[text.get_position()[1]], columns[text.get_position()[0]]): text.get_text() for text in ax.texts}
+    asked = [("hard 11", "6"), ("hard 16", "T"), ("soft 18", "9"), ("pair 8", "A"), ("pair 9", "7")]
+    assert [cells[cell] for cell in asked] == ["D", "R", "H", "P", "S"]
+
+
+@pytest.mark.parametrize(
+    ("plot", "subject", "message"),
+    [
+        (ov.plot_wins, BET, "use plot_shares"),
+        (ov.plot_wins, Slot([["A"], ["B"]], {"A": {2: 1}}, rows=1), "never wins"),
+        (ov.plot_chart, BET, "draws a Blackjack game"),
+    ],
+)
+def test_a_picture_of_the_wrong_thing_is_refused(plot, subject, message):
+    with pytest.raises(ov.OddsError, match=message):
+        plot(subject)

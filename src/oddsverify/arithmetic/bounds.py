@@ -23,6 +23,8 @@ class Bounds:
     Sums, differences, products, quotients and whole powers are bounds too.
     Two `Bounds` with the same ends are equal.
 
+    Raises `OddsError` if `low` is above `high`.
+
     >>> bounds = Bounds("0.95996", "0.96002")
     >>> bounds > Fraction(85, 100), (1 - bounds).high
     (True, Fraction(1001, 25000))

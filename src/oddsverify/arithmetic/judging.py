@@ -150,6 +150,8 @@ def judge(value: Number | Bounds, claim: Number) -> Judgement:
 
     Against `Bounds`, a claim that holds for only some of the values within them is "undecided".
 
+    Raises `OddsError` for a claim that it cannot read.
+
     >>> judge("0.956", "96%").holds, judge("0.956", "about 96%").verdict, judge("0.846", "at least 85%").reason
     (False, 'rounded', '423/500 ≥ 17/20 is false')
     """

@@ -37,6 +37,10 @@ def format_number(value: Number | Bounds, form: str = "fraction", places: int | 
     `form` is "fraction", "count", or one that takes `places` (2 by default): "decimal", "percent", "one-in".
     `Bounds` are printed only to places on which both ends agree.
 
+    Use it where `str` would stop at Python's 4,300 digits.
+
+    Raises `OddsError` for an unknown form, and for a "count" that is not whole.
+
     >>> format_number("0.96"), format_number("0.84996", "percent"), format_number("52/22100", "one-in", 0)
     ('24/25', '≈85.00%', '1 in 425')
     """

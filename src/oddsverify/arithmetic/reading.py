@@ -114,6 +114,11 @@ def printed(text: str, decimal: str = ".") -> Printed:
 def exact(value: Number, *, decimal: str = ".") -> Fraction:
     """A `value` as a `Fraction`; in text, `decimal` is the decimal mark. A float is refused, as it is rounded already.
 
+    Text may be "0.96", "96%", "24/25", "1.5x", "9.6e-1", "4,28,415" or "1 in 425", in the digits of any script. Every
+    number that the library takes is read this way.
+
+    Raises `OddsError` for a float, a bool, and text that is no number or can be read in two ways.
+
     >>> exact("96%"), exact("1 in 425"), exact("1.096,5", decimal=",")
     (Fraction(24, 25), Fraction(1, 425), Fraction(2193, 2))
     """

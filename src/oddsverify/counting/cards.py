@@ -18,6 +18,8 @@ _CARD = re.compile(r"joker|jk|🃏|(10|[2-9tjqka])([cdhs])")
 class Card:
     """A `rank` from 2 to 14 (the ace) and a `suit`: "c", "d", "h" or "s" in `DECK`. A joker has rank 0.
 
+    Raises `OddsError` for a rank that no card has.
+
     >>> Card(14, "s"), Card(14, "s") > Card(13, "s")
     (As, True)
     """
@@ -49,6 +51,8 @@ def joker(number: int) -> Card:
 
 def cards(text: str | Iterable[Card | str]) -> tuple[Card, ...]:
     """Read distinct cards from `text`. Jokers are numbered as they come.
+
+    Raises `OddsError` for text that is no card, and for a card that is repeated.
 
     >>> cards("A♠ 10h td joker")
     (As, Th, Td, joker)

@@ -59,6 +59,11 @@ def _count(outcome: object, count: Any) -> int:
 class Distribution(Mapping[T, int], Generic[T]):
     """Whole-number counts of `outcomes`, from a mapping, or from an iterable of equally likely ones.
 
+    It is an immutable, hashable mapping. Counts are never reduced, and outcomes of count zero stay as keys. Adding
+    two with `+` gives the total of independent draws.
+
+    Raises `OddsError` for a count that is negative or not whole, and if no outcome can happen.
+
     >>> die = Distribution(range(1, 7))
     >>> die.probability(lambda face: face > 4), die.mean, die.map(lambda face: face % 2)
     (Fraction(1, 3), Fraction(7, 2), Distribution({1: 3, 0: 3}))
@@ -249,6 +254,8 @@ def _collect(pairs: Iterable[tuple[U, int]]) -> Distribution[U]:
 
 class Tally(Distribution[T]):
     """What `tally` returns: a `Distribution` that also says which `engine` counted it, and the `reason`.
+
+    Its outcomes are sorted.
 
     >>> import oddsverify as ov
     >>> dice = ov.Draws(range(1, 7), repeat=2).tally(sum)

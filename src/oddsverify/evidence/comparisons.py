@@ -98,6 +98,8 @@ def compare(
     Numbers agree within `tolerance`, which is absolute and inclusive. Tuples and lists are compared
     item by item, and other results must be equal.
 
+    Raises `OddsError` if there are no cases. An exception raised by `claim` counts as a mismatch.
+
     >>> print(compare([(n,) for n in range(4)], lambda n: exact(n) / 10, lambda n: n * 0.1, tolerance="1e-9"))
     all 4 cases agree within 1e-9
     """

@@ -88,6 +88,9 @@ def load(
     the `decimal` mark, the `worksheet`, and the headings of `columns` by role. `where` picks rows by heading and value.
     If the chances are `rounded`, figures are `Bounds`; if rows are `overlapping`, only the return and its shares exist.
 
+    Raises `OddsError` for an unknown game, and for a file that is unreadable or can be read in two ways. The error
+    has the place, and the option that would settle it.
+
     >>> load("teen-patti").figures()["trail.count"]
     Fraction(52, 1)
     """

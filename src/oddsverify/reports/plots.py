@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from oddsverify.arithmetic.bounds import middle
 from oddsverify.arithmetic.printing import in_full, percent
 from oddsverify.arithmetic.reading import Number
@@ -13,7 +11,6 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.game import GameLike, as_game
-from oddsverify.games.mines.game import Mines, MinesRound
 from oddsverify.games.stakes import Stakes
 from oddsverify.reports.drawing import MOST_DRAWN, as_label, axes_for, in_percent
 from oddsverify.wagers.payouts import Settlement
@@ -36,6 +33,8 @@ def _bars(ax: Any, shares: list[tuple[str, Fraction]], title: str) -> Any:
 
 def plot_distribution(distribution: Distribution[Any], *, ax: Any = None) -> Any:
     """The chance of each outcome of a `distribution`, on `ax` if given. Labels get bars, for the 40 likeliest.
+
+    Returns the matplotlib `Axes`. Raises `OddsError` if the `plot` extra is not installed.
 
     >>> plot_distribution(Distribution(range(1, 7)).sum_of(2)).get_ylabel()
     'Probability'
@@ -78,6 +77,8 @@ def _prize_ranges(bet: Wager) -> list[tuple[str, Prize]]:
 def plot_shares(bet: Wager, *, ax: Any = None) -> Any:
     """Each prize's share of the return of a `bet`, on `ax` if given. A long list of prizes is joined into ranges.
 
+    Returns the matplotlib `Axes`. Raises `OddsError` if the `plot` extra is not installed.
+
     >>> import oddsverify as ov
     >>> plot_shares(ov.Bet.from_multipliers({0: 3, 1: 2, 2: 1})).get_xlabel()
     'Share of the return of ≈66.67%'
@@ -105,6 +106,8 @@ def plot_stakes(
     Payouts are settled by `unit`, `rounding` and `cap` as in `Bet.settled`. The return before that is dashed.
     For a slot, `stake_is` is as in `sheet`.
 
+    Returns the matplotlib `Axes`. Raises `OddsError` if the `plot` extra is not installed.
+
     >>> import oddsverify as ov
     >>> plot_stakes(ov.Bet.from_multipliers([0, "1.94"]), range(1, 50), unit=1).get_xlabel()
     'Stake (payouts rounded down to 1)'
@@ -125,32 +128,4 @@ def plot_stakes(
     ax.set(xlabel=f"Stake (payouts {settled.terms})", ylabel="Return to player")
     ax.legend()
     in_percent(ax.yaxis)
-    return ax
-
-
-def plot_board(position: Mines | MinesRound, *, ax: Any = None) -> Any:
-    """A mines `position`, at the start or in play, shaded by each cell's chance of being safe; on `ax` if given.
-
-    >>> plot_board(Mines.no_three_square(3).start().reveal((0, 0))).get_ylabel()
-    'Row'
-    """
-    play = position.start() if isinstance(position, Mines) else position
-    if not isinstance(play, MinesRound):
-        raise OddsError(f"plot_board draws a Mines game or a round of one, not {short_repr(position)}")
-    boards, revealed, available = play.game.boards, play.revealed, play.available
-    chances = {cell: play.safe_probability(cell) for cell in boards.cells}
-    ax = axes_for(ax, (1.6 + 0.9 * boards.columns, 0.6 + 0.9 * boards.rows))
-    shades = np.ma.masked_array([float(chance) for chance in chances.values()], [cell in revealed for cell in chances])
-    low, high = float(shades.min()) - 0.02, float(shades.max()) + 0.02
-    image = ax.imshow(shades.reshape(boards.rows, -1), cmap="YlGn", vmin=max(0, low), vmax=min(1, high))
-    for (row, column), chance in chances.items():
-        note = "revealed" if (row, column) in revealed else percent(chance, 1)
-        if (row, column) not in (*revealed, *available):
-            note += "\ndisabled"
-        dark = (row, column) not in revealed and image.norm(float(chance)) > 0.6
-        ax.text(column, row, note, ha="center", va="center", color="white" if dark else "black", fontsize=9)
-    ax.hlines(np.arange(boards.rows + 1) - 0.5, -0.5, boards.columns - 0.5, color="grey", linewidth=0.8)
-    ax.vlines(np.arange(boards.columns + 1) - 0.5, -0.5, boards.rows - 0.5, color="grey", linewidth=0.8)
-    ax.set(xticks=range(boards.columns), yticks=range(boards.rows), xlabel="Column", ylabel="Row")
-    in_percent(ax.figure.colorbar(image, ax=ax, label="Chance of being safe").ax.yaxis)
     return ax

@@ -159,6 +159,8 @@ def sheet(
     With `stakes`, it has the return at each, settled by `unit`, `rounding` and `cap` as in `Bet.settled`.
     For a slot, `stake_is` says whether a stake is one "credit" or the "total" bet.
 
+    Raises `OddsError` for an unknown rounding, and for a confidence that is not between 0 and 1.
+
     >>> import oddsverify as ov
     >>> flip = ov.Bet.from_multipliers({0: 1, "1.94": 1})
     >>> sheet(flip, stakes=[1, 17, 50], unit=1).figures()["stakes.worst.rtp"]

@@ -260,6 +260,10 @@ def solve(
     only what the player knows. Between equal moves, the first listed is taken. A figure that is given as `Bounds`
     is right to so many `digits` after the point.
 
+    The best strategy has the least house edge.
+
+    Raises `OddsError` if some strategy does not end on average, and `LimitError` past the limit.
+
     >>> coin = Distribution([Pay(0), Pay(3)])
     >>> solution = solve("offer", lambda state: Choice({"take": Pay(1), "gamble": coin}))
     >>> solution.best.rtp, solution.best.strategy["offer"]

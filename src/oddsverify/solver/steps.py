@@ -14,6 +14,8 @@ from oddsverify.errors import OddsError, short_repr
 class Choice(Mapping[Any, Any]):
     """The player's `moves` by name. Each leads to a state, a `Pay`, a `Win`, or a `Distribution` of those.
 
+    Raises `OddsError` if there is no move.
+
     >>> from oddsverify import Pay
     >>> list(Choice({"fold": Pay(0), "call": Distribution([Pay(0), "river"])}))
     ['fold', 'call']
@@ -50,6 +52,10 @@ class Win:
 
     `then` may be a dict from state to a number of `plays`. Each is played to its end, independently of the others,
     and all their winnings add up.
+
+    A game with a `Win` may not say what was wagered.
+
+    Raises `OddsError` for a negative prize, and for a number of plays that is negative or not whole.
 
     >>> Win(6, then="roll"), Win(0, then={"free spin": 10})
     (Win(6, then='roll'), Win(0, then={'free spin': 10}))

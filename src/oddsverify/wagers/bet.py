@@ -80,6 +80,10 @@ class Bet:
 
     Where stakes are raised, an outcome pays a `Pay` that says what was wagered. One that is itself a `Pay` has said so.
 
+    "4 to 1", "4:1", "5 for 1" and 5 are the same prize.
+
+    Raises `OddsError` for a negative prize, a prize for text that is no outcome, and "to 1" at any cost but 1.
+
     >>> Bet(Distribution(range(37)), pays={17: "35 to 1"}).house_edge
     Fraction(1, 37)
     >>> Bet(Distribution(["fold", "win"]), {"win": Pay(4, wagered=2)}).house_edge
@@ -263,7 +267,7 @@ class Bet:
     ) -> Bet:
         """The bet as really paid at one base `stake`: each payout rounded to `unit`, never above `cap`, with no carry.
 
-        `rounding` is "down" (the default), "up", "half-up" or "half-even".
+        `rounding` is "down" (the default), "up", "half-up" or "half-even". A cap between two units pays the lower.
 
         >>> Bet.from_multipliers({0: 1, "1.94": 1}).settled(17, unit=1).rtp
         Fraction(16, 17)

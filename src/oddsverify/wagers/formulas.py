@@ -14,6 +14,8 @@ from oddsverify.wagers.payouts import Pay, multiplier
 def rtp_formula(outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mapping[Any, Any], cost: Any = 1) -> Any:
     """The return as a sympy expression. `outcomes`, `pays` and `cost` are as in `Bet`, and may hold symbols.
 
+    Raises `OddsError` for a prize that is no number or expression.
+
     >>> import sympy
     >>> rtp_formula(Distribution(range(1, 7)), {6: sympy.Symbol("x"), 5: "1 to 1"})
     x/6 + 1/3

@@ -41,6 +41,10 @@ class Pay:
 
     A `label` keeps an ending apart from others on a sheet, and names its figures.
 
+    In one game, either every `Pay` says what was wagered, or none does.
+
+    Raises `OddsError` for a negative amount.
+
     >>> Pay("3 to 1"), Pay(0, wagered=2)
     (Pay(4), Pay(0, wagered=2))
     """

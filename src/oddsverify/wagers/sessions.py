@@ -19,6 +19,8 @@ def session(
 
     `limit` bounds the steps: one for each wallet and multiplier in each round.
 
+    Raises `OddsError` for a bet with raises or with no top prize, and `LimitError` past the limit.
+
     >>> from oddsverify import Bet
     >>> flip = Bet.from_multipliers({0: 1, "1.5": 1})
     >>> session(flip, Wallet(1), stake=1, rounds=2)

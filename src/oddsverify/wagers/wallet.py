@@ -18,6 +18,8 @@ RESTORE_BELOW = 10
 class Wallet:
     """A `balance`, a `carry` below one coin, and the coins `staked` on an open round. Each move gives a new wallet.
 
+    Raises `OddsError` for a negative balance, a carry of one coin or more, and a move that is not allowed.
+
     >>> Wallet(1000, carry="0.5").stake(10).settle("11.75")
     Wallet(1002, carry='0.25')
     """

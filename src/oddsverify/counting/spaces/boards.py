@@ -34,6 +34,8 @@ class Boards:
     `allow` gets a window's cells row by row, 1 for a mine. A board is the frozenset of its mines'
     (row, column). `limit` bounds the patterns held at once while counting.
 
+    Raises `OddsError` if the mines or the window do not fit the board, and `LimitError` past the limit.
+
     >>> Boards(4, 4, mines=5, window=(2, 2), allow=lambda block: sum(block) != 3).size
     2508
     """

@@ -28,6 +28,10 @@ class Draws:
 
     A factor is an iterable, or a `Distribution` of weights.
 
+    It iterates over tuples, like `itertools.product`.
+
+    Raises `OddsError` for an empty factor; `tally` raises `LimitError` past its limit.
+
     >>> Draws(range(1, 7), repeat=2).tally(sum).probability(7)
     Fraction(1, 6)
     """

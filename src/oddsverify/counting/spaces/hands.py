@@ -42,6 +42,9 @@ class Hands:
     A hand is a tuple in the deck's order, with copies of a card side by side.
     The cards in `without` are dead: one copy of each is taken out first.
 
+    Raises `OddsError` if the deck has too few cards, or lacks a dead card; `tally` raises `LimitError` past its
+    limit.
+
     >>> from collections import Counter
     >>> Hands(Counter(red=3, blue=2), 2).tally(lambda hand: hand.count("red"))
     Distribution({0: 1, 1: 6, 2: 3})

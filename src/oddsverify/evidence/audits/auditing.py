@@ -238,6 +238,11 @@ def examine(game: Game, claims: Claims) -> Section:
 def audit(game: GameLike, claims: Mapping[str, Any]) -> Audit:
     """Judge `claims`, figure name to claim, against a `game`, a bet or a mapping of figures.
 
+    A list makes several claims about one figure.
+
+    Raises `OddsError` for an unknown figure, or a claim that it cannot read. A claim that is false is no error: the
+    result does not hold.
+
     >>> from oddsverify import Bet
     >>> roulette = {"straight_up": Bet.from_multipliers({0: 36, 36: 1})}
     >>> audit(roulette, {"straight_up.rtp": ["about 97.3%", "at least 85%"]}).holds

@@ -45,6 +45,8 @@ def audit_files(*paths: Location, models: Iterable[Location] = ()) -> Audit:
 
     With no file, audit the built-in games against their published figures, and count each a second way.
 
+    Raises `OddsError` for a claims file that cannot be read, and as `audit` does.
+
     >>> _ = Path("claims.toml").write_text('game = "teen-patti"\\nclaims.trail.probability = "1 in 425"')
     >>> audit_files("claims.toml").holds
     True

@@ -36,6 +36,8 @@ def _pieces(value: Any, depth: int = 0) -> Iterator[str]:
 def certify(subject: GameLike | Distribution[Any], path: Location) -> None:
     """Write to `path` a certificate for a `subject`: a wager, a distribution or a game. Its bytes never vary.
 
+    Raises `OddsError` for a game that no certificate can cover, such as blackjack.
+
     >>> import oddsverify as ov
     >>> certify(ov.Bet.from_multipliers({0: 1, "1.94": 1}), "flip.json")
     >>> json.loads(open("flip.json").read())["entries"]["game"]["claims"]["rtp"]

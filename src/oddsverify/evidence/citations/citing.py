@@ -143,6 +143,8 @@ def cite(*paths: Location, check: bool = False, models: Iterable[Location] = ())
 
     Marks may name the Python files in `models`. No file is written unless every mark in every file can be filled in.
 
+    Raises `OddsError` for a mark that is not closed, or names an unknown game, figure or form.
+
     >>> _ = Path("odds.md").write_text("<!-- oddsverify: teen-patti hands count --><!-- /oddsverify --> hands")
     >>> cite("odds.md").marks, Path("odds.md").read_text()
     (1, '<!-- oddsverify: teen-patti hands count -->22,100<!-- /oddsverify --> hands')

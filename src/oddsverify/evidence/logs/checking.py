@@ -155,6 +155,9 @@ def check_log(
     `unit` is given). The carry is followed as one wallet's, or by a column `wallet`.
     `decimal`, `worksheet`, `columns` and `where` are as in `load`. For a slot, `stake_is` is as in `sheet`.
 
+    Raises `OddsError` for a log that cannot be read, or that names an unknown bet. A round that cannot happen is no
+    error: the result lists it.
+
     >>> import pathlib, oddsverify as ov
     >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,10")
     >>> log = ov.check_log(ov.Bet.from_multipliers([0, 2]), "log.csv")

@@ -28,6 +28,8 @@ def plot_funnel(log: LogCheck, *, bet: str | None = None, ax: Any = None) -> Any
     It draws every bet, or the one named `bet`, on `ax` if given. A bet with several stakes also has a diamond for
     them all, with its tolerance as a bar.
 
+    Returns the matplotlib `Axes`. Raises `OddsError` if the `plot` extra is not installed.
+
     >>> import pathlib, oddsverify as ov
     >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2")
     >>> plot_funnel(ov.check_log(ov.Bet.from_multipliers([0, 2]), "log.csv")).get_xlabel()

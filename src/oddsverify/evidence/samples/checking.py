@@ -64,6 +64,8 @@ class SampleCheck(Result):
 def check_sample(bet: Wager, observed: Mapping[Any, Number], alpha: Number = "0.01") -> SampleCheck:
     """Test `observed`, a table of gross multiplier to number of rounds, against a `bet`, at the level `alpha`.
 
+    Raises `OddsError` for a sample of no rounds, and for a bet with no top prize.
+
     >>> from oddsverify import Bet
     >>> check_sample(Bet.from_multipliers({0: 1, 2: 1}), {0: 600, 2: 400}).consistent
     False

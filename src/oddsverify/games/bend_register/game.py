@@ -27,6 +27,10 @@ def _bend(readings: Sequence[int]) -> int:
 class BendRegister(Game):
     """A draw is some `readings`, each one of `faces` values from 0. Every ticket is priced to return `rtp`.
 
+    `draws` is the space of all draws, and `stakes` are those on offer.
+
+    Raises `OddsError` for fewer than three readings, or a return that is not positive.
+
     >>> BendRegister().payout((0, 12, 0, 12), "upper", stake=20)
     Fraction(685464, 5315)
     """

@@ -156,6 +156,8 @@ class Blackjack(SoleWager):
     `double_after_split`; split into `max_hands`, perhaps `resplit_aces`; and perhaps `surrender` late.
     Any other keyword is refused as `misspelt`.
 
+    Raises `OddsError` for an unknown or impossible option. So does a figure, if the shoe may not finish a round.
+
     >>> import oddsverify as ov
     >>> ov.format_number(Blackjack(decks=1, max_hands=2).house_edge, "percent", 4)
     '≈-0.1541%'

@@ -32,6 +32,9 @@ class Mines(Game):
     Above `max_multiplier`, `above_max` says whether to "disable" the cell or "clip" the quote.
     `max_cells` bounds the boards with a window rule that `solve` takes on; each further cell doubles the work.
 
+    Raises `OddsError` for an unknown `above_max`, and for both an `rtp` and a `quote`; `solve` raises `LimitError`
+    past `max_cells`.
+
     >>> Mines(Boards(5, 5, mines=3), "99%", multiplier_step="0.01").solve().worst.rtp
     Fraction(11319, 11500)
     """

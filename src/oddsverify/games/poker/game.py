@@ -55,6 +55,8 @@ class Poker(Game):
 
     Any other keyword is refused as `misspelt`.
 
+    Raises `OddsError` for an unknown keyword or rank, and for fewer than five cards dealt.
+
     >>> Poker().category("As Ks Qs Js Ts"), Poker(wild="2").category("2c 9c 9d 9h 9s")
     ('royal_flush', 'five_of_a_kind')
     """

@@ -75,6 +75,9 @@ class Slot(SoleWager):
     applies to all that its spins pay, and `max_win` caps a round, in total bets.
     `limit` bounds the work on any one figure, and an `executor` shares out the sweep.
 
+    Raises `OddsError` for rules that do not fit together, such as a line off the screen, an unknown feature, or free
+    spins that never end on average. A figure that is out of reach raises `LimitError` when it is asked for.
+
     >>> slot = Slot([["A", "B", "B"]] * 3, {"A": {3: 10}, "B": {3: 2}}, rows=1)
     >>> slot.rtp, slot.hit_rate
     (Fraction(26, 27), Fraction(1, 3))

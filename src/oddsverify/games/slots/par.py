@@ -1,6 +1,5 @@
 """The tables that a test lab expects in a slot's PAR sheet."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -11,9 +10,8 @@ from oddsverify.counting.outcomes import label
 from oddsverify.errors import LimitError
 from oddsverify.games.exhibits import Cell, Exhibit, Shown
 from oddsverify.games.slots.facts import Facts
+from oddsverify.games.slots.ranges import win_ranges
 from oddsverify.games.slots.rules import BASE, Rules
-
-_RANGE_STARTS = [start * 10**power for power in range(15) for start in (1, 2, 5)]
 
 
 class _Figures:
@@ -90,25 +88,12 @@ def _prizes(facts: Facts, mode: str, known: Mapping[str, Figure]) -> Exhibit:
     return Exhibit(f"Prizes: {mode}", headers, rows, note, figures.shown | {f"modes.{mode}.cycle"})
 
 
-def _range_name(place: int) -> str:
-    if place < 1:
-        return "nothing" if place < 0 else "under 1"
-    start = _RANGE_STARTS[place - 1]
-    return f"{start:,} to under {_RANGE_STARTS[place]:,}" if place < len(_RANGE_STARTS) else f"{start:,} or more"
-
-
 def _win_ranges(facts: Facts) -> Exhibit:
-    outcomes, hits, paid = facts.spins[BASE].outcomes(), Counter[int](), dict[int, Fraction]()
-    for (credits, _), weight in outcomes.items():
-        place = bisect_right(_RANGE_STARTS, credits / facts.cost) if credits else -1
-        hits[place] += weight
-        paid[place] = paid.get(place, Fraction(0)) + credits * weight
-    rows: list[list[Cell]] = []
-    for place in sorted(hits):
-        chance, rtp = Fraction(hits[place], outcomes.total), paid[place] / (outcomes.total * facts.cost)
-        rows.append(
-            [_range_name(place), Shown(Fraction(hits[place]), "number"), Shown(chance, "odds"), Shown(rtp, "percent")]
-        )
+    credits = facts.spins[BASE].outcomes().map(lambda outcome: outcome[0])
+    rows: list[list[Cell]] = [
+        [one.name, Shown(Fraction(one.hits), "number"), Shown(one.chance, "odds"), Shown(one.rtp, "percent")]
+        for one in win_ranges(credits, facts.cost)
+    ]
     note = "These are the paid spin's own wins, all lines together, without its features and before any max_win."
     return Exhibit("Win ranges", ["Win, in total bets", "Hits", "Odds", "Return"], rows, note)
 

@@ -33,6 +33,8 @@ class TeenPatti(Game):
     `wild` names the wild ranks, and `jokers` adds wild cards. With `dealt=4` the best three count.
     `deck` is the cards in play. Any other keyword is refused as `misspelt`.
 
+    Raises `OddsError` for an unknown keyword, rank or category.
+
     >>> TeenPatti().category("As Js 7s"), TeenPatti(wild="AK47").category("As Js 7s")
     ('colour', 'trail')
     """
@@ -191,7 +193,10 @@ class TeenPatti(Game):
         return Distribution({"win": decided // 2, "tie": ties, "lose": decided // 2})
 
     def check_ranking(self, evaluator: Callable[[tuple[Card, ...]], Any]) -> RankingCheck:
-        """Check that `evaluator`, from a hand to anything ordered, ranks every hand as these rules do."""
+        """Check that `evaluator`, from a hand to anything ordered, ranks every hand as these rules do.
+
+        It is handed tuples of cards, in varying orders.
+        """
         hands, strengths = self._deals
         dealt = (tuple(self.deck[at] for at in hand) for hand in hands.tolist())
         return check_ranking(zip(dealt, strengths.tolist(), strict=True), evaluator, self._ranking.category)

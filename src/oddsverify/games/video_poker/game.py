@@ -87,6 +87,8 @@ class VideoPoker(Game):
     A pair below `lowest_pair` is a high card. `wild` and `jokers` are as in `Poker`. A bonus game gives its own
     `category`, a function of five cards that does not depend on the names of suits.
 
+    Raises `OddsError` for a pay for an unknown category, and for a `category` function that names a suit.
+
     >>> game = VideoPoker({"royal_flush": 800, "straight_flush": 50, "four_of_a_kind": 25})
     >>> next(iter(game.solve().values("Th Jh Qh Kh Ks")))
     (Th, Jh, Qh, Kh)

@@ -198,6 +198,11 @@ def _by_any_plan(play: GameFunction, findings: Findings, limit: int) -> tuple[Di
 def explore(play: Callable[[random.Random], U], *, limit: int = 1_000_000) -> Distribution[U]:
     """The distribution of `play(rng)` for an ideal generator, over at most `limit` paths.
 
+    `rng` has the methods of `random.Random`.
+
+    Raises `OddsError` for a function that has other randomness, or state that could change the odds, and `LimitError`
+    if it needs too many paths. Each says what to do.
+
     >>> explore(lambda rng: rng.getrandbits(8) % 3)
     Distribution({0: 86, 1: 85, 2: 85})
     """

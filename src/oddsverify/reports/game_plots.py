@@ -1,0 +1,101 @@
+"""Pictures of particular games. Each function returns its Axes, and draws on `ax` if given one."""
+
+from typing import Any
+
+import numpy as np
+
+from oddsverify.arithmetic.printing import format_number, percent
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.games.blackjack.chart import LETTERS, UP_CARDS, Chart, legend
+from oddsverify.games.blackjack.game import Blackjack
+from oddsverify.games.mines.game import Mines, MinesRound
+from oddsverify.games.slots.game import Slot
+from oddsverify.games.slots.ranges import win_ranges
+from oddsverify.reports.drawing import axes_for, in_percent
+
+_COLOURS = {"stand": "#f6e27f", "hit": "#f4f4f4", "double": "#8fd3b6", "split": "#9cc3ee", "surrender": "#eda6a0"}
+
+
+def plot_board(position: Mines | MinesRound, *, ax: Any = None) -> Any:
+    """A mines `position`, at the start or in play, shaded by each cell's chance of being safe; on `ax` if given.
+
+    Returns the matplotlib `Axes`. Raises `OddsError` if the `plot` extra is not installed.
+
+    >>> plot_board(Mines.no_three_square(3).start().reveal((0, 0))).get_ylabel()
+    'Row'
+    """
+    play = position.start() if isinstance(position, Mines) else position
+    if not isinstance(play, MinesRound):
+        raise OddsError(f"plot_board draws a Mines game or a round of one, not {short_repr(position)}")
+    boards, revealed, available = play.game.boards, play.revealed, play.available
+    chances = {cell: play.safe_probability(cell) for cell in boards.cells}
+    ax = axes_for(ax, (1.6 + 0.9 * boards.columns, 0.6 + 0.9 * boards.rows))
+    shades = np.ma.masked_array([float(chance) for chance in chances.values()], [cell in revealed for cell in chances])
+    low, high = float(shades.min()) - 0.02, float(shades.max()) + 0.02
+    image = ax.imshow(shades.reshape(boards.rows, -1), cmap="YlGn", vmin=max(0, low), vmax=min(1, high))
+    for (row, column), chance in chances.items():
+        note = "revealed" if (row, column) in revealed else percent(chance, 1)
+        if (row, column) not in (*revealed, *available):
+            note += "\ndisabled"
+        dark = (row, column) not in revealed and image.norm(float(chance)) > 0.6
+        ax.text(column, row, note, ha="center", va="center", color="white" if dark else "black", fontsize=9)
+    ax.hlines(np.arange(boards.rows + 1) - 0.5, -0.5, boards.columns - 0.5, color="grey", linewidth=0.8)
+    ax.vlines(np.arange(boards.columns + 1) - 0.5, -0.5, boards.rows - 0.5, color="grey", linewidth=0.8)
+    ax.set(xticks=range(boards.columns), yticks=range(boards.rows), xlabel="Column", ylabel="Row")
+    in_percent(ax.figure.colorbar(image, ax=ax, label="Chance of being safe").ax.yaxis)
+    return ax
+
+
+def plot_wins(slot: Slot, *, ax: Any = None) -> Any:
+    """The win ranges of a `slot`'s paid spin, without features: the return and the odds of each; on `ax` if given.
+
+    Returns the matplotlib `Axes`. Raises `OddsError` if the `plot` extra is not installed.
+
+    >>> plot_wins(Slot([["A", "B", "B"]] * 3, {"A": {3: 10}, "B": {3: 2}}, rows=1)).get_ylabel()
+    'Win, in total bets'
+    """
+    if not isinstance(slot, Slot):
+        raise OddsError(f"plot_wins draws a Slot, not {short_repr(slot)}: for any other bet, use plot_shares")
+    spin = slot.spin()
+    ranges = [one for one in win_ranges(spin.multipliers, spin.cost) if one.rtp]
+    if not ranges:
+        raise OddsError("the paid spin never wins by itself, so it has no win ranges")
+    ax = axes_for(ax, (7, 1.2 + 0.32 * len(ranges)))
+    bars = ax.barh(range(len(ranges)), [float(one.rtp) for one in ranges], tick_label=[one.name for one in ranges])
+    notes = [f"{percent(one.rtp, 2)}, won {format_number(one.chance, 'one-in', 1)}" for one in ranges]
+    ax.bar_label(bars, notes, padding=3)
+    ax.yaxis.set_inverted(True)
+    ax.margins(x=0.55)
+    ax.set(xlabel=f"Return of the paid spin's own wins, {percent(spin.rtp, 2)} in all", ylabel="Win, in total bets")
+    in_percent(ax.xaxis)
+    return ax
+
+
+def plot_chart(game: Blackjack | Chart, *, ax: Any = None) -> Any:
+    """The strategy chart of a blackjack `game`, with a colour for each move; on `ax` if given.
+
+    Returns the matplotlib `Axes`. Raises `OddsError` if the `plot` extra is not installed.
+
+    >>> plot_chart(Blackjack(decks=None)).get_xlabel()
+    "Dealer's up card"
+    """
+    chart = game.chart() if isinstance(game, Blackjack) else game
+    if not isinstance(chart, Chart):
+        raise OddsError(f"plot_chart draws a Blackjack game or its chart, not {short_repr(game)}")
+    totals = list(dict.fromkeys(total for total, _ in chart))
+    ax = axes_for(ax, (4.6, 1 + 0.21 * len(totals)))
+    for (total, up), move in chart.items():
+        row, column = totals.index(total), UP_CARDS.index(up)
+        ax.barh(row, 1, height=1, left=column - 0.5, color=_COLOURS[move], edgecolor="white")
+        ax.text(column, row, LETTERS[move], ha="center", va="center_baseline", fontsize=9)
+    kinds = [total.split()[0] for total in totals]
+    for row in range(1, len(totals)):
+        if kinds[row] != kinds[row - 1]:
+            ax.axhline(row - 0.5, color="black", linewidth=0.8)
+    ax.set_xticks(range(len(UP_CARDS)), UP_CARDS)
+    ax.set_yticks(range(len(totals)), totals)
+    ax.set(xlabel="Dealer's up card", xlim=(-0.5, len(UP_CARDS) - 0.5), ylim=(len(totals) - 0.5, -0.5))
+    ax.set_title(legend(chart), fontsize=9)
+    ax.tick_params(length=0, labeltop=True)
+    ax.spines[:].set_visible(False)
+    return ax
