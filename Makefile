@@ -4,19 +4,23 @@ BIN = $(VENV)/bin
 MUTMUT = $(abspath $(BIN))/mutmut
 JOBS ?= 1
 
-.PHONY: audit test test-pythons fuzz lint wheel cite reference pictures notebooks bench mutants clean
+.PHONY: audit test test-slow test-pythons fuzz lint wheel cite reference pictures notebooks bench mutants clean
 
 audit: $(VENV)/.core
 	$(BIN)/oddsverify audit
 
 test: $(VENV)/.test
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -m "not slow"
+
+test-slow: $(VENV)/.test
+	$(BIN)/pytest -q -m slow
 
 test-pythons:
 	.ci/test-pythons $(PYTHONS)
 
 fuzz: $(VENV)/.test
-	PROGRAMS=$(or $(PROGRAMS),5000) $(BIN)/pytest -q -s tests/counting/engines/guard/test_generated_programs.py
+	PROGRAMS=$(or $(PROGRAMS),5000) $(BIN)/pytest -q -s tests/counting/engines/guard/test_generated_programs.py \
+		tests/counting/engines/exploring/test_formulas.py
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -126,6 +126,11 @@ def test_a_certificate_of_format_2_still_opens(command):
     assert (status, {"slot.rtp = 24/25", "gamble.best.rtp = 2"} <= set(output.splitlines())) == (0, True)
 
 
+def test_a_slots_certificate_of_format_2_still_opens(command):
+    status, output, _ = command("check", FIXTURES / "certificate-2-slot.json")
+    assert (status, output.splitlines()[0]) == (0, "spin.uncapped_rtp = 8909/12000")
+
+
 def test_a_slot_file_of_format_1_still_opens():
     slot = ov.load(FIXTURES / "slot-1" / "slot.toml")
     assert (slot.name, list(slot.bets), len(slot.provenance.inputs)) == ("Orchard", ["spin", "buys.spins"], 5)

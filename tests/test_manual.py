@@ -58,12 +58,14 @@ def test_links_lead_somewhere(page):
             assert anchor in anchors or anchors.count(anchor.removesuffix("-1")) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=named)
 def test_an_example_script(script, capsys):
     runpy.run_path(str(script), run_name="__main__")
     assert "Everything holds" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=named)
 def test_a_notebook_runs_and_was_saved_with_its_outputs(path):
     def shown(notebook):

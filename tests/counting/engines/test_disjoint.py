@@ -33,6 +33,7 @@ def test_random_kinds_equal_dealing_hand_by_hand(players):
     assert disjoint_deals(tensor(16, hands), players) == sum(deals.values()) > 0
 
 
+@pytest.mark.slow
 def test_contractions_past_63_bits():
     # With 60 cards, five hands in a chain fit in 60 × 59**5 × 58**5 ways, which is above 2**63.
     assert disjoint_deals(tensor(60, combinations(range(60), 3)), 5) == prod(comb(60 - 3 * k, 3) for k in range(5))

@@ -41,6 +41,7 @@ def test_pools_give_the_same_counts(pool):
             assert list(job(executor=executor).items()) == list(job().items())
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:a worker holds")
 def test_a_dask_cluster_survives_a_killed_worker(tmp_path):
     marker = str(tmp_path / "killed")

@@ -19,6 +19,7 @@ def simulate(rng, stake, rounds, weights=None):
     )
 
 
+@pytest.mark.slow
 def test_honest_logs_are_flagged_at_about_alpha_however_many_groups(save):
     rng, flagged = random.Random(2), 0
     for _ in range(200):
@@ -76,6 +77,7 @@ def test_with_decisions_only_possibility_is_checked(save):
     assert ([one.row for one in result.impossible], result.groups[0].p_value) == ([6], None)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_log(save):
     peaks = []
     for rounds in (6000, 30_000):  # Kept in memory, the extra rounds would take megabytes.

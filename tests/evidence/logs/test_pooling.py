@@ -61,6 +61,7 @@ def test_a_coin_that_wins_46_percent_is_caught_over_thousands_of_stakes(check):
     assert "at stakes 0.01 to 20 together" in text
 
 
+@pytest.mark.slow
 def test_honest_play_at_thousands_of_stakes_is_flagged_at_alpha_or_less(check):
     rng = random.Random(2)
     results = [check(COIN, play(rng, COIN, 2500, (1, 10_000)), alpha="10%") for _ in range(6)]

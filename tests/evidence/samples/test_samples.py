@@ -34,6 +34,7 @@ SLOT = {0: 7_000_000, 1: 2_000_000, 3: 900_000, 20: 99_000, 500: 990, 10_000: 10
 MANY = {0: 10**6} | {prize: 10**6 // prize**2 + 1 for prize in range(2, 120)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("prizes", "rounds", "least"), [(SLOT, 30, 0), (SLOT, 5000, 0.025), (MANY, 3000, 0.025)])
 def test_honest_samples_are_flagged_at_about_alpha(prizes, rounds, least):
     bet, chances = ov.Bet.from_multipliers(prizes), np.array(list(prizes.values())) / sum(prizes.values())

@@ -81,6 +81,7 @@ def test_equals_the_general_solver(window, rules):
     assert ours.settled(3, unit=1, cap=10).figures() == theirs.settled(3, unit=1, cap=10).figures()
 
 
+@pytest.mark.slow
 def test_equals_the_general_solver_on_the_published_game():
     game, loss = GAMES[5], ov.Pay(0)
 

@@ -126,3 +126,9 @@ def test_sheets_caps_logs_and_certificates(command, save):
     ov.certify(game.solve().best, "c.json")
     assert "rtp = 1653526326983/1661102543100" in command("check", "c.json")[1]
     assert pickle.loads(pickle.dumps(game)).figures() == game.figures()
+
+
+def test_a_strategy_may_keep_a_list():
+    solution = ov.load("jacks-or-better").solve()
+    listed = solution.following(lambda hand: [card for card in hand if card.rank > 10])
+    assert listed.rtp == solution.following(lambda hand: tuple(card for card in hand if card.rank > 10)).rtp

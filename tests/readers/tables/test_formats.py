@@ -219,6 +219,7 @@ def test_streamed_json_is_the_same_wherever_it_is_cut(tmp_path, items, size, ind
     assert (list(stream.items()), stream.peek(), stream.line) == (items, "", text.count("\n") + 1)
 
 
+@pytest.mark.slow
 def test_a_json_log_is_streamed(save):
     peaks = []
     for rounds in (3000, 9000):

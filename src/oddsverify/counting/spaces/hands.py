@@ -13,7 +13,7 @@ from oddsverify.counting.engines.executors import check_executor
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.plainly import ASKED_FOR, is_plain
 from oddsverify.counting.engines.symmetry.classes import fewest_classes, hand_classes
-from oddsverify.counting.engines.symmetry.engine import count_by_suits
+from oddsverify.counting.engines.symmetry.engine import NamesSuits, count_by_suits
 from oddsverify.counting.memory import uncollected, within_memory
 from oddsverify.counting.outcomes import as_written
 from oddsverify.counting.rules import check_rule
@@ -50,6 +50,8 @@ class Hands:
     Distribution({0: 1, 1: 6, 2: 3})
     """
 
+    _dead_suits: frozenset[str] = frozenset()
+
     def __init__(
         self, deck: Iterable[Any] | Mapping[Any, Number], dealt: Number, *, without: str | Iterable[Any] = ()
     ) -> None:
@@ -57,7 +59,10 @@ class Hands:
             raise OddsError(
                 "a Distribution is no deck, because its scale means nothing: give a Counter of the physical copies"
             )
-        self._kinds = [(card, copies) for card, copies in _less(read_counts(deck), without).items() if copies]
+        full = read_counts(deck)
+        left = _less(dict(full), without)
+        self._kinds = [(card, copies) for card, copies in left.items() if copies]
+        self._dead_suits = frozenset(card.suit for card in full if isinstance(card, Card) and left[card] < full[card])
         self._dealt = whole(dealt, "the number of cards dealt")
         self._cards = sum(copies for _, copies in self._kinds)
         if not self._cards or self._dealt > self._cards:
@@ -126,7 +131,11 @@ class Hands:
                 return Tally(counts, "symmetry", "one hand stood for all with its ranks and its pattern of suits")
             except Unsafe as obstacle:
                 reason = f"symmetry cannot be used: {obstacle}"
-                advice = f" (the plain engine was chosen because {reason})"
+            except NamesSuits as refusal:
+                if refusal.suit not in self._dead_suits:
+                    raise
+                reason = f"symmetry cannot be used: it {refusal.offence}, which is that of a dead card"
+            advice = f" (the plain engine was chosen because {reason})"
         distinct = multisets.distinct_hands(self._kinds, self._dealt)[0][self._dealt]
         brute_force.check_size(distinct, limit, advice)
         pieces = multisets.pieces(self._kinds, self._dealt, brute_force.piece_size(distinct, executor))

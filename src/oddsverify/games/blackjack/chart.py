@@ -21,10 +21,11 @@ class Chart(Mapping[tuple[str, str], str]):
         self._moves = dict(moves)
 
     def __getitem__(self, cell: tuple[str, str]) -> str:
-        if not isinstance(cell, tuple) or len(cell) != 2:
-            raise KeyError(cell)
-        total, up = (str(part).replace("pair 10", "pair T") for part in cell)
-        return self._moves[total, {"10": "T", "1": "A"}.get(up, up)]
+        if isinstance(cell, tuple) and len(cell) == 2:
+            total, up = (str(part).replace("pair 10", "pair T") for part in cell)
+            if move := self._moves.get((total, {"10": "T", "1": "A"}.get(up, up))):
+                return move
+        raise KeyError(f"no cell {cell!r}: give a row and an up card, such as ('hard 11', '6') or ('pair T', 'A')")
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         return iter(self._moves)

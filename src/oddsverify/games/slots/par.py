@@ -89,7 +89,7 @@ def _prizes(facts: Facts, mode: str, known: Mapping[str, Figure]) -> Exhibit:
 
 
 def _win_ranges(facts: Facts) -> Exhibit:
-    credits = facts.spins[BASE].outcomes().map(lambda outcome: outcome[0])
+    credits = facts.spins[BASE].outcomes().map(lambda outcome: Fraction(outcome[0]))
     rows: list[list[Cell]] = [
         [one.name, Shown(Fraction(one.hits), "number"), Shown(one.chance, "odds"), Shown(one.rtp, "percent")]
         for one in win_ranges(credits, facts.cost)

@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsverify.counting.cards import Card, cards
 from oddsverify.counting.distribution import Distribution
-from oddsverify.counting.engines.brute_force import apply
+from oddsverify.counting.engines.brute_force import noting
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.plainly import is_plain
 from oddsverify.counting.engines.symmetry.engine import Digest, NamesSuits, list_by_suits
@@ -41,7 +41,7 @@ def _of_every_hand(
     def results() -> Iterable[Any]:
         with progress(len(places), "hands") as advance:
             for hand in combinations(deck, DEALT):
-                yield digest(hand, apply(rule, hand))
+                yield digest(hand, noting(rule, hand))
                 advance(1)
 
     return places, np.ones(len(places), np.int64), results()

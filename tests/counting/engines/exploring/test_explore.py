@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oddsverify as ov
-from oddsverify.counting.engines.exploring import generator
+from oddsverify.counting.engines.exploring import explorer
 
 
 def chances(play):
@@ -94,7 +94,7 @@ steps = st.sampled_from(
     st.lists(steps, min_size=1, max_size=5), st.sampled_from(["x", "x > 3", "x <= 0.6", "x == 2", "(bool(x), int(x))"])
 )
 def test_lazy_values_equal_trying_every_draw(monkeypatch, chain, result):
-    monkeypatch.setattr(generator, "WIDE", 4)
+    monkeypatch.setattr(explorer, "WIDE", 4)
     scope = {"math": math, "F": F}
     exec("\n ".join(["def rule(x):", *(f"x = {step}" for step in chain), f"return {result}"]), scope)
     assert ov.explore(lambda rng: scope["rule"](rng.randrange(-20, 80))) == dict(

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import oddsverify as ov
-from oddsverify.counting.engines.exploring import generator
+from oddsverify.counting.engines.exploring import explorer
 from oddsverify.games import BendRegister, TeenPatti
 
 IMPORTS = "import collections, functools, heapq, itertools, os, random, secrets, time, uuid, numpy as np\n"
@@ -156,7 +156,7 @@ def test_other_randomness_is_refused_however_rare_its_path(other):
     ],
 )
 def test_nothing_sees_through_a_wide_draw(monkeypatch, test, winners):
-    monkeypatch.setattr(generator, "WIDE", 4)
+    monkeypatch.setattr(explorer, "WIDE", 4)
     play = module(f"def play(rng):\n n = rng.randrange(1000)\n return {test}").play
     assert ov.explore(play).probability(True) == F(winners, 1000)
 

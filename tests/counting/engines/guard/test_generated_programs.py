@@ -6,9 +6,10 @@ from collections import Counter
 from fractions import Fraction
 
 import programs
+import pytest
 
 import oddsverify as ov
-from oddsverify.counting.engines.exploring import generator, walks
+from oddsverify.counting.engines.exploring import explorer, walks
 from oddsverify.counting.spaces import draws
 
 FIRST = int(os.environ.get("FIRST_PROGRAM", "0"))
@@ -89,9 +90,10 @@ def brute_force(program, earlier_rounds):
     return chances, 1 - sum(chances.values())
 
 
-def test_games(monkeypatch):
+@pytest.mark.parametrize("most_listed", [2, 4])
+def test_games(monkeypatch, most_listed):
     """An answer must hold for the first round and for later ones alike."""
-    monkeypatch.setattr(generator, "WIDE", 4)
+    monkeypatch.setattr(explorer, "WIDE", most_listed)
     monkeypatch.setattr(walks, "MAX_FORKS", 40)
     answered = 0
     for seed in SEEDS:

@@ -25,7 +25,7 @@ import numpy as np
 import pytest
 
 import oddsverify as ov
-from oddsverify.counting.engines.exploring import generator
+from oddsverify.counting.engines.exploring import explorer
 from oddsverify.counting.engines.guard import bytecode
 from oddsverify.counting.engines.tracing.expressions import Expressions
 from oddsverify.counting.spaces import draws
@@ -325,7 +325,7 @@ def test_another_threads_randomness_is_not_blamed_on_the_function():
 
 def test_on_an_untested_python_shortcuts_switch_off_and_say_why(monkeypatch):
     monkeypatch.setattr(bytecode, "NEWEST_TESTED", (3, 10))
-    monkeypatch.setattr(generator, "WIDE", 4)
+    monkeypatch.setattr(explorer, "WIDE", 4)
     why = "tested up to CPython 3.10"
     assert why in SPACE.tally(sum).reason
     assert why in ov.Hands(ov.DECK, 2).tally(len, symmetry="suits").reason

@@ -109,3 +109,11 @@ def test_any_deck_can_lose_cards():
         "red": 1,
     }
     assert ov.Hands(Counter(ov.DECK * 2), 1, without="As As").size == 102
+
+
+@pytest.mark.parametrize("dead", ["As Ah Ad Ac", "As Ah Ad joker"])
+def test_dead_cards_that_leave_the_suits_alike_may_still_join_the_hand(dead):
+    mine, poker = ov.cards(dead), Poker(jokers=1)
+    hands = ov.Hands(poker.deck[:8] + mine, 1, without=mine)
+    assert hands.tally(lambda hand: poker.category(hand + mine), symmetry="suits") == {"four_of_a_kind": 8}
+    assert hands.tally(lambda hand: hand[0].suit == mine[-1].suit, symmetry="suits").total == 8

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from oddsverify.counting.cards import Card
 from oddsverify.counting.engines import brute_force, multisets
+from oddsverify.counting.engines.brute_force import noting
 from oddsverify.counting.engines.guard.bytecode import unreadable
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.guard.watching import ErrorWatch, watched
@@ -66,7 +67,7 @@ def _guarded(rule: brute_force.Rule, twin: MaskingTwin, work: Callable[[brute_fo
         return _watched_work(rule, twin, work)
     except Unsafe:
         if twin.offence:
-            raise _refusal(twin.offence) from None
+            raise _refusal(twin.offence, twin.named_suit) from None
         raise
 
 
@@ -96,15 +97,16 @@ def _watched_work(rule: brute_force.Rule, twin: MaskingTwin, work: Callable[[bru
 
 
 class NamesSuits(OddsError):
-    """A rule tells suits apart, by this `offence`."""
+    """A rule tells suits apart, by this `offence`, which may be that of naming a `suit`."""
 
     offence = ""
+    suit: str | None = None
 
 
-def _refusal(offence: str) -> OddsError:
+def _refusal(offence: str, suit: str | None) -> OddsError:
     advice = 'symmetry="suits" lets it only compare suits with each other: leave symmetry out'
     refusal = NamesSuits(f"the rule {offence}, but {advice}")
-    refusal.offence = offence
+    refusal.offence, refusal.suit = offence, suit
     return refusal
 
 
@@ -189,7 +191,7 @@ def list_by_suits(
         checks += ((tuple(map(operator.add, starts, renamed)), result) for renamed in patterns.alike(shape, suits))
     for witness, result in checks:
         hand = tuple(deck[place] for place in witness)
-        if digest(hand, brute_force.apply(rule, hand)) != result:
+        if digest(hand, noting(rule, hand)) != result:
             raise Unsafe(f"on masked suits it differs from the rule itself at {short_repr(hand)}")
     return places, weights, results
 

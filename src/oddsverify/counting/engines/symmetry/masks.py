@@ -31,6 +31,7 @@ class MaskingTwin(Twin):
         super().__init__()
         self._short_suits = short_suits
         self.offence: str | None = None
+        self.named_suit: str | None = None  # The one in the offence, if it is that of naming one.
         self.hashes_suits = False
         self.may_write_unseen = False  # Whether a change could go unannounced, and be undone by a later call.
         self._named: str | None = None
@@ -43,7 +44,7 @@ class MaskingTwin(Twin):
 
     def offend(self, offence: str, suit: str | None = None) -> NoReturn:
         if not self.alarm.reason and suit not in self._short_suits:
-            self.offence = offence
+            self.offence, self.named_suit = offence, suit
         self.alarm.trip(f"it {offence}")
 
     def check_unnamed(self) -> None:
