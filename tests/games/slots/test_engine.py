@@ -278,3 +278,8 @@ def test_a_slot_can_be_pickled_and_copied():
     slot = Slot(REELS, PAYS, **FREE)
     figures = slot.figures()
     assert pickle.loads(pickle.dumps(slot)).figures() == copy.deepcopy(slot).figures() == figures
+
+
+def test_a_sheet_says_when_its_prizes_are_not_in_total_bets():
+    credits, bets = (ov.sheet(Slot([["A", "B"]], {"A": {1: 5}}, rows=1, cost=cost)).render() for cost in (3, 1))
+    assert ("of which a total bet is 3." in credits, "of which a total bet" in bets) == (True, False)

@@ -102,7 +102,7 @@ class Facts(Remembered):
         return {"rarest_probability": entry.probability} if (entry := self.rarest()) else {}
 
     def _top(self) -> Figures:
-        return {} if self._spin.remarks else {"max_win": self._spin.figure("max_multiplier") / self.cost}
+        return {} if self._spin.is_endless else {"max_win": self._spin.figure("max_multiplier") / self.cost}
 
     def _cap(self) -> Figures:
         low, high = ends(self._spin.uncapped_rtp() - self._spin.figure("rtp"))

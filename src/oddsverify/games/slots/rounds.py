@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError, OddsError
@@ -104,7 +105,7 @@ class SlotBet(Remembered):
             return self.cost
         if name in ("house_edge", "return_on_wagered"):
             return 1 - self.figure("rtp") if name == "house_edge" else self.figure("rtp")
-        if name in _OF_THE_TOP and self.remarks:
+        if name in _OF_THE_TOP and self.is_endless:
             raise OddsError(f"there is no {name}, as features can come again and again: give the slot a max_win")
         try:
             return self.remembered(name, partial(self._worked_out, name))
@@ -114,15 +115,21 @@ class SlotBet(Remembered):
             raise refusal from None
 
     @property
+    def is_endless(self) -> bool:
+        return self._cap is None and self._modes.is_endless(self._first)
+
+    @property
     def remarks(self) -> tuple[str, ...]:
-        if self._cap is None and self._modes.is_endless(self._first):
+        if self.is_endless:
             return ("There is no top prize and no table of a round's totals, as features can come again and again.",)
+        if self.total_bet != 1:
+            return (f"The cost and the prizes are in credits, of which a total bet is {in_full(self.total_bet)}.",)
         return ()
 
     def _attempts(self) -> Iterator[tuple[str, Figure | LimitError]]:
         for name in FIGURES:
             try:
-                if not (name in _OF_THE_TOP and self.remarks):
+                if not (name in _OF_THE_TOP and self.is_endless):
                     yield name, self.figure(name)
             except LimitError as error:
                 yield name, error

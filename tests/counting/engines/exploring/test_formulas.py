@@ -123,12 +123,21 @@ def rarely_short(rng):
         (lambda rng: int.from_bytes(rng.randbytes(4)) % 37, "Provably fair bytes", "sample"),
         (lambda rng: rng.getrandbits(64).to_bytes(8)[0], "Provably fair bytes", "sample"),
         (lambda rng: (h := rng.getrandbits(52)) * h - h * h == 0, "very value", "sample"),
+        (lambda rng: 100 * 2**52 // (2**52 - rng.getrandbits(52)), "cap it with min", "sample"),
+        (lambda rng: math.log(1 - rng.random()) < -2, "compare x itself", "sample"),
     ],
 )
 def test_a_refusal_gives_advice_that_fits(play, advice, not_advised):
     with pytest.raises(ov.OddsError, match=advice) as caught:
         ov.explore(play)
     assert not_advised not in str(caught.value)
+
+
+def test_a_cap_and_a_comparison_of_the_draw_itself_are_followed():
+    capped = ov.explore(lambda rng: min(2**52 // (2**52 - rng.getrandbits(52)), 4))
+    assert (capped.probability(1), capped.probability(4)) == (F(1, 2), F(1, 4))
+    rare = ov.explore(lambda rng: 1 - rng.random() < math.exp(-2)).probability(True)
+    assert abs(rare - F(math.exp(-2))) <= F(1, 2**53)
 
 
 def test_a_smaller_deck_shows_the_bias():

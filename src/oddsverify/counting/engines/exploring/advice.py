@@ -3,9 +3,13 @@
 from collections.abc import Collection
 
 SUPPORTED = (
-    "random(), uniform() and wide integer draws support comparisons; +, -, *, / and // with numbers and with the "
+    "Wide draws, such as random(), support comparisons; +, -, *, / and // with numbers and with the "
     "same draw; abs, floor, ceil, round, min and max; on whole numbers >>, <<, ** and, if the draw was only added "
     "to, multiplied or divided by whole numbers, % and &; and anything once few values are left"
+)
+FEWER_VALUES = (
+    "If the number is the result, return what matters about it, such as whether it reaches a cash-out, or cap it "
+    "with min. In place of math.log(x) < c, or a root or power of a float, compare x itself, as in x < math.exp(c)"
 )
 BYTES = (
     "If the draw is turned into bytes or a hash, or made from them, audit the mapping as a function of the integer, "

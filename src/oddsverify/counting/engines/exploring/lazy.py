@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from oddsverify.counting.engines.exploring import questions
-from oddsverify.counting.engines.exploring.advice import BYTES, SUPPORTED
+from oddsverify.counting.engines.exploring.advice import BYTES, FEWER_VALUES, SUPPORTED
 from oddsverify.counting.engines.exploring.domains import UNKNOWN, Domain, Parting, Question, TooMuchWork, stretches
 from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
 from oddsverify.counting.engines.exploring.walks import Walk, Wide
@@ -74,7 +74,8 @@ class Lazy:
 
     def _refuse(self, count: int) -> NoReturn:
         walk = self._walk
-        advice = f"No draw is left open, as {walk.sees_through}" if walk.sees_through else f"{SUPPORTED}. {BYTES}"
+        remedies = f"{FEWER_VALUES}. {BYTES}. {SUPPORTED}"
+        advice = f"No draw is left open, as {walk.sees_through}" if walk.sees_through else remedies
         problem = f"the function needs the very value of a number that has about {count:,} of them"
         kind = OddsError if count > 1 << 40 else LimitError
         walk.stop(kind(f"after {walk.story()}, {problem}, past limit={walk.limit:,}. {advice}"))
