@@ -12,7 +12,6 @@ from oddsverify.cli.arguments import parser
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
-REFERENCE = ("reference.md", "figures.md", "command.md")
 # The classes that users call. They get objects of the others from functions.
 CONSTRUCTED = {"Bet", "Boards", "Card", "Choice", "Distribution", "Draws", "Hands", "Pay", "Wallet"}
 CONSTRUCTED |= {"Bounds", "Win", "Ending", "Proof", "Provenance", "BendRegister", "Mines", "TeenPatti", "Slot"}
@@ -35,7 +34,8 @@ def members(name, thing):
 
 
 @pytest.fixture
-def interface(save):
+def specimens(save):
+    """An object of each public class, by its name or by the call that gives it."""
     bet, mines = ov.Bet.from_multipliers([0, 2]), games.Mines(ov.Boards(2, 2, 1))
     solution, wrong = ov.solve(0, lambda state: ov.Pay(1)), ov.compare([(1,)], int, float.hex)
     log, sheet = ov.check_log(bet, save("log.csv", "stake,payout\n1,3")), ov.sheet(bet)
@@ -78,13 +78,18 @@ def interface(save):
         "OddsError.place": ov.Place(ROOT),
         "cite()": ov.cite(FIXTURES / "marks-1.md", check=True),
     }
+    return {type(thing).__name__: thing for thing in things} | results
+
+
+@pytest.fixture
+def interface(specimens):
     lines = []
     for module in (ov, games):
         for name in module.__all__:
             value = getattr(module, name)
             is_called = inspect.isfunction(value) or name in CONSTRUCTED
             lines.append(f"{module.__name__}.{name}" + (signature(value) if is_called else ""))
-    for name, thing in ({type(thing).__name__: thing for thing in things} | results).items():
+    for name, thing in specimens.items():
         lines += members(name, thing)
     for command, arguments in parser()._subparsers._group_actions[0].choices.items():
         lines += [
@@ -97,20 +102,19 @@ def test_the_public_interface_is_the_pinned_one(interface):
     assert interface == (FIXTURES / "public-interface.txt").read_text("utf-8").splitlines()
 
 
-def test_every_public_name_is_in_the_reference(interface):
-    documented = set(
-        re.findall(
-            r"[\w-]+",
-            " ".join(
-                re.findall(
-                    "`[^`]*`",
-                    "".join((ROOT / "docs" / page).read_text("utf-8") for page in REFERENCE),
-                )
-            ),
-        )
-    )
-    names = {re.findall(r"[\w-]+", re.sub(r"\([^.].*\)$", "", line))[-1] for line in interface}
-    assert names - documented == set()
+def test_every_member_is_in_the_reference_under_its_class(specimens):
+    parts = re.split(r"(?m)^### (\w+)$", (ROOT / "docs" / "reference.md").read_text("utf-8"))
+    entries, missing = dict(zip(parts[1::2], parts[2::2], strict=True)), []
+    for name, thing in specimens.items():
+        text = "".join(entries.get(kind.__name__, "") for kind in type(thing).__mro__)
+        documented = set(re.findall(r"`(\w+)", text))
+        missing += [(name, line) for line in members("", thing) if re.findall(r"\w+", line)[0] not in documented]
+    assert missing == []
+
+
+def test_every_flag_is_in_the_manual(interface):
+    flags = {line.split()[-1] for line in interface if line.startswith("$")}
+    assert flags - set(re.findall(r"-[\w-]+", (ROOT / "docs" / "command.md").read_text("utf-8"))) == set() != flags
 
 
 def test_files_of_format_1_still_open(command):

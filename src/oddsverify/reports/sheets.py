@@ -28,6 +28,7 @@ _SUFFIXES = {".xlsx": "xlsx", ".csv": "csv", ".json": "json", ".md": "markdown"}
 class Sheet(Report):
     """A PAR sheet: exact `figures()`, `approximate` ones, `prizes` by bet, `findings`, and the SHA-256 of its `inputs`.
 
+    It has the game's `name`, the `version` of oddsverify, and the `confidence` of its bands.
     It holds unless the game's files contradict each other.
 
     >>> import oddsverify as ov

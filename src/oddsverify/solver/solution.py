@@ -60,6 +60,8 @@ def _picked(graph: StateGraph, node: int, picked: Any) -> Move:
 class Solution:
     """A solved game, as `solve` gives it: the `best` and the `worst` strategy, and the number of its `states`.
 
+    `remarks` are sentences for its sheet.
+
     >>> solve("offer", lambda state: Choice({"take": Pay(1), "leave": Pay(0)}))
     <Solution: rtp from 0 to 1>
     """

@@ -80,7 +80,7 @@ class Bet:
 
     Where stakes are raised, an outcome pays a `Pay` that says what was wagered. One that is itself a `Pay` has said so.
 
-    "4 to 1", "4:1", "5 for 1" and 5 are the same prize.
+    "4 to 1", "4:1", "5 for 1" and 5 are the same prize. `remarks` are sentences for its sheet.
 
     Raises `OddsError` for a negative prize, a prize for text that is no outcome, and "to 1" at any cost but 1.
 

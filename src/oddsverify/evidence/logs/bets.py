@@ -16,8 +16,9 @@ from oddsverify.evidence.samples.statistics import rounds_for_one_point
 
 @dataclass(frozen=True)
 class LogBet:
-    """One bet over all its stakes, with the figures of a `LogGroup`. Returns are money paid over money staked.
+    """One `bet` over all its stakes. Returns are money paid over money staked.
 
+    `rounds`, `rtp`, `expected_rtp`, `tolerance`, `rounds_needed` and `impossible` are as in `LogGroup`.
     `p_value` is that of the stakes together. If several fail it, `suspect_stakes` are the lowest and highest
     of those that gave it. The bet is `consistent` if that test passes and each of its groups is consistent.
 

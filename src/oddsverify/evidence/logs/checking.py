@@ -25,7 +25,8 @@ class LogCheck(Report):
     """A log's `bets`, each over all its stakes, and its `groups`, one for each bet and stake.
 
     Its `impossible` rounds are (row, bet, stake, payout). `carry_breaks` counts the stretches of rounds that paid
-    further from what was due than a declared carry explains.
+    further from what was due than a declared carry explains. `alpha` is the level of the tests, and `inputs` has the
+    SHA-256 of each file.
 
     >>> import pathlib, oddsverify as ov
     >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,11")

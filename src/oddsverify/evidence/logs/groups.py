@@ -13,8 +13,9 @@ from oddsverify.evidence.samples.statistics import goodness_of_fit, rounds_for_o
 
 @dataclass(frozen=True)
 class LogGroup:
-    """One bet at one stake. The test's figures are None for a game with decisions, whose odds are the player's doing.
+    """The `rounds` of one `bet` at one `stake`: how many were `impossible`, and whether they are `consistent`.
 
+    The test's figures are None for a game with decisions, whose odds are the player's doing.
     `tolerance` is how far `rtp` may stray from `expected_rtp` by chance; after `rounds_needed` it is one point.
     `p_value` is corrected for all the other tests of the log.
 

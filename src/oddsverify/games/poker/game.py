@@ -53,7 +53,7 @@ def by_suits(hand: Sequence[Card], jokers: int) -> tuple[list[Any], list[int]]:
 class Poker(Game):
     """A hand is the best five of the cards `dealt`. `wild` names the wild ranks, and `jokers` adds wild cards.
 
-    Any other keyword is refused as `misspelt`.
+    `deck` is the cards in play. Any other keyword is refused as `misspelt`.
 
     Raises `OddsError` for an unknown keyword or rank, and for fewer than five cards dealt.
 
