@@ -23,6 +23,7 @@ except ov.LimitError as error:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is measured through /proc")
 @pytest.mark.parametrize(
     ("work", "message"),

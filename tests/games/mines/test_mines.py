@@ -118,6 +118,7 @@ def test_plain_five_by_five():
         assert Mines(ov.Boards(5, 5, mines), "99%", multiplier_step="0.01").solve().worst.rtp == expected
 
 
+@pytest.mark.slow
 def test_five_by_five_with_the_rule():
     game = Mines(ov.Boards(5, 5, 6, window=(2, 2), allow=not_three), max_multiplier=1000, multiplier_step="0.01")
     worst = game.solve().worst

@@ -36,6 +36,7 @@ def small_game(suits, jokers, scale=1):
     return DrawSolution(deck, named, list(pays.values())), ov.solve(None, step)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suits", "jokers", "scale"), [("cd", 0, 1), ("cd", 2, 10**18), ("cdh", 0, 1)])
 def test_a_small_deck_agrees_with_the_general_solver(suits, jokers, scale):
     ours, general = small_game(suits, jokers, scale)

@@ -43,6 +43,7 @@ def random_program(rng):
     return source, names["rule"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [20_000, 30])
 def test_random_formulas_are_right_or_fail_as_the_real_code_does(always_open, monkeypatch, steps):
     monkeypatch.setattr(lazy, "_STEPS", steps)

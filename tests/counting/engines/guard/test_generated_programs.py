@@ -41,6 +41,7 @@ def test_rules_of_draws(monkeypatch):
     assert not engines["refused"]
 
 
+@pytest.mark.slow
 def test_rules_of_hands():
     engines = check_rules(programs.rule_of_hands, ov.Hands(ov.DECK[:16], 3), symmetry="suits")
     assert min(engines["symmetry"], engines["plain"]) > len(SEEDS) / 6
