@@ -49,7 +49,10 @@ def joker(number: int) -> Card:
     return Card(0, f"joker {number}")
 
 
-def cards(text: str | Iterable[Card | str]) -> tuple[Card, ...]:
+Hand = str | Iterable[Card | str]  # Some cards, as a user may give them.
+
+
+def cards(text: Hand) -> tuple[Card, ...]:
     """Read distinct cards from `text`. Jokers are numbered as they come.
 
     Raises `OddsError` for text that is no card, and for a card that is repeated.

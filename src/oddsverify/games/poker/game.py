@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oddsverify.arithmetic.reading import Number, whole
-from oddsverify.counting.cards import DECK, Card, cards, joker, ranks
+from oddsverify.counting.cards import DECK, Card, Hand, cards, joker, ranks
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.symmetry.blind import suit_blind
 from oddsverify.counting.spaces.hands import Hands
@@ -19,8 +19,6 @@ from oddsverify.games.poker import all_in
 from oddsverify.games.poker.census import Census, census, every_choice, ranks_and_suits
 from oddsverify.games.poker.ranking import CATEGORY_SHIFT, RISING, Array, by_ranks, by_suit, category_of, of_hands
 from oddsverify.games.ranking_check import RankingCheck, check_in_order
-
-Hand = str | Iterable[Card | str]
 
 MOST_JOKERS = 8
 _AT_ONCE = 1 << 17

@@ -98,8 +98,12 @@ def _win_ranges(facts: Facts) -> Exhibit:
     return Exhibit("Win ranges", ["Win, in total bets", "Hits", "Odds", "Return"], rows, note)
 
 
+def _reel_headers(rules: Rules) -> list[str]:
+    return [f"Reel {number}" for number in range(1, len(rules.reels) + 1)]
+
+
 def _of_reels(mode: str, rules: Rules) -> Iterator[Exhibit]:
-    reels = [f"Reel {number}" for number in range(1, len(rules.reels) + 1)]
+    reels = _reel_headers(rules)
     counts = [Counter(symbol for symbol, _ in strip) for strip in rules.reels]
     symbols = [
         symbol
@@ -123,7 +127,7 @@ def _of_reels(mode: str, rules: Rules) -> Iterator[Exhibit]:
 
 
 def _screen(mode: str, rules: Rules) -> Exhibit:
-    reels = [f"Reel {number}" for number in range(1, len(rules.reels) + 1)]
+    reels = _reel_headers(rules)
     heights = [
         ", ".join(f"{n} ({weight})" if len(of) > 1 else str(n) for n, weight in of.items()) for of in rules.heights
     ]
@@ -152,9 +156,10 @@ def exhibits(facts: Facts, known: Mapping[str, Figure]) -> tuple[list[Exhibit], 
     except LimitError as error:
         omissions["the win ranges"] = error
     base = facts.spins[BASE].rules
+    screens = {mode: _screen(mode, spin.rules) for mode, spin in facts.spins.items()}
     for mode, spin in facts.spins.items():
-        screen = _screen(mode, spin.rules)
-        if mode == BASE or (screen.rows, screen.note) != (_screen(BASE, base).rows, _screen(BASE, base).note):
+        screen = screens[mode]
+        if mode == BASE or (screen.rows, screen.note) != (screens[BASE].rows, screens[BASE].note):
             tables.append(screen)
         if mode == BASE or spin.rules.reels != base.reels:
             tables += _of_reels(mode, spin.rules)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsverify.arithmetic.reading import Number, whole
-from oddsverify.counting.cards import DECK, Card, cards, joker, ranks
+from oddsverify.counting.cards import DECK, Card, Hand, cards, joker, ranks
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.disjoint.deals import disjoint_deals
 from oddsverify.counting.spaces.hands import Hands
@@ -19,8 +19,6 @@ from oddsverify.errors import LimitError, OddsError, short_repr, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.ranking_check import RankingCheck, check_ranking
 from oddsverify.games.teen_patti.rules import CATEGORIES, SEQUENCES, Ranking, read_order, read_sequences
-
-Hand = str | Iterable[Card | str]
 
 _RULES = ("sequences", "order", "lowest_wins", "wild", "jokers", "dealt", "deck")
 MAX_CARDS = 108

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from oddsverify.arithmetic.reading import Number
-from oddsverify.counting.cards import Card
+from oddsverify.counting.cards import Card, Hand
 from oddsverify.counting.engines.symmetry.blind import suit_blind
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.games.poker.game import Hand, as_cards, by_suits
+from oddsverify.games.poker.game import as_cards, by_suits
 from oddsverify.games.poker.ranking import Array
 from oddsverify.games.video_poker.holds import Holds
 from oddsverify.games.video_poker.subsets import DEALT, HOLDS, Classes, classes_of
@@ -77,11 +77,14 @@ class _Moves(Mapping[Any, Any]):
     def __init__(self, deck: Deck, rule: Callable[[tuple[Card, ...]], Any]) -> None:
         self._deck, self._rule = deck, rule
 
-    def __getitem__(self, hand: Any) -> Any:
+    def _read(self, hand: Any) -> tuple[list[Card], list[int], list[int]]:
         try:
-            held = self._deck.read(hand)[0]
+            return self._deck.read(hand)
         except OddsError:
             raise KeyError(hand) from None
+
+    def __getitem__(self, hand: Any) -> Any:
+        held = self._read(hand)[0]
         return self._rule(_move(held, HOLDS - 1))
 
     def __iter__(self) -> Iterator[tuple[Card, ...]]:
@@ -99,10 +102,7 @@ class _Picks(_Moves):
         self._deck, self._picks = deck, picks
 
     def __getitem__(self, hand: Any) -> Any:
-        try:
-            held, ranks, suits = self._deck.read(hand)
-        except OddsError:
-            raise KeyError(hand) from None
+        held, ranks, suits = self._read(hand)
         classes = self._deck.classes
         return _move(held, int(self._picks[classes.number(ranks, suits) - classes.first_dealt]))
 
