@@ -1,6 +1,7 @@
 """What a release promises: its interface stays, and the files stored with it still open."""
 
 import inspect
+import os
 import re
 from pathlib import Path
 
@@ -99,7 +100,11 @@ def interface(specimens):
 
 
 def test_the_public_interface_is_the_pinned_one(interface):
-    assert interface == (FIXTURES / "public-interface.txt").read_text("utf-8").splitlines()
+    """With PIN_INTERFACE=1 this rewrites the pin, whose diff may only add."""
+    pin = FIXTURES / "public-interface.txt"
+    if os.environ.get("PIN_INTERFACE"):
+        pin.write_text("".join(f"{line}\n" for line in interface), "utf-8")
+    assert interface == pin.read_text("utf-8").splitlines()
 
 
 def test_every_member_is_in_the_reference_under_its_class(specimens):

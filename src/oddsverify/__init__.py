@@ -47,6 +47,7 @@ from oddsverify.wagers.prizes import Prize
 from oddsverify.wagers.sessions import session
 from oddsverify.wagers.wager import Ending, Proof, Wager
 from oddsverify.wagers.wallet import Wallet
+from oddsverify.warning import OddsWarning
 
 __all__ = [
     "DECK",
@@ -74,6 +75,7 @@ __all__ = [
     "Mismatch",
     "Number",
     "OddsError",
+    "OddsWarning",
     "Pay",
     "Place",
     "Prize",

@@ -30,6 +30,11 @@ class Result(ABC):
         """What the result takes for granted."""
         return ()
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Why the game that was checked may not be the one that was meant."""
+        return ()
+
     @abstractmethod
     def __str__(self) -> str: ...
 

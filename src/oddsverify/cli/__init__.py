@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import partial
@@ -27,6 +28,7 @@ from oddsverify.readers.tables.selecting import WHERE_HEADING
 from oddsverify.reports.rendering import Report, lines_of, one_line
 from oddsverify.reports.sheets import sheet
 from oddsverify.result import Result
+from oddsverify.warning import OddsWarning, collected_warnings
 
 _T = TypeVar("_T")
 
@@ -103,6 +105,21 @@ def _run(args: Namespace) -> Result | None:
     return _log(args, money)
 
 
+def _run_with_warnings(args: Namespace) -> Result | None:
+    """A warning that no printed report will show goes to standard error."""
+    with (
+        contextlib.redirect_stdout(sys.stderr),  # What a model prints must not get into a JSON report.
+        warnings.catch_warnings(action="ignore", category=OddsWarning),
+        collected_warnings() as raised,
+    ):
+        result = _run(args)
+    shown = () if result is None or getattr(args, "output", None) else result.warnings
+    for warning in raised:
+        if not any(one.endswith(warning) for one in shown):
+            print(f"oddsverify: warning: {one_line(warning)}", file=sys.stderr)
+    return result
+
+
 def _lines(result: Result, args: Namespace) -> Iterator[str]:
     return (
         lines_of(result, args.format or "text")
@@ -130,8 +147,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return checker.main([args.certificate])
     try:
         with spelling(as_flags()), plainly() if args.plain else contextlib.nullcontext():
-            with contextlib.redirect_stdout(sys.stderr):  # What a model prints must not get into a JSON report.
-                result = _run(args)
+            result = _run_with_warnings(args)
             if result is None:
                 return 0
             if not getattr(args, "output", None):

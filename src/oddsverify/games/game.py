@@ -1,7 +1,7 @@
 """What every game offers to audits, sheets and citations: bets, and figures by name."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
@@ -14,6 +14,7 @@ from oddsverify.errors import OddsError, UnknownName, short_repr, unknown
 from oddsverify.frozen import FrozenDict
 from oddsverify.games.exhibits import Exhibit
 from oddsverify.wagers.wager import Proof, Wager, proof_of_counts
+from oddsverify.warning import warn
 
 
 @dataclass(frozen=True)
@@ -22,19 +23,23 @@ class Provenance:
 
     `inputs` has the SHA-256 of each file. `findings` are oddities in them, and `conflicts` are those findings
     in which the files contradict each other. `reading` says which rows and columns of a table were read, and as what.
+    `warnings` say why the game may not be the one that was meant; they are among the findings too.
 
     >>> import oddsverify as ov
     >>> ov.load("teen-patti").provenance
-    Provenance(inputs={}, findings=(), conflicts=(), reading=())
+    Provenance(inputs={}, findings=(), conflicts=(), reading=(), warnings=())
     """
 
     inputs: Mapping[str, str] = field(default_factory=FrozenDict)
     findings: tuple[str, ...] = ()
     conflicts: tuple[str, ...] = ()
     reading: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "inputs", FrozenDict(self.inputs))
+        unlisted = (warning for warning in self.warnings if warning not in self.findings)
+        object.__setattr__(self, "findings", (*unlisted, *self.findings))
 
 
 NO_FILES = Provenance()
@@ -55,11 +60,26 @@ class Game:
     _sole = False  # Whether the game is a single bet, whose figures then need no prefix.
     _caveats: tuple[str, ...] = ()  # Why a published figure may differ, for the report on a claim that fails.
     _main = ""  # Among several bets, the one whose figures need none.
+    _warnings: tuple[str, ...] = ()  # About its rules; those about its files are in its provenance.
+
+    def _warn(self, *messages: str) -> None:
+        """Keep warnings for the game's reports, and raise them in Python."""
+        self._warnings += messages
+        warn(*messages)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Why the game may not be the one that was meant, each with its likely remedy."""
+        return (*self.provenance.warnings, *self._warnings)
+
+    def _oddities(self) -> Iterable[str]:
+        """The findings about its rules that are no warnings."""
+        return ()
 
     @cached_property
     def findings(self) -> tuple[str, ...]:
-        """The oddities in the game's files."""
-        return self.provenance.findings
+        """The oddities in the game's rules and files, its warnings among them."""
+        return (*self.provenance.findings, *self._warnings, *self._oddities())
 
     @property
     def bets(self) -> Mapping[str, Wager]:
@@ -163,7 +183,8 @@ class Assembled(Game):
                 raise OddsError(f"the bet {short_repr(key)} is {short_repr(bet)}: it must be a Bet or a Solution")
         self.name, self.provenance, self._sole, self._given = name, provenance, sole, facts
         self._bets = FrozenDict({label(key): bet for key, bet in bets.items()} | dict(_bets_among(facts)))
-        for game in self._games().values():
+        for bet, game in self._games().items():
+            self._warnings += tuple(f"{bet}: {warning}" for warning in game.warnings)
             self._caveats += tuple(text for text in game._caveats if text not in self._caveats)
             self.assumptions += tuple(text for text in game.assumptions if text not in self.assumptions)
 
@@ -171,11 +192,9 @@ class Assembled(Game):
         """The bets that are whole games, such as slots."""
         return {name: bet for name, bet in self._bets.items() if isinstance(bet, Game)}
 
-    @cached_property
-    def findings(self) -> tuple[str, ...]:
-        """The oddities in the game's files, and in the games among its bets."""
-        theirs = (f"{name}: {finding}" for name, game in self._games().items() for finding in game.findings)
-        return (*self.provenance.findings, *theirs)
+    def _oddities(self) -> Iterator[str]:
+        for name, game in self._games().items():
+            yield from (f"{name}: {finding}" for finding in game.findings if finding not in game.warnings)
 
     def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
         exhibits, omissions = list[Exhibit](), list[str]()

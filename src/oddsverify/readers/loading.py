@@ -17,6 +17,7 @@ from oddsverify.readers.models import read_model
 from oddsverify.readers.prize_tables.reading import read_prize_table
 from oddsverify.readers.slots.reading import read_slot
 from oddsverify.readers.tables.selecting import no_such_heading, read_where
+from oddsverify.warning import warn
 
 
 class Library:
@@ -36,7 +37,10 @@ class Library:
             given = {
                 option: value for option, value in options.items() if value not in (None, {}) and value is not False
             }
-            self._loaded[key] = self._read(name, folder, given)
+            game = self._read(name, folder, given)
+            if name not in self.models:  # A model raised its warnings as it ran.
+                warn(*game.provenance.warnings)
+            self._loaded[key] = game
         return self._loaded[key]
 
     def _read(self, name: str, folder: Path, options: Mapping[str, Any]) -> Game:

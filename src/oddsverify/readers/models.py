@@ -12,6 +12,7 @@ from oddsverify.games.game import Game, Provenance, as_game, check_facts
 from oddsverify.options import as_keyword, spelling
 from oddsverify.readers.files import open_bytes
 from oddsverify.readers.opened import data_digests, files_opened
+from oddsverify.warning import collected_warnings
 
 
 def _failure(path: Path, error: BaseException) -> OddsError:
@@ -31,14 +32,17 @@ def read_model(path: Path) -> Game:
     sys.modules[module.__name__] = module  # dataclasses look their module up while it runs.
     sys.path.insert(0, folder)
     try:
-        with files_opened() as opened:
+        with files_opened() as opened, collected_warnings() as raised:
             with spelling(as_keyword):  # The model passes its options in Python, whoever runs it.
                 exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
             if not (hasattr(module, "bets") or hasattr(module, "figures")):
                 raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both")
             game = as_game(module, path.stem)
             check_facts(game)
-        game.provenance = Provenance({path.name: sha256} | data_digests(opened, Path(os.path.abspath(path.parent))))
+        inputs = {path.name: sha256} | data_digests(opened, Path(os.path.abspath(path.parent)))
+        # A model may keep only a figure of a game that warned.
+        unlisted = [warning for warning in raised if not any(own.endswith(warning) for own in game.warnings)]
+        game.provenance = Provenance(inputs, warnings=tuple(unlisted))
     except (Exception, SystemExit) as error:
         raise _failure(path, error) from error
     finally:

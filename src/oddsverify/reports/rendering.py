@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -31,6 +31,17 @@ class Table:
 
 
 Block = Heading | Bullets | Table | str
+
+
+def warning_list(warnings: Iterable[str]) -> Bullets:
+    """What stands above a report's figures."""
+    return Bullets("Warnings", warnings)
+
+
+def finding_list(findings: Iterable[str], warnings: Container[str]) -> Bullets:
+    """What stands below them: the findings that are no warnings."""
+    return Bullets("Findings", [finding for finding in findings if finding not in warnings])
+
 
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@")
 _REORDERING = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")

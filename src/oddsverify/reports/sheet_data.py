@@ -44,6 +44,7 @@ class SheetData:
     game: str
     version: str
     confidence: Fraction
+    warnings: Sequence[str]
     reading: Sequence[str]
     inputs: Mapping[str, str]
     figures: Mapping[str, Figure]
@@ -66,6 +67,7 @@ class SheetData:
             "game": self.game,
             "version": self.version,
             "confidence": ratio(self.confidence),
+            "warnings": self.warnings,
             "reading": self.reading,
             "inputs": self.inputs,
             "figures": {name: as_json(value) for name, value in self.figures.items()},
@@ -82,6 +84,7 @@ class SheetData:
     def _csv_rows(self) -> Iterator[tuple[str, str, dict[str, str]]]:
         for name, text in (("game", self.game), ("version", self.version), ("confidence", ratio(self.confidence))):
             yield "sheet", name, {"value": csv_text(text)}
+        yield from (("warning", "", {"value": csv_text(sentence)}) for sentence in self.warnings)
         yield from (("reading", "", {"value": csv_text(sentence)}) for sentence in self.reading)
         yield from (("input", name, {"value": sha256}) for name, sha256 in self.inputs.items())
         yield from (("figure", name, _figure_cells(value)) for name, value in self.figures.items())
@@ -113,8 +116,9 @@ class SheetData:
 
     def _about(self) -> Exhibit:
         rows = [["Game", self.game], ["Computed by", f"oddsverify {self.version}"]]
+        rows += (["Warning", sentence] for sentence in self.warnings)
         rows += (["How it was read", sentence] for sentence in self.reading)
-        rows += (["Finding", sentence] for sentence in self.findings)
+        rows += (["Finding", sentence] for sentence in self.findings if sentence not in self.warnings)
         rows += ([f"Remark on {name}", remark] for name, side in self.sides.items() for remark in side.remarks)
         rows += (["Assumption", sentence] for sentence in self.assumptions)
         rows += ([f"SHA-256 of {name}", sha256] for name, sha256 in self.inputs.items())

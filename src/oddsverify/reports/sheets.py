@@ -12,7 +12,7 @@ from oddsverify.games.game import Game, GameLike, as_game, exhibits_of, figure_p
 from oddsverify.games.stakes import Stakes
 from oddsverify.readers.files import as_path
 from oddsverify.reports.exhibits import exhibit_blocks
-from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
+from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, finding_list, warning_list
 from oddsverify.reports.sheet_data import SheetData
 from oddsverify.reports.sides import SideSheet, short_fraction
 from oddsverify.reports.writing import write_atomically
@@ -44,7 +44,7 @@ class Sheet(Report):
         self._exhibits, omissions = exhibits_of(game)
         self.findings, self.inputs = (*game.findings, *omissions), dict(game.provenance.inputs)
         self._stakes, self._conflicts, self._game_assumptions = stakes, game.provenance.conflicts, game.assumptions
-        self._reading = game.provenance.reading
+        self._reading, self._warnings = game.provenance.reading, game.warnings
         self._figures = game.figures() | stakes.figures()
         self._prefixes = {name: figure_prefix(game, name) for name in game.bets}
         self._sides: dict[str, SideSheet] = {}  # Under the prefix of their figures.
@@ -64,6 +64,10 @@ class Sheet(Report):
     @property
     def holds(self) -> bool:
         return not self._conflicts
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._warnings
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -94,8 +98,7 @@ class Sheet(Report):
 
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"PAR sheet: {self.name}")
-        yield Bullets("How it was read", self._reading)
-        yield from body_of(self)
+        yield from body_of(self, self._reading)
         yield Bullets("Assumptions", self.assumptions)
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
         yield f"Computed by oddsverify {self.version}."
@@ -105,6 +108,7 @@ class Sheet(Report):
             self.name,
             self.version,
             self.confidence,
+            self.warnings,
             self._reading,
             self.inputs,
             self._figures,
@@ -127,8 +131,10 @@ class Sheet(Report):
         write_atomically(target, self._as_data().as_xlsx() if chosen == "xlsx" else f"{self.render(chosen)}\n".encode())
 
 
-def body_of(sheet: Sheet) -> Iterator[Block]:
-    """A sheet's tables and findings, without its title, assumptions and inputs."""
+def body_of(sheet: Sheet, reading: Iterable[str] = ()) -> Iterator[Block]:
+    """A sheet's warnings, tables and findings, without its title, assumptions and inputs."""
+    yield warning_list(sheet.warnings)
+    yield Bullets("How it was read", reading)
     tabled = {prefix + name for prefix, side in sheet._sides.items() for name in side.figures}
     tabled |= sheet._stakes.figures().keys()
     tabled |= {name for exhibit in sheet._exhibits for name in exhibit.covers}
@@ -142,7 +148,7 @@ def body_of(sheet: Sheet) -> Iterator[Block]:
         yield from sheet._stake_blocks(name)
     for exhibit in sheet._exhibits:
         yield from exhibit_blocks(exhibit)
-    yield Bullets("Findings", sheet.findings)
+    yield finding_list(sheet.findings, sheet.warnings)
 
 
 def sheet(

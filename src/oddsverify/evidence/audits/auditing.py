@@ -15,7 +15,7 @@ from oddsverify.evidence.samples.checking import ASSUMPTIONS, check_sample
 from oddsverify.games.game import Game, GameLike, as_game, caveats_of
 from oddsverify.games.stakes import figure_with_stakes, stakes_from
 from oddsverify.readers.claims import Claims, flattened
-from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
+from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, finding_list, warning_list
 from oddsverify.version import __version__
 from oddsverify.wagers.wager import Wager, weighed_multipliers
 
@@ -58,6 +58,7 @@ class Section:
     """The audit of one game against one set of claims."""
 
     game: str
+    warnings: tuple[str, ...]
     findings: tuple[str, ...]
     source: str
     assumptions: list[str]
@@ -79,6 +80,7 @@ class Section:
 
     def blocks(self) -> Iterator[Block]:
         yield Heading(self.game)
+        yield warning_list(self.warnings)
         if self.source:
             yield f"Source: {self.source}"
         yield Bullets("How it was read", self.reading)
@@ -94,7 +96,7 @@ class Section:
         yield Bullets(
             "Checks", [f"{'ok' if check.holds else 'FAILED'}, {check.name}: {check.detail}" for check in self.checks]
         )
-        yield Bullets("Findings", self.findings)
+        yield finding_list(self.findings, self.warnings)
         yield Bullets("Assumptions", self.assumptions)
 
     def data(self) -> dict[str, Any]:
@@ -109,6 +111,7 @@ class Section:
 
         return {
             "game": self.game,
+            "warnings": self.warnings,
             "source": self.source,
             "reading": self.reading,
             "claims": [{"figure": name} | judged(one) for name, one in self.claims],
@@ -153,6 +156,10 @@ class Audit(Report):
     def undecided(self) -> bool:
         """Whether nothing is refuted, but bounds were too wide to uphold some claim."""
         return 0 < len(self.failures) == self._undecided
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(text for section in self._sections for text in section.warnings))
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -205,7 +212,8 @@ def examine(game: Game, claims: Claims) -> Section:
     if not (claims.claims or claims.errata or claims.samples):
         raise claims.error("claims", "there are no claims, and checking nothing proves nothing")
     assumptions = [*game.assumptions, *(ASSUMPTIONS if claims.samples else ())]
-    section = Section(game.name, game.findings, claims.source, assumptions, game.provenance.reading, caveats_of(game))
+    reading, caveats = game.provenance.reading, caveats_of(game)
+    section = Section(game.name, game.warnings, game.findings, claims.source, assumptions, reading, caveats)
     of_stakes: dict[str, Figure] = {}
 
     def judged(name: Any, claim: Any) -> Judgement:

@@ -67,20 +67,27 @@ class Citations(Result):
     marks: int
     stale: tuple[str, ...]
     written: bool
+    _warnings: tuple[str, ...] = ()
 
     @property
     def holds(self) -> bool:
         return self.written or not self.stale
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._warnings
+
     def __str__(self) -> str:
         state = "updated" if self.written else "stale"
-        return "\n".join([*self.stale, f"{self.marks} mark(s), {len(self.stale)} {state}."])
+        warnings = (f"warning: {warning}" for warning in self.warnings)
+        return "\n".join([*warnings, *self.stale, f"{self.marks} mark(s), {len(self.stale)} {state}."])
 
 
 class _Filler:
     def __init__(self, models: Iterable[Location]) -> None:
         self._library = Library(models)
         self._of_stakes: dict[str, dict[str, Figure]] = {}
+        self.warnings: dict[str, None] = {}
 
     def fill(self, mark: Mark, folder: Path, old: str, newline: str) -> str:
         try:
@@ -93,8 +100,9 @@ class _Filler:
         name, figure, *form = words
         settling = {key: options.pop(key) for key in SETTLING if key in options}
         game = self._library.find(name, folder, options)
-        for conflict in game.provenance.conflicts:
-            raise OddsError(f"the files of {name} contradict each other, so nothing is cited from them: {conflict}")
+        if conflicts := game.provenance.conflicts:
+            raise OddsError(f"the files of {name} contradict each other, so nothing is cited from them: {conflicts[0]}")
+        self.warnings |= dict.fromkeys(f"{name}: {warning}" for warning in game.warnings)
         if figure == "sheet":
             tables = "\n".join(written(body_of(sheet(game, **settling)), "markdown"))
             return f"\n\n{tables}\n\n".replace("\n", newline)
@@ -160,4 +168,5 @@ def cite(*paths: Location, check: bool = False, models: Iterable[Location] = ())
     for path, (content, _, stale) in files.items():
         if stale and not check:
             write_atomically(path, content)
-    return Citations(marks, tuple(line for _, _, stale in files.values() for line in stale), not check)
+    all_stale = tuple(line for _, _, stale in files.values() for line in stale)
+    return Citations(marks, all_stale, not check, tuple(filler.warnings))

@@ -16,7 +16,7 @@ from oddsverify.options import spelt, switch
 from oddsverify.readers.files import Location, as_path, digest
 from oddsverify.readers.logs.rounds import Log, LogOptions
 from oddsverify.reports.json_lines import streamed_object
-from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table
+from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, finding_list, warning_list
 from oddsverify.version import __version__
 from oddsverify.wagers.payouts import Settlement
 
@@ -39,6 +39,7 @@ class LogCheck(Report):
         self, game: Game, totals: LogTotals, alpha: Fraction, terms: str, inputs: dict[str, str], log: Log
     ) -> None:
         self._reading, self._findings = log.reading, [*game.findings, *log.findings]
+        self._warnings = game.warnings
         bets, groups, self._levels = totals.judged(alpha)
         self.bets, self.groups, self.impossible = tuple(bets), tuple(groups), totals.impossible
         self.alpha, self.inputs = alpha, inputs
@@ -57,6 +58,10 @@ class LogCheck(Report):
     @property
     def holds(self) -> bool:
         return self.consistent and not self._provenance.conflicts
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._warnings
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -94,6 +99,7 @@ class LogCheck(Report):
 
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"Play log: {self._name}")
+        yield warning_list(self.warnings)
         yield Bullets("How the game was read", self._provenance.reading)
         yield Bullets("How the log was read", self._reading)
         yield from tables(self.bets, self.groups, self._levels)
@@ -105,7 +111,7 @@ class LogCheck(Report):
         if self.impossible:
             title = f"Payouts that the game cannot produce (declare any rounding with {self._declaring})"
             yield Bullets(title, map(str, self.impossible))
-        yield Bullets("Findings", self._findings)
+        yield finding_list(self._findings, self.warnings)
         yield Bullets("Assumptions", self.assumptions)
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
         if self.carry_breaks and all(bet.consistent for bet in self.bets):
@@ -117,6 +123,7 @@ class LogCheck(Report):
             "game": self._name,
             "version": __version__,
             "holds": self.holds,
+            "warnings": self.warnings,
             "alpha": self.alpha,
             "inputs": self.inputs,
             "tolerance_levels": {"bets": 1 - self._levels.outside_bet, "groups": 1 - self._levels.outside_group},

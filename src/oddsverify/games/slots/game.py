@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from oddsverify.arithmetic.bounds import Figure, ends
@@ -234,11 +233,6 @@ class Slot(SoleWager):
             with suppress(LimitError):
                 if bet.uncapped_rtp() > 1 and ends(rtp := bet.figure("rtp"))[0] > 1:
                     yield f"the return{'' if name == self._main else f' of {name}'} is {percent(rtp)}, above 100%"
-
-    @cached_property
-    def findings(self) -> tuple[str, ...]:
-        """The oddities in the slot's rules and files."""
-        return (*self.provenance.findings, *self._oddities())
 
     def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
         tables, omissions = par.exhibits(self._figures, self.figures())
