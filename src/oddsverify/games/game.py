@@ -13,6 +13,7 @@ from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, UnknownName, short_repr, unknown
 from oddsverify.frozen import FrozenDict
 from oddsverify.games.exhibits import Exhibit
+from oddsverify.wagers.base import warnings_of, with_warnings
 from oddsverify.wagers.wager import Proof, Wager, proof_of_counts
 from oddsverify.warning import warn
 
@@ -57,9 +58,8 @@ class Game:
     name = "game"
     assumptions: tuple[str, ...] = ("The outcomes, their weights and their payouts are those of the real game.",)
     provenance = NO_FILES
-    _sole = False  # Whether the game is a single bet, whose figures then need no prefix.
     _caveats: tuple[str, ...] = ()  # Why a published figure may differ, for the report on a claim that fails.
-    _main = ""  # Among several bets, the one whose figures need none.
+    _main: str | None = None  # The bet whose figures need no prefix.
     _warnings: tuple[str, ...] = ()  # About its rules; those about its files are in its provenance.
 
     def _warn(self, *messages: str) -> None:
@@ -144,7 +144,7 @@ GameLike: TypeAlias = Game | Wager | Mapping[Any, Any] | _HasBets | _HasFigures
 
 def figure_prefix(game: Game, bet: str) -> str:
     """What stands before the names of a bet's figures among the game's."""
-    return "" if game._sole or (game._main and bet == game._main) else f"{bet}."
+    return "" if bet == game._main else f"{bet}."
 
 
 def caveats_of(game: Game) -> tuple[str, ...]:
@@ -168,7 +168,7 @@ def proofs_of(game: Game) -> dict[str, Proof]:
 
 
 class Assembled(Game):
-    """A game put together from bets and figures."""
+    """A game put together from bets and figures. If it has a `sole` bet, that is its main one."""
 
     def __init__(
         self,
@@ -181,12 +181,33 @@ class Assembled(Game):
         for key, bet in bets.items():
             if not isinstance(bet, Wager):
                 raise OddsError(f"the bet {short_repr(key)} is {short_repr(bet)}: it must be a Bet or a Solution")
-        self.name, self.provenance, self._sole, self._given = name, provenance, sole, facts
-        self._bets = FrozenDict({label(key): bet for key, bet in bets.items()} | dict(_bets_among(facts)))
-        for bet, game in self._games().items():
-            self._warnings += tuple(f"{bet}: {warning}" for warning in game.warnings)
+        self.name, self.provenance, self._given = name, provenance, facts
+        wagers = {label(key): bet for key, bet in bets.items()} | dict(_bets_among(facts))
+        if sole:
+            (self._main,) = wagers
+        self._warnings = self._warnings_of_bets(wagers)
+        # A bet that is taken out of the game takes the warnings about its files along.
+        self._bets = FrozenDict({key: with_warnings(bet, provenance.warnings) for key, bet in wagers.items()})
+        for game in self._games().values():
             self._caveats += tuple(text for text in game._caveats if text not in self._caveats)
             self.assumptions += tuple(text for text in game.assumptions if text not in self.assumptions)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if state.get("_sole"):  # It was pickled by 0.1.0 or 0.2.0.
+            (self._main,) = self._bets
+
+    def _warnings_of_bets(self, wagers: Mapping[str, Wager]) -> tuple[str, ...]:
+        """Each once, after the names of the bets that have it."""
+        bets_by_warning: dict[str, list[str]] = {}
+        for name, wager in wagers.items():
+            for warning in warnings_of(wager):
+                if warning not in self.provenance.warnings:
+                    bets_by_warning.setdefault(warning, []).append(name)
+        return tuple(
+            warning if names == [self._main] else f"{', '.join(names)}: {warning}"
+            for warning, names in bets_by_warning.items()
+        )
 
     def _games(self) -> dict[str, Game]:
         """The bets that are whole games, such as slots."""

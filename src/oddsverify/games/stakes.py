@@ -11,8 +11,9 @@ from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.errors import OddsError, UnknownName, unknown
 from oddsverify.games.game import Game, figure_prefix
 from oddsverify.options import spelt
+from oddsverify.wagers.base import in_total_bets, total_bet_of
 from oddsverify.wagers.payouts import Settlement
-from oddsverify.wagers.wager import Wager, as_played, side_prefixes
+from oddsverify.wagers.wager import Wager, side_prefixes
 
 STAKE_IS = ("credit", "total")
 
@@ -32,18 +33,18 @@ def staked_as(wagers: Mapping[str, Wager], stake_is: str | None) -> Mapping[str,
     """The wagers with the user's stake as their base stake. For a slot, that may be a credit or the total bet."""
     if stake_is not in (None, *STAKE_IS):
         raise unknown("meaning of a stake", stake_is, STAKE_IS)
-    slots: dict[str, Any] = {name: as_played(wager) for name, wager in wagers.items()}
-    slots = {name: slot for name, slot in slots.items() if getattr(slot, "total_bet", 1) != 1}
-    if slots and stake_is is None:
-        problem = f"a spin costs {in_full(next(iter(slots.values())).total_bet)} credits, so a stake may be either"
+    in_credits = {name: wager for name, wager in wagers.items() if total_bet_of(wager) not in (None, 1)}
+    if in_credits and stake_is is None:
+        credits = total_bet_of(next(iter(in_credits.values())))
+        problem = f"a spin costs {in_full(credits or 1)} credits, so a stake may be either"
         advice = f"give {spelt('stake_is', 'credit')} or {spelt('stake_is', 'total')}"
         raise OddsError(f"{problem} one credit or the total bet: {advice}", option="stake_is")
     if stake_is != "total":
         return wagers
     for name, wager in wagers.items():
-        if wager.cost != 1 and not hasattr(as_played(wager), "total_bet"):
+        if wager.cost != 1 and total_bet_of(wager) is None:
             raise OddsError(f"{name} is no slot, so its stakes are base stakes: leave out {spelt('stake_is', 'total')}")
-    return {**wagers, **{name: slot.in_total_bets() for name, slot in slots.items()}}
+    return {**wagers, **{name: in_total_bets(slot) for name, slot in in_credits.items()}}
 
 
 class Stakes:

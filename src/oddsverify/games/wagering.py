@@ -7,13 +7,14 @@ from typing import Any
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.reading import Number
 from oddsverify.games.game import Game
+from oddsverify.wagers.base import BaseWager
 from oddsverify.wagers.wager import Ending, Proof, Wager
 
 
-class SoleWager(Game):
+class SoleWager(Game, BaseWager):
     """Its bet `_main` has figures with no prefix, and the game is a `Wager` that stands for it."""
 
-    _main = "base"
+    _main: str
 
     @property
     def _wager(self) -> Wager:

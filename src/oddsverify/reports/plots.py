@@ -13,9 +13,10 @@ from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.game import GameLike, as_game
 from oddsverify.games.stakes import Stakes
 from oddsverify.reports.drawing import MOST_DRAWN, as_label, axes_for, in_percent
+from oddsverify.wagers.base import prizes_of, truncated_table_of
 from oddsverify.wagers.payouts import Settlement
-from oddsverify.wagers.prizes import Prize, grouped, prizes_of, sketched_prizes
-from oddsverify.wagers.wager import Wager, fixed_odds, side_prefixes, sketch_of
+from oddsverify.wagers.prizes import Prize, grouped, truncated_prizes
+from oddsverify.wagers.wager import Wager, fixed_odds, side_prefixes
 
 
 def _bars(ax: Any, shares: list[tuple[str, Fraction]], title: str) -> Any:
@@ -69,8 +70,8 @@ def _prize_ranges(bet: Wager) -> list[tuple[str, Prize]]:
         return grouped(prizes)
     if not isinstance(bet, Wager) or bet.endings() is not None:
         fixed_odds(bet, "plot_shares")  # It says what is wanted.
-    weights = sketch_of(bet, "plot_shares").weights
-    *lowest, rest = sketched_prizes(weights, middle(bet.figure("rtp")) * bet.cost, bet.cost)
+    weights = truncated_table_of(bet, "plot_shares").weights
+    *lowest, rest = truncated_prizes(weights, middle(bet.figure("rtp")) * bet.cost, bet.cost)
     return [*grouped(lowest), (f"at least {in_full(rest.multiplier)}", rest)]
 
 

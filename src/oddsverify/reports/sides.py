@@ -13,7 +13,8 @@ from oddsverify.arithmetic.printing import approximate, described, format_number
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import LimitError
 from oddsverify.reports.rendering import Block, Table
-from oddsverify.wagers.prizes import Prize, grouped, prizes_of
+from oddsverify.wagers.base import prizes_of
+from oddsverify.wagers.prizes import Prize, grouped
 from oddsverify.wagers.wager import Wager
 
 ROUNDS = tuple(10**power for power in range(3, 8))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import described
@@ -17,17 +17,22 @@ from oddsverify.solver.caps import SettledTotals, exactly_settled
 from oddsverify.solver.endings import chances_of_pays
 from oddsverify.solver.graph import StateGraph
 from oddsverify.solver.proofs import proof_of_wins
-from oddsverify.solver.sketches import sketch_of
 from oddsverify.solver.totals import Totals
-from oddsverify.wagers.bet import FIGURES, Bet
+from oddsverify.solver.truncating import truncated
+from oddsverify.wagers.base import FIGURES, OF_THE_TOP, with_warnings
+from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.pay_tables import UnlistedPays
 from oddsverify.wagers.payouts import Pay, Settlement
-from oddsverify.wagers.wager import Ending, Proof, Sketch
-
-_OF_THE_TOP = ("max_multiplier", "max_probability")
+from oddsverify.wagers.wager import Ending, Proof, TruncatedTable
 
 
 def lowest_first(pays: Iterable[Pay]) -> list[Pay]:
     return sorted(pays, key=lambda pay: (pay.gross, pay.wagered or 0, pay.label or ""))
+
+
+def weighed_pays(chances: Mapping[Pay, Fraction]) -> Distribution[Pay]:
+    """Lowest first."""
+    return Distribution.from_probabilities({pay: chances[pay] for pay in lowest_first(chances)})
 
 
 class StrategyBet(Bet):
@@ -40,12 +45,11 @@ class StrategyBet(Bet):
     {'offer': 'take'}
     """
 
-    def __init__(self, chances: Mapping[Pay, Fraction], cost: Fraction, strategy: Mapping[Any, Any]) -> None:
-        outcomes = Distribution.from_probabilities({pay: chances[pay] for pay in lowest_first(chances)})
-        super().__init__(outcomes, lambda pay: pay, cost)
+    def __init__(self, pays: Distribution[Pay] | UnlistedPays, cost: Fraction, strategy: Mapping[Any, Any]) -> None:
+        super().__init__(cast(Distribution[Pay], pays), lambda pay: pay, cost)
         self.strategy = strategy
 
-    def _figure_names(self) -> tuple[str, ...]:
+    def _figure_names(self) -> Sequence[str]:
         return FIGURES
 
     def decisions(self) -> Mapping[Any, Any]:
@@ -53,67 +57,52 @@ class StrategyBet(Bet):
         return self.strategy
 
 
+def _pays_of(totals: Totals | SettledTotals) -> Distribution[Pay]:
+    return totals.distribution.map(Pay)
+
+
 class WinBet(StrategyBet):
     """A `StrategyBet` whose round adds up wins. Its outcomes are the totals, and are listed only if asked for."""
 
     def __init__(self, totals: Totals | SettledTotals, cost: Fraction, strategy: Mapping[Any, Any]) -> None:
-        self._totals, self.cost, self.strategy = totals, cost, strategy
-        self._wagered = {}
+        super().__init__(UnlistedPays(partial(_pays_of, totals)), cost, strategy)
+        self._totals = totals
         if totals.why_endless:
             self.remarks = (f"There is no top prize, no skewness and no table of prizes, as {totals.why_endless}.",)
         if isinstance(totals, SettledTotals):
             self.remarks += ("The settled figures are proven bounds: every digit shown is true of both ends.",)
 
-    @cached_property
-    def outcomes(self) -> Distribution[Any]:  # type: ignore[override]
-        return self._totals.distribution.map(Pay)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # 0.2.0 pickled no table.
+        super().__setstate__({"_table": UnlistedPays(partial(_pays_of, state["_totals"]))} | state)
 
-    @cached_property
-    def _pays(self) -> dict[Any, Fraction]:  # type: ignore[override]
-        return {pay: pay.gross for pay in self.outcomes}
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "outcomes":
-            raise AttributeError("the outcomes of a game with Wins follow from its rules")
-        super().__setattr__(name, value)
-
-    @property
-    def rtp(self) -> Figure:  # type: ignore[override]
-        return self._totals.mean / self.cost
-
-    @property
-    def return_on_wagered(self) -> Figure:  # type: ignore[override]
-        return self.rtp
-
-    @property
-    def variance(self) -> Figure:  # type: ignore[override]
-        return self._totals.variance / self.cost**2
-
-    @property
-    def hit_rate(self) -> Figure:  # type: ignore[override]
-        return self._totals.hit_rate
-
-    @property
-    def max_multiplier(self) -> Fraction:
-        return self._totals.top
-
-    @property
-    def max_probability(self) -> Figure:  # type: ignore[override]
+    def _own_figure(self, name: str) -> Figure:
+        match name:
+            case "rtp" | "return_on_wagered":
+                return self._totals.mean / self.cost
+            case "variance":
+                return self._totals.variance / self.cost**2
+            case "hit_rate":
+                return self._totals.hit_rate
+            case "max_multiplier":
+                return self._totals.top
         return self._totals.top_chance
 
-    def figures(self) -> dict[str, Figure]:  # type: ignore[override]
-        absent = _OF_THE_TOP if self._totals.why_endless else ()
+    def _figure_names(self) -> Sequence[str]:
+        absent = OF_THE_TOP if self._totals.why_endless else ()
+        return [name for name in FIGURES if name not in absent]
+
+    def figures(self) -> dict[str, Any]:
         figures = {}
-        for name in FIGURES:
+        for name in self._figure_names():
             try:
-                if name not in absent:
-                    figures[name] = self.figure(name)
+                figures[name] = self.figure(name)
             except LimitError:
                 if name != "max_probability":  # That one can be too small to write, where the rest are fine.
                     raise
         return figures
 
-    def endings(self) -> tuple[Ending, ...] | None:  # type: ignore[override]
+    def endings(self) -> tuple[Ending, ...] | None:
         return None if self._totals.why_endless or isinstance(self._totals, SettledTotals) else super().endings()
 
     def _unsettled(self, purpose: str) -> Totals:
@@ -121,21 +110,23 @@ class WinBet(StrategyBet):
             raise OddsError(f"{purpose} needs the game before it was settled, whose figures are exact and not bounds")
         return self._totals
 
-    def sketch(self) -> Sketch:
-        """The chances of the lowest totals, near enough for a test or a picture."""
-        return sketch_of(self._unsettled("a log or a picture"))
+    def _truncated_table(self) -> TruncatedTable:
+        return truncated(self._unsettled("a log or a picture"))
 
     def settled(
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
     ) -> StrategyBet:
         """The round's total, rounded and capped once. The strategy stays as it is."""
         money, terms = positive(stake, "the stake"), Settlement.read(unit, rounding, cap)
+        return with_warnings(self._settled(money, terms), self.warnings)
+
+    def _settled(self, money: Fraction, terms: Settlement) -> StrategyBet:
         totals = self._unsettled("settling")
         if not terms.changes(totals.step * money):
             return WinBet(totals, self.cost, self.strategy)
         if (paid := exactly_settled(totals, money, terms)) is not None:
             chances = {Pay(gross): paid.probability(gross) for gross in paid}
-            return StrategyBet(chances, self.cost, self.strategy)
+            return StrategyBet(weighed_pays(chances), self.cost, self.strategy)
         return WinBet(SettledTotals(totals, money, terms, self.cost), self.cost, self.strategy)
 
     def proof(self) -> Proof:
@@ -156,4 +147,4 @@ class WinBet(StrategyBet):
 def bet_of(chain: StateGraph, strategy: Mapping[Any, Any], digits: int) -> StrategyBet:
     if chain.wins:
         return WinBet(Totals(chain, digits), chain.cost, FrozenDict(strategy))
-    return StrategyBet(chances_of_pays(chain), chain.cost, FrozenDict(strategy))
+    return StrategyBet(weighed_pays(chances_of_pays(chain)), chain.cost, FrozenDict(strategy))

@@ -15,18 +15,18 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.memory import uncollected, within_memory
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, about, short_repr, unknown
-from oddsverify.solver.bets import StrategyBet, WinBet, bet_of, lowest_first
+from oddsverify.solver.bets import StrategyBet, bet_of, lowest_first
 from oddsverify.solver.components import ordered_parts
 from oddsverify.solver.graph import FEWER_STATES, LIMIT, Listing, Move, Rules, StateGraph, StepFunction, follow
 from oddsverify.solver.policy import Policy, net_win, prizes
 from oddsverify.solver.proofs import proof_of_decisions
 from oddsverify.solver.pruning import lattice_step
-from oddsverify.solver.sketches import sketch_of_choices
 from oddsverify.solver.slips import refuse_nested
 from oddsverify.solver.steps import Choice
-from oddsverify.wagers.bet import FIGURES
+from oddsverify.solver.truncating import truncated_under_choices
+from oddsverify.wagers.base import FIGURES, BaseWager, truncated_table_of
 from oddsverify.wagers.payouts import Pay, Settlement
-from oddsverify.wagers.wager import Ending, Proof, Sketch
+from oddsverify.wagers.wager import Ending, Proof, TruncatedTable
 
 Repricing = Callable[[Fraction], Fraction]
 Strategy = Callable[[Any], Any] | Mapping[Any, Any]
@@ -57,7 +57,7 @@ def _picked(graph: StateGraph, node: int, picked: Any) -> Move:
     return list(mixture), tuple(mixture.values()), mixture.total
 
 
-class Solution:
+class Solution(BaseWager):
     """A solved game, as `solve` gives it: the `best` and the `worst` strategy, and the number of its `states`.
 
     `remarks` are sentences for its sheet.
@@ -162,10 +162,6 @@ class Solution:
             return self.best.endings()
         return tuple(Ending(pay, pay.gross, pay.wagered or self.cost, None) for pay in lowest_first(self._pays))
 
-    def decisions(self) -> Mapping[Any, Any]:
-        """None are fixed until a side is taken."""
-        return {}
-
     def proof(self) -> Proof:
         """What a certificate lists: every state, with its moves and values."""
         return proof_of_decisions(self, self._rules)
@@ -197,11 +193,10 @@ class _WinSolution(Solution):
     def endings(self) -> tuple[Ending, ...] | None:
         return None if self._has_choices else self.best.endings()
 
-    def sketch(self) -> Sketch:
-        """The lowest totals that can happen and, if there are no choices, their chances."""
-        if isinstance(self.best, WinBet) and not self._has_choices:
-            return self.best.sketch()
-        return sketch_of_choices(self._listing.complete())
+    def _truncated_table(self) -> TruncatedTable:
+        if self._has_choices:
+            return truncated_under_choices(self._listing.complete())
+        return truncated_table_of(self.best, "a log or a picture")
 
 
 class _SettledWins(Solution):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -14,68 +14,14 @@ from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
-from oddsverify.counting.rules import check_rule
-from oddsverify.errors import OddsError, about, short_repr, unknown
-from oddsverify.wagers.figures import derived_figure
-from oddsverify.wagers.payouts import Pay, Settlement, multiplier
+from oddsverify.errors import OddsError, unknown
+from oddsverify.wagers.base import FIGURES, BaseBet, with_warnings
+from oddsverify.wagers.pay_tables import PayTable, UnlistedPays, paying
+from oddsverify.wagers.payouts import Pay, Settlement
 from oddsverify.wagers.wager import Ending, Proof, has_raises, in_written_order
 
-FIGURES = (
-    "rtp",
-    "house_edge",
-    "hit_rate",
-    "variance",
-    "max_multiplier",
-    "max_probability",
-    "cost",
-    "return_on_wagered",
-)
 
-
-def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> dict[Any, Any]:
-    """What each outcome pays, as the user wrote it."""
-    if not isinstance(outcomes, Distribution):
-        raise OddsError(
-            f"the outcomes are a Distribution, not {short_repr(outcomes)}: tally a space, or wrap a table of counts"
-        )
-    if not isinstance(pays, Mapping):
-        if not callable(pays):
-            raise OddsError(
-                f"what is paid is a table from outcome to multiplier, or a function, not {short_repr(pays)}"
-            )
-        check_rule(pays)
-        return {outcome: pays(outcome) for outcome in outcomes}
-    for key in pays:
-        if key not in outcomes:
-            raise unknown("outcome", key, outcomes)
-    return {outcome: pays.get(outcome, 0) for outcome in outcomes}
-
-
-def wagered_on(outcome: Any, written: Any, cost: Any) -> Fraction | None:
-    """All that was wagered on an outcome that pays what is `written`, or None if that is just the cost."""
-    for stated in (written, outcome):
-        if isinstance(stated, Pay):
-            return stated.wagered
-    if raised := next((pay for pay in _pays_inside(outcome) if pay.wagered not in (None, cost)), None):
-        raise OddsError(
-            f"it holds {raised}, but is paid a bare multiplier, so what was wagered is unclear: "
-            "have `pays` return that Pay, or Pay(gross) if only the cost was wagered"
-        )
-    return None
-
-
-def _pays_inside(outcome: Any) -> Iterable[Pay]:
-    if isinstance(outcome, Pay):
-        yield outcome
-    elif isinstance(outcome, (tuple, frozenset)):
-        for part in outcome:
-            if type(part) not in (int, str):
-                yield from _pays_inside(part)
-    elif is_dataclass(type(outcome)):
-        yield from _pays_inside(tuple(getattr(outcome, field.name) for field in fields(outcome) if field.compare))
-
-
-class Bet:
+class Bet(BaseBet[Fraction]):
     """`outcomes` and the gross multiplier that each `pays`, by table or function. `cost` is in base stakes.
 
     Where stakes are raised, an outcome pays a `Pay` that says what was wagered. One that is itself a `Pay` has said so.
@@ -90,9 +36,8 @@ class Bet:
     Fraction(-1, 2)
     """
 
-    outcomes: Distribution[Any]
-    cost: Fraction
     remarks: tuple[str, ...] = ()
+    _table: PayTable | UnlistedPays
 
     def __init__(
         self,
@@ -100,16 +45,8 @@ class Bet:
         pays: Callable[[Any], Number | Pay] | Mapping[Any, Number | Pay],
         cost: Number = 1,
     ) -> None:
-        self.outcomes, self.cost = outcomes, positive(cost, "the cost")
-        self._pays: dict[Any, Fraction] = {}
-        self._wagered: dict[Any, Fraction] = {}  # Only where it was stated.
-        for outcome, written in paying(outcomes, pays).items():
-            try:
-                self._pays[outcome] = written.gross if isinstance(written, Pay) else multiplier(written, self.cost)
-                if wagered := wagered_on(outcome, written, self.cost):
-                    self._wagered[outcome] = wagered
-            except OddsError as error:
-                raise about(f"the outcome {short_repr(outcome)}", error) from None
+        self.cost = positive(cost, "the cost")
+        self._table = outcomes if isinstance(outcomes, UnlistedPays) else PayTable.read(outcomes, pays, self.cost)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("cost", "outcomes"):
@@ -118,10 +55,23 @@ class Bet:
         super().__setattr__(name, positive(value, "the cost") if name == "cost" else value)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_wagered" not in state:  # It was pickled by 0.1.0.
-            stated = [outcome for outcome in state["outcomes"] if isinstance(outcome, Pay) and outcome.wagered]
-            state["_wagered"] = {outcome: outcome.wagered for outcome in stated}
+        state = dict(state)
+        if "_table" not in state:  # It was pickled by 0.1.0 or 0.2.0, and the first kept no raises.
+            outcomes = state.pop("outcomes")
+            stated = {pay: pay.wagered for pay in outcomes if isinstance(pay, Pay) and pay.wagered}
+            state["_table"] = PayTable(outcomes, state.pop("_pays"), state.pop("_wagered", stated))
         vars(self).update(state)
+
+    @property
+    def outcomes(self) -> Distribution[Any]:
+        """What can happen, with its weights."""
+        return self._table.outcomes
+
+    @outcomes.setter
+    def outcomes(self, outcomes: Distribution[Any]) -> None:
+        if isinstance(self._table, UnlistedPays):
+            raise AttributeError("the outcomes of a game with Wins follow from its rules")
+        self._table = replace(self._table, outcomes=outcomes)
 
     @staticmethod
     def from_multipliers(multipliers: Mapping[Any, Number] | Iterable[Number], cost: Number = 1) -> Bet:
@@ -154,7 +104,7 @@ class Bet:
     def multiplier(self, outcome: Any) -> Fraction:
         """What an `outcome` pays, gross, in base stakes."""
         try:
-            return self._pays[outcome]
+            return self._table.gross[outcome]
         except (KeyError, TypeError):
             raise unknown("outcome", outcome, self.outcomes) from None
 
@@ -165,7 +115,7 @@ class Bet:
         top, bottom = value.as_integer_ratio()
         return Fraction(top * money, bottom) if top else value
 
-    def endings(self) -> tuple[Ending, ...]:
+    def endings(self) -> tuple[Ending, ...] | Any:  # None only for some games with Wins, so callers need not check.
         """Each outcome, with what it pays, what was wagered, and its weight."""
         return self._endings
 
@@ -177,7 +127,7 @@ class Bet:
         )
 
     def _staked(self, outcome: Any) -> Fraction:
-        return self._wagered.get(outcome, self.cost)
+        return self._table.wagered.get(outcome, self.cost)
 
     @cached_property
     def multipliers(self) -> Distribution[Fraction]:
@@ -191,74 +141,41 @@ class Bet:
     @cached_property
     def _returns(self) -> Distribution[Fraction]:
         """The cost plus the net win: the multiplier, less whatever was wagered on top of the cost."""
-        if not self._wagered:
+        if not self._table.wagered:
             return self.multipliers
-        return self.outcomes.map(lambda outcome: self._pays[outcome] - self._staked(outcome) + self.cost)
+        return self.outcomes.map(lambda outcome: self._table.gross[outcome] - self._staked(outcome) + self.cost)
 
     @cached_property
-    def rtp(self) -> Fraction:
-        """The return to player: 1 less the house edge."""
-        return self._returns.mean / self.cost
+    def _known_figures(self) -> dict[str, Fraction]:
+        return {}
 
-    @property
-    def house_edge(self) -> Fraction:
-        """The expected loss per unit of cost."""
-        return 1 - self.rtp
-
-    @cached_property
-    def return_on_wagered(self) -> Fraction:
-        """Expected gross over expected total wagered. It differs from `rtp` only where stakes are raised."""
-        return self.multipliers.mean / self.outcomes.map(self._staked).mean
-
-    @cached_property
-    def variance(self) -> Fraction:
-        """The variance of the net win per unit of cost."""
-        return self._returns.variance / self.cost**2
-
-    @property
-    def hit_rate(self) -> Fraction:
-        """The chance of getting anything back."""
-        return 1 - self.multipliers.probability(Fraction(0))
-
-    @cached_property
-    def max_multiplier(self) -> Fraction:
-        """The largest multiplier that can happen."""
-        return max(value for value, count in self.multipliers.items() if count)
-
-    @property
-    def max_probability(self) -> Fraction:
-        """The chance of `max_multiplier`."""
-        return self.multipliers.probability(self.max_multiplier)
-
-    def _figure_names(self) -> tuple[str, ...]:
+    def _figure_names(self) -> Sequence[str]:
         return ("cycle", *FIGURES)
 
-    def figure(self, name: str) -> Figure:
-        """The figure called `name`. Besides those listed, it knows "standard_deviation", "element_of_risk",
-        and "prizes.LABEL.probability", with ".rtp", ".share" and ".multiplier" likewise.
-        """
-        if name not in self._figure_names():
-            return derived_figure(self, name, self._figure_names())
-        return self._listed_figure(name)
+    def _own_figure(self, name: str) -> Figure:
+        if name not in self._known_figures:
+            self._known_figures[name] = self._worked_out(name)
+        return self._known_figures[name]
 
-    def _listed_figure(self, name: str) -> Fraction:
-        return Fraction(self.outcomes.total) if name == "cycle" else getattr(self, name)
-
-    def figures(self) -> dict[str, Fraction]:
-        """The bet's figures by name."""
-        return {name: self._listed_figure(name) for name in self._figure_names()}
-
-    def sides(self) -> dict[str, Bet]:
-        """A bet leaves the player no choice, so it is its own only side."""
-        return {"": self}
-
-    def decisions(self) -> Mapping[Any, Any]:
-        """There are none to make."""
-        return {}
+    def _worked_out(self, name: str) -> Fraction:
+        match name:
+            case "cycle":
+                return Fraction(self.outcomes.total)
+            case "rtp":
+                return self._returns.mean / self.cost
+            case "return_on_wagered":
+                return self.multipliers.mean / self.outcomes.map(self._staked).mean
+            case "variance":
+                return self._returns.variance / self.cost**2
+            case "hit_rate":
+                return 1 - self.multipliers.probability(Fraction(0))
+            case "max_multiplier":
+                return max(value for value, count in self.multipliers.items() if count)
+        return self.multipliers.probability(self.max_multiplier)
 
     def proof(self) -> Proof:
         """What a certificate lists: every outcome."""
-        rows = [[label(one.outcome), Fraction(one.weight or 0), one.gross, one.wagered] for one in self.endings()]
+        rows = [[label(one.outcome), Fraction(one.weight or 0), one.gross, one.wagered] for one in self._endings]
         evidence = {"cost": self.cost, "total": Fraction(self.outcomes.total), "outcomes": in_written_order(rows)}
         return Proof("bet", self.figures(), evidence)
 
@@ -275,9 +192,9 @@ class Bet:
         paid = Settlement.read(unit, rounding, cap).repricing(stake)
 
         def pays(outcome: Any) -> Pay:
-            return Pay(paid(self.multiplier(outcome)), self._wagered.get(outcome))
+            return Pay(paid(self.multiplier(outcome)), self._table.wagered.get(outcome))
 
-        return Bet(self.outcomes, pays, self.cost)
+        return with_warnings(Bet(self.outcomes, pays, self.cost), self.warnings)
 
     def __repr__(self) -> str:
         return f"<Bet: {len(self.outcomes):,} outcomes, rtp {described(self.rtp)}>"

@@ -7,7 +7,7 @@ from typing import Any
 from oddsverify.arithmetic.reading import positive
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.wagers.bet import paying, wagered_on
+from oddsverify.wagers.pay_tables import paying, wagered_on
 from oddsverify.wagers.payouts import Pay, multiplier
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from oddsverify.arithmetic.bounds import Bounds, Figure, between, ends
 from oddsverify.arithmetic.reading import Number
 from oddsverify.errors import OddsError
-from oddsverify.wagers.bet import FIGURES
-from oddsverify.wagers.figures import derived_figure
+from oddsverify.wagers.base import FIGURES, BaseBet, with_warnings
 from oddsverify.wagers.payouts import Settlement
 from oddsverify.wagers.prizes import Prize
 from oddsverify.wagers.wager import Ending, Proof
@@ -36,8 +35,10 @@ def _figure(low: Fraction, high: Fraction) -> Figure:
     return between(low, high, _DIGITS)
 
 
-class Listing:
+class Listing(BaseBet[Figure]):
     """Unless they are `overlapping`, the chances of the `rows` total 1, which their ranges must allow."""
+
+    remarks: tuple[str, ...] = ()
 
     def __init__(self, rows: Sequence[Listed], cost: Fraction, overlapping: bool) -> None:
         self.cost, self._rows, self._overlapping = cost, tuple(rows), overlapping
@@ -94,18 +95,23 @@ class Listing:
             figures |= {"variance": self._variance(*returns), **self._top()}
         return {name: figures[name] for name in FIGURES if name in figures}
 
-    def figures(self) -> dict[str, Figure]:
-        return dict(self._figures)
+    def _figure_names(self) -> Sequence[str]:
+        return list(self._figures)
+
+    def _absent(self, name: str) -> OddsError:
+        return OddsError(" ".join([f"this table has no figure {name!r}.", *self.remarks]))
+
+    def _own_figure(self, name: str) -> Figure:
+        if name not in self._figures:
+            raise self._absent(name)
+        return self._figures[name]
 
     def figure(self, name: str) -> Figure:
-        if name in self._figures:
-            return self._figures[name]
-        if name in ("cycle", *FIGURES):
-            raise OddsError(" ".join([f"this table has no figure {name!r}.", *self.remarks]))
-        return derived_figure(self, name, self._figures)
+        if name == "cycle":
+            raise self._absent(name)
+        return super().figure(name)
 
-    def prizes(self) -> tuple[Prize, ...]:
-        """Lowest first."""
+    def _listed_prizes(self) -> tuple[Prize, ...]:
         prizes, (least, most) = [], ends(self._figures["rtp"])
         for row, (low, high) in zip(self._rows, self._chances, strict=True):
             part = low * row.multiplier / self.cost, high * row.multiplier / self.cost
@@ -123,18 +129,12 @@ class Listing:
             raise OddsError("a unit or a cap acts on a round's total, which a table of overlapping rows does not give")
         paid = terms.repricing(stake)
         rows = [row._replace(multiplier=paid(row.multiplier)) for row in self._rows]
-        return Listing(rows, self.cost, self._overlapping)
-
-    def sides(self) -> dict[str, Listing]:
-        return {"": self}
+        return with_warnings(Listing(rows, self.cost, self._overlapping), self.warnings)
 
     def endings(self) -> tuple[Ending, ...] | None:
         if self._overlapping:
             return None
         return tuple(Ending(row.label, row.multiplier, self.cost, None) for row in self._rows)
-
-    def decisions(self) -> Mapping[Any, Any]:
-        return {}
 
     def proof(self) -> Proof:
         raise OddsError("a certificate lists every outcome with its exact weight, which this table does not give")

@@ -7,11 +7,13 @@ from fractions import Fraction
 from itertools import groupby
 
 from oddsverify.arithmetic.bounds import Figure, middle
-from oddsverify.arithmetic.printing import digits, significant
+from oddsverify.arithmetic.printing import digits, in_full, significant
+from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.wagers.payouts import Pay
 from oddsverify.wagers.wager import Wager, weighed_multipliers
 
 MOST_ROWS = 30
+_OF_A_PRIZE = ("probability", "rtp", "share", "multiplier")
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,8 @@ def _label(outcome: object, all_named: bool) -> str:
     return str(outcome) if all_named else ""
 
 
-def prizes_of(side: Wager) -> tuple[Prize, ...]:
-    """Lowest first. Outcomes that have names or labels keep their own rows; others are joined if they pay alike.
-
-    A wager whose endings have no weights may list its own, by a method `prizes`.
-    """
-    if callable(listed := getattr(side, "prizes", None)):
-        return tuple(listed())
+def weighed_prizes(side: Wager) -> tuple[Prize, ...]:
+    """Lowest first. Outcomes that have names or labels keep their own rows; others are joined if they pay alike."""
     multipliers, endings = weighed_multipliers(side), side.endings()
     if multipliers is None or endings is None:
         return ()
@@ -64,14 +61,31 @@ def prizes_of(side: Wager) -> tuple[Prize, ...]:
     return tuple(prizes)
 
 
-def sketched_prizes(sketch: Mapping[Fraction, int], mean: Fraction, cost: Fraction) -> tuple[Prize, ...]:
-    """From the weights of a `Sketch`. The last prize stands for all from there up, and has the rest of the `mean`."""
-    total, prizes = sum(sketch.values()), []
-    paid = {gross: gross * weight / total for gross, weight in sketch.items()}
-    paid[max(paid)] = max(Fraction(0), mean - sum(paid.values()) + paid[max(paid)])
-    for gross, weight in sketch.items():
-        prizes.append(Prize("", gross, weight, Fraction(weight, total), paid[gross] / cost, paid[gross] / mean, cost))
-    return tuple(prizes)
+def figure_of_prize(prizes: Sequence[Prize], name: str, figure: str) -> Figure:
+    """Of the prizes that have this `name`, which is their label or else their multiplier."""
+    if figure not in _OF_A_PRIZE:
+        raise unknown("figure of a prize", figure, _OF_A_PRIZE)
+    by_name: dict[str, list[Prize]] = {}
+    for row in prizes:
+        by_name.setdefault(row.label or in_full(row.multiplier), []).append(row)
+    if name not in by_name:
+        raise unknown("prize", name, by_name)
+    if figure != "multiplier":
+        return sum((getattr(row, figure) for row in by_name[name]), Fraction(0))
+    if len({row.multiplier for row in by_name[name]}) > 1:
+        raise OddsError(f"the endings labelled {short_repr(name)} pay several multipliers: give each its own label")
+    return by_name[name][0].multiplier
+
+
+def truncated_prizes(weights: Mapping[Fraction, int], mean: Fraction, cost: Fraction) -> tuple[Prize, ...]:
+    """From those of a `TruncatedTable`. The last prize stands for all from there up, and has the rest of the `mean`."""
+    total, last = sum(weights.values()), max(weights)
+    paid = {gross: gross * weight / total for gross, weight in weights.items() if gross != last}
+    paid[last] = max(Fraction(0), mean - sum(paid.values()))
+    return tuple(
+        Prize("", gross, weight, Fraction(weight, total), paid[gross] / cost, paid[gross] / mean, cost)
+        for gross, weight in weights.items()
+    )
 
 
 def _range(value: Fraction) -> tuple[int, int]:

@@ -92,8 +92,8 @@ class Wager(Protocol):
 
 
 @dataclass(frozen=True)
-class Sketch:
-    """What can be said of a wager with no finite table. Every gross multiplier is a multiple of `step`.
+class TruncatedTable:
+    """The lowest gross multipliers of a wager that has no finite table. Every one is a multiple of `step`.
 
     `weights` lists just the multipliers that can happen, lowest first; the last stands for all from there up. If it
     `has_fixed_odds`, they are near enough to the chances for a test or a picture, though not for a figure.
@@ -104,14 +104,6 @@ class Sketch:
     weights: Mapping[Fraction, int]
     has_fixed_odds: bool = True
     top: Fraction | None = None
-
-
-def sketch_of(wager: Wager, purpose: str) -> Sketch:
-    """From the method `sketch`, which a wager with no finite table may have."""
-    if not hasattr(played := as_played(wager), "sketch"):
-        raise OddsError(f"{purpose} needs a finite table of outcomes, and {short_repr(wager)} has none")
-    sketch: Sketch = played.sketch()
-    return sketch
 
 
 def as_played(wager: Wager) -> Wager:

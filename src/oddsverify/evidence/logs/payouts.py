@@ -16,8 +16,9 @@ from oddsverify.arithmetic.bounds import middle
 from oddsverify.arithmetic.judging import is_float_noise
 from oddsverify.arithmetic.reading import Printed
 from oddsverify.arithmetic.rounding import ROUNDINGS, round_to
+from oddsverify.wagers.base import truncated_table_of
 from oddsverify.wagers.payouts import Settlement
-from oddsverify.wagers.wager import Wager, has_raises, sketch_of, weighed_multipliers
+from oddsverify.wagers.wager import Wager, has_raises, weighed_multipliers
 
 
 class Match(NamedTuple):
@@ -57,7 +58,7 @@ class Payouts:
         self._lattice: Fraction | None = None  # If the last prize stands for all multiples of this from there up.
         self._most: Fraction | None = None  # And what it stands for stops here.
         if endings is None:
-            sketch = sketch_of(wager, "a log")
+            sketch = truncated_table_of(wager, "a log")
             weighed = sketch.weights if sketch.has_fixed_odds else None
             possible, self._lattice, self._most = list(sketch.weights), sketch.step, sketch.top
         else:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, tidy, whole
 from oddsverify.counting.cards import Card
@@ -19,7 +18,7 @@ from oddsverify.games.blackjack.shoe import DECK, NAMES, NO_CARDS, VALUES, Count
 from oddsverify.games.exhibits import Exhibit
 from oddsverify.games.wagering import SoleWager
 from oddsverify.options import switch
-from oddsverify.wagers.bet import FIGURES
+from oddsverify.wagers.base import BaseBet
 from oddsverify.wagers.payouts import Settlement, multiplier
 from oddsverify.wagers.wager import Proof, Wager
 
@@ -89,7 +88,7 @@ def _natural(natural: Number) -> Fraction:
     return gross
 
 
-class _Round:
+class _Round(BaseBet[Fraction]):
     """One round as a wager."""
 
     cost, remarks = Fraction(1), (_NO_SPREAD,)
@@ -108,15 +107,13 @@ class _Round:
     def _edge(self) -> Fraction:
         return self.analysis.house_edge()
 
-    def figures(self) -> dict[str, Figure]:
-        return {"rtp": 1 - self._edge, "house_edge": self._edge, "cost": self.cost}
+    def _figure_names(self) -> Sequence[str]:
+        return ("rtp", "house_edge", "cost")
 
-    def figure(self, name: str) -> Figure:
-        if name in ("rtp", "house_edge", "cost"):
-            return self.figures()[name]
-        if name in (*FIGURES, "standard_deviation", "element_of_risk"):
+    def _own_figure(self, name: str) -> Fraction:
+        if name != "rtp":
             raise OddsError(f"blackjack has no {name} here, but only rtp and house_edge. {_NO_SPREAD}")
-        raise unknown("figure", name, ("rtp", "house_edge", "cost"))
+        return 1 - self._edge
 
     def settled(
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
@@ -131,15 +128,6 @@ class _Round:
                 "rounding and caps act on a round's total, which is not counted here: set natural to what is paid"
             )
         return self
-
-    def sides(self) -> dict[str, _Round]:
-        return {"": self}
-
-    def endings(self) -> None:
-        return None
-
-    def decisions(self) -> Mapping[Any, Any]:
-        return {}
 
     def proof(self) -> Proof:
         raise OddsError("blackjack has no certificate: its edge is a sum over the shoe, and no list of outcomes")

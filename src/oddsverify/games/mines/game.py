@@ -46,7 +46,7 @@ class Mines(Game):
         "The published return is a claim about every strategy (our reading), so the best and the worst are both given.",
         "The player may bank after any safe cell. Banking only when no cell is left is one of those strategies.",
     )
-    _sole = True
+    _main = "round"
 
     def __init__(
         self,

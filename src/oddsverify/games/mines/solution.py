@@ -17,7 +17,7 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.spaces.boards import Cell
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.games.mines.positions import Positions, Price
-from oddsverify.solver.bets import StrategyBet
+from oddsverify.solver.bets import StrategyBet, weighed_pays
 from oddsverify.solver.graph import Rules
 from oddsverify.solver.proofs import proof_of_decisions, return_claims
 from oddsverify.solver.solution import Solution
@@ -125,7 +125,8 @@ class MinesBet(StrategyBet):
         chances = {_LOSS: 1 - survives}
         banked = Pay(quoted.quotes[left])
         chances[banked] = chances.get(banked, 0) + survives
-        super().__init__({pay: chance for pay, chance in chances.items() if chance}, Fraction(1), strategy)
+        possible = {pay: chance for pay, chance in chances.items() if chance}
+        super().__init__(weighed_pays(possible), Fraction(1), strategy)
 
     def decisions(self) -> Mapping[Any, Any]:
         """The remark on which cells to reveal says it all, since a mine ends the round."""

@@ -25,7 +25,8 @@ from oddsverify.games.slots.rounds import SlotBet
 from oddsverify.games.slots.rules import BASE, Plays, Rules, Window
 from oddsverify.games.slots.spins import LIMIT, Bonus, Spin, why_out_of_reach
 from oddsverify.games.wagering import SoleWager
-from oddsverify.wagers.bet import FIGURES, Bet
+from oddsverify.wagers.base import FIGURES
+from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.wager import Wager
 
 

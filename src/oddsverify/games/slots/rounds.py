@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -20,12 +20,11 @@ from oddsverify.games.slots.rules import Plays
 from oddsverify.games.slots.spins import OutOfReach, Remembered, why_out_of_reach
 from oddsverify.solver.solution import solve
 from oddsverify.solver.steps import Win
-from oddsverify.wagers.bet import FIGURES, Bet
-from oddsverify.wagers.figures import derived_figure
+from oddsverify.wagers.base import FIGURES, OF_THE_TOP, BaseBet, truncated_table_of
+from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.payouts import Pay, Settlement
-from oddsverify.wagers.wager import Ending, Proof, Sketch, Wager, sketch_of
+from oddsverify.wagers.wager import Ending, Proof, TruncatedTable, Wager
 
-_OF_THE_TOP = ("max_multiplier", "max_probability")
 _ROUND = ()  # The state in which a round starts.
 
 
@@ -56,7 +55,7 @@ class _Steps:
         return self._awards[state].map(lambda plays: Win(0, then=dict([((state, plays), 1), *plays])))
 
 
-class SlotBet(Remembered):
+class SlotBet(Remembered, BaseBet[Figure]):
     """A round that `costs` so many credits, and pays at most `cap` of them. A `credit` is so many base stakes."""
 
     def __init__(
@@ -65,10 +64,11 @@ class SlotBet(Remembered):
         super().__init__()
         self._modes, self._first, self._costs, self._most, self._credit = modes, first, costs, cap, credit
         self.cost, self.total_bet = costs * credit, total_bet * credit
+        self._total_bet = self.total_bet
         self._cap = None if cap is None else cap * credit
         self._is_one_play = len(first) == first[0][1] == 1 and list(modes.by_name[first[0][0]].triggered) == [()]
 
-    def in_total_bets(self) -> SlotBet:
+    def _in_total_bets(self) -> SlotBet:
         """The same round, with the total bet as its base stake."""
         total_bet = self.total_bet / self._credit
         return SlotBet(self._modes, self._first, self._costs, total_bet, self._most, 1 / total_bet)
@@ -94,18 +94,14 @@ class SlotBet(Remembered):
     def _worked_out(self, name: str) -> Figure:
         if name == "hit_rate":
             return solve(_ROUND, partial(_hit_or_miss, self._modes, self._first)).best.figure(name)
-        if name in _OF_THE_TOP or self._cap is not None:
+        if name in OF_THE_TOP or self._cap is not None:
             return self._whole().figure(name)
         return self.uncapped_rtp() if name == "rtp" else self._modes.variance(self._first) / self._costs**2
 
-    def figure(self, name: str) -> Figure:
-        if name not in FIGURES:
-            return derived_figure(self, name, FIGURES)
-        if name == "cost":
-            return self.cost
-        if name in ("house_edge", "return_on_wagered"):
-            return 1 - self.figure("rtp") if name == "house_edge" else self.figure("rtp")
-        if name in _OF_THE_TOP and self.is_endless:
+    def _own_figure(self, name: str) -> Figure:
+        if name == "return_on_wagered":
+            return self.figure("rtp")
+        if name in OF_THE_TOP and self.is_endless:
             raise OddsError(f"there is no {name}, as features can come again and again: give the slot a max_win")
         try:
             return self.remembered(name, partial(self._worked_out, name))
@@ -129,7 +125,7 @@ class SlotBet(Remembered):
     def _attempts(self) -> Iterator[tuple[str, Figure | LimitError]]:
         for name in FIGURES:
             try:
-                if not (name in _OF_THE_TOP and self.is_endless):
+                if not (name in OF_THE_TOP and self.is_endless):
                     yield name, self.figure(name)
             except LimitError as error:
                 yield name, error
@@ -153,9 +149,6 @@ class SlotBet(Remembered):
                 return Bet.from_multipliers([0], self.cost)
         return terms.settle(self._uncapped(), money)
 
-    def sides(self) -> dict[str, SlotBet]:
-        return {"": self}
-
     def endings(self) -> Sequence[Ending] | None:
         if self._is_one_play:
             return self._whole().endings()
@@ -165,18 +158,15 @@ class SlotBet(Remembered):
         except LimitError:
             return None
 
-    def sketch(self) -> Sketch:
+    def _truncated_table(self) -> TruncatedTable:
         """The chances of the lowest totals, near enough for a test or a picture."""
-        sketch = self.remembered("sketch", lambda: sketch_of(self._uncapped(), "a log or a picture"))
+        sketch = self.remembered("sketch", lambda: truncated_table_of(self._uncapped(), "a log or a picture"))
         if self._cap is None:
             return sketch
         weights: Counter[Fraction] = Counter()
         for total, weight in sketch.weights.items():
             weights[min(total, self._cap)] += weight
         return replace(sketch, weights=weights, top=self._cap)
-
-    def decisions(self) -> Mapping[Any, Any]:
-        return {}
 
     def proof(self) -> Proof:
         rtp = self.uncapped_rtp()

@@ -99,7 +99,7 @@ class VideoPoker(Game):
         "The deck is fairly shuffled, and the draw comes from the cards that were not dealt.",
         "Prizes are for each coin. Of holds that are worth the same, the one with more cards is taken, then higher.",
     )
-    _sole = True
+    _main = "base"
 
     def __init__(
         self,

@@ -20,7 +20,7 @@ from oddsverify.games.poker.ranking import Array
 from oddsverify.games.video_poker.holds import Holds
 from oddsverify.games.video_poker.subsets import DEALT, HOLDS, Classes, classes_of
 from oddsverify.games.video_poker.users import as_holds, results_of
-from oddsverify.solver.bets import StrategyBet, lowest_first
+from oddsverify.solver.bets import StrategyBet, lowest_first, weighed_pays
 from oddsverify.solver.solution import Solution, Strategy
 from oddsverify.wagers.payouts import Pay, Settlement
 from oddsverify.wagers.wager import Ending, Proof
@@ -124,7 +124,7 @@ class DrawSolution(Solution):
         self.states = math.comb(len(deck.cards), DEALT)
 
     def _bet(self, chances: Sequence[Fraction], strategy: Mapping[Any, Any]) -> StrategyBet:
-        return _Played(dict(zip(self._prizes, chances, strict=True)), self.cost, strategy)
+        return _Played(weighed_pays(dict(zip(self._prizes, chances, strict=True))), self.cost, strategy)
 
     def _played(self, sign: int) -> StrategyBet:
         picks, chances = self._holds.play(sign)

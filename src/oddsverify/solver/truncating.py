@@ -7,7 +7,7 @@ from oddsverify.solver.graph import StateGraph
 from oddsverify.solver.policy import Parts
 from oddsverify.solver.pruning import lattice_step
 from oddsverify.solver.totals import Totals
-from oddsverify.wagers.wager import Sketch
+from oddsverify.wagers.wager import TruncatedTable
 
 _FEWEST, _WITH_CHOICES, _MOST = 64, 1024, 4096  # Totals followed, in steps.
 _RARE = Fraction(1, 10**7)  # A tail this light is not worth following further.
@@ -57,7 +57,7 @@ def _from(chain: StateGraph, node: int, found: dict[int, int], won: int, mask: i
     return won
 
 
-def sketch_of(totals: Totals) -> Sketch:
+def truncated(totals: Totals) -> TruncatedTable:
     length = _FEWEST
     while True:
         lowest = totals.lowest(length, _TOLERANCE)
@@ -67,11 +67,11 @@ def sketch_of(totals: Totals) -> Sketch:
         length *= 2
     possible, weights = _possible(totals.chain, totals.parts, totals.step, length), dict(enumerate(lowest.weights))
     table = {steps * totals.step: max(1, weights.get(steps, 0)) for steps in possible}
-    return Sketch(totals.step, table | {length * totals.step: max(1, beyond)})
+    return TruncatedTable(totals.step, table | {length * totals.step: max(1, beyond)})
 
 
-def sketch_of_choices(graph: StateGraph) -> Sketch:
+def truncated_under_choices(graph: StateGraph) -> TruncatedTable:
     """The odds are the player's doing, so this says only which totals can happen."""
     step = lattice_step(graph)
     possible = _possible(graph, ordered_parts(graph, is_known_to_end=True), step, _WITH_CHOICES)
-    return Sketch(step, {steps * step: 1 for steps in [*possible, _WITH_CHOICES]}, has_fixed_odds=False)
+    return TruncatedTable(step, {steps * step: 1 for steps in [*possible, _WITH_CHOICES]}, has_fixed_odds=False)

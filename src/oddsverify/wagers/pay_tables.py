@@ -1,0 +1,92 @@
+"""What each outcome of a bet pays, and what was wagered on it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Self
+
+from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.rules import check_rule
+from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.wagers.payouts import Pay, multiplier
+
+
+def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> dict[Any, Any]:
+    """What each outcome pays, as the user wrote it."""
+    if not isinstance(outcomes, Distribution):
+        raise OddsError(
+            f"the outcomes are a Distribution, not {short_repr(outcomes)}: tally a space, or wrap a table of counts"
+        )
+    if not isinstance(pays, Mapping):
+        if not callable(pays):
+            raise OddsError(
+                f"what is paid is a table from outcome to multiplier, or a function, not {short_repr(pays)}"
+            )
+        check_rule(pays)
+        return {outcome: pays(outcome) for outcome in outcomes}
+    for key in pays:
+        if key not in outcomes:
+            raise unknown("outcome", key, outcomes)
+    return {outcome: pays.get(outcome, 0) for outcome in outcomes}
+
+
+def wagered_on(outcome: Any, written: Any, cost: Any) -> Fraction | None:
+    """All that was wagered on an outcome that pays what is `written`, or None if that is just the cost."""
+    for stated in (written, outcome):
+        if isinstance(stated, Pay):
+            return stated.wagered
+    if raised := next((pay for pay in _pays_inside(outcome) if pay.wagered not in (None, cost)), None):
+        raise OddsError(
+            f"it holds {raised}, but is paid a bare multiplier, so what was wagered is unclear: "
+            "have `pays` return that Pay, or Pay(gross) if only the cost was wagered"
+        )
+    return None
+
+
+def _pays_inside(outcome: Any) -> Iterable[Pay]:
+    if isinstance(outcome, Pay):
+        yield outcome
+    elif isinstance(outcome, (tuple, frozenset)):
+        for part in outcome:
+            if type(part) not in (int, str):
+                yield from _pays_inside(part)
+    elif is_dataclass(type(outcome)):
+        yield from _pays_inside(tuple(getattr(outcome, field.name) for field in fields(outcome) if field.compare))
+
+
+@dataclass(frozen=True)
+class PayTable:
+    """The `gross` multiplier of each of the `outcomes`, and what was `wagered` on those that state it."""
+
+    outcomes: Distribution[Any]
+    gross: Mapping[Any, Fraction]
+    wagered: Mapping[Any, Fraction]
+
+    @classmethod
+    def read(cls, outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mapping[Any, Any], cost: Fraction) -> Self:
+        gross, wagered = {}, {}
+        for outcome, written in paying(outcomes, pays).items():
+            try:
+                gross[outcome] = written.gross if isinstance(written, Pay) else multiplier(written, cost)
+                if staked := wagered_on(outcome, written, cost):
+                    wagered[outcome] = staked
+            except OddsError as error:
+                raise about(f"the outcome {short_repr(outcome)}", error) from None
+        return cls(outcomes, gross, wagered)
+
+
+class UnlistedPays:
+    """A table whose outcomes are `Pay`s with no raises. They may be many, so it is made only when it is asked for."""
+
+    def __init__(self, listing: Callable[[], Distribution[Pay]]) -> None:
+        self._listing = listing
+        self.wagered: Mapping[Any, Fraction] = {}
+
+    @cached_property
+    def outcomes(self) -> Distribution[Pay]:
+        return self._listing()
+
+    @cached_property
+    def gross(self) -> Mapping[Any, Fraction]:
+        return {pay: pay.gross for pay in self.outcomes}
