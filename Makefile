@@ -3,8 +3,9 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 MUTMUT = $(abspath $(BIN))/mutmut
 JOBS ?= 1
+LOWEST ?= .venv-lowest
 
-.PHONY: audit test test-slow test-pythons fuzz lint wheel cite reference pictures notebooks bench mutants clean
+.PHONY: audit test test-slow test-lowest test-pythons fuzz lint wheel cite reference pictures notebooks bench mutants clean
 
 audit: $(VENV)/.core
 	$(BIN)/oddsverify audit
@@ -14,6 +15,10 @@ test: $(VENV)/.test
 
 test-slow: $(VENV)/.test
 	$(BIN)/pytest -q -m slow
+
+# The same tests with the lowest version that pyproject.toml allows of each dependency.
+test-lowest: $(LOWEST)/.ready
+	$(LOWEST)/bin/pytest -q -m "not slow"
 
 test-pythons:
 	.ci/test-pythons $(PYTHONS)
@@ -60,7 +65,7 @@ mutants: $(VENV)/.mutants
 	done
 
 clean:
-	rm -rf $(VENV) dist build
+	rm -rf $(VENV) $(LOWEST) dist build
 
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -69,6 +74,12 @@ $(VENV)/.core: pyproject.toml
 
 $(VENV)/.test: $(VENV)/.core
 	$(BIN)/pip install -q -e ".[test]"
+	touch $@
+
+$(LOWEST)/.ready: pyproject.toml .ci/floors.py
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python .ci/floors.py > $(LOWEST)/floors.txt
+	$(LOWEST)/bin/pip install -q -r $(LOWEST)/floors.txt -e ".[test]"
 	touch $@
 
 $(VENV)/.lint: $(VENV)/.test

@@ -61,7 +61,7 @@ class _Terms:
         return self.like(self.poly + other.poly)
 
     def __mul__(self, other: _Terms) -> _Terms:
-        return self.like(self.poly.mul_low(other.poly, self.length) // (1 << self.bits))
+        return self.like((self.poly * other.poly).truncate(self.length) // (1 << self.bits))
 
     def shifted(self, steps: int) -> _Terms:
         return self.like(
