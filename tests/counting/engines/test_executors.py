@@ -158,3 +158,56 @@ def test_a_workers_environment_and_decimal_context_count_too(spawned, monkeypatc
         assert DICE.tally(game.by_environment, executor=pool) == {"5": 36}
     with decimal.localcontext(prec=2):
         assert min(DICE.tally(game.rounded, executor=pool)) == decimal.Decimal("0.29")
+
+
+SCRIPT = """
+import dataclasses, enum, multiprocessing, sys, typing, warnings
+from concurrent.futures import ProcessPoolExecutor
+import oddsverify as ov
+
+NEED, NOTHING = 7, object()
+class Side(enum.Enum):
+    LOW, HIGH = 0, 1
+@dataclasses.dataclass(frozen=True)
+class Result:
+    side: Side
+    def need(self): return NEED
+class Pair(typing.NamedTuple):
+    side: Side
+    low: int
+class Foul(Exception): pass
+
+def side(dice): return Side(sum(dice) >= NEED)
+def foul(dice): raise Foul(Side.LOW)
+RULES = [side, lambda x: Result(side(x)), lambda x: Pair(side(x), min(x)), lambda x: x[0] > 2 or NOTHING]
+
+if __name__ == "__main__":
+    warnings.simplefilter("error", RuntimeWarning)
+    dice, hands = ov.Draws(range(1, 7), repeat=2), ov.Hands(ov.DECK, 2)
+    with ProcessPoolExecutor(1, multiprocessing.get_context(sys.argv[1])) as pool:
+        assert dice.tally(side, executor=pool) == {Side.LOW: 15, Side.HIGH: 21}
+        for rule in RULES:
+            assert dice.tally(rule, executor=pool) == dice.tally(rule)
+        suited = hands.tally(lambda x: Side(x[0].suit == x[1].suit), symmetry="suits", executor=pool)
+        assert suited == {Side.HIGH: 4 * 78, Side.LOW: 6 * 169}
+        try:
+            dice.tally(foul, executor=pool)
+        except Foul as error:
+            print(error.args[0] is Side.LOW, "in foul" in error.__notes__[-1])
+    NEED = 8
+    print(Result(Side.LOW).need())  # A class that came back by value would have a copy of the globals.
+"""
+
+
+@pytest.mark.parametrize("start", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
+def test_a_scripts_own_classes_come_back_as_themselves(save, start):
+    done = subprocess.run([sys.executable, save("script.py", SCRIPT), start], capture_output=True, text=True)
+    assert done.stdout == "True True\n8\n", done.stderr
+
+
+def test_without_cloudpickle_a_named_rule_is_sent_and_a_lambda_is_refused(spawned, monkeypatch):
+    game, pool = spawned
+    monkeypatch.setitem(sys.modules, "cloudpickle", None)
+    assert DICE.tally(game.wins, executor=pool) == {game.Side.LOW: 26, game.Side.HIGH: 10}
+    with pytest.raises(ov.OddsError, match=r"oddsverify\[cluster\]"):
+        DICE.tally(lambda dice: dice[0], executor=pool)

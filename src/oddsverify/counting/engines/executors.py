@@ -1,21 +1,22 @@
 """Running the pieces of a count, here or on an executor."""
 
 import decimal
-import pickle
 import threading
+import traceback
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from oddsverify.counting.engines import shipping
 from oddsverify.counting.engines.guard.fingerprints import Fingerprint
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.progress import progress
-from oddsverify.errors import OddsError, optional, short_repr
+from oddsverify.errors import OddsError, short_repr
 
 R = TypeVar("R")
 
@@ -54,36 +55,57 @@ class _Stale:
     name: str
 
 
-class _Call:
-    """A call that can cross to another process even if it holds lambdas or closures."""
+@dataclass(frozen=True)
+class _Reply:
+    payload: bytes
 
-    def __init__(self, job: _Job, piece: Any, has_crossed: bool = False) -> None:
-        self._job, self._piece, self._has_crossed = job, piece, has_crossed
+
+class _Call:
+    """The work on one piece. It can cross to another process even if it holds lambdas or closures."""
+
+    def __init__(self, job: _Job, piece: Any) -> None:
+        self.job, self.piece = job, piece
+        self._sent: shipping.Numbered = {}
 
     def __call__(self) -> Any:
-        if self._has_crossed and (name := self._job.difference()):
-            return _Stale(name)
         try:
-            with decimal.localcontext(self._job.decimals):
-                return self._job.work(self._piece)
+            with decimal.localcontext(self.job.decimals):
+                return self.job.work(self.piece)
         except Unsafe as unsafe:  # Some executors take what is no Exception for the death of the worker.
             return unsafe
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = self._job.fingerprint, self._job, self._piece
-        try:
-            payload = optional("cloudpickle", "cluster", "sending this rule to another process").dumps(parts)
-        except OddsError as missing:
-            try:
-                payload = pickle.dumps(parts)
-            except (pickle.PicklingError, AttributeError):
-                raise missing from None
-        return _received, (payload,)
+        payload, sent = shipping.pack((self.job.fingerprint, self.job, self.piece))
+        self._sent |= sent
+        return partial, (_in_another_process, payload)
+
+    def result(self, answer: Any) -> Any:
+        """What the work gave, from the executor's `answer`."""
+        if type(answer) is _Stale:
+            warnings.warn(
+                f"a worker holds another value of {answer.name} than this process, so its share is counted here: "
+                "start the executor after setting that, or pass it to the rule as an argument",
+                RuntimeWarning,
+                stacklevel=1,
+            )
+            return self.job.work(self.piece)
+        if type(answer) is _Reply:
+            answer = shipping.unpack_reply(answer.payload, self._sent)
+        if isinstance(answer, BaseException):
+            raise answer
+        return answer
 
 
-def _received(payload: bytes) -> _Call:
-    _, job, piece = pickle.loads(payload)
-    return _Call(job, piece, has_crossed=True)
+def _in_another_process(payload: bytes) -> _Stale | _Reply:
+    (_, job, piece), copies = shipping.unpack(payload)
+    if name := job.difference():
+        return _Stale(name)
+    try:
+        result = _Call(job, piece)()
+    except Exception as error:  # Its class, too, may be the script's own.
+        error.add_note(f"In the worker:\n{''.join(traceback.format_tb(error.__traceback__))}")
+        result = error
+    return _Reply(shipping.pack_reply(result, copies))
 
 
 def check_executor(executor: object) -> None:
@@ -91,21 +113,6 @@ def check_executor(executor: object) -> None:
         raise OddsError(
             f"{short_repr(executor)} is no concurrent.futures.Executor: for a Dask client, pass client.get_executor()"
         )
-
-
-def _result(future: Future[Any], job: _Job, piece: Any) -> Any:
-    result = future.result()
-    if type(result) is _Stale:
-        warnings.warn(
-            f"a worker holds another value of {result.name} than this process, so its share is counted here: "
-            "start the executor after setting that, or pass it to the rule as an argument",
-            RuntimeWarning,
-            stacklevel=1,
-        )
-        return job.work(piece)
-    if isinstance(result, Unsafe):
-        raise result
-    return result
 
 
 def run(
@@ -126,17 +133,18 @@ def run(
                 advance(size)
             return
         job, waiting = _Job(work, code), iter(pieces)
-        running: dict[Future[R], tuple[Any, int]] = {}
+        running: dict[Future[Any], tuple[_Call, int]] = {}
         try:
             while True:
                 for piece, size in islice(waiting, _IN_FLIGHT - len(running)):
-                    running[executor.submit(_Call(job, piece))] = piece, size
+                    call = _Call(job, piece)
+                    running[executor.submit(call)] = call, size
                 if not running:
                     return
                 # The time-out lets Ctrl-C through on platforms where a bare wait would hold it.
                 for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
-                    piece, size = running.pop(future)
-                    yield _result(future, job, piece)
+                    call, size = running.pop(future)
+                    yield call.result(future.result())
                     advance(size)
         finally:
             for future in running:
