@@ -8,7 +8,7 @@ from fractions import Fraction as F
 import pytest
 
 import oddsverify as ov
-from oddsverify.games import Mines
+from oddsverify.games import Mines, Slot
 
 
 def test_spread_against_closed_forms():
@@ -87,3 +87,25 @@ def test_labels_stay_text(save):
     assert "1e5" in str(result)
     claims = save("claims.toml", 'game = "teen-patti"\nsource = "<b>|[x](y)\\n# z"\n[claims]\nhands = 22100')
     assert "Source: &lt;b&gt;\\|\\[x\\](y) \\# z" in ov.audit_files(claims).render("markdown")
+
+
+@pytest.mark.parametrize("delimiter", ",;|\t")
+@pytest.mark.parametrize("formula", ["=1+1", " @SUM(A1)", '"=1+1"', "+A1", "-A1", "＝1+1"])
+def test_no_separator_makes_a_formula_of_any_text(save, delimiter, formula):
+    text = f"a{delimiter}{formula}{delimiter}"
+
+    def step(state):
+        return ov.Choice({text: ov.Pay(2, label=text), "fold": ov.Pay(0)})
+
+    table = io.StringIO()
+    csv.writer(table).writerows([["Label", "Weight", "Payout"], [text, 1, 2], ["loss", 1, 0]])
+    games = [
+        ov.load(save(f"{text}.csv", table.getvalue())),
+        {text: ov.solve(text, step)},
+        Slot([[text, "B"]] * 2, {text: {2: 3}}, rows=1),
+    ]
+    for game in games:
+        written = ov.sheet(game).render("csv")
+        assert formula.strip('"') in written
+        cells = [cell for row in csv.reader(io.StringIO(written), delimiter=delimiter) for cell in row]
+        assert not [cell for cell in cells if re.match(r'[ "]*(=1|＝1|@SUM|[+-]A1)', cell)]

@@ -44,6 +44,8 @@ def finding_list(findings: Iterable[str], warnings: Container[str]) -> Bullets:
 
 
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@")
+_AFTER_SEPARATOR = re.compile(r"(?<=[;|])")  # `one_line` leaves no tab.
+_FORMULA = re.compile(r'[\s"]*[=+\-@]')
 _REORDERING = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
@@ -67,9 +69,12 @@ def _html(text: str) -> str:
 
 
 def csv_text(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
-    text = one_line(text)
-    return "'" + text if unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@")) else text
+    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text.
+
+    One that splits on another separator than the comma takes no notice of our quotes, and starts a cell after each.
+    """
+    cells = _AFTER_SEPARATOR.split(one_line(text))
+    return "".join(f"'{cell}" if _FORMULA.match(unicodedata.normalize("NFKC", cell)) else cell for cell in cells)
 
 
 def _block(block: Block, style: str) -> Iterator[str]:
