@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 
 from oddsverify.errors import OddsError, error_at
 from oddsverify.options import spelt
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headings import read_heading
@@ -34,14 +35,17 @@ def check_others(
     unused = [column for column in range(len(grid.titles)) if column not in at.values()]
     for column in unused:
         if read_heading(grid.titles[column]).name in _COUNTS and values[column] != {"1"}:
-            yield f"the column {grid.title(column)} was not used: each row was counted as one round"
+            yield Doubt(
+                f"the column {grid.title(column)} was not used: a row counts as one round, so give each its own"
+            )
         elif "stake" not in at and all(map(looks_numeric, values[column])) and 1 < len(values[column]) <= len(top) / 3:
             problem = f"the column {grid.title(column)} may hold the stakes"
             if not is_named:
                 raise _either(
                     grid, f"{problem}, or else they are all 1", {"stake": column, "multiplier": at["multiplier"]}
                 )
-            yield f"{problem}, but each was taken as 1"
+            advice = f"if it does, give {spelt('columns', {'stake': grid.key(column)})}"
+            yield Doubt(f"{problem}, but each was taken as 1: {advice}")
     if is_named or "payout" not in at:
         return
     if "multiplier" in found and values[at["payout"]] == {"0", "1"} and values[found["multiplier"][0]] - {"0", "1"}:

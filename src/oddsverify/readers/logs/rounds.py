@@ -1,7 +1,6 @@
 """Reading a log's rows as rounds."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,6 +13,7 @@ from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import amount, exact, positive, printed
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.options import spelt
+from oddsverify.readers.findings import Cases, Doubt, doubts_among
 from oddsverify.readers.logs.others import LOST, VOID, check_others, status_columns
 from oddsverify.readers.logs.picking import Picker
 from oddsverify.readers.logs.roles import RESULTS, log_scheme
@@ -30,6 +30,10 @@ _UNITS = {
     "net": "net wins in money, to which what the round cost is added",
     "multiplier": "gross multipliers of the stake",
 }
+_VOID = "{count} round(s) are void or unsettled, and were left out, the first in row {first}"
+_NO_RESULT = "{count} round(s) with no result were counted as lost, the first in row {first}"
+_HIDDEN = Doubt("{count} round(s) are in hidden rows, and were counted, the first in row {first}: delete or show them")
+_OTHER_NET = Doubt("{count} round(s) have a {first}: correct the log, or name the column that holds the results")
 
 
 class Round(NamedTuple):
@@ -66,25 +70,8 @@ def _digits(text: str) -> int:
     return 0 if len(text) < 15 else sum(map(str.isdigit, bare(text).lstrip("-0.,")))
 
 
-class _OddRounds:
-    """How many rounds are odd in each way, and the first of them."""
-
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._firsts: dict[str, int] = {}
-
-    def note(self, way: str, row: int) -> None:
-        self._counts[way] += 1
-        self._firsts.setdefault(way, row)
-
-    def findings(self) -> list[str]:
-        return [
-            f"{count:,} round(s) {way}, the first in row {self._firsts[way]}" for way, count in self._counts.items()
-        ]
-
-
 class Log:
-    """A log's `rounds()`. Once they are read, it has a `reading` and `findings`."""
+    """A log's `rounds()`. Once they are read, it has a `reading`, `findings` and `warnings`."""
 
     def __init__(self, path: Path, wagers: Mapping[str, Wager], options: LogOptions) -> None:
         self._wagers, self._options, self._where = wagers, options, read_where(options.where)
@@ -112,6 +99,11 @@ class Log:
         self._statuses = status_columns(grid, at.values())
         has_both = self._result == "payout" and "net" in found and not any(map(has_raises, wagers.values()))
         self._net = found["net"][0] if has_both else None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Those of the `findings` which say that the log may not mean what was read."""
+        return doubts_among(self.findings)
 
     def _read_result(self, text: str, decimal: str) -> Fraction:
         def advice(role: str) -> str:
@@ -179,14 +171,14 @@ class Log:
         mark = decimal_mark(grid, self._picker.rows(), self._readers, {}, self._options.decimal)
         read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(self._readers[column], cell, mark))
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
-        agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), _OddRounds()
+        agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), Cases()
         wallet_column = grid.titles[at["wallet"]] if "wallet" in at else None
         hidden_rows, stake, nothing = grid.source.hidden().rows, Fraction(1), Fraction(0)
         count = first = number = 0
         for number, cells in self._picker.rows():
             statuses = [cells[column].lower() for column in self._statuses]
             if statuses and not VOID.isdisjoint(statuses):
-                odd.note("are void or unsettled, and were left out", number)
+                odd.note(_VOID, number)
                 continue
             try:
                 if "stake" in at:
@@ -201,11 +193,12 @@ class Log:
                 raise grid.error(number, column, error) from None
             count, first = count + 1, first or number
             if is_lost:
-                odd.note("with no result were counted as lost", number)
+                odd.note(_NO_RESULT, number)
             if number in hidden_rows:
-                odd.note("are in hidden rows, and were counted", number)
+                odd.note(_HIDDEN, number)
             if self._net is not None and not agrees(cells[self._net], cells[at["stake"]], result, bet):
-                odd.note(f"have a {grid.title(self._net)} that is not the payout less the stake", number)
+                case = f"{grid.title(self._net)} that is not the payout less the stake, the first in row {number}"
+                odd.note(_OTHER_NET, case)
             wallet = cells[at["wallet"]] if wallet_column is not None else None
             yield Round(number, bet, stake, payout, _digits(result), wallet, wallet_column)
         self.reading = list(self._how_read(count, first, number))
