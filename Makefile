@@ -54,14 +54,14 @@ bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
 # Change the code in small ways, in a copy under build/, and list the changes that no test notices.
-# ONLY=core or ONLY=recounts picks one of the settings in tests/mutants/.
+# ONLY=core or ONLY=recounts picks one of the settings in tests/mutants/, and MUTANTS='*Spin*' some of its changes.
 mutants: $(VENV)/.mutants
 	set -e; for part in $(or $(ONLY),core recounts); do \
 		copy=build/mutants/$$part; \
 		rm -rf $$copy; mkdir -p $$copy; \
 		cp -R src tests conftest.py pyproject.toml $$copy; \
 		cp tests/mutants/$$part.cfg $$copy/setup.cfg; \
-		(cd $$copy; $(MUTMUT) run --max-children $(JOBS); $(MUTMUT) results); \
+		(cd $$copy; $(MUTMUT) run --max-children $(JOBS) $(foreach name,$(MUTANTS),'$(name)'); $(MUTMUT) results); \
 	done
 
 clean:

@@ -105,3 +105,44 @@ def test_a_lone_copy_checks_the_built_in_games(command, game, claim):
         [sys.executable, "-I", "-S", shutil.copy(checker.__file__, "."), "proof.json"], capture_output=True, text=True
     )
     assert (lone.returncode, claim in lone.stdout.splitlines()) == (0, True)
+
+
+FIXTURES = sorted(CERTIFICATE.parent.glob("certificate-*.json"))
+
+
+def fields_of(node, path=()):
+    """Every place in a document, with what stands there."""
+    for key, value in node.items() if isinstance(node, dict) else enumerate(node):
+        yield (*path, key), value
+        if isinstance(value, dict | list):
+            yield from fields_of(value, (*path, key))
+
+
+def replaced(node, path, value):
+    if not path:
+        return value
+    changed = copy.copy(node)
+    changed[path[0]] = replaced(node[path[0]], path[1:], value)
+    return changed
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_every_field_of_every_kind_has_one_type_and_a_range(fixture):
+    whole = json.loads(fixture.read_bytes())
+    for name, entry in whole["entries"].items():
+        document = whole | {"entries": {name: entry}}
+        assert checker.check(json.dumps(document).encode())
+        for path, value in fields_of(document):
+            for other in (None, True, 1, 1.0, "1", [], {}):
+                if type(other) is not type(value):
+                    with pytest.raises(ValueError):
+                        checker.check(json.dumps(replaced(document, path, other)).encode())
+            is_label = path[-1] in ("move", "state") or (path[-1] == 0 and path[-3] == "outcomes")
+            if type(value) is int or (type(value) is str and value[:1].isdigit() and not is_label):
+                with pytest.raises((ValueError, checker.Refuted)):
+                    checker.check(json.dumps(replaced(document, path, type(value)(-99))).encode())
+
+
+def test_the_fixtures_have_every_kind():
+    kinds = {entry["kind"] for path in FIXTURES for entry in json.loads(path.read_bytes())["entries"].values()}
+    assert kinds == checker.KINDS.keys()

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -97,6 +98,7 @@ def test_a_true_entry_is_proved(checked, entry):
     assert checked(certificate(entry)) == (0, "\n".join(lines) + "\n", "")
 
 
+PLACE = r"(('\w+'|\d+): )*"
 TOO_LONG = "a move is expected to last longer than its length allows"
 UNEVEN = "weights do not add up to their total"
 QUOTES = "the quotes are not one for each number of boards that can be left"
@@ -108,28 +110,28 @@ QUOTES = "the quotes are not one for each number of boards that can be left"
         (counts(claims={"a.probability": "1/3"}), "'a.probability' is not 1/3"),
         (counts(claims={"a.probability": "9" * 99}), f"'a.probability' is not {'9' * 80}"),
         (counts(["a", "1"], ["b", "2"]), UNEVEN),
-        (counts(["a", "1"], ["b", "1/2"], ["c", "1/2"]), UNEVEN),
+        (counts(["a", "1"], ["b", "1/2"], ["c", "1/2"]), "'outcomes': 1: 1: 1/2 is not whole"),
         (counts(["a", "1"], ["b", "2"], ["c", "-1"]), "-1 is below 0"),
         (counts(["a", "-" + "9" * 50]), f"-{'9' * 39} is below 0"),
-        (counts(["a", "0"], total="0"), "0 is below 1"),
+        (counts(["a", "0"], total="0"), "it must be 1 or more"),
         (bet(weight="-1"), "-1 is below 0"),
         (bet(gross="-1"), "-1 is below 0"),
         (bet(cost="-1"), "-1 is below 0"),
-        (bet(cost="0"), "nothing is staked"),
-        (bet(wagered="0"), "nothing is staked"),
+        (bet(cost="0"), "it must be more than 0"),
+        (bet(wagered="0"), "it must be more than 0"),
         (solution(cost="-1"), "-1 is below 0"),
-        (solution(cost="0"), "nothing is staked"),
+        (solution(cost="0"), "it must be more than 0"),
         (solution(ending={"gross": "1", "wagered": "-1/2"}), "-1/2 is below 0"),
         (solution(value="1"), "node 2: the best value is not that of its move"),
         # A way out that is never taken would let a loop claim any value.
-        (solution(to=[[0, "0"], [2, "2"]]), "0 is below 1"),
+        (solution(to=[[0, "0"], [2, "2"]]), "it must be 1 or more"),
         (solution(to=[[2, "2"]]), "node 2 has a move that leads to no earlier node, so play may never end"),
         (wins(gross="-1"), "-1 is below 0"),
         (wins(won="-1"), "-1 is below 0"),
         (wins(cost="-1"), "-1 is below 0"),
-        (wins(cost="0"), "nothing is staked"),
-        (wins(plays="0"), "0 is below 1"),
-        (wins(plays="3/2"), "a number of plays is not whole"),
+        (wins(cost="0"), "it must be more than 0"),
+        (wins(plays="0"), "it must be 1 or more"),
+        (wins(plays="3/2"), "3/2 is not whole"),
         (wins(value="-1"), "-1 is below 0"),
         (wins(value="2"), "node 1: the best value is not that of its move"),
         (wins(length="99/100"), f"node 1: {TOO_LONG}"),
@@ -139,44 +141,51 @@ QUOTES = "the quotes are not one for each number of boards that can be left"
         (mines(boards=["x.", "x"]), "a board is not 2 cells of . and x"),
         (mines(boards=["x.", "x."]), "the board x. is listed twice"),
         (mines(quotes=[["1", "-1"]]), "-1 is below 0"),
-        (mines(quotes=[["1", "1/2"], ["0", "1"]]), "0 is below 1"),
+        (mines(quotes=[["1", "1/2"], ["0", "1"]]), "it must be 1 or more"),
         (mines(quotes=[]), QUOTES),
         (mines(quotes=[["1", "1/2"], ["2", "99"]]), QUOTES),
         (mines(quotes=[["1", "99"], ["1", "1/2"]]), QUOTES),
     ],
 )
 def test_a_false_entry_is_refuted(checked, entry, complaint):
-    assert checked(certificate(entry)) == (1, f"REFUTED: 'e': {complaint}\n", "")
+    status, output, errors = checked(certificate(entry))
+    assert (status, errors) == (1, "") and re.fullmatch(f"REFUTED: 'e': {PLACE}{re.escape(complaint)}\n", output)
 
 
-JUST = "expected an object with just kind, claims, total, outcomes"
-NUMBER = 'expected a number like "24/25", not '
-CELLS = "a board has 1 to 20 cells"
+JUST = "'e': expected an object with just kind, claims, total, outcomes"
+NUMBER = "'e': 'total': expected a number like \"24/25\", not "
+CELLS = "'e': a board has 1 to 20 cells"
 MALFORMED = [
     ("[]", "it is not an oddsverify certificate"),
     (certificate(format="other"), "it is not an oddsverify certificate"),
     (certificate(version=3), "this checker reads versions 1 and 2"),
     (certificate(version=True), "this checker reads versions 1 and 2"),
     (certificate(entries={}), "it has no entries"),
-    (certificate().replace('"claims": {', '"claims": {"a.probability": "9", '), "a key stands twice in one object"),
+    (
+        certificate().replace('"claims": {', '"claims": {"a.probability": "9", '),
+        "a key stands twice in one object or table",
+    ),
     (certificate(counts() | {"note": ""}), JUST),
-    (certificate(counts() | {"kind": "poem"}), "it is malformed (KeyError('poem'))"),
-    (certificate(counts(claims={})), "'e' claims nothing"),
-    (certificate(counts(claims={"rtp": "1"})), "'rtp' is no figure of 'e'"),
-    (certificate(counts(["a", "1"], ["a", "1"])), "two outcomes have one name"),
+    (certificate(counts() | {"kind": "poem"}), "the kind of 'e' is none of counts, bet, solution, wins, slot, mines"),
+    (certificate(counts(claims={})), "'e': it claims nothing"),
+    (certificate(counts(claims={"rtp": "1"})), "'e': 'rtp' is none of its figures"),
+    (certificate(counts(["a", "1"], ["a", "1"])), "'e': two outcomes have one name"),
     (certificate(counts(total=2)), NUMBER + "2"),
     (certificate(counts(total="2/0")), NUMBER + "'2/0'"),
     (certificate(counts(total="z" * 50)), NUMBER + "'" + "z" * 39),
-    (certificate(solution(start=3)), "3 is no place in its list"),
-    (certificate(solution(start=-1)), "-1 is no place in its list"),
-    (certificate(solution(move=False)), "False is no place in its list"),
-    (certificate(solution(start=10**50)), f"{10**39} is no place in its list"),
+    (certificate(solution(start=3)), "'e': 3 is no place in its list"),
+    (certificate(solution(start=-1)), "'e': -1 is no place in its list"),
+    (certificate(solution(move=False)), "'e': 'nodes': 2: 'best': 'move': expected an integer, not False"),
+    (certificate(solution(start=10**50)), f"'e': {10**39} is no place in its list"),
     (certificate(wins(), version=1), "'e' is of a kind that needs a later version"),
-    (certificate(wins(start=2)), "2 is no place in its list"),
-    (certificate(wins_with_a_choice(claims={"rtp": "3"})), "'rtp' is no figure of 'e'"),
+    (certificate(wins(start=2)), "'e': 2 is no place in its list"),
+    (certificate(wins_with_a_choice(claims={"rtp": "3"})), "'e': 'rtp' is none of its figures"),
     (certificate(mines(cells=0)), CELLS),
     (certificate(mines(cells=21)), CELLS),
-    (certificate(mines(cells=True)), CELLS),
+    (certificate(mines(cells=True)), "'e': 'cells': expected an integer, not True"),
+    (certificate(counts("a1", "b1")), "'e': 'outcomes': 0: expected a list of 2"),
+    (certificate(mines(boards={"x.": 0, ".x": 0})), "'e': 'boards': expected a list, not {'x.': 0, '.x': 0}"),
+    (certificate(subject=[0] * 20), f"'subject': expected text, not [{'0, ' * 13}"),
 ]
 
 

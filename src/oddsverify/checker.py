@@ -10,6 +10,7 @@ import operator
 import re
 import sys
 from collections import Counter
+from collections.abc import Sized
 from decimal import Decimal
 from fractions import Fraction
 from itertools import takewhile
@@ -18,6 +19,9 @@ from typing import Any
 FORMAT, VERSIONS = "oddsverify-certificate", (1, 2)
 FIRST_VERSION = {"wins": 2, "slot": 2}  # Every other kind is in all versions.
 MAX_BYTES, MAX_DIGITS, MAX_CELLS, MAX_ROWS = 1 << 27, 100_000, 20, 100
+TYPE_NAMES = {str: "text", int: "an integer", bool: "true or false", list: "a list", dict: "an object"}
+SIDES = ("best", "worst")
+COMBINING: dict[str, Any] = {"once": max, "add": sum, "multiply": math.prod}
 
 Figures = dict[str, Fraction]
 
@@ -36,31 +40,127 @@ def expect(condition: object, complaint: str) -> None:
         raise ValueError(complaint)
 
 
-def fields(record: Any, *names: str) -> list[Any]:
-    expect(type(record) is dict and record.keys() == set(names), f"expected an object with just {', '.join(names)}")
-    return [record[name] for name in names]
+# Reading. A *shape* says what a field must be: a type; [shape], a list of those; a tuple of shapes, a list of just
+# those; {str: shape}, an object with any keys; a dict of shapes, an object with just those keys; or a function.
 
 
-def number(text: Any, least: int | None = None) -> Fraction:
-    match = type(text) is str and len(text) <= 2 * MAX_DIGITS and re.fullmatch(r"(-?[0-9]+)(?:/([1-9][0-9]*))?", text)
-    if not match:
-        raise ValueError(f'expected a number like "24/25", not {ascii(text)[:40]}')
-    value = Fraction(int(Decimal(match[1])), int(Decimal(match[2] or 1)))  # int(text) stops at 4,300 digits.
-    prove(least is None or value >= least, f"{text[:40]} is below {least}")
+def unique(pairs: list[Any]) -> dict[Any, Any]:
+    expect(len(dict(pairs)) == len(pairs), "a key stands twice in one object or table")
+    return dict(pairs)
+
+
+def read(value: Any, shape: Any) -> Any:
+    """The value with its numbers as fractions, if it has the shape."""
+    if type(shape) is tuple:
+        expect(type(value) is list and len(value) == len(shape), f"expected a list of {len(shape)}")
+        return tuple(read_at(at, part, shape[at]) for at, part in enumerate(value))
+    if type(shape) is list:
+        return [read_at(at, part, shape[0]) for at, part in enumerate(read(value, list))]
+    if type(shape) is dict and str in shape:
+        return {key: read_at(key, part, shape[str]) for key, part in read(value, dict).items()}
+    if type(shape) is dict:
+        expect(read(value, dict).keys() == shape.keys(), f"expected an object with just {', '.join(shape)}")
+        return {key: read_at(key, value[key], part) for key, part in shape.items()}
+    if shape not in TYPE_NAMES:
+        return shape(value)
+    if type(value) is not shape:
+        raise ValueError(f"expected {TYPE_NAMES[shape]}, not {ascii(value)[:40]}")
     return value
 
 
-def index(value: Any, items: list[Any]) -> int:
-    expect(type(value) is int and 0 <= value < len(items), f"{ascii(value)[:40]} is no place in its list")
-    return int(value)
+def read_at(key: int | str, value: Any, shape: Any) -> Any:
+    try:
+        return read(value, shape)
+    except (ValueError, Refuted) as error:
+        raise type(error)(f"{key!a}: {error}") from None
 
 
-def chances(weights: list[Any], total: Any, least: int) -> list[Fraction]:
-    counts, whole = [number(weight, least) for weight in weights], number(total, 1)
-    prove(
-        all(count.denominator == 1 for count in counts) and sum(counts) == whole, "weights do not add up to their total"
-    )
-    return [count / whole for count in counts]
+def number(text: Any) -> Fraction:
+    match = type(text) is str and len(text) <= 2 * MAX_DIGITS and re.fullmatch(r"(-?[0-9]+)(?:/([1-9][0-9]*))?", text)
+    if not match:
+        raise ValueError(f'expected a number like "24/25", not {ascii(text)[:40]}')
+    return Fraction(int(Decimal(match[1])), int(Decimal(match[2] or 1)))  # int(text) stops at 4,300 digits.
+
+
+def amount(text: Any) -> Fraction:
+    prove((value := number(text)) >= 0, f"{text[:40]} is below 0")
+    return value
+
+
+def positive(text: Any) -> Fraction:
+    prove(value := amount(text), "it must be more than 0")
+    return value
+
+
+def whole(text: Any) -> Fraction:
+    prove((value := amount(text)).denominator == 1, f"{text[:40]} is not whole")
+    return value
+
+
+def count(text: Any) -> Fraction:
+    prove(value := whole(text), "it must be 1 or more")
+    return value
+
+
+def solution_node(node: Any) -> Any:
+    if "gross" in read(node, dict):
+        return read(node, {"gross": amount, "wagered": positive})
+    side = {"move": int, "value": number}
+    return read(node, {"state": str, "moves": [MOVE], "best": side, "worst": side})
+
+
+def wins_node(node: Any) -> Any:
+    if "gross" in read(node, dict):
+        return read(node, {"gross": amount})
+    if "win" in node:
+        return read(node, {"win": amount, "then": [(int, count)], "best": amount, "worst": amount, "length": amount})
+    side = {"move": int, "value": amount}
+    return read(node, {"state": str, "moves": [MOVE], "best": side, "worst": side, "length": amount})
+
+
+def listed_line(row: Any) -> Any:
+    *line, prize = read(row, (str,) * (len(read(row, list)) - 1) + (amount,))
+    return tuple(line), prize
+
+
+def slot_mode(mode: Any) -> Any:
+    evidence = {"outcomes": [(whole, amount)]} if "outcomes" in read(mode, dict) else SPIN
+    return read(mode, {"value": amount, "length": amount} | evidence)
+
+
+MOVE = {"move": str, "total": count, "to": [(int, count)]}
+SPIN: dict[str, Any] = {
+    "reels": [[(str, whole)]],
+    "heights": [[(int, whole)]],
+    "lines": [[int]],
+    "pays": [(str, count, amount)],
+    "listed": [listed_line],
+    "wilds": [(str, positive)],
+    "combine": str,
+    "expanding": [str],
+    "both_ways": bool,
+    "scatters": {str: [(count, amount, {str: whole})]},
+    "multiplier": positive,
+}
+
+
+# Proving. Every field has been read by its shape in KINDS.
+
+
+def index(place: int, items: Sized) -> int:
+    expect(0 <= place < len(items), f"{str(place)[:40]} is no place in its list")
+    return place
+
+
+def chances(weights: list[Fraction], total: Fraction) -> list[Fraction]:
+    prove(sum(weights) == total, "weights do not add up to their total")
+    return [weight / total for weight in weights]
+
+
+def weighed(weights: list[Fraction], what: str) -> list[Fraction]:
+    """Chances, where no total is given."""
+    expect(any(weights), f"{what} that can come up")
+    return chances(weights, sum(weights, Fraction(0)))
 
 
 def mean(odds: list[Fraction], values: list[Any]) -> Fraction:
@@ -71,22 +171,21 @@ def returns(best: Fraction, worst: Fraction) -> Figures:
     return {"best.rtp": best, "best.house_edge": 1 - best, "worst.rtp": worst, "worst.house_edge": 1 - worst}
 
 
-def check_counts(total: Any, outcomes: Any) -> Figures:
-    odds = chances([weight for _, weight in outcomes], total, 0)
+def check_counts(total: Fraction, outcomes: Any) -> Figures:
+    odds = chances([weight for _, weight in outcomes], total)
     figures = {f"{name}.probability": chance for (name, _), chance in zip(outcomes, odds, strict=True)}
     expect(len(figures) == len(outcomes), "two outcomes have one name")
     return figures
 
 
-def check_bet(cost: Any, total: Any, outcomes: Any) -> Figures:
-    price, odds = number(cost, 0), chances([weight for _, weight, _, _ in outcomes], total, 0)
-    gross, wagered = ([number(row[column], 0) for row in outcomes] for column in (2, 3))
-    prove(price and all(wagered), "nothing is staked")
-    nets = [(paid - staked) / price for paid, staked in zip(gross, wagered, strict=True)]
+def check_bet(cost: Fraction, total: Fraction, outcomes: Any) -> Figures:
+    odds = chances([weight for _, weight, _, _ in outcomes], total)
+    gross, wagered = ([row[column] for row in outcomes] for column in (2, 3))
+    nets = [(paid - staked) / cost for paid, staked in zip(gross, wagered, strict=True)]
     edge, top = -mean(odds, nets), max(paid for paid, chance in zip(gross, odds, strict=True) if chance)
     return {
-        "cycle": number(total),
-        "cost": price,
+        "cycle": total,
+        "cost": cost,
         "rtp": 1 - edge,
         "house_edge": edge,
         "return_on_wagered": mean(odds, gross) / mean(odds, wagered),
@@ -97,10 +196,13 @@ def check_bet(cost: Any, total: Any, outcomes: Any) -> Figures:
     }
 
 
-def read_move(move: Any, nodes: Any) -> tuple[list[Fraction], list[int]]:
-    _, total, leads = fields(move, "move", "total", "to")
-    targets = [index(target, nodes) for target, _ in leads]
-    return chances([weight for _, weight in leads], total, 1), targets
+def moves_of(state: Any, nodes: Any) -> tuple[Any, list[int]]:
+    """Each move as (chances, targets), and the places of the best and the worst."""
+    moves = []
+    for move in state["moves"]:
+        targets = [index(target, nodes) for target, _ in move["to"]]
+        moves.append((chances([weight for _, weight in move["to"]], move["total"]), targets))
+    return moves, [index(state[side]["move"], moves) for side in SIDES]
 
 
 def check_values(at: int, won: Fraction, moves: Any, chosen: list[int], best: list[Any], worst: list[Any]) -> None:
@@ -110,68 +212,52 @@ def check_values(at: int, won: Fraction, moves: Any, chosen: list[int], best: li
         prove(pick(worth) == values[at], f"node {at}: the {side} move is beaten by another")
 
 
-def check_solution(cost: Any, start: Any, nodes: Any) -> Figures:
-    price, best, worst = number(cost, 0), [], []
-    prove(price, "nothing is staked")
-    for node in nodes:
-        if "gross" in node:
-            gross, wagered = (number(text, 0) for text in fields(node, "gross", "wagered"))
-            values = [gross - wagered] * 2
-        else:
-            values = [
-                number(fields(side, "move", "value")[1]) for side in fields(node, "best", "worst", "state", "moves")[:2]
-            ]
-        best.append(values[0])
-        worst.append(values[1])
+def check_solution(cost: Fraction, start: int, nodes: Any) -> Figures:
+    best, worst = (
+        [node["gross"] - node["wagered"] if "gross" in node else node[side]["value"] for node in nodes]
+        for side in SIDES
+    )
     for at, node in enumerate(nodes):
         if "gross" in node:
             continue
-        moves = [read_move(move, nodes) for move in node["moves"]]
+        moves, chosen = moves_of(node, nodes)
         # If every move may lead to an earlier node, every strategy ends, and the equations have one solution.
         ends = all(min(targets) < at for _, targets in moves)
         prove(ends, f"node {at} has a move that leads to no earlier node, so play may never end")
-        check_values(
-            at, Fraction(0), moves, [index(node[side]["move"], moves) for side in ("best", "worst")], best, worst
-        )
-    return returns(1 + best[index(start, nodes)] / price, 1 + worst[start] / price)
+        check_values(at, Fraction(0), moves, chosen, best, worst)
+    return returns(1 + best[index(start, nodes)] / cost, 1 + worst[start] / cost)
 
 
-def read_wins_node(node: Any, nodes: Any) -> tuple[Fraction, Any, list[Any], list[Fraction]]:
-    """What it pays, its moves as (factors, targets), the moves chosen, and its best value, worst value and length."""
+def gross_value(node: Any, side: str) -> Any:
     if "gross" in node:
-        gross = number(fields(node, "gross")[0], 0)
-        return gross, [], [], [gross, gross, Fraction(0)]
-    if "win" in node:
-        won, plays, *texts = fields(node, "win", "then", "best", "worst", "length")
-        counts = [number(count, 1) for _, count in plays]
-        prove(all(count.denominator == 1 for count in counts), "a number of plays is not whole")
-        move = counts, [index(target, nodes) for target, _ in plays]
-        return number(won, 0), [move], [0, 0], [number(text, 0) for text in texts]
-    best, worst, length, _, listed = fields(node, "best", "worst", "length", "state", "moves")
-    chosen, values = zip(fields(best, "move", "value"), fields(worst, "move", "value"), strict=True)
-    moves = [read_move(move, nodes) for move in listed]
-    return Fraction(0), moves, [index(at, moves) for at in chosen], [number(text, 0) for text in (*values, length)]
+        return node["gross"]
+    return node[side] if "win" in node else node[side]["value"]
 
 
-def check_wins(cost: Any, start: Any, nodes: Any) -> Figures:
-    price, read = number(cost, 0), [read_wins_node(node, nodes) for node in nodes]
-    prove(price, "nothing is staked")
-    best, worst, lengths = ([figures[column] for *_, figures in read] for column in range(3))
-    for at, (won, moves, chosen, _) in enumerate(read):
-        if moves:
-            # If every move shortens what is expected to be left by a step, no strategy's expected length is
-            # infinite, and the equations have one solution.
-            ahead = max(mean(factors, [lengths[target] for target in targets]) for factors, targets in moves)
-            prove(lengths[at] >= 1 + ahead, f"node {at}: a move is expected to last longer than its length allows")
-            check_values(at, won, moves, chosen, best, worst)
-    figures = returns(best[index(start, nodes)] / price, worst[start] / price)
+def check_wins(cost: Fraction, start: int, nodes: Any) -> Figures:
+    best, worst = ([gross_value(node, side) for node in nodes] for side in SIDES)
+    lengths = [node.get("length", 0) for node in nodes]
+    for at, node in enumerate(nodes):
+        if "gross" in node:
+            continue
+        if "win" in node:  # It has one move, with numbers of plays in place of chances.
+            plays = [times for _, times in node["then"]], [index(target, nodes) for target, _ in node["then"]]
+            moves, chosen = [plays], [0, 0]
+        else:
+            moves, chosen = moves_of(node, nodes)
+        # If every move shortens what is expected to be left by a step, no strategy's expected length is
+        # infinite, and the equations have one solution.
+        ahead = max(mean(factors, [lengths[target] for target in targets]) for factors, targets in moves)
+        prove(lengths[at] >= 1 + ahead, f"node {at}: a move is expected to last longer than its length allows")
+        check_values(at, node.get("win", 0), moves, chosen, best, worst)
+    figures = returns(best[index(start, nodes)] / cost, worst[start] / cost)
     if best[start] == worst[start]:
         figures |= {"rtp": figures["best.rtp"], "house_edge": figures["best.house_edge"]}
     return figures
 
 
-def check_mines(cells: Any, boards: Any, quotes: Any) -> Figures:
-    expect(type(cells) is int and 0 < cells <= MAX_CELLS, f"a board has 1 to {MAX_CELLS} cells")
+def check_mines(cells: int, boards: list[str], quotes: Any) -> Figures:
+    expect(0 < cells <= MAX_CELLS, f"a board has 1 to {MAX_CELLS} cells")
     left = [0] * (1 << cells)  # For each set of cells, the boards on which all of them are safe.
     for board in boards:
         prove(re.fullmatch(f"[.x]{{{cells}}}", board), f"a board is not {cells} cells of . and x")
@@ -180,8 +266,8 @@ def check_mines(cells: Any, boards: Any, quotes: Any) -> Figures:
         left[safe] = 1
     for _ in range(cells):  # Add each set with the lowest cell to the set without it, then rotate the cells.
         left = [*map(operator.add, left[::2], left[1::2]), *left[1::2]]
-    prices = {number(count, 1): number(quote, 0) for count, quote in quotes}
-    enabled = {count for count in set(left) if count in prices}
+    prices = dict(quotes)
+    enabled = set(left) & prices.keys()
     bits, reached = [1 << cell for cell in range(cells)], {0}
     for revealed in range(1, 1 << cells):
         if left[revealed] in enabled and any(revealed ^ bit in reached for bit in bits if revealed & bit):
@@ -189,7 +275,7 @@ def check_mines(cells: Any, boards: Any, quotes: Any) -> Figures:
     banked = {left[revealed] for revealed in reached if revealed}
     prove(banked and len(banked) == len(quotes), "the quotes are not one for each number of boards that can be left")
     # A mine ends the round, so a strategy is a path to one banking point, and a mixed one lies between those.
-    worth = [prices[Fraction(count)] * count / len(boards) for count in banked]
+    worth = [prices[remaining] * remaining / len(boards) for remaining in banked]
     return {"boards": Fraction(len(boards)), "positions": Fraction(len(reached))} | returns(max(worth), min(worth))
 
 
@@ -197,29 +283,53 @@ class Spin:
     """A slot's mode with reels. A window is a tuple of symbols, and each reel has the chance of each of its own."""
 
     def __init__(self, mode: Any) -> None:
-        names = "reels heights lines pays listed wilds combine expanding both_ways scatters multiplier value length"
-        reels, heights, self.lines, pays, listed, wilds, combine, expanding, *rest = fields(mode, *names.split())
-        self.both_ways, self.scatters, self.multiplier = rest[0], rest[1], number(rest[2], 0)
-        self.wilds = unique([(wild, number(times, 1)) for wild, times in wilds])
-        self.pays = unique([((symbol, number(length, 1)), number(prize, 0)) for symbol, length, prize in pays])
-        self.listed = unique([(tuple(line), number(prize, 0)) for *line, prize in listed])
-        self.combine: Any = {"once": max, "add": sum, "multiply": math.prod}[combine]
-        self.shown = [self.windows(strip, sizes) for strip, sizes in zip(reels, heights, strict=True)]
-        self.expanded: list[Any] = [Counter() for _ in reels]
-        for before, after in zip(self.shown, self.expanded, strict=True):
-            for window, chance in before.items():
-                after[next(((one,) * len(window) for one in window if one in expanding), window)] += chance
+        self.lines, self.both_ways, self.multiplier = mode["lines"], mode["both_ways"], mode["multiplier"]
+        self.wilds, self.listed, self.expanding = unique(mode["wilds"]), unique(mode["listed"]), set(mode["expanding"])
+        self.pays = unique([((symbol, length), prize) for symbol, length, prize in mode["pays"]])
+        self.scatters = {
+            symbol: unique([(least, (prize, awards)) for least, prize, awards in entries])
+            for symbol, entries in mode["scatters"].items()
+        }
+        expect(mode["combine"] in COMBINING, f"combine is one of {', '.join(COMBINING)}")
+        self.combine = COMBINING[mode["combine"]]
+        expect(mode["reels"], "a mode has no reels")
+        expect(len(mode["heights"]) == len(mode["reels"]), "heights are not listed for just each reel")
+        self.shown = list(map(self.windows, mode["reels"], mode["heights"]))
+        self.expanded = list(map(self.expand, self.shown))
+        self.check_rules()
 
-    @staticmethod
-    def windows(strip: Any, heights: Any) -> Any:
-        stops, sizes = ([number(weight, 0) for _, weight in listed] for listed in (strip, heights))
-        total, found = sum(stops) * sum(sizes), Counter[Any]()
+    def check_rules(self) -> None:
+        """Refuse a field that would go unused, or that has no meaning beside the others."""
+        reels, multipliers = len(self.shown), self.wilds.values()
+        expect(all(len(line) == reels for line in (*self.lines, *self.listed)), "a line does not cross just each reel")
+        expect(all(times >= 1 for times in multipliers), "a wild's multiplier is below 1")
+        expect(not self.pays or self.expanding <= self.wilds.keys(), "an expanding symbol is no wild")
+        if self.listed:
+            has_rules = self.pays or self.both_ways or any(times > 1 for times in multipliers)
+            expect(not has_rules, "listed lines cannot go with pays, both_ways or multiplying wilds")
+        if not self.lines:
+            expect(not self.listed and not self.both_ways, "ways cannot go with listed lines or both_ways")
+            expect(all(times.denominator == 1 for times in multipliers), "in ways, a wild's multiplier is whole")
+            expect(all(self.wilds.keys().isdisjoint(window) for window in self.shown[0]), "in ways, reel 1 has no wild")
+
+    def windows(self, strip: Any, heights: Any) -> Any:
+        stops = weighed([weight for _, weight in strip], "a reel has no stop")
+        sizes = weighed([weight for _, weight in heights], "a reel has no height")
+        found: Any = Counter()
         for (height, _), of_height in zip(heights, sizes, strict=True):
-            expect(type(height) is int and 0 < height <= MAX_ROWS, f"a reel shows 1 to {MAX_ROWS} rows")
+            expect(0 < height <= MAX_ROWS, f"a reel shows 1 to {MAX_ROWS} rows")
             for stop, of_stop in enumerate(stops):
                 window = tuple(strip[(stop + row) % len(strip)][0] for row in range(height))
-                found[window] += of_stop * of_height / total  # type: ignore[assignment]
-        return found
+                found[window] += of_stop * of_height
+        return +found
+
+    def expand(self, reel: Any) -> Any:
+        expanded: Any = Counter()
+        for window, chance in reel.items():
+            filling = tuple(self.expanding.intersection(window))
+            expect(len(filling) <= 1, "a reel can show two expanding symbols at once")
+            expanded[filling * len(window) or window] += chance
+        return expanded
 
     def matches(self, shown: str, symbol: str) -> bool:
         return shown == symbol or (shown in self.wilds and symbol not in self.scatters)
@@ -267,10 +377,8 @@ class Spin:
             ways *= sum(reel[window] * counts[window] for window in reel)
         return won + self.prize(symbol, len(self.expanded)) * ways
 
-    def expected(self) -> tuple[Fraction, Any]:
-        """What a spin is expected to win, and the plays of each mode that it is expected to award."""
-        won: Any = 0 if self.lines else sum(map(self.ways, {symbol for symbol, _ in self.pays}))
-        known, plays = {}, Counter[str]()
+    def all_lines(self) -> Any:
+        won, known = 0, {}
         for line in self.lines:
             rows: list[Any] = [Counter() for _ in line]
             for row, reel, symbols in zip(line, self.expanded, rows, strict=True):
@@ -279,84 +387,103 @@ class Spin:
             if (key := tuple(frozenset(symbols.items()) for symbols in rows)) not in known:
                 known[key] = self.line(rows)
             won += known[key]
-        for symbol, listed in self.scatters.items():
-            entries = unique([(number(count, 1), (number(prize, 0), awards)) for count, prize, awards in listed])
-            counts: Any = {0: 1}
-            for reel in self.shown:
-                before, counts = counts, Counter()
-                for window, chance in reel.items():
-                    counts.update({count + window.count(symbol): so_far * chance for count, so_far in before.items()})
-            for count, chance in counts.items():
-                prize, awards = entries.get(max([0, *(entry for entry in entries if entry <= count)]), (0, {}))
-                won += chance * prize
-                plays.update({name: chance * number(times, 0) for name, times in awards.items()})
+        return won
+
+    def on_screen(self, symbol: str) -> Any:
+        """The chance of each number of a symbol on the screen, before any wild expands."""
+        numbers: Any = {0: 1}
+        for reel in self.shown:
+            before, numbers = numbers, Counter()
+            for window, chance in reel.items():
+                numbers.update({seen + window.count(symbol): so_far * chance for seen, so_far in before.items()})
+        return numbers
+
+    def expected(self) -> tuple[Fraction, Any]:
+        """What a spin is expected to win, and the plays of each mode that it is expected to award."""
+        won = self.all_lines() if self.lines else sum(map(self.ways, {symbol for symbol, _ in self.pays}))
+        plays: Any = Counter({name: 0 for table in self.scatters.values() for _, to in table.values() for name in to})
+        for symbol, entries in self.scatters.items():
+            for seen, chance in self.on_screen(symbol).items():
+                if reached := [least for least in entries if least <= seen]:
+                    prize, awards = entries[max(reached)]
+                    won += chance * prize
+                    plays.update({name: chance * times for name, times in awards.items()})
         return won * self.multiplier, plays
 
 
-def check_slot(cost: Any, plays: Any, modes: Any) -> Figures:
-    values, lengths = ({name: number(mode[key], 0) for name, mode in modes.items()} for key in ("value", "length"))
+def over_plays(plays: Any, modes: Any, key: str) -> Fraction:
+    """The total value, or length, of so many plays of each mode."""
+    expect(plays.keys() <= modes.keys(), "a mode is played that is not listed")
+    return mean(list(plays.values()), [modes[name][key] for name in plays])
+
+
+def check_slot(cost: Fraction, plays: Any, modes: Any) -> Figures:
     for name, mode in modes.items():
         awards: dict[str, Fraction] = {}
         if "outcomes" in mode:
-            weights, prizes = zip(*fields(mode, "outcomes", "value", "length")[0], strict=True)
-            odds = [number(weight, 0) for weight in weights]
-            won = mean(odds, [number(prize, 0) for prize in prizes]) / sum(odds)
+            odds = weighed([weight for weight, _ in mode["outcomes"]], "a bonus has no outcome")
+            won = mean(odds, [prize for _, prize in mode["outcomes"]])
         else:
             won, awards = Spin(mode).expected()
         # As for wins: with these lengths play ends, and the equations have one solution.
-        ahead, worth = (sum(times * of[mode] for mode, times in awards.items()) for of in (lengths, values))
-        prove(lengths[name] >= 1 + ahead, f"the mode {name!a} is expected to last longer than its length allows")
-        prove(values[name] == won + worth, f"the mode {name!a} is not worth its value")
-    prove(number(cost, 0), "nothing is staked")
-    rtp = sum((number(times, 0) * values[name] for name, times in plays.items()), Fraction(0)) / number(cost)
+        ahead = over_plays(awards, modes, "length")
+        prove(mode["length"] >= 1 + ahead, f"the mode {name!a} is expected to last longer than its length allows")
+        prove(mode["value"] == won + over_plays(awards, modes, "value"), f"the mode {name!a} is not worth its value")
+    rtp = over_plays(plays, modes, "value") / cost
     return {"rtp": rtp, "house_edge": 1 - rtp, "uncapped_rtp": rtp}
 
 
 KINDS: dict[str, Any] = {
-    "counts": (check_counts, "total", "outcomes"),
-    "bet": (check_bet, "cost", "total", "outcomes"),
-    "solution": (check_solution, "cost", "start", "nodes"),
-    "wins": (check_wins, "cost", "start", "nodes"),
-    "slot": (check_slot, "cost", "plays", "modes"),
-    "mines": (check_mines, "cells", "boards", "quotes"),
+    "counts": (check_counts, {"total": count, "outcomes": [(str, whole)]}),
+    "bet": (check_bet, {"cost": positive, "total": count, "outcomes": [(str, whole, amount, positive)]}),
+    "solution": (check_solution, {"cost": positive, "start": int, "nodes": [solution_node]}),
+    "wins": (check_wins, {"cost": positive, "start": int, "nodes": [wins_node]}),
+    "slot": (check_slot, {"cost": positive, "plays": {str: whole}, "modes": {str: slot_mode}}),
+    "mines": (check_mines, {"cells": int, "boards": [str], "quotes": [(count, amount)]}),
 }
 
 
-def unique(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
-    expect(len(dict(pairs)) == len(pairs), "a key stands twice in one object")
-    return dict(pairs)
+def check_entry(entry: Any) -> None:
+    checking, shape = KINDS[entry["kind"]]
+    evidence = read(entry, {"kind": str, "claims": {str: number}} | shape)
+    expect(evidence["claims"], "it claims nothing")
+    figures = checking(**{key: evidence[key] for key in shape})
+    for figure, claim in evidence["claims"].items():
+        expect(figure in figures, f"{figure!a} is none of its figures")
+        prove(claim == figures[figure], f"{figure!a} is not {entry['claims'][figure][:80]}")
 
 
-def check(content: bytes) -> list[str]:
-    """The claims proved. Raises `Refuted` for a false one, and other errors for a malformed file."""
+def proved_entries(content: bytes) -> Any:
+    """Raises `Refuted` for a false claim, and other errors for a malformed file."""
     expect(len(content) <= MAX_BYTES, f"it is larger than MAX_BYTES, {MAX_BYTES:,}")
     document = json.loads(content, object_pairs_hook=unique)
     expect(type(document) is dict and document.get("format") == FORMAT, "it is not an oddsverify certificate")
     version = document.get("version")
     expect(type(version) is int and version in VERSIONS, "this checker reads versions 1 and 2")
-    entries, proved = fields(document, "entries", "format", "version", "subject")[0], []
+    entries = read(document, {"format": str, "version": int, "subject": str, "entries": {str: dict}})["entries"]
     expect(entries, "it has no entries")
     for name, entry in entries.items():
-        checking, *parts = KINDS[entry["kind"]]
+        expect(entry.get("kind") in list(KINDS), f"the kind of {name!a} is none of {', '.join(KINDS)}")
         expect(FIRST_VERSION.get(entry["kind"], 1) <= version, f"{name!a} is of a kind that needs a later version")
-        _, claims, *evidence = fields(entry, "kind", "claims", *parts)
-        expect(claims, f"{name!a} claims nothing")
-        try:
-            figures = checking(*evidence)
-            for figure, claim in claims.items():
-                expect(figure in figures, f"{figure!a} is no figure of {name!a}")
-                prove(number(claim) == figures[figure], f"{figure!a} is not {claim[:80]}")
-                proved.append(f"{ascii(f'{name}.{figure}')[1:-1]} = {claim}")
-        except Refuted as refuted:
-            raise Refuted(f"{name!a}: {refuted}") from None
-    return proved
+        read_at(name, entry, check_entry)
+    return entries
+
+
+def claims_of(entries: Any) -> list[str]:
+    claims = ((f"{name}.{figure}", claim) for name in entries for figure, claim in entries[name]["claims"].items())
+    return [f"{ascii(figure)[1:-1]} = {claim}" for figure, claim in claims]
+
+
+def check(content: bytes) -> list[str]:
+    """The claims that a certificate proves. Raises as `proved_entries` does."""
+    return claims_of(proved_entries(content))
 
 
 def main(arguments: list[str]) -> int:
     try:
         expect(len(arguments) == 1, "give one certificate: python -I -S checker.py FILE")
         with open(arguments[0], "rb") as file:
-            proved = check(file.read(MAX_BYTES + 1))
+            entries = proved_entries(file.read(MAX_BYTES + 1))
     except Refuted as refuted:
         print(f"REFUTED: {refuted}")
         return 1
@@ -364,7 +491,10 @@ def main(arguments: list[str]) -> int:
         problem = error if isinstance(error, (ValueError, OSError)) else f"it is malformed ({error!a})"
         print(f"cannot check {' '.join(arguments)}: {problem}", file=sys.stderr)
         return 2
+    proved = claims_of(entries)
     print(*proved, sep="\n")
+    if any(entry["kind"] == "slot" for entry in entries.values()):
+        print("A slot's claims are before any cap, such as a maximum win.")
     print(f"All {len(proved)} claims follow from the listed outcomes. That those are the real game's is not checked.")
     return 0
 
