@@ -43,7 +43,8 @@ def test_every_impossible_payout_is_listed_by_row(save, command):
     log = save("log.csv", "Export\n\nStake;Payout\n1,5;3\n1,5;0\n" + "2;5\n" * 3000)
     status, output, _ = command("log", "prizes.csv", log, "--format", "json")
     assert (status, [one["row"] for one in json.loads(output)["impossible"]]) == (1, list(range(6, 3006)))
-    assert "row 3005: base at stake 2 cannot pay 5" in command("log", "prizes.csv", log)[1]
+    text = command("log", "prizes.csv", log)[1]
+    assert "row 15: base at stake 2 cannot pay 5\n- and 2,990 more such rounds" in text and len(text.splitlines()) < 60
 
 
 def test_declared_rounding_carry_and_floats(save):

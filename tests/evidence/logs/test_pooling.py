@@ -137,10 +137,10 @@ def test_the_shares_of_alpha(save):
     result = ov.check_log(game, save("log.csv", "bet,stake,payout\n" + rows))
     alone = {name: ov.check_sample(game.bets[name], {0: n}).p_value for name, n in {"upper": 40, "even": 12}.items()}
     (even, upper), (even_at_1, _, upper_at_1) = result.bets, result.groups
-    assert upper.p_value == upper_at_1.p_value == 2 * alone["upper"] < 1  # Two bets.
-    assert even_at_1.p_value == 2 * 2 * 2 * alone["even"] < 1  # Two bets, half for single stakes, two of those.
+    assert upper.p_value == upper_at_1.p_value == pytest.approx(2.5 * alone["upper"])  # Two bets share four fifths.
+    assert even_at_1.p_value == pytest.approx(2.5 * 2 * 2 * alone["even"])  # Half for single stakes, two of those.
     both_tails = 2 * float(1 - game.bets["even"].hit_rate) ** 15
-    assert even.p_value == pytest.approx(2 * 2 * both_tails)
+    assert even.p_value == pytest.approx(2.5 * 2 * both_tails)
 
 
 def test_the_pooled_figures_weigh_by_money_and_name_their_level(check):

@@ -1,7 +1,7 @@
 """The rounds of one bet at all its stakes, and how its tests share alpha.
 
-Testable bets have equal shares. A bet with several stakes gives half of its share to the test of them together,
-however many they are, and divides the other half among them.
+A bet with several stakes gives half of its share to the test of them together, however many they are, and divides
+the other half among them.
 """
 
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from oddsverify.evidence.logs.groups import Levels, LogGroup, Tallied, tolerance
+from oddsverify.evidence.logs.joint import Sceptics
 from oddsverify.evidence.logs.payouts import Payouts
 from oddsverify.evidence.logs.pooling import Pool
 from oddsverify.evidence.samples.statistics import rounds_for_one_point
@@ -55,19 +56,23 @@ def _measured(groups: Sequence[LogGroup]) -> LogBet:
     )
 
 
-def judge_bet(payouts: Payouts, tallies: Sequence[Tallied], levels: Levels) -> tuple[LogBet, list[LogGroup]]:
-    """A bet and its groups, from the tallies of its stakes, lowest first."""
+def judge_bet(
+    payouts: Payouts, tallies: Sequence[Tallied], levels: Levels, sceptics: Sceptics
+) -> tuple[LogBet, list[LogGroup]]:
+    """A bet and its groups, from the tallies of its stakes, lowest first. The `sceptics` are shown its rounds too."""
     if not payouts.testable:
         groups = [tally.measured() for tally in tallies]
         return _measured(groups), groups
     several = len(tallies) > 1
-    correction = 2 * levels.bets if several else levels.bets
+    correction = 2 * levels.bet_correction if several else levels.bet_correction
     pool = Pool(payouts.edges, [tally.seen.total() for tally in tallies])
     groups, due, money_variance = [], Fraction(0), Fraction(0)
     for tally in tallies:
         expected = payouts.expect(tally.stake, tally.seen)
-        groups.append(group := tally.tested(expected, levels, correction * len(tallies)))
+        group = tally.tested(expected, levels, correction * len(tallies))
+        groups.append(group)
         pool.add(expected.counts)
+        sceptics.add(expected.counts)
         if expected.rtp is not None and expected.variance is not None:
             due += group.rounds * group.stake * expected.rtp
             money_variance += group.rounds * group.stake**2 * expected.variance

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from itertools import islice
 
 from oddsverify.arithmetic.printing import percent, ratio
 from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.errors import OddsError
-from oddsverify.evidence.logs.tables import group_failures, pooled_failures, tables
+from oddsverify.evidence.logs.tables import first_few, odds_failures, tables
 from oddsverify.evidence.logs.totals import LogTotals
 from oddsverify.evidence.samples.checking import ASSUMPTIONS
 from oddsverify.games.game import Game, GameLike, as_game
@@ -26,7 +25,7 @@ class LogCheck(Report):
 
     Its `impossible` rounds are (row, bet, stake, payout). `carry_breaks` counts the stretches of rounds that paid
     further from what was due than a declared carry explains. `alpha` is the level of the tests, and `inputs` has the
-    SHA-256 of each file.
+    SHA-256 of each file. `joint_p_value` is that of all tested bets together, or None if there are not several.
 
     >>> import pathlib, oddsverify as ov
     >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,11")
@@ -40,8 +39,10 @@ class LogCheck(Report):
     ) -> None:
         self._reading, self._findings = log.reading, [*game.findings, *log.findings]
         self._warnings = game.warnings
-        bets, groups, self._levels = totals.judged(alpha)
+        self._judged = totals.judged(alpha)
+        bets, groups, self._levels, self._together = self._judged
         self.bets, self.groups, self.impossible = tuple(bets), tuple(groups), totals.impossible
+        self.joint_p_value = self._together.p_value if self._together else None
         self.alpha, self.inputs = alpha, inputs
         self.carry_breaks = totals.carries.breaks if totals.carries else 0
         self._name, self._provenance, self._game_assumptions = game.name, game.provenance, game.assumptions
@@ -52,8 +53,12 @@ class LogCheck(Report):
 
     @property
     def consistent(self) -> bool:
-        """Whether every bet is, with all its groups, and a declared carry explains what was paid."""
-        return all(bet.consistent for bet in self.bets) and not self.carry_breaks and not self._money_fault
+        """Whether every bet is, with all its groups; all are together; and a declared carry explains what was paid."""
+        return self._are_bets_consistent and not self.carry_breaks and not self._money_fault
+
+    @property
+    def _are_bets_consistent(self) -> bool:
+        return all(bet.consistent for bet in self.bets) and not (self._together and self._together.fault)
 
     @property
     def holds(self) -> bool:
@@ -77,6 +82,11 @@ class LogCheck(Report):
                 "Where the odds depend on the player's strategy, or are known only as rounded, the payouts are "
                 "checked only for being possible."
             )
+        if self._together:
+            ours.append(
+                "The test of all bets together takes each row for a draw of its own. If several bets rode on one draw, "
+                "as at a shared table, it can flag honest play: check one bet's rows at a time."
+            )
         for bet in self._open_ended:
             ours.append(
                 f"{bet} has no finite table of outcomes. Past its lowest totals, a payout is checked only for being "
@@ -86,35 +96,35 @@ class LogCheck(Report):
             ours += self._carries.assumptions
         return (*self._game_assumptions, *ASSUMPTIONS, *ours)
 
+    def _impossible_rounds(self) -> list[str]:
+        return first_few(map(str, self.impossible), len(self.impossible), "such rounds")
+
     def _complaint(self) -> str:
-        lines = [
-            *self._provenance.conflicts,
-            *islice(pooled_failures(self.bets), 10),
-            *islice(group_failures(self.groups, self.alpha), 10),
-            *map(str, islice(self.impossible, 10)),
-        ]
+        lines = [*self._provenance.conflicts, *odds_failures(self._judged), *self._impossible_rounds()]
         if self._carries and self.carry_breaks:
             lines += [f"{self._carries.summary}: {self._carries.first[0]}.", self._carries.premise]
         return "\n".join([*lines, self._money_fault] if self._money_fault else lines)
 
-    def _blocks(self) -> Iterator[Block]:
-        yield Heading(f"Play log: {self._name}")
-        yield warning_list(self.warnings)
-        yield Bullets("How the game was read", self._provenance.reading)
-        yield Bullets("How the log was read", self._reading)
-        yield from tables(self.bets, self.groups, self._levels)
-        yield Bullets("Stakes that fail together", list(pooled_failures(self.bets)))
+    def _failures(self) -> Iterator[Block]:
+        title = f"Payouts that the game cannot produce (declare any rounding with {self._declaring})"
+        yield Bullets(title, self._impossible_rounds())
+        yield Bullets("Tests of the odds that fail", list(odds_failures(self._judged)))
         if self._carries and self.carry_breaks:
             yield Bullets(f"{self._carries.summary}, beginning with", map(str, self._carries.first))
         if self._money_fault:
             yield self._money_fault
-        if self.impossible:
-            title = f"Payouts that the game cannot produce (declare any rounding with {self._declaring})"
-            yield Bullets(title, map(str, self.impossible))
+
+    def _blocks(self) -> Iterator[Block]:
+        yield Heading(f"Play log: {self._name}")
+        yield warning_list(self.warnings)
+        yield from self._failures()
+        yield Bullets("How the game was read", self._provenance.reading)
+        yield Bullets("How the log was read", self._reading)
+        yield from tables(self._judged)
         yield finding_list(self._findings, self.warnings)
         yield Bullets("Assumptions", self.assumptions)
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
-        if self.carry_breaks and all(bet.consistent for bet in self.bets):
+        if self.carry_breaks and self._are_bets_consistent:
             yield "Only the carry fails, and that rests on the assumption about wallets above."
         yield f"The log is {'' if self.consistent else 'not '}consistent with the game."
 
@@ -127,6 +137,7 @@ class LogCheck(Report):
             "alpha": self.alpha,
             "inputs": self.inputs,
             "tolerance_levels": {"bets": 1 - self._levels.outside_bet, "groups": 1 - self._levels.outside_group},
+            "together": self._together._asdict() if self._together else None,
             "bets": [vars(bet) for bet in self.bets],
             "groups": [vars(group) for group in self.groups],
             "carry_breaks": self.carry_breaks,
@@ -173,10 +184,9 @@ def check_log(
     True
     """
     subject, log, level = as_game(game), as_path(path), chance(alpha, "alpha")
-    terms, bets = (
-        Settlement.read(1 if carry and unit is None else unit, rounding, cap),
-        staked_as(subject.bets, stake_is),
-    )
+    if switch("carry", carry) and unit is None:
+        unit = 1
+    terms, bets = Settlement.read(unit, rounding, cap), staked_as(subject.bets, stake_is)
     if carry and terms.rounding != "down":
         raise OddsError("a carry keeps what rounding down leaves, so it cannot go with another rounding")
     if not bets:

@@ -74,6 +74,8 @@ def plot_funnel(log: LogCheck, *, bet: str | None = None, ax: Any = None) -> Any
             textcoords="offset points",
             fontsize=8,
         )
+    if bet is None and log.joint_p_value is not None and log.joint_p_value < log.alpha:
+        ax.set_title("All bets together are not consistent with the game", color="red")
     ax.set(xscale="log", xlabel="Rounds", ylabel="Measured return")
     ax.legend()
     in_percent(ax.yaxis)

@@ -10,6 +10,8 @@ from oddsverify.arithmetic.approximating import root, z_score
 from oddsverify.evidence.logs.payouts import Expectation, Match
 from oddsverify.evidence.samples.statistics import goodness_of_fit, rounds_for_one_point
 
+_JOINT_SHARE = 0.2
+
 
 @dataclass(frozen=True)
 class LogGroup:
@@ -40,11 +42,23 @@ class LogGroup:
 
 @dataclass(frozen=True)
 class Levels:
-    """A log's `alpha`, and the numbers of testable `bets` and `groups` that share it."""
+    """A log's `alpha`, and the numbers of testable `bets` and `groups` that share it.
+
+    Several bets give a fifth of it to the test of them all together, and have equal shares of the rest.
+    """
 
     alpha: Fraction
     bets: int
     groups: int
+
+    @property
+    def joint_share(self) -> float:
+        return _JOINT_SHARE if self.bets > 1 else 0.0
+
+    @property
+    def bet_correction(self) -> float:
+        """A bet has one part in so many of alpha."""
+        return self.bets / (1 - self.joint_share)
 
     @property
     def outside_bet(self) -> Fraction:
@@ -84,7 +98,7 @@ class Tallied:
         rtp = paid / (rounds * self.stake * self._cost)
         return LogGroup(self.bet, self.stake, rounds, rtp, self._impossible, consistent=not self._impossible)
 
-    def tested(self, expected: Expectation, levels: Levels, correction: int) -> LogGroup:
+    def tested(self, expected: Expectation, levels: Levels, correction: float) -> LogGroup:
         """The group, judged by a test that has one part in `correction` of alpha."""
         group, (edges, seen) = self.measured(), expected.counts
         weights = [high - low for low, high in pairwise(edges)]

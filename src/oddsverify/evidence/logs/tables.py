@@ -1,15 +1,21 @@
 """The tables and sentences in which a checked log's bets and groups are shown."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
+from typing import TypeVar
 
 from oddsverify.arithmetic.printing import in_full, percent, significant
 from oddsverify.evidence.logs.bets import LogBet
-from oddsverify.evidence.logs.groups import Levels, LogGroup
+from oddsverify.evidence.logs.groups import LogGroup
+from oddsverify.evidence.logs.joint import Together
+from oddsverify.evidence.logs.totals import Judged
 from oddsverify.reports.rendering import Block, Table
 
-_MOST_GROUPS = 30
+Row = TypeVar("Row", LogBet, LogGroup)
+
+_MOST_ROWS, _MOST_LISTED = 30, 10
 _LEAST_P = 1e-300  # Below this a float loses its digits.
 _MOST_POINTS = 1e9  # Above this, two decimals would be more digits than a float is sure of.
 
@@ -49,41 +55,77 @@ def _headers(outside: Fraction) -> list[str]:
     return ["Rounds", "Measured", "Expected", f"Tolerance ({_level(outside)})", "Rounds to see 1 point", "p", "Verdict"]
 
 
-def pooled_failures(bets: Sequence[LogBet]) -> Iterator[str]:
-    for bet in bets:
-        if bet.suspect_stakes and bet.p_value is not None:
-            lowest, highest = map(in_full, bet.suspect_stakes)
-            yield (
-                f"{bet.bet} at stakes {lowest} to {highest} together does not pay its prizes at the game's odds "
-                f"(p {_p(bet.p_value, ' ')}); over all its {bet.rounds:,} rounds it returned {percent(bet.rtp)}"
-            )
+def first_few(lines: Iterable[str], count: int, what: str) -> list[str]:
+    """The first of so many lines, and a word on the rest."""
+    listed = list(islice(lines, _MOST_LISTED))
+    return (
+        [*listed, f"and {count - len(listed):,} more {what}; the JSON has them all"] if count > len(listed) else listed
+    )
 
 
-def group_failures(groups: Sequence[LogGroup], alpha: Fraction) -> Iterator[str]:
-    for group in groups:
-        if group.p_value is not None and group.p_value < alpha:
-            yield (
-                f"{group.bet} at stake {in_full(group.stake)} returned {percent(group.rtp)} over {group.rounds:,} "
-                f"rounds (p {_p(group.p_value, ' ')})"
-            )
+def joint_sentence(together: Together) -> str:
+    against = "" if together.expected_rtp is None else f" against {percent(together.expected_rtp, 2)}"
+    verdict = f"{together.fault} for the game's odds" if together.fault else "the test of them as one finds no fault"
+    return (
+        f"All {together.bets:,} tested bets together returned {percent(together.rtp, 2)}{against} over "
+        f"{together.rounds:,} rounds: {verdict} (p {_p(together.p_value, ' ')})"
+    )
 
 
-def tables(bets: Sequence[LogBet], groups: Sequence[LogGroup], levels: Levels) -> Iterator[Block]:
-    """A row for each bet, unless that would repeat the groups; then the groups, or the most telling of many."""
-    listed = groups
+def _pooled_failure(bet: LogBet) -> str:
+    lowest, highest = map(in_full, bet.suspect_stakes or ())
+    return (
+        f"{bet.bet} at stakes {lowest} to {highest} together does not pay its prizes at the game's odds "
+        f"(p {_p(_p_value(bet), ' ')}); over all its {bet.rounds:,} rounds it returned {percent(bet.rtp)}"
+    )
+
+
+def _group_failure(group: LogGroup) -> str:
+    return (
+        f"{group.bet} at stake {in_full(group.stake)} returned {percent(group.rtp)} over {group.rounds:,} "
+        f"rounds (p {_p(_p_value(group), ' ')})"
+    )
+
+
+def _p_value(row: LogBet | LogGroup) -> float:
+    return 1.0 if row.p_value is None else row.p_value
+
+
+def odds_failures(judged: Judged) -> Iterator[str]:
+    """The tests of the odds that fail: the widest first, and of each kind the surest."""
+    if judged.together and judged.together.fault:
+        yield joint_sentence(judged.together)
+    bets = sorted((bet for bet in judged.bets if bet.suspect_stakes), key=_p_value)
+    yield from first_few(map(_pooled_failure, bets), len(bets), "bets whose stakes fail together")
+    groups = sorted((group for group in judged.groups if _p_value(group) < judged.levels.alpha), key=_p_value)
+    yield from first_few(map(_group_failure, groups), len(groups), "groups that fail")
+
+
+def _most_telling(rows: Sequence[Row], what: str) -> tuple[list[Row], str]:
+    """The rows to list, failures first; and if that is not all of them, a sentence that says so."""
+    if len(rows) <= _MOST_ROWS:
+        return sorted(rows, key=lambda row: row.consistent), ""
+    listed = sorted(rows, key=lambda row: (row.consistent, -row.rounds))[:_MOST_ROWS]
+    failed = sum(not row.consistent for row in rows)
+    return listed, (
+        f"{failed:,} of {len(rows):,} {what} fail. Here are {_MOST_ROWS}, failures first and then the most played; "
+        "the JSON has them all."
+    )
+
+
+def tables(judged: Judged) -> Iterator[Block]:
+    """The bets together; each bet, unless that would repeat the groups; then the groups."""
+    bets, groups, levels, together = judged
+    if together and not together.fault:
+        yield f"{joint_sentence(together)}."
     if len(groups) > len(bets):
         stakes = Counter(group.bet for group in groups)
-        rows = [[bet.bet, f"{stakes[bet.bet]:,}", *_figures(bet)] for bet in bets]
-        yield "Each bet over all its stakes (its verdict includes those of the single stakes):"
+        listed_bets, selection = _most_telling(bets, "bets")
+        yield f"Each bet over all its stakes; its verdict includes those of the single stakes. {selection}".strip()
+        rows = [[bet.bet, f"{stakes[bet.bet]:,}", *_figures(bet)] for bet in listed_bets]
         yield Table(["Bet", "Stakes", *_headers(levels.outside_bet)], rows)
-        if len(groups) > _MOST_GROUPS:
-            listed = sorted(groups, key=lambda group: (group.consistent, -group.rounds))[:_MOST_GROUPS]
-            failed = sum(not group.consistent for group in groups)
-            yield (
-                f"Stake by stake, {failed:,} of {len(groups):,} groups fail. Here are {_MOST_GROUPS}, failures first "
-                "and then the most played; the JSON has them all:"
-            )
-        else:
-            yield "Stake by stake:"
-    rows = [[group.bet, in_full(group.stake), *_figures(group)] for group in listed]
+    listed_groups, selection = _most_telling(groups, "groups")
+    if len(groups) > 1:
+        yield f"Each bet at each stake. {selection}".strip()
+    rows = [[group.bet, in_full(group.stake), *_figures(group)] for group in listed_groups]
     yield Table(["Bet", "Stake", *_headers(levels.outside_group)], rows)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from oddsverify.counting.progress import progress
 from oddsverify.errors import error_at
@@ -11,6 +12,7 @@ from oddsverify.evidence.logs.bets import LogBet, judge_bet
 from oddsverify.evidence.logs.carry import Carries
 from oddsverify.evidence.logs.groups import Levels, LogGroup, Tallied
 from oddsverify.evidence.logs.impossible import Spool
+from oddsverify.evidence.logs.joint import Sceptics, Together
 from oddsverify.evidence.logs.money import Money
 from oddsverify.evidence.logs.payouts import Match, Payouts
 from oddsverify.readers.files import scaled, too_large
@@ -20,6 +22,13 @@ from oddsverify.wagers.wager import Wager
 
 MAX_GROUPS = 20_000
 _MOST_REMEMBERED = 50_000  # Pairs of stake and payout whose match is kept for the next round like it.
+
+
+class Judged(NamedTuple):
+    bets: list[LogBet]
+    groups: list[LogGroup]
+    levels: Levels
+    together: Together | None  # None unless several bets are tested.
 
 
 class LogTotals:
@@ -59,14 +68,38 @@ class LogTotals:
             self._tallies[key] = Tallied(played.bet, played.stake, self._payouts[played.bet].cost)
         return self._tallies[key]
 
-    def judged(self, alpha: Fraction) -> tuple[list[LogBet], list[LogGroup], Levels]:
+    def judged(self, alpha: Fraction) -> Judged:
         by_bet: dict[str, list[Tallied]] = {name: [] for name in sorted(self._payouts)}
         for tally in sorted(self._tallies.values(), key=lambda tally: tally.stake):
             by_bet[tally.bet].append(tally)
         stakes = [len(tallies) for name, tallies in by_bet.items() if self._payouts[name].testable]
-        levels = Levels(alpha, bets=len(stakes), groups=sum(stakes))
-        judged = [judge_bet(self._payouts[name], tallies, levels) for name, tallies in by_bet.items()]
-        return [bet for bet, _ in judged], [group for _, groups in judged for group in groups], levels
+        levels, sceptics = Levels(alpha, bets=len(stakes), groups=sum(stakes)), Sceptics()
+        bets, groups = [], []
+        for name, tallies in by_bet.items():
+            bet, own_groups = judge_bet(self._payouts[name], tallies, levels, sceptics)
+            bets.append(bet)
+            groups += own_groups
+        return Judged(bets, groups, levels, self._together(groups, levels, sceptics) if levels.joint_share else None)
+
+    def _together(self, groups: Sequence[LogGroup], levels: Levels, sceptics: Sceptics) -> Together:
+        tested = [group for group in groups if group.p_value is not None]
+        staked = paid = due = Fraction(0)
+        for group in tested:
+            spent = group.rounds * group.stake * self._payouts[group.bet].cost
+            staked += spent
+            paid += spent * group.rtp
+            due += spent * (group.expected_rtp or 0)
+        is_due_known = all(group.expected_rtp is not None for group in tested)
+        uncorrected, suspicion = sceptics.test()
+        p_value = min(1.0, uncorrected / levels.joint_share)
+        return Together(
+            bets=levels.bets,
+            rounds=sum(group.rounds for group in tested),
+            rtp=paid / staked,
+            expected_rtp=due / staked if is_due_known else None,
+            p_value=p_value,
+            fault=suspicion if p_value < levels.alpha else None,
+        )
 
     def money_fault(self, bets: Sequence[LogBet], groups: Sequence[LogGroup], alpha: Fraction) -> str | None:
         """What is wrong with the total paid, if a carry hid some prizes and every bet's odds are known."""
