@@ -99,3 +99,27 @@ def test_a_verdict_on_bounds_gives_its_reason(bounds, claim, verdict, reason):
     assert reason in judgement.reason
     assert (judgement.value, judgement.claim, judgement.holds) == (bounds, claim, verdict in ("exact", "rounded"))
     assert (" is undecided" in str(judgement)) == (verdict == "undecided")
+
+
+@pytest.mark.parametrize("ends", [(0, "9e-16"), ("-1e-30", "1e-30"), ("0.95996", "0.96002"), ("-2.00002", -2)])
+def test_a_float_of_wide_bounds_warns(ends):
+    with pytest.warns(ov.OddsWarning, match="six digits.*use its low and its high"):
+        float(ov.Bounds(*ends))
+
+
+@pytest.mark.parametrize(
+    "ends",
+    [(0, 0), ("1.8e-49", "1.800001e-49"), ("0.9999999", "1.0000001"), ("-2.000009", -2), ("0.1234561", "0.1234569")],
+)
+def test_a_float_of_bounds_that_agree_to_six_digits_is_silent(ends):
+    assert float(ov.Bounds(*ends)) == pytest.approx(float(ends[0]), rel=1e-5, abs=0)
+
+
+def test_our_own_reports_take_no_float_of_wide_bounds(save):
+    game = ov.load(save("prizes.csv", "Probability,Payout\n0.7,0\n0.2,1.5\n0.1,6"), rounded=True)
+    assert game.figure("rtp").high - game.figure("rtp").low > ov.exact("0.1")
+    sheet = ov.sheet(game, stakes=[1, 2], unit=1)
+    for name in ("sheet.txt", "sheet.md", "sheet.csv", "sheet.json", "sheet.xlsx"):
+        sheet.save(name)
+    assert ov.plot_stakes(game, [1, 2], unit=1).lines
+    assert ov.plot_shares(game.bets["base"]).patches

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import decimal
 import math
 import operator
 from collections.abc import Callable
@@ -9,8 +10,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from oddsverify.arithmetic.numerals import in_full
 from oddsverify.arithmetic.reading import Number, exact, whole
 from oddsverify.errors import OddsError, short_repr
+from oddsverify.warning import warn
 
 DIGITS = 12  # Bounds are at most 10**-12 apart, unless more digits are asked for.
 MORE_DIGITS = "narrow them: ask solve for more digits=, or find a rounded table's chances to more places"
@@ -21,7 +24,7 @@ class Bounds:
     """A figure that is proved to lie between `low` and `high`. A comparison that they don't decide is an error.
 
     Sums, differences, products, quotients and whole powers are bounds too.
-    Two `Bounds` with the same ends are equal.
+    Two `Bounds` with the same ends are equal. `float` gives their middle, and warns unless they agree to six digits.
 
     Raises `OddsError` if `low` is above `high`.
 
@@ -75,7 +78,19 @@ class Bounds:
         return self != 0
 
     def __float__(self) -> float:
+        if not self._agree_to_six_digits():
+            problem = f"the ends of {short_repr(self, 120)} do not agree to six digits, and float gives their middle"
+            warn(f"{problem}: use its low and its high, or {MORE_DIGITS}")
         return float(middle(self))
+
+    def _agree_to_six_digits(self) -> bool:
+        """Whether the ends are less than a unit of their sixth significant digit apart."""
+        if self.low <= 0 <= self.high:
+            return self.low == self.high
+        smaller = min(abs(self.low), abs(self.high))
+        context = decimal.Context(1, decimal.ROUND_DOWN, decimal.MIN_EMIN, decimal.MAX_EMAX)
+        first_place = context.divide(smaller.numerator, smaller.denominator).adjusted()
+        return self.high - self.low < Fraction(10) ** (first_place - 5)
 
     def __round__(self, places: int | None = None) -> Fraction | int:
         low, high = (round(end) if places is None else round(end, places) for end in ends(self))
@@ -114,8 +129,6 @@ class Bounds:
     __radd__, __rmul__ = __add__, __mul__
 
     def __repr__(self) -> str:
-        from oddsverify.arithmetic.printing import in_full
-
         return f"Bounds({in_full(self.low)!r}, {in_full(self.high)!r})"
 
 

@@ -6,29 +6,15 @@ from decimal import Decimal
 from fractions import Fraction
 
 from oddsverify.arithmetic.bounds import MORE_DIGITS, Bounds, Figure, ends
+from oddsverify.arithmetic.numerals import digits as digits
+from oddsverify.arithmetic.numerals import fixed as fixed
+from oddsverify.arithmetic.numerals import in_full as in_full
+from oddsverify.arithmetic.numerals import ratio as ratio
 from oddsverify.arithmetic.reading import MAX_EXPONENT, Number, exact, whole
 from oddsverify.arithmetic.rounding import round_to
 from oddsverify.errors import OddsError, unknown
 
 FORMS = ("fraction", "decimal", "percent", "one-in", "count")
-
-
-def digits(number: int, grouped: bool = False) -> str:
-    # Decimal has no limit on digits, and the host program's limit on str(int) is not ours to change.
-    return format(Decimal(number), ",f" if grouped else "f")
-
-
-def ratio(value: Fraction | int) -> str:
-    top = digits(value.numerator)
-    return top if value.denominator == 1 else f"{top}/{digits(value.denominator)}"
-
-
-def fixed(value: Fraction, places: int, rounding: str = "half-up", grouped: bool = True) -> tuple[str, bool]:
-    """`value` to so many decimal places, and whether that is exact."""
-    rounded = round_to(value, Fraction(1, 10**places), rounding)
-    units, rest = divmod(int(abs(rounded) * 10**places), 10**places)
-    text = digits(units, grouped) + ("." + digits(rest).zfill(places) if places else "")
-    return "-" * (value < 0) + text, rounded == value
 
 
 def format_number(value: Number | Bounds, form: str = "fraction", places: int | None = None) -> str:
@@ -134,13 +120,6 @@ def _to_figures(value: Fraction, figures: int) -> str:
 def approximate(value: float, places: int) -> str:
     """A float to so many decimal places, or with an exponent where that would take more digits than it has."""
     return f"{value:,.{places}f}" if abs(value) < 10 ** (13 - places) else f"{value:.9e}"
-
-
-def in_full(value: Fraction | int) -> str:
-    """A sum of money or a multiplier, exactly: a decimal where that is short, else a fraction."""
-    if value.denominator == 1 or 10**20 % value.denominator:
-        return ratio(value)
-    return fixed(Fraction(value), 20, grouped=False)[0].rstrip("0")
 
 
 def brief(value: Fraction | int) -> str:

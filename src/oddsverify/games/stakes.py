@@ -1,7 +1,7 @@
 """A game's return at each stake, once payouts are rounded and capped."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -14,6 +14,7 @@ from oddsverify.options import spelt
 from oddsverify.wagers.base import in_total_bets, total_bet_of
 from oddsverify.wagers.payouts import Settlement
 from oddsverify.wagers.wager import Wager, side_prefixes
+from oddsverify.warning import warn
 
 STAKE_IS = ("credit", "total")
 
@@ -29,10 +30,25 @@ def read_stakes(stakes: Iterable[Number] | Number) -> list[Fraction]:
     return listed
 
 
-def staked_as(wagers: Mapping[str, Wager], stake_is: str | None) -> Mapping[str, Wager]:
-    """The wagers with the user's stake as their base stake. For a slot, that may be a credit or the total bet."""
+def _check_meaning(stake_is: str | None) -> None:
     if stake_is not in (None, *STAKE_IS):
         raise unknown("meaning of a stake", stake_is, STAKE_IS)
+
+
+def _unused_meaning(game: Game, has_stakes: bool, stake_is: str | None) -> Iterator[str]:
+    _check_meaning(stake_is)
+    if stake_is is None:
+        return
+    option = spelt("stake_is", stake_is)
+    if not has_stakes:
+        yield f"{option} is not used, as there are no stakes: give them, as in {spelt('stakes', [10, 20])}"
+    elif all(total_bet_of(wager) is None for wager in game.bets.values()):
+        yield f"{option} is not used, as {game.name} is no slot, and its stakes are base stakes: leave it out"
+
+
+def staked_as(wagers: Mapping[str, Wager], stake_is: str | None) -> Mapping[str, Wager]:
+    """The wagers with the user's stake as their base stake. For a slot, that may be a credit or the total bet."""
+    _check_meaning(stake_is)
     in_credits = {name: wager for name, wager in wagers.items() if total_bet_of(wager) not in (None, 1)}
     if in_credits and stake_is is None:
         credits = total_bet_of(next(iter(in_credits.values())))
@@ -56,18 +72,22 @@ class Stakes:
         self.terms, self.stake_is = terms, stake_is
         self.returns: dict[str, dict[Fraction, dict[str, Figure]]] = {}
         self._prefixes: dict[str, str] = {}
-        if stakes is None:
-            if terms.unit or terms.cap:
-                advice = f"give them, as in {spelt('stakes', [10, 20])}"
-                raise OddsError(f"a unit or a cap acts on money, so it needs stakes: {advice}", option="stakes")
-            return
+        if stakes is not None:
+            self._settle(game, stakes)
+        elif terms.unit or terms.cap:
+            advice = f"give them, as in {spelt('stakes', [10, 20])}"
+            raise OddsError(f"a unit or a cap acts on money, so it needs stakes: {advice}", option="stakes")
+        self.warnings = tuple(_unused_meaning(game, stakes is not None, stake_is))
+        warn(*self.warnings)
+
+    def _settle(self, game: Game, stakes: Iterable[Number] | Number) -> None:
         if not game.bets:
             raise OddsError(f"{game.name} has no bets, so there is nothing to stake on")
         listed = read_stakes(stakes)
-        for name, wager in staked_as(game.bets, stake_is).items():
+        for name, wager in staked_as(game.bets, self.stake_is).items():
             self._prefixes[name], self.returns[name] = figure_prefix(game, name), {}
             for stake in listed:
-                sides = side_prefixes(terms.settle(wager, stake))
+                sides = side_prefixes(self.terms.settle(wager, stake))
                 self.returns[name][stake] = {prefix: side.figure("rtp") for prefix, side in sides.items()}
 
     def worst(self, bet: str) -> tuple[Figure, Fraction | None]:

@@ -117,15 +117,14 @@ def plot_stakes(
     settled, ax = Stakes(subject, stakes, Settlement.read(unit, rounding, cap), stake_is), axes_for(ax)
     for name, by_stake in settled.returns.items():
         for side, ideal in side_prefixes(subject.bets[name]).items():
-            returns = [float(at_stake[side]) for at_stake in by_stake.values()]
-            ax.plot(
-                list(map(float, by_stake)), returns, marker=".", linewidth=0.8, label=as_label(f" {name} {side[:-1]}")
-            )
-            ax.axhline(float(ideal.figure("rtp")), color="grey", linestyle="--", linewidth=0.8)
+            returns = [float(middle(at_stake[side])) for at_stake in by_stake.values()]
+            title = as_label(f" {name} {side.removesuffix('.')}")
+            ax.plot(list(map(float, by_stake)), returns, marker=".", linewidth=0.8, label=title)
+            ax.axhline(float(middle(ideal.figure("rtp"))), color="grey", linestyle="--", linewidth=0.8)
     lowest, stake = min(map(settled.worst, settled.returns), key=lambda worst: (middle(worst[0]), worst[1] or 0))
     if stake is not None:
         title = f"worst: {percent(lowest, 2)} at {in_full(stake)}"
-        ax.plot(float(stake), float(lowest), "o", color="red", fillstyle="none", markersize=10, label=title)
+        ax.plot(float(stake), float(middle(lowest)), "o", color="red", fillstyle="none", markersize=10, label=title)
     ax.set(xlabel=f"Stake (payouts {settled.terms})", ylabel="Return to player")
     ax.legend()
     in_percent(ax.yaxis)

@@ -20,7 +20,9 @@ from oddsverify.version import __version__
 from oddsverify.wagers.payouts import Settlement
 from oddsverify.wagers.prizes import Prize
 from oddsverify.wagers.wager import side_prefixes
+from oddsverify.warning import warn
 
+_USUAL_CONFIDENCE = Fraction(95, 100)
 _STAKE_IS = {None: "", "credit": "A stake is one credit. ", "total": "A stake is the total bet of a spin. "}
 _SUFFIXES = {".xlsx": "xlsx", ".csv": "csv", ".json": "json", ".md": "markdown"}
 
@@ -42,9 +44,9 @@ class Sheet(Report):
     def __init__(self, game: Game, stakes: Stakes, confidence: Fraction) -> None:
         self.name, self.confidence, self.version = game.name, confidence, __version__
         self._exhibits, omissions = exhibits_of(game)
-        self.findings, self.inputs = (*game.findings, *omissions), dict(game.provenance.inputs)
+        self.findings, self.inputs = (*game.findings, *stakes.warnings, *omissions), dict(game.provenance.inputs)
         self._stakes, self._conflicts, self._game_assumptions = stakes, game.provenance.conflicts, game.assumptions
-        self._reading, self._warnings = game.provenance.reading, game.warnings
+        self._reading, self._warnings = game.provenance.reading, (*game.warnings, *stakes.warnings)
         self._figures = game.figures() | stakes.figures()
         self._prefixes = {name: figure_prefix(game, name) for name in game.bets}
         self._sides: dict[str, SideSheet] = {}  # Under the prefix of their figures.
@@ -56,6 +58,10 @@ class Sheet(Report):
                 self._sides[prefix] = part = SideSheet.of(side, confidence)
                 self.prizes[prefix.removesuffix(".") or name] = part.prizes
                 self.approximate |= {prefix + figure: value for figure, value in part.spread.items()}
+        if confidence != _USUAL_CONFIDENCE and not self.approximate:
+            unused = f"the confidence is not used, as {game.name} has no variance to give bands: leave it out"
+            self.findings, self._warnings = (unused, *self.findings), (*self._warnings, unused)
+            warn(unused)
 
     def figures(self) -> dict[str, Figure]:
         """The game's figures, and its returns at each stake."""

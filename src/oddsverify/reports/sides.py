@@ -170,6 +170,17 @@ class SideSheet:
         headers = ["Ending", "Wagered", "Multiplier", "Net win", "Chance", "Odds", "Net return"]
         return Table(headers, [*rows, ["Total", "", "", "", "100%", "", percent(total)]])
 
+    def _label_table(self) -> Table:
+        """With no table of prizes, a label's figures are among the wager's own."""
+        rows = []
+        for name, chance in self.figures.items():
+            if name.startswith("prizes.") and name.endswith(".probability"):
+                prize = name.removesuffix(".probability")
+                rtp, share = self.figures.get(f"{prize}.rtp"), self.figures.get(f"{prize}.share")
+                parts = ["", ""] if rtp is None or share is None else [percent(rtp), percent(share, 2)]
+                rows.append([prize.removeprefix("prizes."), percent(chance), as_odds(chance), *parts])
+        return Table(["Ending", "Chance", "Odds", "Return", "Share of return"], rows)
+
     def _strategy(self) -> Iterator[Block]:
         yield Table(["State", "Move"], list(islice(self.decisions.items(), _MOST_DECISIONS)))
         if len(self.decisions) > _MOST_DECISIONS:
@@ -182,7 +193,7 @@ class SideSheet:
             yield self._ending_table()
             yield "Stakes can be raised. The net returns are per unit of cost, and add up to the RTP less 100%."
         else:
-            yield self._prize_table()
+            yield self._prize_table() if self.prizes else self._label_table()
         yield from self._strategy()
         if self.spread:
             yield Table(

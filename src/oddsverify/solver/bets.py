@@ -11,11 +11,12 @@ from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
-from oddsverify.errors import LimitError, OddsError
+from oddsverify.errors import LimitError, OddsError, short_repr
 from oddsverify.frozen import FrozenDict
 from oddsverify.solver.caps import SettledTotals, exactly_settled
 from oddsverify.solver.endings import chances_of_pays
 from oddsverify.solver.graph import StateGraph
+from oddsverify.solver.labels import Labels, has_labels, why_labels_clash
 from oddsverify.solver.proofs import proof_of_wins
 from oddsverify.solver.totals import Totals
 from oddsverify.solver.truncating import truncated
@@ -57,16 +58,22 @@ class StrategyBet(Bet):
         return self.strategy
 
 
-def _pays_of(totals: Totals | SettledTotals) -> Distribution[Pay]:
+def _pays_of(totals: Totals | SettledTotals, labels: Labels | None = None) -> Distribution[Pay]:
+    if labels and isinstance(totals, Totals) and not totals.why_endless:
+        return labels.endings
     return totals.distribution.map(Pay)
 
 
 class WinBet(StrategyBet):
     """A `StrategyBet` whose round adds up wins. Its outcomes are the totals, and are listed only if asked for."""
 
-    def __init__(self, totals: Totals | SettledTotals, cost: Fraction, strategy: Mapping[Any, Any]) -> None:
-        super().__init__(UnlistedPays(partial(_pays_of, totals)), cost, strategy)
-        self._totals = totals
+    _labels: Labels | None = None
+
+    def __init__(
+        self, totals: Totals | SettledTotals, labels: Labels | None, cost: Fraction, strategy: Mapping[Any, Any]
+    ) -> None:
+        super().__init__(UnlistedPays(partial(_pays_of, totals, labels)), cost, strategy)
+        self._totals, self._labels = totals, labels
         if totals.why_endless:
             self.remarks = (f"There is no top prize, no skewness and no table of prizes, as {totals.why_endless}.",)
         if isinstance(totals, SettledTotals):
@@ -100,10 +107,34 @@ class WinBet(StrategyBet):
             except LimitError:
                 if name != "max_probability":  # That one can be too small to write, where the rest are fine.
                     raise
+        if self._labels and not self._has_table:  # No row of a table shows them.
+            for label in self._labels.names:
+                of_label = self._label_figures(self._labels, label)
+                figures |= {f"prizes.{label}.{figure}": value for figure, value in of_label.items()}
         return figures
 
+    @property
+    def _has_table(self) -> bool:
+        return isinstance(self._totals, Totals) and not self._totals.why_endless
+
+    def _label_figures(self, labels: Labels, label: str) -> dict[str, Fraction]:
+        figures = {"probability": labels.chance(label)}
+        if isinstance(self._totals, Totals):
+            paid, mean = labels.paid(label), self._totals.mean
+            figures |= {"rtp": paid / self.cost, "share": paid / mean if mean else Fraction(0)}
+        return figures
+
+    def _figure_of_prize(self, prize: str, figure: str) -> Figure:
+        if self._has_table or not self._labels or prize not in self._labels.names:
+            return super()._figure_of_prize(prize, figure)
+        known = self._label_figures(self._labels, prize)
+        if figure not in known:
+            problem = f"with no table of totals, a label has no {short_repr(figure)}"
+            raise OddsError(f"{problem}: ask for its {' or its '.join(known)}")
+        return known[figure]
+
     def endings(self) -> tuple[Ending, ...] | None:
-        return None if self._totals.why_endless or isinstance(self._totals, SettledTotals) else super().endings()
+        return super().endings() if self._has_table else None
 
     def _unsettled(self, purpose: str) -> Totals:
         if isinstance(self._totals, SettledTotals):
@@ -123,11 +154,11 @@ class WinBet(StrategyBet):
     def _settled(self, money: Fraction, terms: Settlement) -> StrategyBet:
         totals = self._unsettled("settling")
         if not terms.changes(totals.step * money):
-            return WinBet(totals, self.cost, self.strategy)
-        if (paid := exactly_settled(totals, money, terms)) is not None:
-            chances = {Pay(gross): paid.probability(gross) for gross in paid}
+            return WinBet(totals, self._labels, self.cost, self.strategy)
+        if (paid := exactly_settled(totals, self._labels, money, terms)) is not None:
+            chances = {pay: paid.probability(pay) for pay in paid}
             return StrategyBet(weighed_pays(chances), self.cost, self.strategy)
-        return WinBet(SettledTotals(totals, money, terms, self.cost), self.cost, self.strategy)
+        return WinBet(SettledTotals(totals, money, terms, self.cost), self._labels, self.cost, self.strategy)
 
     def proof(self) -> Proof:
         if isinstance(self._totals, SettledTotals):
@@ -145,6 +176,13 @@ class WinBet(StrategyBet):
 
 
 def bet_of(chain: StateGraph, strategy: Mapping[Any, Any], digits: int) -> StrategyBet:
-    if chain.wins:
-        return WinBet(Totals(chain, digits), chain.cost, FrozenDict(strategy))
-    return StrategyBet(weighed_pays(chances_of_pays(chain)), chain.cost, FrozenDict(strategy))
+    """Its warnings are kept, and left to the caller to raise."""
+    if not chain.wins:
+        return StrategyBet(weighed_pays(chances_of_pays(chain)), chain.cost, FrozenDict(strategy))
+    labels, warnings = None, []
+    if has_labels(chain):
+        if clash := why_labels_clash(chain):
+            warnings.append(clash)
+        else:
+            labels = Labels(chain, digits)
+    return with_warnings(WinBet(Totals(chain, digits), labels, chain.cost, FrozenDict(strategy)), warnings)

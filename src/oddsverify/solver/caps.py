@@ -10,7 +10,8 @@ from oddsverify.arithmetic.rounding import divided
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.solver.endings import chances_of_pays
-from oddsverify.solver.graph import Listing, Rules
+from oddsverify.solver.graph import Listing, Rules, StateGraph
+from oddsverify.solver.labels import Labels
 from oddsverify.solver.series import LowestTotals
 from oddsverify.solver.totals import Totals
 from oddsverify.wagers.payouts import Pay, Settlement
@@ -19,35 +20,41 @@ _MOST_EXACT_STATES = 20_000
 _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
-def exactly_settled(totals: Totals, stake: Fraction, terms: Settlement) -> Distribution[Fraction] | None:
-    """The multipliers that are really paid, if they can be had at a reasonable cost."""
-    paid = terms.repricing(stake)
+def exactly_settled(
+    totals: Totals, labels: Labels | None, stake: Fraction, terms: Settlement
+) -> Distribution[Pay] | None:
+    """What is really paid, if that can be had at a reasonable cost."""
     try:
         if not totals.why_endless:
-            return totals.distribution.map(paid)
-        return _with_running_total(totals, terms.cap / stake).map(paid) if terms.cap else None
+            endings = labels.endings if labels else totals.distribution.map(Pay)
+        elif terms.cap:
+            endings = _with_running_total(totals.chain, labels, terms.cap / stake)
+        else:
+            return None
     except LimitError:
         return None
+    paid = terms.repricing(stake)
+    return endings.map(lambda pay: Pay(paid(pay.gross), label=pay.label))
 
 
-def _with_running_total(totals: Totals, cap: Fraction) -> Distribution[Fraction]:
+def _with_running_total(paying: StateGraph, labels: Labels | None, cap: Fraction) -> Distribution[Pay]:
     """Where each Win has one play, the total so far can ride in the state, as far as the cap."""
-    chain = totals.chain
+    chain = labels.chain if labels else paying
     if any(chain.play_count(node) > 1 for node in chain.wins):
         raise LimitError("plays branch")
 
     def step(state: tuple[int, Fraction]) -> object:
         node, total = state
-        if node in chain.pays:
-            return Pay(min(cap, total + chain.pays[node].gross))
-        total += chain.wins.get(node, 0)
+        if pay := chain.pays.get(node):
+            return Pay(min(cap, total + pay.gross), label=pay.label if labels else None)
+        total = min(cap, total + chain.wins.get(node, 0))
         targets, weights, _ = chain.moves[node][0]
-        if total >= cap or not targets:
-            return Pay(min(cap, total))
+        if not targets or (total == cap and not labels):
+            return Pay(total)
         return Distribution({(after, total): weight for after, weight in zip(targets, weights, strict=True)})
 
-    chances = chances_of_pays(Listing(Rules((0, _ZERO), step, limit=_MOST_EXACT_STATES)).complete())
-    return Distribution.from_probabilities({pay.gross: chance for pay, chance in chances.items()})
+    graph = Listing(Rules((0, _ZERO), step, limit=_MOST_EXACT_STATES)).complete()
+    return Distribution.from_probabilities(chances_of_pays(graph))
 
 
 class _Range(NamedTuple):

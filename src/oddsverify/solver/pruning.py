@@ -1,7 +1,7 @@
 """What a chain with Wins can and cannot pay, read from its shape alone."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
@@ -28,10 +28,15 @@ def _spread(chain: StateGraph, seeds: Iterable[int], needed: Mapping[int, int]) 
     return set(found)
 
 
+def leading_to(chain: StateGraph, nodes: Iterable[int]) -> set[int]:
+    """These nodes, and all from which one of them may be reached."""
+    return _spread(chain, nodes, {})
+
+
 def can_pay(chain: StateGraph) -> set[int]:
     """The nodes from which something may be won."""
     paying = [node for node, pay in chain.pays.items() if pay.gross]
-    return _spread(chain, [*paying, *(node for node, gross in chain.wins.items() if gross)], {})
+    return leading_to(chain, [*paying, *(node for node, gross in chain.wins.items() if gross)])
 
 
 def can_miss(chain: StateGraph) -> set[int]:
@@ -42,14 +47,19 @@ def can_miss(chain: StateGraph) -> set[int]:
 
 
 def ended_at(chain: StateGraph, endings: Mapping[int, Pay]) -> StateGraph:
-    """The chain with these nodes made into Pays. A Win no longer lists the plays that pay nothing."""
+    """The chain with these nodes made into Pays. A Win no longer lists the plays that are `NOTHING`."""
     pays = chain.pays | dict(endings)
     moves = [[] if node in pays else own for node, own in enumerate(chain.moves)]
     wins = {node: gross for node, gross in chain.wins.items() if node not in pays}
     for node in wins:
-        kept = [(after, count) for after, count in chain.plays(node) if after not in pays or pays[after].gross]
+        kept = [(after, count) for after, count in chain.plays(node) if pays.get(after) != NOTHING]
         moves[node] = [([after for after, _ in kept], tuple(count for _, count in kept), 1)]
     return replace(chain, moves=moves, pays=pays, wins=wins)
+
+
+def cut_down_to(chain: StateGraph, kept: Collection[int]) -> StateGraph:
+    """The chain in which every other node ends its play, and pays nothing."""
+    return ended_at(chain, {node: NOTHING for node in range(len(chain.nodes)) if node not in kept})
 
 
 def branches_in(chain: StateGraph, part: list[int]) -> bool:

@@ -24,9 +24,10 @@ from oddsverify.solver.pruning import lattice_step
 from oddsverify.solver.slips import refuse_nested
 from oddsverify.solver.steps import Choice
 from oddsverify.solver.truncating import truncated_under_choices
-from oddsverify.wagers.base import FIGURES, BaseWager, truncated_table_of
+from oddsverify.wagers.base import FIGURES, BaseWager, truncated_table_of, with_warnings
 from oddsverify.wagers.payouts import Pay, Settlement
 from oddsverify.wagers.wager import Ending, Proof, TruncatedTable
+from oddsverify.warning import warn
 
 Repricing = Callable[[Fraction], Fraction]
 Strategy = Callable[[Any], Any] | Mapping[Any, Any]
@@ -57,6 +58,15 @@ def _picked(graph: StateGraph, node: int, picked: Any) -> Move:
     return list(mixture), tuple(mixture.values()), mixture.total
 
 
+def _as_followed(bet: StrategyBet, strategy: Strategy) -> StrategyBet:
+    """The bet that came of a user's strategy, once its warnings are raised."""
+    is_empty = isinstance(strategy, Mapping) and not strategy
+    if not bet.strategy and not is_empty:
+        bet = with_warnings(bet, ["the strategy is not used, as the game offers no Choice: return one from the step"])
+    warn(*bet.warnings)
+    return bet
+
+
 class Solution(BaseWager):
     """A solved game, as `solve` gives it: the `best` and the `worst` strategy, and the number of its `states`.
 
@@ -73,7 +83,7 @@ class Solution(BaseWager):
     ) -> None:
         """`pays` are all the ways for a round to end under any strategy, or None if there is no choice to make."""
         self.best, self.worst, self.states = best, worst, states
-        self._rules = rules
+        self._rules, self._warnings = rules, tuple(dict.fromkeys([*best.warnings, *worst.warnings]))
         self._pays = None if pays is None else tuple(pays)
 
     # These two are kept from solving if that made them, and left out of a pickle.
@@ -112,7 +122,8 @@ class Solution(BaseWager):
             return _picked(graph, node, taken[state])
 
         with uncollected():
-            return bet_of(follow(graph, pick), taken, self._rules.digits)
+            bet = bet_of(follow(graph, pick), taken, self._rules.digits)
+        return _as_followed(bet, strategy)
 
     def values(self, state: Any) -> dict[Any, Fraction]:
         """Best first, what each move in a `state` is expected to pay from there under best play, less the wager.
@@ -206,7 +217,7 @@ class _SettledWins(Solution):
         super().__init__(bet, bet, states, rules, None)
 
     def following(self, strategy: Strategy) -> StrategyBet:
-        return self.best
+        return _as_followed(self.best, strategy)
 
     def values(self, state: Any) -> dict[Any, Fraction]:
         raise OddsError("the game has no choices, so there are no moves to value")
@@ -272,4 +283,6 @@ def solve(
     rules = Rules(start, step, positive(cost, "the cost"), whole(limit, "limit"), whole(digits, "digits", 1))
     # The collector would scan the growing graph again and again, and find nothing.
     with uncollected(), within_memory("solving the game", FEWER_STATES):
-        return _solved(rules)
+        solution = _solved(rules)
+    warn(*solution.warnings)
+    return solution

@@ -51,10 +51,7 @@ def _chances(chain: StateGraph, parts: Parts, at_pays: Mapping[int, bool], count
 class Totals:
     def __init__(self, chain: StateGraph, digits: int) -> None:
         self.digits = digits
-        paying = pruning.can_pay(chain)
-        self.chain = pruning.ended_at(
-            chain, {node: pruning.NOTHING for node in range(len(chain.nodes)) if node not in paying}
-        )
+        self.chain = pruning.cut_down_to(chain, pruning.can_pay(chain))
         self.step = pruning.lattice_step(self.chain)
         self.parts = ordered_parts(self.chain, is_known_to_end=True)
         gaining = pruning.gaining_node(self.chain, self.parts)

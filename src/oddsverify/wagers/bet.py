@@ -18,6 +18,7 @@ from oddsverify.errors import OddsError, unknown
 from oddsverify.wagers.base import FIGURES, BaseBet, with_warnings
 from oddsverify.wagers.pay_tables import PayTable, UnlistedPays, paying
 from oddsverify.wagers.payouts import Pay, Settlement
+from oddsverify.wagers.prizes import Prize, figure_of_prize, weighed_prizes
 from oddsverify.wagers.wager import Ending, Proof, has_raises, in_written_order
 
 
@@ -173,6 +174,15 @@ class Bet(BaseBet[Fraction]):
                 return max(value for value, count in self.multipliers.items() if count)
         return self.multipliers.probability(self.max_multiplier)
 
+    def _listed_prizes(self) -> Sequence[Prize] | None:
+        return weighed_prizes(self, self._table.labels) if self._table.labels else None
+
+    def _figure_of_prize(self, prize: str, figure: str) -> Figure:
+        labels = self._table.labels
+        if prize in labels and prize not in labels.values():  # An outcome with a label still answers to its name.
+            return figure_of_prize(weighed_prizes(self), prize, figure)
+        return super()._figure_of_prize(prize, figure)
+
     def proof(self) -> Proof:
         """What a certificate lists: every outcome."""
         rows = [[label(one.outcome), Fraction(one.weight or 0), one.gross, one.wagered] for one in self._endings]
@@ -192,7 +202,8 @@ class Bet(BaseBet[Fraction]):
         paid = Settlement.read(unit, rounding, cap).repricing(stake)
 
         def pays(outcome: Any) -> Pay:
-            return Pay(paid(self.multiplier(outcome)), self._table.wagered.get(outcome))
+            wagered, name = self._table.wagered.get(outcome), self._table.labels.get(outcome)
+            return Pay(paid(self.multiplier(outcome)), wagered, name)
 
         return with_warnings(Bet(self.outcomes, pays, self.cost), self.warnings)
 

@@ -1,7 +1,7 @@
 """What each outcome of a bet pays, and what was wagered on it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
@@ -52,28 +52,31 @@ def _pays_inside(outcome: Any) -> Iterable[Pay]:
             if type(part) not in (int, str):
                 yield from _pays_inside(part)
     elif is_dataclass(type(outcome)):
-        yield from _pays_inside(tuple(getattr(outcome, field.name) for field in fields(outcome) if field.compare))
+        yield from _pays_inside(tuple(getattr(outcome, part.name) for part in fields(outcome) if part.compare))
 
 
 @dataclass(frozen=True)
 class PayTable:
-    """The `gross` multiplier of each of the `outcomes`, and what was `wagered` on those that state it."""
+    """The `gross` multiplier of each of the `outcomes`, what was `wagered` and the `labels`, where they are stated."""
 
     outcomes: Distribution[Any]
     gross: Mapping[Any, Fraction]
     wagered: Mapping[Any, Fraction]
+    labels: Mapping[Any, str] = field(default_factory=dict)  # But for those of outcomes that are themselves Pays.
 
     @classmethod
     def read(cls, outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mapping[Any, Any], cost: Fraction) -> Self:
-        gross, wagered = {}, {}
+        gross, wagered, labels = {}, {}, {}
         for outcome, written in paying(outcomes, pays).items():
+            if isinstance(written, Pay) and written.label and written is not outcome:
+                labels[outcome] = written.label
             try:
                 gross[outcome] = written.gross if isinstance(written, Pay) else multiplier(written, cost)
                 if staked := wagered_on(outcome, written, cost):
                     wagered[outcome] = staked
             except OddsError as error:
                 raise about(f"the outcome {short_repr(outcome)}", error) from None
-        return cls(outcomes, gross, wagered)
+        return cls(outcomes, gross, wagered, labels)
 
 
 class UnlistedPays:
@@ -82,6 +85,7 @@ class UnlistedPays:
     def __init__(self, listing: Callable[[], Distribution[Pay]]) -> None:
         self._listing = listing
         self.wagered: Mapping[Any, Fraction] = {}
+        self.labels: Mapping[Any, str] = {}
 
     @cached_property
     def outcomes(self) -> Distribution[Pay]:

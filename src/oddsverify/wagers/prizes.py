@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
+from typing import Any
 
 from oddsverify.arithmetic.bounds import Figure, middle
 from oddsverify.arithmetic.printing import digits, in_full, significant
@@ -44,15 +45,19 @@ def _label(outcome: object, all_named: bool) -> str:
     return str(outcome) if all_named else ""
 
 
-def weighed_prizes(side: Wager) -> tuple[Prize, ...]:
-    """Lowest first. Outcomes that have names or labels keep their own rows; others are joined if they pay alike."""
+def weighed_prizes(side: Wager, labels: Mapping[Any, str] | None = None) -> tuple[Prize, ...]:
+    """Lowest first. Outcomes that have names or labels keep their own rows; others are joined if they pay alike.
+
+    `labels`, by outcome, stand in for the outcomes' own.
+    """
     multipliers, endings = weighed_multipliers(side), side.endings()
     if multipliers is None or endings is None:
         return ()
     all_named = all(isinstance(ending.outcome, str) for ending in endings)
     rows: Counter[tuple[str, Fraction, Fraction]] = Counter()
     for ending in endings:
-        rows[_label(ending.outcome, all_named), ending.gross, ending.wagered] += ending.weight or 0
+        given = labels.get(ending.outcome) if labels else None
+        rows[given or _label(ending.outcome, all_named), ending.gross, ending.wagered] += ending.weight or 0
     total, paid, returned = multipliers.total, multipliers.mean, middle(side.figure("return_on_wagered"))
     prizes = []
     for (label, gross, wagered), weight in sorted(rows.items(), key=lambda row: row[0][1:]):
@@ -62,19 +67,23 @@ def weighed_prizes(side: Wager) -> tuple[Prize, ...]:
 
 
 def figure_of_prize(prizes: Sequence[Prize], name: str, figure: str) -> Figure:
-    """Of the prizes that have this `name`, which is their label or else their multiplier."""
+    """Of the prizes that have this `name`, which is a label or a multiplier.
+
+    A multiplier names the prizes that pay it and have no label or, if all have one, those.
+    """
     if figure not in _OF_A_PRIZE:
         raise unknown("figure of a prize", figure, _OF_A_PRIZE)
     by_name: dict[str, list[Prize]] = {}
     for row in prizes:
         by_name.setdefault(row.label or in_full(row.multiplier), []).append(row)
-    if name not in by_name:
+    named = by_name.get(name) or [row for row in prizes if in_full(row.multiplier) == name]
+    if not named:
         raise unknown("prize", name, by_name)
     if figure != "multiplier":
-        return sum((getattr(row, figure) for row in by_name[name]), Fraction(0))
-    if len({row.multiplier for row in by_name[name]}) > 1:
+        return sum((getattr(row, figure) for row in named), Fraction(0))
+    if len({row.multiplier for row in named}) > 1:
         raise OddsError(f"the endings labelled {short_repr(name)} pay several multipliers: give each its own label")
-    return by_name[name][0].multiplier
+    return named[0].multiplier
 
 
 def truncated_prizes(weights: Mapping[Fraction, int], mean: Fraction, cost: Fraction) -> tuple[Prize, ...]:

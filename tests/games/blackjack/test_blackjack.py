@@ -130,7 +130,8 @@ def test_a_small_shoe_dealt_card_by_card(seed):
     }
     if rules["max_hands"] > 3:
         shoe[10] += rules["max_hands"]
-    game, table = Blackjack(shoe=shoe, natural="6 to 5", **rules), Table(shoe, rules)
+    given = {name: rule for name, rule in rules.items() if name != "double_after_split" or rules["max_hands"] > 1}
+    game, table = Blackjack(shoe=shoe, natural="6 to 5", **given), Table(shoe, rules)
 
     def dealt(first, second, up):
         values, goes_on = table.first_moves(hand := tuple(sorted((first, second))), up)

@@ -11,14 +11,15 @@ from typing import Any
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, tidy, whole
 from oddsverify.counting.cards import Card
-from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.errors import OddsError, about, short_repr
 from oddsverify.games.blackjack.analysis import Analysis, Rules
 from oddsverify.games.blackjack.chart import UP_CARDS, Chart, chart_of, chart_rows, legend
 from oddsverify.games.blackjack.shoe import DECK, NAMES, NO_CARDS, VALUES, Counts, pips, plus
 from oddsverify.games.exhibits import Exhibit
+from oddsverify.games.keywords import default, is_given, refuse_misspelt, value_of
 from oddsverify.games.wagering import SoleWager
 from oddsverify.options import switch
-from oddsverify.wagers.base import BaseBet
+from oddsverify.wagers.base import BaseBet, with_warnings
 from oddsverify.wagers.payouts import Settlement, multiplier
 from oddsverify.wagers.wager import Proof, Wager
 
@@ -30,6 +31,7 @@ _CAVEAT = (
 )
 _NO_SPREAD = "Split hands share a dealer, so there is no variance, hit rate or table of prizes."
 _CARD = re.compile(r"(10|[1-9tjqka])[cdhs♣♦♥♠]?")
+_TOTAL = re.compile(r"(?<!\d)(?:1[1-9]|2[01])(?!\d)")  # It would be read as two cards, one of them an ace.
 _FACES = {"a": 1, "t": 10, "j": 10, "q": 10, "k": 10}
 
 
@@ -41,8 +43,13 @@ def _values(given: Any) -> list[int]:
         return [given]
     if isinstance(given, str):
         words = tidy(given).replace(",", " ").split()
-        if words and not any(_CARD.sub("", word) for word in words) and "11" not in words:
+        if total := _TOTAL.search(" ".join(words)):
+            problem = f"unknown card in {short_repr(given)}: {total[0]} is a total"
+            raise OddsError(f'{problem}, so write the cards that make it, as in "T 6", with A for an ace')
+        if words and not any(_CARD.sub("", word) for word in words):
             return [_FACES.get(face) or int(face) for word in words for face in _CARD.findall(word)]
+    elif isinstance(given, Mapping):
+        raise OddsError(f"a hand lists each of its cards, as in [8, 8], and is no mapping like {short_repr(given)}")
     elif isinstance(given, Iterable):
         return [value for one in given for value in _values(one)]
     raise OddsError(f"unknown card in {short_repr(given)}: write A, 2 to 10, T, J, Q or K")
@@ -97,7 +104,7 @@ class _Round(BaseBet[Fraction]):
         self._rules = rules
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Round, (self._rules,)
+        return _Round, (self._rules,), {"_warnings": self.warnings}
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -119,10 +126,10 @@ class _Round(BaseBet[Fraction]):
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
     ) -> _Round:
         terms = Settlement.read(unit, rounding, cap)
-        paid, prizes = (
-            terms.repricing(stake),
-            [Fraction(1), self._rules.natural] + [Fraction(1, 2)] * self._rules.surrender,
-        )
+        paid = terms.repricing(stake)
+        prizes = [Fraction(1), self._rules.natural]
+        if self._rules.surrender:
+            prizes.append(Fraction(1, 2))
         if terms.cap or any(paid(prize) != prize for prize in prizes):
             raise OddsError(
                 "rounding and caps act on a round's total, which is not counted here: set natural to what is paid"
@@ -166,11 +173,11 @@ class Blackjack(SoleWager):
     def __init__(
         self,
         *,
-        decks: Number | None = 6,
+        decks: Number | None = default(6),
         hits_soft_17: bool = False,
         natural: Number = "3 to 2",
         double: str | Iterable[int] = "any",
-        double_after_split: bool = True,
+        double_after_split: bool = default(True),
         max_hands: Number = 4,
         resplit_aces: bool = False,
         surrender: bool = False,
@@ -178,15 +185,14 @@ class Blackjack(SoleWager):
         shoe: Mapping[Any, Number] | None = None,
         **misspelt: object,
     ) -> None:
-        for rule in misspelt:
-            raise unknown("house rule", rule, _RULES.split())
+        refuse_misspelt(misspelt, "house rule", _RULES.split())
         self._rules = rules = Rules(
-            copies=_copies(decks, shoe),
+            copies=_copies(value_of(decks), shoe),
             infinite=decks is None and shoe is None,
             hits_soft_17=switch("hits_soft_17", hits_soft_17),
             natural=_natural(natural),
             double=_doubled(double),
-            double_after_split=switch("double_after_split", double_after_split),
+            double_after_split=switch("double_after_split", value_of(double_after_split)),
             max_hands=whole(max_hands, "max_hands", 1),
             resplit_aces=switch("resplit_aces", resplit_aces),
             surrender=switch("surrender", surrender),
@@ -200,7 +206,12 @@ class Blackjack(SoleWager):
             raise OddsError(f"max_hands is at most {MOST_HANDS}, not {rules.max_hands}")
         if rules.resplit_aces and rules.max_hands < 3:
             raise OddsError("resplit_aces needs max_hands of 3 or more")
-        self._round = _Round(rules)
+        if is_given(decks) and rules.copies != _copies(value_of(decks), None):
+            self._warn(f"decks={decks} is not used, as shoe= lists all the cards: leave out one of the two")
+        if is_given(double_after_split) and (rules.max_hands == 1 or rules.double == frozenset()):
+            cause = "max_hands=1 allows no split" if rules.max_hands == 1 else "double= lists no total"
+            self._warn(f"double_after_split does nothing, as {cause}: leave it out, or change that")
+        self._round = with_warnings(_Round(rules), self.warnings)
 
     @property
     def bets(self) -> Mapping[str, Wager]:

@@ -13,8 +13,9 @@ from oddsverify.counting.cards import DECK, Card, Hand, cards, joker, ranks
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.symmetry.blind import suit_blind
 from oddsverify.counting.spaces.hands import Hands
-from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.game import Game
+from oddsverify.games.keywords import refuse_misspelt
 from oddsverify.games.poker import all_in
 from oddsverify.games.poker.census import Census, census, every_choice, ranks_and_suits
 from oddsverify.games.poker.ranking import CATEGORY_SHIFT, RISING, Array, by_ranks, by_suit, category_of, of_hands
@@ -69,13 +70,10 @@ class Poker(Game):
     def __init__(
         self, *, dealt: Number = 5, wild: str | Iterable[str | int] = "", jokers: Number = 0, **misspelt: object
     ) -> None:
-        for rule in misspelt:
-            raise unknown("rule", rule, ("dealt", "wild", "jokers"))
-        self._dealt, self._wild, self._jokers = (
-            whole(dealt, "dealt"),
-            ranks(wild),
-            whole(jokers, "the number of jokers"),
-        )
+        refuse_misspelt(misspelt, "rule", ("dealt", "wild", "jokers"))
+        self._dealt = whole(dealt, "dealt")
+        self._wild = ranks(wild)
+        self._jokers = whole(jokers, "the number of jokers")
         if not 5 <= self._dealt <= 7:
             raise OddsError(f"a hand is dealt 5, 6 or 7 cards, of which the best five count, not {self._dealt}")
         if self._jokers > MOST_JOKERS:

@@ -15,8 +15,9 @@ from oddsverify.counting.cards import DECK, Card, Hand, cards, joker, ranks
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.disjoint.deals import disjoint_deals
 from oddsverify.counting.spaces.hands import Hands
-from oddsverify.errors import LimitError, OddsError, short_repr, unknown
+from oddsverify.errors import LimitError, OddsError, short_repr
 from oddsverify.games.game import Game
+from oddsverify.games.keywords import refuse_misspelt
 from oddsverify.games.ranking_check import RankingCheck, check_ranking
 from oddsverify.games.teen_patti.rules import CATEGORIES, SEQUENCES, Ranking, read_order, read_sequences
 
@@ -56,8 +57,7 @@ class TeenPatti(Game):
         deck: Hand = DECK,
         **misspelt: object,
     ) -> None:
-        for rule in misspelt:
-            raise unknown("house rule", rule, _RULES)
+        refuse_misspelt(misspelt, "house rule", _RULES)
         if not isinstance(lowest_wins, bool):
             raise OddsError(f"lowest_wins is True or False, not {short_repr(lowest_wins)}")
         if isinstance(deck, Mapping) and set(deck.values()) != {1}:
@@ -78,6 +78,8 @@ class TeenPatti(Game):
         self._runs = read_sequences(sequences)
         categories, wild_ranks = read_order(order), ranks(wild)
         self._ranking = Ranking(self.deck, self._runs, categories, wild_ranks, lowest_wins)
+        if absent := sorted(set(wild_ranks) - {card.rank for card in faces}):
+            self._warn(f"the deck has no card of the wild ranks {absent}: add them to deck=, or take them from wild=")
         is_usual = {
             "sequences": self._runs == read_sequences(SEQUENCES),
             "order": categories == list(CATEGORIES),

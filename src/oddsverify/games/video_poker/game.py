@@ -1,18 +1,21 @@
 """Video poker, for any pay table."""
 
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from oddsverify.arithmetic.reading import Number
-from oddsverify.counting.cards import Card, ranks
+from oddsverify.counting.cards import DECK, Card, ranks
 from oddsverify.counting.engines.symmetry.blind import suit_blind
 from oddsverify.errors import OddsError, about, short_repr, unknown
 from oddsverify.games.game import Game
+from oddsverify.games.keywords import default, is_given, value_of
 from oddsverify.games.poker.game import Poker
 from oddsverify.games.poker.ranking import ACE, CATEGORY_SHIFT, RANK_COUNT, RISING, Array, by_counts, suit_table
+from oddsverify.games.video_poker.idle_rules import PairRule, impossible_prizes
 from oddsverify.games.video_poker.solution import Deck, DrawSolution
 from oddsverify.games.video_poker.subsets import DEALT, Classes
 from oddsverify.games.video_poker.users import as_category, results_of
@@ -57,6 +60,29 @@ def _named(deck: Deck, category: Callable[[tuple[Card, ...]], str]) -> tuple[Arr
     return named, found.different
 
 
+def _read_prizes(pays: Mapping[str, Number]) -> dict[str, Fraction]:
+    if not isinstance(pays, Mapping):
+        raise OddsError(f'pays maps a category to its prize, like {{"flush": 6}}, not {short_repr(pays)}')
+    prizes = {}
+    for name, prize in pays.items():
+        try:
+            prizes[name] = multiplier(prize)
+        except OddsError as error:
+            raise about(f"the prize for {short_repr(name)}", error) from None
+    return prizes
+
+
+def _read_rank(lowest_pair: str | int) -> int:
+    read = ranks(lowest_pair if isinstance(lowest_pair, str) else [lowest_pair])
+    if len(read) != 1:
+        raise OddsError(f'lowest_pair is one rank, such as "J", not {short_repr(lowest_pair)}')
+    return read[0]
+
+
+def _distinct(values: Array) -> frozenset[int]:
+    return frozenset(np.unique(values).tolist())
+
+
 def _check_pays(pays: Mapping[str, Any], names: list[str], named: Array, strengths: Array) -> None:
     """A category of the user's own ranks as the poker hands in it do."""
     lowest, highest = np.full(len(names), len(RISING)), np.full(len(names), -1)
@@ -88,6 +114,7 @@ class VideoPoker(Game):
     `category`, a function of five cards that does not depend on the names of suits.
 
     Raises `OddsError` for a pay for an unknown category, and for a `category` function that names a suit.
+    Warns of a prize that no hand wins, and of a `lowest_pair` that does nothing or that the function contradicts.
 
     >>> game = VideoPoker({"royal_flush": 800, "straight_flush": 50, "four_of_a_kind": 25})
     >>> next(iter(game.solve().values("Th Jh Qh Kh Ks")))
@@ -105,38 +132,37 @@ class VideoPoker(Game):
         self,
         pays: Mapping[str, Number],
         *,
-        lowest_pair: str | int = "J",
+        lowest_pair: str | int = default("J"),
         wild: str | Iterable[str | int] = "",
         jokers: Number = 0,
         category: Callable[[tuple[Card, ...]], str] | None = None,
     ) -> None:
-        if not isinstance(pays, Mapping):
-            raise OddsError(f'pays maps a category to its prize, like {{"flush": 6}}, not {short_repr(pays)}')
-        prizes = {}
-        for name, prize in pays.items():
-            try:
-                prizes[name] = multiplier(prize)
-            except OddsError as error:
-                raise about(f"the prize for {short_repr(name)}", error) from None
-        if len(lowest := ranks(lowest_pair if isinstance(lowest_pair, str) else [lowest_pair])) != 1:
-            raise OddsError(f'lowest_pair is one rank, such as "J", not {short_repr(lowest_pair)}')
-        wild_ranks = ranks(wild)
+        prizes, lowest, wild_ranks = _read_prizes(pays), _read_rank(value_of(lowest_pair)), ranks(wild)
         self._deck = deck = Deck(Poker(wild=wild_ranks, jokers=jokers).deck)
         strengths = _strengths(deck.classes, wild_ranks)
-        named, names = (strengths >> CATEGORY_SHIFT, list(RISING)) if category is None else _named(deck, category)
-        if "pair" in names:
-            # Where a function has made a pair of what we take for a high card, its wild has joined the top card.
-            names += ["high_card"] * ("high_card" not in names)
-            is_low = (named == names.index("pair")) & (_pair_ranks(deck.classes, wild_ranks) < lowest[0])
-            named = np.where(is_low, names.index("high_card"), named)
+        usual = strengths >> CATEGORY_SHIFT
+        named, names = (usual, list(RISING)) if category is None else _named(deck, category)
+        before_demoting = {names[place] for place in np.flatnonzero(np.bincount(named))}
+
+        # Where a function has made a pair of what we take for a high card, its wild has joined the top card.
+        names += [name for name in ("pair", "high_card") if name not in names]
+        is_pair, pair_ranks = named == names.index("pair"), _pair_ranks(deck.classes, wild_ranks)
+        named = np.where(is_pair & (pair_ranks < lowest), names.index("high_card"), named)
         _check_pays(prizes, names, named, strengths)
         occurs = np.bincount(named, minlength=len(names)) > 0
+        occurring = [name for name, used in zip(names, occurs, strict=True) if used]
         self._categories = (np.cumsum(occurs) - 1)[named]
-        self._pays = [Pay(prizes.get(name, 0), label=name) for name, used in zip(names, occurs, strict=True) if used]
+        self._pays = [Pay(prizes.get(name, 0), label=name) for name in occurring]
+
+        has_wilds = bool(wild_ranks) or len(deck.cards) > len(DECK)
+        self._warn(*impossible_prizes(prizes, {*before_demoting, *occurring}, has_wilds, category is not None))
+        possible_pairs, named_pairs = pair_ranks[usual == RISING.index("pair")], pair_ranks[is_pair]
+        rule = PairRule(lowest, is_given(lowest_pair), _distinct(possible_pairs), _distinct(named_pairs))
+        self._warn(*rule.warnings(prizes))
 
     @cached_property
     def _solution(self) -> Solution:
-        return DrawSolution(self._deck, self._categories, self._pays)
+        return DrawSolution(self._deck, self._categories, self._pays, self.warnings)
 
     def solve(self) -> Solution:
         """The best and the worst way to play. A state is the hand dealt, in any order, and a move is the cards kept."""

@@ -22,6 +22,7 @@ from oddsverify.games.video_poker.subsets import DEALT, HOLDS, Classes, classes_
 from oddsverify.games.video_poker.users import as_holds, results_of
 from oddsverify.solver.bets import StrategyBet, lowest_first, weighed_pays
 from oddsverify.solver.solution import Solution, Strategy
+from oddsverify.wagers.base import with_warnings
 from oddsverify.wagers.payouts import Pay, Settlement
 from oddsverify.wagers.wager import Ending, Proof
 
@@ -118,13 +119,15 @@ class _Played(StrategyBet):
 class DrawSolution(Solution):
     """`categories` has the category of each class of five cards, as a place in `pays`."""
 
-    def __init__(self, deck: Deck, categories: Array, pays: Sequence[Pay]) -> None:
+    def __init__(self, deck: Deck, categories: Array, pays: Sequence[Pay], warnings: tuple[str, ...] = ()) -> None:
+        self._warnings = warnings
         self._deck, self._categories, self._prizes = deck, categories, pays
         self._holds = Holds(deck.classes, categories, [pay.gross for pay in pays])
         self.states = math.comb(len(deck.cards), DEALT)
 
     def _bet(self, chances: Sequence[Fraction], strategy: Mapping[Any, Any]) -> StrategyBet:
-        return _Played(weighed_pays(dict(zip(self._prizes, chances, strict=True))), self.cost, strategy)
+        pays = weighed_pays(dict(zip(self._prizes, chances, strict=True)))
+        return with_warnings(_Played(pays, self.cost, strategy), self.warnings)
 
     def _played(self, sign: int) -> StrategyBet:
         picks, chances = self._holds.play(sign)
@@ -172,9 +175,8 @@ class DrawSolution(Solution):
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
     ) -> DrawSolution:
         paid = Settlement.read(unit, rounding, cap).repricing(stake)
-        return DrawSolution(
-            self._deck, self._categories, [Pay(paid(pay.gross), label=pay.label) for pay in self._prizes]
-        )
+        pays = [Pay(paid(pay.gross), label=pay.label) for pay in self._prizes]
+        return DrawSolution(self._deck, self._categories, pays, self.warnings)
 
     def endings(self) -> tuple[Ending, ...]:
         return tuple(Ending(pay, pay.gross, self.cost, None) for pay in lowest_first(self._prizes))

@@ -1,0 +1,31 @@
+"""Writing out exact numbers of any length. `printing` adds forms, and bounds."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+from oddsverify.arithmetic.rounding import round_to
+
+
+def digits(number: int, grouped: bool = False) -> str:
+    # Decimal has no limit on digits, and the host program's limit on str(int) is not ours to change.
+    return format(Decimal(number), ",f" if grouped else "f")
+
+
+def ratio(value: Fraction | int) -> str:
+    top = digits(value.numerator)
+    return top if value.denominator == 1 else f"{top}/{digits(value.denominator)}"
+
+
+def fixed(value: Fraction, places: int, rounding: str = "half-up", grouped: bool = True) -> tuple[str, bool]:
+    """`value` to so many decimal places, and whether that is exact."""
+    rounded = round_to(value, Fraction(1, 10**places), rounding)
+    units, rest = divmod(int(abs(rounded) * 10**places), 10**places)
+    text = digits(units, grouped) + ("." + digits(rest).zfill(places) if places else "")
+    return "-" * (value < 0) + text, rounded == value
+
+
+def in_full(value: Fraction | int) -> str:
+    """A sum of money or a multiplier, exactly: a decimal where that is short, else a fraction."""
+    if value.denominator == 1 or 10**20 % value.denominator:
+        return ratio(value)
+    return fixed(Fraction(value), 20, grouped=False)[0].rstrip("0")
