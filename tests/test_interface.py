@@ -73,7 +73,7 @@ def not_three(block):
         "BendRegister(readings=3, faces=5, rtp='0.97')",
         "Mines(Boards(3, 3, mines=2), rtp='0.96', max_multiplier='50', above_max='clip', multiplier_step='0.01')",
         "TeenPatti()",
-        "TeenPatti(sequences=[[14, 13, 12]], lowest_wins=True, wild=[14, 7], jokers=1, dealt=4, deck='2c 3c 4c As')",
+        "TeenPatti(sequences=[[14, 13, 12]], lowest_wins=True, wild=[14, 4], jokers=1, dealt=4, deck='2c 3c 4c As')",
     ],
 )
 def test_the_repr_of_a_space_or_a_game_is_how_to_write_it(text):
