@@ -21,7 +21,8 @@ def fixed(value: Fraction, places: int, rounding: str = "half-up", grouped: bool
     rounded = round_to(value, Fraction(1, 10**places), rounding)
     units, rest = divmod(int(abs(rounded) * 10**places), 10**places)
     text = digits(units, grouped) + ("." + digits(rest).zfill(places) if places else "")
-    return "-" * (value < 0) + text, rounded == value
+    sign = "-" if value < 0 else ""
+    return sign + text, rounded == value
 
 
 def in_full(value: Fraction | int) -> str:

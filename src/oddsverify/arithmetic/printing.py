@@ -99,7 +99,7 @@ def significant(value: Figure | int, figures: int = 6) -> str:
     context = decimal.Context(figures, decimal.ROUND_HALF_UP, decimal.MIN_EMIN, decimal.MAX_EMAX, flags=[], traps=[])
     number = context.divide(Decimal(value.numerator), Decimal(value.denominator))
     text = format(number, ",f" if -7 <= number.adjusted() < figures else "e")
-    return "≈" * context.flags[decimal.Inexact] + text
+    return f"≈{text}" if context.flags[decimal.Inexact] else text
 
 
 def agreed_figures(bounds: Bounds, most: int) -> str | None:

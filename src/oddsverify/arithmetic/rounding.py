@@ -27,7 +27,8 @@ def check_rounding(rounding: str) -> str:
 
 def round_to(value: Fraction, unit: Fraction, rounding: str) -> Fraction:
     """Round the size of `value` and keep its sign, so that "down" is toward zero."""
-    size = ROUNDINGS[check_rounding(rounding)](abs(value) / unit) * unit
+    to_whole = ROUNDINGS[check_rounding(rounding)]
+    size = to_whole(abs(value) / unit) * unit
     return -size if value < 0 else size
 
 

@@ -109,14 +109,16 @@ class Game:
 
     def figure(self, name: str) -> Figure:
         """The figure called `name`, without working out those of other bets."""
-        found, failure = [(name, self._fact_figures[name])] if name in self._fact_figures else [], None
+        found = [(name, self._fact_figures[name])] if name in self._fact_figures else []
+        failure = None
         for bet, wager in self.bets.items():
             prefix = figure_prefix(self, bet)
             try:
                 if isinstance(name, str) and name.startswith(prefix):
                     found.append((name, wager.figure(name.removeprefix(prefix))))
             except UnknownName as error:
-                failure = failure or (error if error.kind != "figure" else None)
+                if failure is None and error.kind != "figure":  # The bet has such figures, but not this prize.
+                    failure = error
         if not found:
             raise failure or unknown("figure", name, self.figures())
         return _joined(found)[name]

@@ -94,11 +94,14 @@ class Stakes:
         """The lowest return, and the lowest stake that has it; None if bounds leave open which that is."""
         ranges = [(*ends(rtp), stake) for stake, returns in self.returns[bet].items() for rtp in returns.values()]
         low, high, stake = min(ranges, key=lambda one: (one[1], one[2]))
-        rivals = [
-            other for other in ranges if other[2] != stake and other[0] <= high and (low, other[0]) != (high, other[1])
-        ]
-        lowest = min(other[0] for other in ranges)
-        return lowest if lowest == high else Bounds(lowest, high), None if rivals else stake
+        # Another stake may be as bad, unless both returns are exact and the same.
+        has_rival = any(
+            other_stake != stake and other_low <= high and not (low == high == other_low == other_high)
+            for other_low, other_high, other_stake in ranges
+        )
+        lowest = min(other_low for other_low, _, _ in ranges)
+        worst_return = lowest if lowest == high else Bounds(lowest, high)
+        return worst_return, None if has_rival else stake
 
     def figures(self) -> dict[str, Figure]:
         figures: dict[str, Figure] = {}

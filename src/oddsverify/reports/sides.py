@@ -164,7 +164,8 @@ class SideSheet:
         total: Figure = Fraction(0)
         for prize in self.prizes:
             net = prize.multiplier - prize.wagered
-            total += (part := prize.probability * net / self.cost)
+            part = prize.probability * net / self.cost
+            total += part
             amounts = (significant(amount, 9) for amount in (prize.wagered, prize.multiplier, net))
             rows.append([prize.label, *amounts, percent(prize.probability), as_odds(prize.probability), percent(part)])
         headers = ["Ending", "Wagered", "Multiplier", "Net win", "Chance", "Odds", "Net return"]

@@ -10,7 +10,7 @@ from oddsverify.arithmetic.rounding import divided
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.solver.endings import chances_of_pays
-from oddsverify.solver.graph import Listing, Rules, StateGraph
+from oddsverify.solver.graph import GraphBuilder, StateGraph, StepGame
 from oddsverify.solver.labels import Labels
 from oddsverify.solver.series import LowestTotals
 from oddsverify.solver.totals import Totals
@@ -53,7 +53,7 @@ def _with_running_total(paying: StateGraph, labels: Labels | None, cap: Fraction
             return Pay(total)
         return Distribution({(after, total): weight for after, weight in zip(targets, weights, strict=True)})
 
-    graph = Listing(Rules((0, _ZERO), step, limit=_MOST_EXACT_STATES)).complete()
+    graph = GraphBuilder(StepGame((0, _ZERO), step, limit=_MOST_EXACT_STATES)).complete()
     return Distribution.from_probabilities(chances_of_pays(graph))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.solver.graph import StateGraph
+from oddsverify.solver.never_ending import endless
 from oddsverify.solver.policy import Diverges, Parts, longest_play
-from oddsverify.solver.slips import endless
 
 
 def ordered_parts(graph: StateGraph, is_known_to_end: bool = False) -> Parts:

@@ -30,7 +30,7 @@ Move = tuple[list[int], tuple[int, ...], int]  # The nodes that it leads to, the
 
 
 @dataclass(frozen=True)
-class Rules:
+class StepGame:
     """A game as the user gave it."""
 
     start: Hashable
@@ -38,6 +38,9 @@ class Rules:
     cost: Fraction = Fraction(1)
     limit: int = LIMIT
     digits: int = DIGITS
+
+
+Rules = StepGame  # Pickles from 0.1.0 and 0.2.0 have that name.
 
 
 @dataclass
@@ -76,10 +79,10 @@ class _Numbering(dict[Any, int]):
         return number
 
 
-class Listing:
+class GraphBuilder:
     """Builds the `graph` of some rules: all of it, or only as far as it is asked."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: StepGame) -> None:
         self.graph = StateGraph(rules.cost, rules.limit)
         self._step, self._numbers = rules.step, _Numbering(self.graph.nodes)
         self._opened: list[bool] = []
@@ -167,21 +170,23 @@ NESTED = "A Distribution inside a Distribution is taken for a state: join the tw
 
 
 def _check_wagers(graph: StateGraph) -> None:
-    kinds = {pay.wagered is None: pay for pay in graph.pays.values()}
-    if graph.wins and False in kinds:
+    last_first = list(reversed(graph.pays.values()))
+    stating = next((pay for pay in last_first if pay.wagered), None)
+    silent = next((pay for pay in last_first if not pay.wagered), None)
+    if stating and graph.wins:
         raise OddsError(
-            f"{kinds[False]} says what was wagered, and a game with a Win may not: its round can have many endings, "
+            f"{stating} says what was wagered, and a game with a Win may not: its round can have many endings, "
             "but has one wager. Leave wagered out, or keep the winnings in the state"
         )
-    if len(kinds) > 1:
-        raise OddsError(f"{kinds[False]} says what was wagered and {kinds[True]} does not: say it in every Pay")
+    if stating and silent:
+        raise OddsError(f"{stating} says what was wagered and {silent} does not: say it in every Pay")
 
 
 def follow(graph: StateGraph, pick: Callable[[int], Move | None]) -> StateGraph:
     """The chain of all that can be reached when each node takes the move that `pick` gives; None for a `Pay`."""
     chain, reached = StateGraph(graph.cost, graph.limit), list[int]()
     numbers = _Numbering(reached)
-    numbers[0]
+    numbers[0]  # Numbering the start lists it as reached.
     for number, node in enumerate(reached):
         move = pick(node)
         chain.nodes.append(graph.nodes[node])

@@ -115,7 +115,7 @@ def gross_prizes(graph: StateGraph) -> dict[int, Fraction]:
     return {node: pay.gross for node, pay in graph.pays.items()} | graph.wins
 
 
-def prizes(graph: StateGraph) -> dict[int, Fraction]:
+def net_prizes(graph: StateGraph) -> dict[int, Fraction]:
     """The rewards whose expectation is the net win. With Wins it is the gross, since a round has many endings."""
     if graph.wins:
         return gross_prizes(graph)
@@ -123,7 +123,7 @@ def prizes(graph: StateGraph) -> dict[int, Fraction]:
 
 
 def net_win(graph: StateGraph, value: Fraction) -> Fraction:
-    """From an expectation of `prizes`."""
+    """From an expectation of `net_prizes`."""
     return value - graph.cost if graph.wins else value
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError
 from oddsverify.solver.components import ordered_parts
-from oddsverify.solver.graph import Listing, Rules, StateGraph
-from oddsverify.solver.policy import Parts, Policy, gross_prizes, longest_play, net_win, prizes
+from oddsverify.solver.graph import GraphBuilder, StateGraph, StepGame
+from oddsverify.solver.policy import Parts, Policy, gross_prizes, longest_play, net_prizes, net_win
 from oddsverify.wagers.wager import Proof, Wager
 
 
@@ -26,7 +26,7 @@ def _moves(graph: StateGraph, node: int, place: Mapping[int, int]) -> list[dict[
 
 
 def _policies(graph: StateGraph, parts: Parts) -> dict[str, Policy]:
-    return {side: Policy(graph, parts, prizes(graph), sign) for side, sign in (("best", 1), ("worst", -1))}
+    return {side: Policy(graph, parts, net_prizes(graph), sign) for side, sign in (("best", 1), ("worst", -1))}
 
 
 def _nodes(graph: StateGraph, parts: Parts, policies: Mapping[str, Policy], with_wins: bool) -> tuple[int, list[Any]]:
@@ -50,9 +50,9 @@ def _nodes(graph: StateGraph, parts: Parts, policies: Mapping[str, Policy], with
     return place[0], nodes
 
 
-def proof_of_decisions(solution: Wager, rules: Rules) -> Proof:
+def proof_of_decisions(solution: Wager, rules: StepGame) -> Proof:
     """The game is listed and solved again, so that the certificate is of the step function as it is now."""
-    graph, claims = Listing(rules).complete(), return_claims(solution)
+    graph, claims = GraphBuilder(rules).complete(), return_claims(solution)
     parts = ordered_parts(graph)
     policies = _policies(graph, parts)
     returns = {f"{side}.rtp": 1 + net_win(graph, policy.value(0)) / rules.cost for side, policy in policies.items()}

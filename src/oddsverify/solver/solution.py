@@ -17,11 +17,11 @@ from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, about, short_repr, unknown
 from oddsverify.solver.bets import StrategyBet, bet_of, lowest_first
 from oddsverify.solver.components import ordered_parts
-from oddsverify.solver.graph import FEWER_STATES, LIMIT, Listing, Move, Rules, StateGraph, StepFunction, follow
-from oddsverify.solver.policy import Policy, net_win, prizes
+from oddsverify.solver.graph import FEWER_STATES, LIMIT, GraphBuilder, Move, StateGraph, StepFunction, StepGame, follow
+from oddsverify.solver.never_ending import refuse_nested
+from oddsverify.solver.policy import Policy, net_prizes, net_win
 from oddsverify.solver.proofs import proof_of_decisions
 from oddsverify.solver.pruning import lattice_step
-from oddsverify.solver.slips import refuse_nested
 from oddsverify.solver.steps import Choice
 from oddsverify.solver.truncating import truncated_under_choices
 from oddsverify.wagers.base import FIGURES, BaseWager, truncated_table_of, with_warnings
@@ -54,7 +54,12 @@ def _picked(graph: StateGraph, node: int, picked: Any) -> Move:
             raise about(f"in the state {short_repr(graph.nodes[node])}", unknown("move", name, moves))
     if not isinstance(picked, Distribution):
         return moves[picked]
-    mixture = picked.then(lambda name: Distribution(dict(zip(*moves[name][:2], strict=True))))
+
+    def leads(name: Any) -> Distribution[int]:
+        targets, weights, _ = moves[name]
+        return Distribution(dict(zip(targets, weights, strict=True)))
+
+    mixture = picked.then(leads)
     return list(mixture), tuple(mixture.values()), mixture.total
 
 
@@ -79,7 +84,7 @@ class Solution(BaseWager):
     remarks: tuple[str, ...] = ()
 
     def __init__(
-        self, best: StrategyBet, worst: StrategyBet, states: int, rules: Rules, pays: Iterable[Pay] | None
+        self, best: StrategyBet, worst: StrategyBet, states: int, rules: StepGame, pays: Iterable[Pay] | None
     ) -> None:
         """`pays` are all the ways for a round to end under any strategy, or None if there is no choice to make."""
         self.best, self.worst, self.states = best, worst, states
@@ -88,16 +93,16 @@ class Solution(BaseWager):
 
     # These two are kept from solving if that made them, and left out of a pickle.
     @cached_property
-    def _listing(self) -> Listing:
-        return Listing(self._rules)
+    def _builder(self) -> GraphBuilder:
+        return GraphBuilder(self._rules)
 
     @cached_property
     def _best_policy(self) -> Policy:
-        graph = self._listing.complete()
-        return Policy(graph, ordered_parts(graph), prizes(graph))
+        graph = self._builder.complete()
+        return Policy(graph, ordered_parts(graph), net_prizes(graph))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_listing", "_best_policy")}
+        return {name: value for name, value in vars(self).items() if name not in ("_builder", "_best_policy")}
 
     @property
     def cost(self) -> Fraction:
@@ -108,11 +113,11 @@ class Solution(BaseWager):
         """Score a `strategy`: a function or mapping from state to move, or to a `Distribution` of moves."""
         if not isinstance(strategy, Mapping):
             check_rule(strategy)
-        listing, taken = self._listing, {}
-        graph = listing.graph
+        builder, taken = self._builder, {}
+        graph = builder.graph
 
         def pick(node: int) -> Move | None:
-            listing.open(node)
+            builder.open(node)
             if graph.names[node] is None:
                 return graph.moves[node][0] if graph.moves[node] else None
             state = graph.nodes[node]
@@ -131,8 +136,10 @@ class Solution(BaseWager):
         >>> solve("offer", lambda state: Choice({"leave": Pay(0), "take": Pay(3)})).values("offer")
         {'take': Fraction(2, 1), 'leave': Fraction(-1, 1)}
         """
-        policy, graph = self._best_policy, self._listing.graph
-        if (node := self._listing.number_of(state)) is None or not (names := graph.names[node]):
+        policy, graph = self._best_policy, self._builder.graph
+        node = self._builder.number_of(state)
+        names = None if node is None else graph.names[node]
+        if node is None or not names:
             choices = [one for one, names in zip(graph.nodes, graph.names, strict=True) if names]
             raise unknown("state with a choice", state, choices)
         values = {}
@@ -184,7 +191,7 @@ class Solution(BaseWager):
 class _WinSolution(Solution):
     """A round pays the sum of its Wins and Pays, so it is that total that is settled."""
 
-    def __init__(self, best: StrategyBet, worst: StrategyBet, states: int, rules: Rules, graph: StateGraph) -> None:
+    def __init__(self, best: StrategyBet, worst: StrategyBet, states: int, rules: StepGame, graph: StateGraph) -> None:
         super().__init__(best, worst, states, rules, None)
         self._has_choices, self._step = graph.has_choices, lattice_step(graph)
 
@@ -206,14 +213,14 @@ class _WinSolution(Solution):
 
     def _truncated_table(self) -> TruncatedTable:
         if self._has_choices:
-            return truncated_under_choices(self._listing.complete())
+            return truncated_under_choices(self._builder.complete())
         return truncated_table_of(self.best, "a log or a picture")
 
 
 class _SettledWins(Solution):
     """A game with Wins and no choices, once it is settled: both sides are the same bet."""
 
-    def __init__(self, bet: Any, states: int, rules: Rules) -> None:
+    def __init__(self, bet: Any, states: int, rules: StepGame) -> None:
         super().__init__(bet, bet, states, rules, None)
 
     def following(self, strategy: Strategy) -> StrategyBet:
@@ -237,15 +244,19 @@ def _strategy(graph: StateGraph, choices: Iterable[int]) -> dict[Any, Any]:
     }
 
 
-def _solved(rules: Rules) -> Solution:
-    listing = Listing(rules)
-    graph = listing.complete()
+def _played(graph: StateGraph, policy: Policy, digits: int) -> StrategyBet:
+    return bet_of(follow(graph, policy.move), _strategy(graph, policy.choice), digits)
+
+
+def _solved(rules: StepGame) -> Solution:
+    builder = GraphBuilder(rules)
+    graph = builder.complete()
     refuse_nested(graph)
     parts = ordered_parts(graph)
-    kept: dict[str, object] = {"_listing": listing}
+    kept: dict[str, object] = {"_builder": builder}
     if graph.has_choices:
-        policies = [Policy(graph, parts, prizes(graph), sign) for sign in (1, -1)]
-        best, worst = (bet_of(follow(graph, one.move), _strategy(graph, one.choice), rules.digits) for one in policies)
+        policies = [Policy(graph, parts, net_prizes(graph), sign) for sign in (1, -1)]
+        best, worst = (_played(graph, policy, rules.digits) for policy in policies)
         kept |= {"_best_policy": policies[0]}
     else:
         best = bet_of(graph, _strategy(graph, [0] * len(graph.nodes)), rules.digits)
@@ -280,7 +291,7 @@ def solve(
     check_rule(step)
     if isinstance(start, Distribution):
         raise OddsError("the start is one state: to begin with chance, start from None and let step(None) return it")
-    rules = Rules(start, step, positive(cost, "the cost"), whole(limit, "limit"), whole(digits, "digits", 1))
+    rules = StepGame(start, step, positive(cost, "the cost"), whole(limit, "limit"), whole(digits, "digits", 1))
     # The collector would scan the growing graph again and again, and find nothing.
     with uncollected(), within_memory("solving the game", FEWER_STATES):
         solution = _solved(rules)

@@ -166,10 +166,13 @@ class _Budget:
             )
 
     def copies(self, one: Distribution[int], count: int) -> Distribution[int]:
+        if count == 1:
+            return one
         spacing = math.gcd(*(total - min(one) for total in one)) or 1
-        results = min(count * (max(one) - min(one)) // spacing + 1, math.comb(count + len(one) - 1, len(one) - 1))
-        self._spend(results * len(one) * (count > 1), count * one.total.bit_length())
-        return one.sum_of(count, limit=2**62) if count > 1 else one
+        by_spread = count * (max(one) - min(one)) // spacing + 1
+        by_choices = math.comb(count + len(one) - 1, len(one) - 1)
+        self._spend(min(by_spread, by_choices) * len(one), count * one.total.bit_length())
+        return one.sum_of(count, limit=2**62)
 
     def added(self, first: Distribution[int], second: Distribution[int]) -> Distribution[int]:
         self._spend(len(first) * len(second), first.total.bit_length() + second.total.bit_length())

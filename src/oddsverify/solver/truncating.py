@@ -34,14 +34,17 @@ def _possible(chain: StateGraph, parts: Parts, step: Fraction, length: int) -> l
     found = {node: bit(pay.gross) for node, pay in chain.pays.items()}
     for part, _ in parts:
         found |= dict.fromkeys(part, 0)
-        before = None
-        while before != (before := [found[node] for node in part]):
+        has_grown = True
+        while has_grown:
+            before = [found[node] for node in part]
             for node in part:
-                found[node] = _from(chain, node, found, bit(chain.wins.get(node, Fraction(0))), mask)
+                won = bit(chain.wins.get(node, Fraction(0)))
+                found[node] = _possible_from(chain, node, found, won, mask)
+            has_grown = before != [found[node] for node in part]
     return [steps for steps in range(length) if found[0] >> steps & 1]
 
 
-def _from(chain: StateGraph, node: int, found: dict[int, int], won: int, mask: int) -> int:
+def _possible_from(chain: StateGraph, node: int, found: dict[int, int], won: int, mask: int) -> int:
     if node not in chain.wins:
         possible = 0
         for targets, _, _ in chain.moves[node]:

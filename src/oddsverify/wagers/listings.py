@@ -42,8 +42,10 @@ class Listing(BaseBet[Figure]):
 
     def __init__(self, rows: Sequence[Listed], cost: Fraction, overlapping: bool) -> None:
         self.cost, self._rows, self._overlapping = cost, tuple(rows), overlapping
-        self._is_rounded = any(row.low != row.high for row in rows)
-        self.remarks = (_OVERLAP,) * overlapping + (_ROUNDED,) * self._is_rounded
+        if overlapping:
+            self.remarks += (_OVERLAP,)
+        if any(row.low != row.high for row in rows):
+            self.remarks += (_ROUNDED,)
 
     def _least(self, worth: Callable[[Listed], Fraction]) -> Fraction:
         """The lowest mean that the chances allow. What the lowest chances leave of 1 goes to the cheapest rows."""
@@ -81,9 +83,8 @@ class Listing(BaseBet[Figure]):
         if low:
             return {"max_multiplier": possible, "max_probability": _figure(low, high)}
         lowest = min(row.multiplier for row in self._rows)
-        return {
-            "max_multiplier": Bounds(max([lowest, *(row.multiplier for row, (low, _) in chances if low)]), possible)
-        }
+        certain = max((row.multiplier for row, (low, _) in chances if low), default=lowest)
+        return {"max_multiplier": Bounds(certain, possible)}
 
     @cached_property
     def _figures(self) -> dict[str, Figure]:
@@ -112,7 +113,8 @@ class Listing(BaseBet[Figure]):
         return super().figure(name)
 
     def _listed_prizes(self) -> tuple[Prize, ...]:
-        prizes, (least, most) = [], ends(self._figures["rtp"])
+        least, most = ends(self._figures["rtp"])
+        prizes = []
         for row, (low, high) in zip(self._rows, self._chances, strict=True):
             part = low * row.multiplier / self.cost, high * row.multiplier / self.cost
             least_share = part[0] / most if part[0] else Fraction(0)

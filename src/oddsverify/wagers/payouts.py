@@ -97,7 +97,9 @@ class Settlement:
 
     @classmethod
     def read(cls, unit: Number | None, rounding: str | None, cap: Number | None) -> Self:
-        if rounding is not None and check_rounding(rounding) and unit is None:
+        if rounding is not None:
+            check_rounding(rounding)
+        if rounding is not None and unit is None:
             raise OddsError(f'rounding {rounding!r} needs a unit to round to, such as 1 or "0.01"', option="unit")
         return cls(
             None if unit is None else positive(unit, "the unit"),

@@ -46,10 +46,11 @@ def session(
     stopped: dict[int, int] = {}
     with progress(rounds, "rounds") as advance:
         for left in range(rounds, 0, -1):
-            before, playing, rest = playing, {}, total**left
+            before, playing = playing, {}
+            unplayed = total**left  # The ways for the rounds that are left, which a stopped wallet sits out.
             for wealth, ways in before.items():
                 if wealth < needed:
-                    stopped[wealth] = stopped.get(wealth, 0) + ways * rest
+                    stopped[wealth] = stopped.get(wealth, 0) + ways * unplayed
                     continue
                 for move, count in moves:
                     after = wealth + move

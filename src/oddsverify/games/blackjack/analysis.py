@@ -8,13 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from oddsverify.games.blackjack.dealer import Dealer
-from oddsverify.games.blackjack.hands import DOUBLE, MOVES, Hands, Table, Values
+from oddsverify.games.blackjack.hands import DOUBLE, MOVES, MoveValues, PlayerHands, Table
 from oddsverify.games.blackjack.shoe import DEALER_NEEDS, NO_CARDS, Array, Counts, Shoe, pips, too_small
 from oddsverify.games.blackjack.splits import Split
 
 
 @dataclass(frozen=True)
-class Rules:
+class HouseRules:
     """`double` has the hard totals that may be doubled, or is None for any two cards."""
 
     copies: Counts
@@ -29,7 +29,10 @@ class Rules:
     peek: bool
 
 
-def _longest(rules: Rules) -> int:
+Rules = HouseRules  # Pickles from 0.2.0 have that name.
+
+
+def _longest(rules: HouseRules) -> int:
     """The most cards that one value rests on: the player's hand, the dealer's, and the others of a split pair."""
     cards = [
         value
@@ -40,28 +43,27 @@ def _longest(rules: Rules) -> int:
 
 
 class Analysis:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: HouseRules) -> None:
         self._rules, self._shoe = rules, Shoe(rules.copies, rules.infinite, _longest(rules))
         if not rules.infinite and pips(rules.copies) < 2 * DEALER_NEEDS:
             raise too_small("the player's cards may leave the dealer short of 17")
-        self._hands, self._dealer = Hands(self._shoe), Dealer(self._shoe, rules.hits_soft_17)
+        self._hands, self._dealer = PlayerHands(self._shoe), Dealer(self._shoe, rules.hits_soft_17)
         hands = self._hands
         is_hard_double = np.isin(hands.hard, list(rules.double or ())) & (hands.totals == hands.hard)
         self._may_double = (hands.sizes == 2) & (is_hard_double | (rules.double is None))
         (self._unsplit,) = self._valued([Table(np.flatnonzero(hands.sizes > 1), NO_CARDS)])
         self._unsplit.play_out()
 
-    def _valued(self, tables: Sequence[Table]) -> list[Values]:
+    def _valued(self, tables: Sequence[Table]) -> list[MoveValues]:
         if not tables:
             return []
         hands = self._hands
         gone = np.concatenate([hands.counts[table.rows] + table.gone for table in tables])
         totals = np.concatenate([hands.totals[table.rows] for table in tables])
-        paid = np.split(
-            self._dealer.standing(gone, totals), np.cumsum([len(table.rows) for table in tables[:-1]], dtype=int)
-        )
+        later_starts = np.cumsum([len(table.rows) for table in tables[:-1]], dtype=int)
+        paid = np.split(self._dealer.standing(gone, totals), later_starts)
         return [
-            Values(hands, table, self._shoe, standing, self._rules.peek)
+            MoveValues(hands, table, self._shoe, standing, self._rules.peek)
             for table, standing in zip(tables, paid, strict=True)
         ]
 
@@ -90,7 +92,8 @@ class Analysis:
         """
         rules, row = self._rules, self._hands.numbers[hand]
         place = self._unsplit.places[[row]]
-        (staked,), is_first = self._unsplit.at_stake(place), sum(hand) == 2
+        (staked,) = self._unsplit.at_stake(place)
+        is_first = sum(hand) == 2
         if is_first and self._hands.totals[row] == 21:
             (ups,), (naturals,) = self._unsplit.weights(place)
             return {"stand": (ups - naturals) * (rules.natural - 1)}, staked

@@ -69,7 +69,8 @@ def chart_of(analysis: Analysis) -> Chart:
     for hand, ways in analysis.deals():
         moves, staked = analysis.moves(hand)
         if len(moves) > 1:
-            sums = worth.setdefault(row := _row(hand), {})
+            row = _row(hand)
+            sums = worth.setdefault(row, {})
             sums |= {move: sums.get(move, 0) + ways * values for move, values in moves.items()}
             possible[row] = possible.get(row, 0) + staked
     cells = ((row, up, NAMES.index(up)) for row in sorted(worth) for up in UP_CARDS)

@@ -12,7 +12,7 @@ from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, tidy, whole
 from oddsverify.counting.cards import Card
 from oddsverify.errors import OddsError, about, short_repr
-from oddsverify.games.blackjack.analysis import Analysis, Rules
+from oddsverify.games.blackjack.analysis import Analysis, HouseRules
 from oddsverify.games.blackjack.chart import UP_CARDS, Chart, chart_of, chart_rows, legend
 from oddsverify.games.blackjack.shoe import DECK, NAMES, NO_CARDS, VALUES, Counts, pips, plus
 from oddsverify.games.exhibits import Exhibit
@@ -100,7 +100,7 @@ class _Round(BaseBet[Fraction]):
 
     cost, remarks = Fraction(1), (_NO_SPREAD,)
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: HouseRules) -> None:
         self._rules = rules
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -144,12 +144,19 @@ class _Round(BaseBet[Fraction]):
 
 
 class Blackjack(SoleWager):
-    """One round from a fresh shoe of so many `decks`, or an infinite one for None; or `shoe` maps values to copies.
+    """One round of blackjack from a fresh shoe, under the best play.
 
-    The dealer `hits_soft_17` or stands, and may `peek` for a natural, which then takes only the first bet.
-    A `natural` pays so much. The player may `double` on "any" two cards or on some hard totals, perhaps also
-    `double_after_split`; split into `max_hands`, perhaps `resplit_aces`; and perhaps `surrender` late.
-    Any other keyword is refused as `misspelt`.
+    - `decks`: how many the shoe holds, or None for an infinite shoe.
+    - `shoe`: in place of decks, a mapping from each value, 1 to 10, to its copies.
+    - `hits_soft_17`: whether the dealer draws to a soft 17.
+    - `peek`: whether the dealer looks for a natural, which then takes only the first bet.
+    - `natural`: what the player's natural pays, as odds or as a gross multiplier.
+    - `double`: "any" for any two cards, or the hard totals that may be doubled.
+    - `double_after_split`: whether a split hand may be doubled.
+    - `max_hands`: the most hands that splitting may make; 1 forbids it.
+    - `resplit_aces`: whether split aces may be split again.
+    - `surrender`: whether the player may give up half the bet, as the first move, after the peek.
+    - `misspelt`: any other keyword, which is refused.
 
     Raises `OddsError` for an unknown or impossible option. So does a figure, if the shoe may not finish a round.
 
@@ -186,7 +193,7 @@ class Blackjack(SoleWager):
         **misspelt: object,
     ) -> None:
         refuse_misspelt(misspelt, "house rule", _RULES.split())
-        self._rules = rules = Rules(
+        self._rules = rules = HouseRules(
             copies=_copies(value_of(decks), shoe),
             infinite=decks is None and shoe is None,
             hits_soft_17=switch("hits_soft_17", hits_soft_17),
@@ -247,7 +254,8 @@ class Blackjack(SoleWager):
         rules, chart = self._rules, self.chart()
         shoe = ", ".join(f"{copies} of {name}" for name, copies in zip(NAMES, rules.copies, strict=True) if copies)
         rows = [["shoe", "infinite" if rules.infinite else shoe], ["natural", f"{in_full(rules.natural - 1)} to 1"]]
-        rows.append(["double", "any" if rules.double is None else ", ".join(map(str, sorted(rules.double))) or "never"])
+        doubled = "any" if rules.double is None else ", ".join(map(str, sorted(rules.double)))
+        rows.append(["double", doubled or "never"])
         rows += (
             [name, str(value)] for name, value in vars(rules).items() if isinstance(value, int) and name != "infinite"
         )

@@ -10,7 +10,7 @@ STAND, HIT, DOUBLE = range(3)
 MOVES = ("stand", "hit", "double")
 
 
-class Hands:
+class PlayerHands:
     """Numbered from the shortest. `next[hand, value - 1]` is the hand with one more card, or -1 if there is none."""
 
     def __init__(self, shoe: Shoe) -> None:
@@ -20,9 +20,11 @@ class Hands:
             row = [-1] * 10
             for value, held, copies in zip(VALUES[: 21 - hard], hand, shoe.copies, strict=False):
                 if held < copies or (copies and shoe.infinite):
-                    row[value - 1] = self.numbers.setdefault(longer := plus(hand, value), len(listed))
-                    if row[value - 1] == len(listed):
+                    longer = plus(hand, value)
+                    if longer not in self.numbers:
+                        self.numbers[longer] = len(listed)
                         listed.append((longer, hard + value))
+                    row[value - 1] = self.numbers[longer]
             rows.append(row)
         self.next, self.counts = np.array(rows), np.array(list(self.numbers))
         self.sizes, self.hard = self.counts.sum(axis=1), self.counts @ VALUES
@@ -36,13 +38,13 @@ class Table(NamedTuple):
     gone: Counts
 
 
-class Values:
+class MoveValues:
     """For a table's hands, the net win of each move with each up card, over the shoe's denominator.
 
     `at_stake` is the weight of the deals in which the hand's own play decides the bet.
     """
 
-    def __init__(self, hands: Hands, table: Table, shoe: Shoe, standing: Array, peek: bool) -> None:
+    def __init__(self, hands: PlayerHands, table: Table, shoe: Shoe, standing: Array, peek: bool) -> None:
         self._hands, self._shoe, self._peek, self.rows = hands, shoe, peek, table.rows
         self.places = np.full(len(hands.counts) + 1, -1)  # The last is for a hand that has bust.
         self.places[table.rows] = np.arange(len(table.rows))

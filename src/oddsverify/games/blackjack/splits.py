@@ -13,7 +13,7 @@ from functools import cache
 
 import numpy as np
 
-from oddsverify.games.blackjack.hands import DOUBLE, HIT, STAND, Hands, Table, Values
+from oddsverify.games.blackjack.hands import DOUBLE, HIT, STAND, MoveValues, PlayerHands, Table
 from oddsverify.games.blackjack.shoe import DEALER_NEEDS, NO_CARDS, VALUES, Array, Counts, Shoe, pips, plus, too_small
 
 
@@ -50,7 +50,7 @@ def terms(most_hands: int) -> dict[int, tuple[int, int]]:
 class Split:
     """One `pair`, split into at most so many hands. `may_double` says which of all hands may do so afterwards."""
 
-    def __init__(self, hands: Hands, shoe: Shoe, pair: int, most_hands: int, may_double: Array) -> None:
+    def __init__(self, hands: PlayerHands, shoe: Shoe, pair: int, most_hands: int, may_double: Array) -> None:
         self._hands, self._shoe, self._pair, self._may_double = hands, shoe, pair, may_double
         self._most = most_hands if shoe.infinite else min(most_hands, shoe.copies[pair - 1])
         self._terms = {more: one for more, one in terms(most_hands).items() if shoe.holds(self._others(more + 1))}
@@ -64,7 +64,7 @@ class Split:
         is_there = self._hands.counts[:, self._pair - 1] + more + 1 <= self._shoe.copies[self._pair - 1]
         return Table(np.flatnonzero(held & (is_there | self._shoe.infinite)), self._others(more))
 
-    def settle_strategy(self, values: Values) -> list[Table]:
+    def settle_strategy(self, values: MoveValues) -> list[Table]:
         """From the values of the `first` table. Gives the other tables, with just the hands that it can reach."""
         hands, self._values = self._hands, [values]
         self._hits, self._firsts = np.zeros(hands.counts.shape, bool), np.full(hands.counts.shape, STAND)
@@ -107,7 +107,7 @@ class Split:
             if _can_take(sorted(held, key=pips, reverse=True), copies, self._most, spare + 1):
                 raise too_small("split hands may leave the dealer short of 17")
 
-    def add(self, values: Values) -> None:
+    def add(self, values: MoveValues) -> None:
         """The values of the next of the other tables."""
         values.play_out(self._hits[values.rows])
         self._values.append(values)

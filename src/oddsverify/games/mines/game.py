@@ -100,8 +100,10 @@ class Mines(Game):
                 price = Fraction(self._rtp.numerator * self.boards.size, self._rtp.denominator * compatible)
             if self._step:
                 price = round_to(price, self._step, "down")
-            above = self._top is not None and price > self._top
-            self._prices[compatible] = (self._top if self._clips else None) if above else price
+            if self._top is not None and price > self._top:
+                self._prices[compatible] = self._top if self._clips else None
+            else:
+                self._prices[compatible] = price
         return self._prices[compatible]
 
     @cached_property
@@ -161,9 +163,8 @@ class MinesRound:
 
     def safe_probability(self, cell: Cell) -> Fraction:
         """The chance that a `cell` is safe, given those revealed."""
-        return Fraction(
-            MinesRound(self.game, self._mask | 1 << cell_index(self.game.boards, cell)).compatible, self.compatible
-        )
+        after = MinesRound(self.game, self._mask | 1 << cell_index(self.game.boards, cell))
+        return Fraction(after.compatible, self.compatible)
 
     def reveal(self, cell: Cell) -> MinesRound:
         """The round after this `cell` has turned out safe."""
@@ -171,7 +172,8 @@ class MinesRound:
         mask = self._mask | 1 << cell_index(game.boards, cell)
         if mask == self._mask:
             raise OddsError(f"the cell {cell} is already revealed: pick one of `available`")
-        if game._price(left := game._positions.compatible(mask)) is None:
+        left = game._positions.compatible(mask)
+        if game._price(left) is None:
             why = (
                 f"the quote after it would be above {brief(game._top)}×" if left and game._top else "it cannot be safe"
             )

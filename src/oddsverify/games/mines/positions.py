@@ -50,7 +50,10 @@ class Positions:
         record of which they are, for `prospect`.
         """
         left: list[int] = []
-        while len(left) < self.area and price(count := self.compatible((2 << len(left)) - 1)) is not None:
+        for revealed in range(1, self.area + 1):
+            count = self.compatible((1 << revealed) - 1)
+            if price(count) is None:
+                break
             left.append(count)
         return sum(math.comb(self.area, revealed) for revealed in range(len(left) + 1)), left, left
 
@@ -113,7 +116,8 @@ class ConstrainedPositions(Positions):
         if not closed:
             allowed, reached = reached, np.zeros_like(reached)
             reached[0], found = True, 0
-            while found < (found := int(np.count_nonzero(reached))):
+            while found < np.count_nonzero(reached):
+                found = int(np.count_nonzero(reached))
                 for (before, after), (_, may) in zip(_halves(reached), _halves(allowed), strict=True):
                     after |= before & may
         return int(np.count_nonzero(reached)), self._distinct(self.table[1:][reached[1:]]), (reached, closed)

@@ -18,7 +18,7 @@ from oddsverify.counting.spaces.boards import Cell
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.games.mines.positions import Positions, Price
 from oddsverify.solver.bets import StrategyBet, weighed_pays
-from oddsverify.solver.graph import Rules
+from oddsverify.solver.graph import StepGame
 from oddsverify.solver.proofs import proof_of_decisions, return_claims
 from oddsverify.solver.solution import Solution
 from oddsverify.solver.steps import Choice
@@ -148,7 +148,7 @@ class MinesSolution(Solution):
         self._quoted = quoted = _Quoted(positions, price)
         best, worst = MinesBet(quoted, is_best=True), MinesBet(quoted, is_best=False)
         pays = {_LOSS, *map(Pay, quoted.quotes.values())}
-        super().__init__(best, worst, quoted.count, Rules(frozenset(), quoted.step), pays)
+        super().__init__(best, worst, quoted.count, StepGame(frozenset(), quoted.step), pays)
 
     def settled(
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
@@ -164,7 +164,7 @@ class MinesSolution(Solution):
         if area > checker.MAX_CELLS and boards.window:
             raise LimitError(f"the checker recounts boards of up to {checker.MAX_CELLS} cells, and this one has {area}")
         if area > checker.MAX_CELLS:
-            return proof_of_decisions(self, Rules(0, self._quoted.step_by_reveals))
+            return proof_of_decisions(self, StepGame(0, self._quoted.step_by_reveals))
         claims = {"boards": Fraction(boards.size), "positions": Fraction(self.states)} | return_claims(self)
         pictures = sorted("".join("x" if cell in board else "." for cell in boards.cells) for board in boards)
         quotes = [[Fraction(left), quote] for left, quote in sorted(self._quoted.quotes.items())]

@@ -39,9 +39,10 @@ def by_suits(hand: Sequence[Card], jokers: int) -> tuple[list[Any], list[int]]:
             continue
         if card.suit not in suits:
             suits.append(card.suit)
-        if (at := suits.index(card.suit)) > 3 or masks[at] >> (card.rank - 2) & 1:
+        at, bit = suits.index(card.suit), 1 << (card.rank - 2)
+        if at > 3 or masks[at] & bit:
             raise OddsError(f"the card {card} is repeated, or of a fifth suit: a deck holds it once")
-        masks[at] |= 1 << (card.rank - 2)
+        masks[at] |= bit
         held += 1
     if len(hand) - held > jokers:
         raise OddsError("the deck has too few jokers: set jokers=")

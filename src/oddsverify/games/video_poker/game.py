@@ -18,7 +18,7 @@ from oddsverify.games.poker.ranking import ACE, CATEGORY_SHIFT, RANK_COUNT, RISI
 from oddsverify.games.video_poker.idle_rules import PairRule, impossible_prizes
 from oddsverify.games.video_poker.solution import Deck, DrawSolution
 from oddsverify.games.video_poker.subsets import DEALT, Classes
-from oddsverify.games.video_poker.users import as_category, results_of
+from oddsverify.games.video_poker.user_functions import as_category, results_of
 from oddsverify.solver.solution import Solution
 from oddsverify.wagers.payouts import Pay, multiplier
 from oddsverify.wagers.wager import Wager
@@ -37,7 +37,8 @@ def _strengths(classes: Classes, wild: tuple[int, ...]) -> Array:
         plain[rows], suited[rows] = by_counts(counts[rows], number), suit_table(number)[masks[rows]]
     start = 0
     for block in blocks:
-        rows = slice(start, start := start + block.ranks.shape[1])
+        rows = slice(start, start + block.ranks.shape[1])
+        start = rows.stop
         is_natural = (block.ranks <= RANK_COUNT) & ~np.isin(block.ranks + 1, wild)
         suits = np.bitwise_or.reduce(is_natural * (1 << block.suits).astype(np.uint8))
         is_flush = np.bitwise_count(suits) <= 1
@@ -51,10 +52,11 @@ def _named(deck: Deck, category: Callable[[tuple[Card, ...]], str]) -> tuple[Arr
     numbers = classes.number(*deck.of_places(found.places)) - classes.first_dealt
     named = np.zeros(len(classes.weights) - classes.first_dealt, np.intp)
     named[numbers] = found.which
-    if (differs := named[numbers] != found.which).any():
+    differs = named[numbers] != found.which
+    if differs.any():
         at = int(differs.argmax())
-        hand, names = [deck.cards[place] for place in found.places[:, at]], (found.which[at], named[numbers[at]])
-        first, second = (repr(found.different[name]) for name in names)
+        hand = [deck.cards[place] for place in found.places[:, at]]
+        first, second = repr(found.different[found.which[at]]), repr(found.different[named[numbers[at]]])
         problem = f"the category of {' '.join(map(str, hand))} is {first}, but {second} with its suits renamed"
         raise OddsError(f"{problem}: it may not depend on the names of suits")
     return named, found.different

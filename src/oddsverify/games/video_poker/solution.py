@@ -19,7 +19,7 @@ from oddsverify.games.poker.game import as_cards, by_suits
 from oddsverify.games.poker.ranking import Array
 from oddsverify.games.video_poker.holds import Holds
 from oddsverify.games.video_poker.subsets import DEALT, HOLDS, Classes, classes_of
-from oddsverify.games.video_poker.users import as_holds, results_of
+from oddsverify.games.video_poker.user_functions import as_holds, results_of
 from oddsverify.solver.bets import StrategyBet, lowest_first, weighed_pays
 from oddsverify.solver.solution import Solution, Strategy
 from oddsverify.wagers.base import with_warnings
@@ -52,7 +52,8 @@ class Deck:
         held = as_cards(hand)
         if len(held) != DEALT or not all(card.rank in self._ranks for card in held):
             raise OddsError(f"a hand is {DEALT} cards of the deck, not {short_repr(held)}")
-        suits, masks = by_suits(held := sorted(held), self._jokers)
+        held = sorted(held)
+        suits, masks = by_suits(held, self._jokers)
         order = sorted(range(len(suits)), key=masks.__getitem__, reverse=True)
         keys = [(self._ranks[card.rank], order.index(suits.index(card.suit)) if card.rank else 0) for card in held]
         places = sorted(range(DEALT), key=keys.__getitem__)
@@ -146,7 +147,7 @@ class DrawSolution(Solution):
         return Fraction(1)
 
     def figure(self, name: str) -> Any:
-        return self.best.figure(name[5:]) if str(name).startswith("best.") else super().figure(name)
+        return self.best.figure(name.removeprefix("best.")) if str(name).startswith("best.") else super().figure(name)
 
     def values(self, state: Any) -> dict[Any, Fraction]:
         held, ranks, suits = self._deck.read(state)

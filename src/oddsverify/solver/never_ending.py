@@ -1,4 +1,4 @@
-"""Telling a game that really may not end from a slip that only looks like one."""
+"""Telling a game that really may not end from a mistake that only looks like one."""
 
 from numbers import Number
 

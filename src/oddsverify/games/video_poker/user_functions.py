@@ -77,9 +77,10 @@ def _mask(hand: Sequence[Card], move: Any) -> int:
         raise OddsError(f"a move is the cards that are kept, but for {short_repr(hand)} it is {short_repr(move)}")
     mask = 0
     for card in move:
-        if card not in hand or mask >> (at := hand.index(card)) & 1:
+        bit = 1 << hand.index(card) if card in hand else 0
+        if not bit or mask & bit:
             raise OddsError(f"the strategy keeps {short_repr(card)}, which {short_repr(hand)} does not hold so often")
-        mask |= 1 << at
+        mask |= bit
     return mask
 
 
