@@ -1,6 +1,7 @@
 """The public interface as an editor shows it, and as users keep its objects."""
 
 import copy
+import functools
 import inspect
 import pickle
 import re
@@ -17,6 +18,7 @@ EXPORTED = {name: getattr(module, name) for module in (ov, games) for name in mo
 CALLABLES = {name: one for name, one in EXPORTED.items() if inspect.isclass(one) or inspect.isfunction(one)}
 # Users get these from a function, and never call the class.
 MADE_BY_US = (ov.Result, ov.Solution, ov.StrategyBet, ov.Tally, games.MinesRound, ov.LogGroup, ov.LogBet)
+FEWEST_WORDS, MOST_IN_PROSE = 3, 7  # For each argument; and of arguments.
 
 
 def is_made_by_users(thing):
@@ -31,9 +33,54 @@ def members(kind):
             yield name, function
 
 
+def arguments_of(thing):
+    return set(inspect.signature(thing).parameters) - {"self", "cls"}
+
+
+def plain_words(text):
+    return len(re.findall(r"[^\W\d_]{2,}", re.sub(r"`.*?`", "", text)))
+
+
+def described_by(sentence, arguments):
+    """Those that a sentence names, if it has words enough for each, or sends the reader to where they are described."""
+    named = arguments & set(re.findall(r"`(\w+)", sentence))
+    if elsewhere := re.search(r"as in `([\w.]+)`", sentence):
+        first, *path = elsewhere[1].split(".")
+        other = functools.reduce(getattr, path, EXPORTED[first])
+        return named & arguments_of(other)
+    return named if plain_words(sentence) >= FEWEST_WORDS * len(named) else set()
+
+
 def unexplained(thing, text):
-    arguments = set(inspect.signature(thing).parameters) - {"self", "cls"}
-    return arguments - set(re.findall(r"`(\w+)", text))
+    """Neither an example nor a list of errors describes an argument, and many need a list, with an item for each."""
+    arguments = arguments_of(thing)
+    prose = re.split(r">>>|\bRaises `", inspect.cleandoc(text))[0]
+    if len(arguments - {"misspelt"}) > MOST_IN_PROSE:
+        items = re.findall(r"(?m)^- `(\w+)`: (.*(?:\n  .*)*)", prose)
+        return arguments - {name for name, words in items if plain_words(words) >= FEWEST_WORDS}
+    sentences = re.split(r"(?<=\.) |(?<=\.\") ", " ".join(prose.split()))
+    return arguments.difference(*(described_by(sentence, arguments) for sentence in sentences))
+
+
+@pytest.mark.parametrize(
+    ("text", "missing"),
+    [
+        ("The `stake` is money, paid first. No payout is above the `cap`.", set()),
+        ("Here `stake` and `cap` are as in `Bet.settled`.", set()),
+        ("Here `stake` and `cap` are as in `session`.", {"cap"}),
+        ("Takes `stake` and `cap`.", {"stake", "cap"}),
+        ("The `stake` is money, paid first.\n\nRaises `OddsError` for a `cap` that is not positive.", {"cap"}),
+        ("The `stake` is money, paid first.\n\n>>> pay(1, 2)  # The second one here is the `cap`.", {"cap"}),
+    ],
+)
+def test_a_mere_mention_explains_no_argument(text, missing):
+    assert unexplained(lambda stake, cap: None, text) == missing
+
+
+def test_many_arguments_need_an_item_each():
+    items = "".join(f"- `{name}`: what this one means.\n" for name in "abcdef")
+    text = f"Then `g` is described in a whole sentence.\n\n{items}- `h`: see above."
+    assert unexplained(lambda a, b, c, d, e, f, g, h: None, text) == {"g", "h"}
 
 
 @pytest.mark.parametrize("name", CALLABLES)

@@ -66,7 +66,10 @@ def about(subject: object, error: OddsError) -> OddsError:
 
 @dataclass(frozen=True)
 class Place:
-    """Where an error lies: a `file`, and in it a `line`, or a table's `worksheet`, `row`, `column` and `heading`.
+    """Where an error lies: the path of a `file`, and in a text the number of the `line`.
+
+    In a table it has the name of the `worksheet`, the number of the `row`, and the letter of the `column`, with the
+    `heading` above it. What does not apply is None.
 
     >>> print(Place(Path("prizes.csv"), row=3, column="B", heading="Payout"))
     prizes.csv, row 3 (cell B3, under 'Payout')

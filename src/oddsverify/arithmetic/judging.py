@@ -146,9 +146,10 @@ def _verdict_on_bounds(bounds: Bounds, claim: Claim) -> tuple[str, str, bool]:
 
 
 def judge(value: Number | Bounds, claim: Number) -> Judgement:
-    """Hold a `claim` against the true `value`. A bare claim holds only if it is exact.
+    """Hold a `claim`, a figure as it was printed, against the true `value`.
 
-    Against `Bounds`, a claim that holds for only some of the values within them is "undecided".
+    A bare claim holds only if it is exact. Against `Bounds`, one that holds for only some of the values within them
+    is "undecided".
 
     Raises `OddsError` for a claim that it cannot read.
 

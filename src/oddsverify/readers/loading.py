@@ -86,11 +86,18 @@ def load(
     rounded: bool = False,
     overlapping: bool = False,
 ) -> Game:
-    """A `game`: built in, or from a slot file, a prize table, lookup tables, or a Python model, which is run.
+    """Read a game. The options are for prize tables.
 
-    The options are for prize tables: the `total` weight when only winners are listed, the `cost` of a round,
-    the `decimal` mark, the `worksheet`, and the headings of `columns` by role. `where` picks rows by heading and value.
-    If the chances are `rounded`, figures are `Bounds`; if rows are `overlapping`, only the return and its shares exist.
+    - `game`: a built-in name, or a path to a slot file, a prize table, lookup tables, or a Python model,
+      which is run.
+    - `total`: the weight of all outcomes, when only winners are listed.
+    - `cost`: the price of a round, in the units of the payouts.
+    - `decimal`: the decimal mark of the numbers, "." or ",".
+    - `worksheet`: the name of the one to read in a workbook.
+    - `columns`: the heading of a column, by its role.
+    - `where`: a value by heading, which picks the rows that have it.
+    - `rounded`: whether the chances are rounded, so that figures are `Bounds`.
+    - `overlapping`: whether rows can win together, so that only the return and its shares exist.
 
     Raises `OddsError` for an unknown game, and for a file that is unreadable or can be read in two ways. The error
     has the place, and the option that would settle it.

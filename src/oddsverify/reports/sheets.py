@@ -169,7 +169,8 @@ def sheet(
 ) -> Sheet:
     """The PAR sheet of a `game` or a bet, with bands at a level of `confidence`.
 
-    With `stakes`, it has the return at each, settled by `unit`, `rounding` and `cap` as in `Bet.settled`.
+    With `stakes`, sums of money, it has the return at each.
+    Payouts are then settled by `unit`, `rounding` and `cap` as in `Bet.settled`.
     For a slot, `stake_is` says whether a stake is one "credit" or the "total" bet.
 
     Raises `OddsError` for an unknown rounding, and for a confidence that is not between 0 and 1.

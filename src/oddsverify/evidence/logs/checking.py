@@ -166,13 +166,23 @@ def check_log(
     missing_is_loss: bool = False,
     stake_is: str | None = None,
 ) -> LogCheck:
-    """Check the log at `path` against a `game`. An honest one fails with a chance of about `alpha` at most.
+    """Check a log of rounds against a game.
 
-    It has the columns `stake`, `payout` (or `net`, or `multiplier`) and, for a game of several bets, `bet`.
-    A round with no result is refused, unless `missing_is_loss`. Declare how payouts become money by
-    `unit`, `rounding` and `cap` as in `Bet.settled`, or with `carry` as a `Wallet` does it (in whole coins unless
-    `unit` is given). The carry is followed as one wallet's, or by a column `wallet`.
-    `decimal`, `worksheet`, `columns` and `where` are as in `load`. For a slot, `stake_is` is as in `sheet`.
+    - `game`: the game or the bet that was played.
+    - `path`: the log's file. It has the columns `stake`, `payout` (or `net`, or `multiplier`) and, for a game of
+      several bets, `bet`.
+    - `alpha`: about the most that an honest log's chance of failing can be.
+    - `unit`: the sum of money to which payouts are rounded.
+    - `rounding`: which way they are rounded, as in `Bet.settled`.
+    - `cap`: the most money that a round pays.
+    - `carry`: whether fractions are carried as a `Wallet` does it, in whole coins unless `unit` is given. The carry is
+      followed as one wallet's, or by a column `wallet`.
+    - `stake_is`: for a slot, whether a stake is one "credit" or the "total" bet.
+    - `missing_is_loss`: whether a round with no result is a loss. Otherwise it is refused.
+    - `decimal`: the decimal mark of the numbers, "." or ",".
+    - `worksheet`: the name of the one to read in a workbook.
+    - `columns`: the heading of a column, by its role.
+    - `where`: a value by heading, which picks the rows that have it.
 
     Raises `OddsError` for a log that cannot be read, or that names an unknown bet. A round that cannot happen is no
     error: the result lists it.

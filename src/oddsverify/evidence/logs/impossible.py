@@ -13,7 +13,9 @@ from oddsverify.readers.files import MIB
 
 
 class ImpossibleRound(NamedTuple):
-    """A log's `row` in which a `bet` at a `stake` had a `payout` that the game cannot produce.
+    """A round that the game cannot produce, and the number of its `row` in the log.
+
+    It has the name of its `bet`, the money that was its `stake`, and the `payout` that the log gives.
 
     >>> print(ImpossibleRound(4, "base", Fraction(2), Fraction(5)))
     row 4: base at stake 2 cannot pay 5

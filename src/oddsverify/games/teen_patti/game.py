@@ -28,7 +28,8 @@ MAX_CARDS = 108
 class TeenPatti(Game):
     """The house rules are data, and combine.
 
-    `sequences` lists the runs and `order` the categories, strongest first. `lowest_wins` is Muflis.
+    `sequences` lists the runs and `order` the categories, strongest first.
+    With `lowest_wins`, the weaker hand takes the pot, as in Muflis.
     `wild` names the wild ranks, and `jokers` adds wild cards. With `dealt=4` the best three count.
     `deck` is the cards in play. Any other keyword is refused as `misspelt`.
 
