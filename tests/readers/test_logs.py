@@ -92,6 +92,7 @@ def test_bad_logs(save, game, text, options, cause):
         ("Id,Stake,Payout,Profit\n1,3,6,3.00\n2,1,0,-1\nAverage,2,3,1", None),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*(Profit|Count):oddsverify.OddsWarning")
 def test_what_other_columns_say(save, text, finding):
     log = ov.check_log(FLIP, save("log.csv", text))
     assert measured(log) == (True, 2, F(3, 2))
@@ -114,7 +115,8 @@ def test_the_report_says_how_the_log_was_read():
         book.active.append(row)
     book.active.row_dimensions[2].hidden = True
     book.save("log.xlsx")
-    report = str(ov.check_log(FLIP, "log.xlsx", missing_is_loss=True))
+    with pytest.warns(ov.OddsWarning, match="hidden rows"):
+        report = str(ov.check_log(FLIP, "log.xlsx", missing_is_loss=True))
     for sentence in (
         "2, from rows 2 to 3",
         "so 1 in every round",

@@ -35,7 +35,7 @@ def _check_meaning(stake_is: str | None) -> None:
         raise unknown("meaning of a stake", stake_is, STAKE_IS)
 
 
-def _unused_meaning(game: Game, has_stakes: bool, stake_is: str | None) -> Iterator[str]:
+def unused_meaning(game: Game, has_stakes: bool, stake_is: str | None) -> Iterator[str]:
     _check_meaning(stake_is)
     if stake_is is None:
         return
@@ -77,7 +77,7 @@ class Stakes:
         elif terms.unit or terms.cap:
             advice = f"give them, as in {spelt('stakes', [10, 20])}"
             raise OddsError(f"a unit or a cap acts on money, so it needs stakes: {advice}", option="stakes")
-        self.warnings = tuple(_unused_meaning(game, stakes is not None, stake_is))
+        self.warnings = tuple(unused_meaning(game, stakes is not None, stake_is))
         warn(*self.warnings)
 
     def _settle(self, game: Game, stakes: Iterable[Number] | Number) -> None:

@@ -1,6 +1,6 @@
 """Checking a log of real play against the exact game."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from oddsverify.arithmetic.printing import percent, ratio
@@ -10,7 +10,7 @@ from oddsverify.evidence.logs.tables import first_few, odds_failures, tables
 from oddsverify.evidence.logs.totals import LogTotals
 from oddsverify.evidence.samples.checking import ASSUMPTIONS
 from oddsverify.games.game import Game, GameLike, as_game
-from oddsverify.games.stakes import staked_as
+from oddsverify.games.stakes import staked_as, unused_meaning
 from oddsverify.options import spelt, switch
 from oddsverify.readers.files import Location, as_path, digest
 from oddsverify.readers.logs.rounds import Log, LogOptions
@@ -18,6 +18,9 @@ from oddsverify.reports.json_lines import streamed_object
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, finding_list, warning_list
 from oddsverify.version import __version__
 from oddsverify.wagers.payouts import Settlement
+from oddsverify.warning import warn
+
+_USUAL_ALPHA = "0.01"
 
 
 class LogCheck(Report):
@@ -35,10 +38,17 @@ class LogCheck(Report):
     """
 
     def __init__(
-        self, game: Game, totals: LogTotals, alpha: Fraction, terms: str, inputs: dict[str, str], log: Log
+        self,
+        game: Game,
+        totals: LogTotals,
+        alpha: Fraction,
+        terms: str,
+        inputs: dict[str, str],
+        log: Log,
+        warnings: Sequence[str],
     ) -> None:
         self._reading, self._findings = log.reading, [*game.findings, *log.findings]
-        self._warnings = game.warnings
+        self._warnings = (*game.warnings, *warnings)
         self._judged = totals.judged(alpha)
         bets, groups, self._levels, self._together = self._judged
         self.bets, self.groups, self.impossible = tuple(bets), tuple(groups), totals.impossible
@@ -150,6 +160,19 @@ class LogCheck(Report):
         return streamed_object(document, "impossible", (one._asdict() for one in self.impossible), default=ratio)
 
 
+def _unused_options(
+    game: Game, totals: LogTotals, options: LogOptions, alpha: Fraction, stake_is: str | None
+) -> Iterator[str]:
+    if "wallet" in (options.columns or ()) and not options.wallets:
+        yield f"the wallet column is not used, as no carry is followed: give {spelt('carry', True)}, or leave it out"
+    yield from unused_meaning(game, True, stake_is)
+    if alpha != Fraction(_USUAL_ALPHA) and not totals.tests_odds:
+        yield (
+            f"{spelt('alpha')} is not used, as the odds of no bet in this log can be tested: leave it out, or check "
+            "against a bet with fixed odds, such as one strategy's"
+        )
+
+
 def check_log(
     game: GameLike,
     path: Location,
@@ -158,7 +181,7 @@ def check_log(
     rounding: str | None = None,
     cap: Number | None = None,
     carry: bool = False,
-    alpha: Number = "0.01",
+    alpha: Number = _USUAL_ALPHA,
     decimal: str | None = None,
     worksheet: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -207,4 +230,6 @@ def check_log(
     totals.read(rounds.rounds())
     inputs = {**subject.provenance.inputs, log.name: digest(log, "a log")}
     declared = f"{terms}, with the rest carried" if carry else str(terms)
-    return LogCheck(subject, totals, level, declared, inputs, rounds)
+    warnings = [*rounds.warnings, *_unused_options(subject, totals, options, level, stake_is)]
+    warn(*warnings)
+    return LogCheck(subject, totals, level, declared, inputs, rounds, warnings)

@@ -68,6 +68,10 @@ class LogTotals:
             self._tallies[key] = Tallied(played.bet, played.stake, self._payouts[played.bet].cost)
         return self._tallies[key]
 
+    @property
+    def tests_odds(self) -> bool:
+        return any(payouts.testable for payouts in self._payouts.values())
+
     def judged(self, alpha: Fraction) -> Judged:
         by_bet: dict[str, list[Tallied]] = {name: [] for name in sorted(self._payouts)}
         for tally in sorted(self._tallies.values(), key=lambda tally: tally.stake):

@@ -11,6 +11,7 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError, OddsError, short_repr
 from oddsverify.evidence.samples.statistics import goodness_of_fit
 from oddsverify.result import Result
+from oddsverify.wagers.base import warnings_of
 from oddsverify.wagers.payouts import multiplier
 from oddsverify.wagers.wager import Wager, fixed_odds, has_raises
 
@@ -38,6 +39,11 @@ class SampleCheck(Result):
     p_value: float
     alpha: Fraction
     impossible: tuple[Fraction, ...]
+    _warnings: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._warnings
 
     @property
     def consistent(self) -> bool:
@@ -55,8 +61,9 @@ class SampleCheck(Result):
     def __str__(self) -> str:
         verdict = "consistent" if self.consistent else "not consistent"
         why = f"the bet cannot pay {brief(self.impossible[0])}×" if self.impossible else f"p ≈ {self.p_value:.3g}"
+        warnings = "".join(f"Warning: {warning}\n" for warning in self.warnings)
         return (
-            f"{self.rounds:,} rounds returned {percent(self.rtp)} against {percent(self.expected_rtp)}: "
+            f"{warnings}{self.rounds:,} rounds returned {percent(self.rtp)} against {percent(self.expected_rtp)}: "
             f"{verdict} at alpha {in_full(self.alpha)} ({why})"
         )
 
@@ -81,4 +88,5 @@ def check_sample(bet: Wager, observed: Mapping[Any, Number], alpha: Number = "0.
     weights = {value: count for value, count in multipliers.items() if count}
     impossible = tuple(value for value, count in seen.items() if count and value not in weights)
     p_value = 0.0 if impossible else goodness_of_fit(list(weights.values()), [seen.get(value, 0) for value in weights])
-    return SampleCheck(seen.total, seen.mean / bet.cost, multipliers.mean / bet.cost, p_value, level, impossible)
+    rtp, expected_rtp = seen.mean / bet.cost, multipliers.mean / bet.cost
+    return SampleCheck(seen.total, rtp, expected_rtp, p_value, level, impossible, warnings_of(bet))
