@@ -18,27 +18,29 @@ def failure(work):
 
 def test_each_caller_is_told_the_option_in_its_own_words_and_following_it_works(save, command):
     save("prizes.csv", RIVALS)
-    assert str(failure(lambda: ov.load("prizes.csv"))).endswith("pick one with columns={'payout': 'B'}")
+    assert str(failure(lambda: ov.load("prizes.csv"))).endswith("with columns={'payout': 'HEADING'}")
     assert ov.load("prizes.csv", columns={"payout": "B"}).figures()["rtp"] == 1
 
-    assert command("sheet", "prizes.csv")[2].endswith("pick one with --column payout=B\n")
+    assert command("sheet", "prizes.csv")[2].endswith("with --column payout=HEADING\n")
     assert command("sheet", "prizes.csv", "--column", "payout=B")[0] == 0
 
     claims = 'game = "prizes.csv"\nclaims.rtp = 1\n'
-    advice = command("audit", save("claims.toml", claims))[2].partition("pick one with ")[2]
+    advice = command("audit", save("claims.toml", claims))[2].rpartition(" with ")[2].replace("HEADING", "B")
     assert command("audit", save("claims.toml", claims + advice))[0] == 0
 
     mark = "<!-- oddsverify: prizes.csv rtp {} --><!-- /oddsverify -->"
-    advice = command("cite", save("page.md", mark.format("")))[2].partition("pick one with ")[2].strip()
+    advice = command("cite", save("page.md", mark.format("")))[2].rpartition(" with ")[2].replace("HEADING", "B")
     assert command("cite", save("page.md", mark.format(advice)))[0] == 0
 
     model = save("model.py", "import oddsverify as ov\nbets = ov.load('prizes.csv').bets")
-    assert command("sheet", model)[2].endswith("columns={'payout': 'B'}\n")
+    assert command("sheet", model)[2].endswith("columns={'payout': 'HEADING'}\n")
 
 
 def test_a_logs_flags_are_told_from_its_games(save, command):
-    save("prizes.csv", "Weight,Payout\n1,1\n1,2")
-    assert "--log-column payout=B" in command("log", "prizes.csv", save("log.csv", "stake,payout,payouts\n1,0,1"))[2]
+    save("prizes.csv", "Weight,Payout\n2,0.5\n1,2")
+    assert (
+        "--log-column payout=HEADING" in command("log", "prizes.csv", save("log.csv", "stake,payout,payouts\n1,0,1"))[2]
+    )
     report = command("log", "prizes.csv", save("log.csv", "stake,payout\n1,5"), "--carry")[1]
     assert all(flag in report for flag in ("with --total", "--log-column wallet=HEADING", "--rounding or --carry"))
     assert "--" not in "".join(ov.load("prizes.csv").findings)

@@ -142,7 +142,7 @@ def checked_log():
 
 
 def table():
-    Path("prizes.csv").write_text("Weight,Payout\n1,1\n1,2")
+    Path("prizes.csv").write_text("Weight,Payout\n1,0\n1,2")
     return ov.load("prizes.csv")
 
 

@@ -63,7 +63,7 @@ def test_what_is_read(report, line, rtp, finding):
         ("sheet count-is-run-length.csv --total 1", r"'Count' and 'Hit Frequency \(%\)'"),
         ("sheet count-is-run-length.csv", r"'Count' and 'Hit Frequency \(%\)'"),
         ("sheet unsaved-formula.xlsx", "cell C4.*recalculated"),
-        ("sheet hidden-sheet.xlsx", "'Preis', 'Gewicht', 'Gewinn'.*--worksheet old"),
+        ("sheet hidden-sheet.xlsx", "'Preis'.*'Gewicht'.*'Gewinn'.*--worksheet old"),
         ("sheet cut-short.csv", "ends inside a quoted cell"),
         ("sheet rounded-six-places.csv", "--rounded"),
         ("log flip.csv log-profit.csv --log-column stake=Bet --log-column net=Profit", "--missing-is-loss"),
@@ -108,22 +108,11 @@ def first_advice(message):
 @pytest.mark.parametrize(
     ("content", "rtp"),
     [
-        ("hidden-sheet.xlsx", "93/100"),
         ("net-pays.csv", "9/10"),
         ("rounded-total.csv", "333/400"),
-        ("count-is-run-length.csv", "47/50"),
         ("two-games.csv", "6/5"),
-        ("bare-one-in.csv", "6/5"),
-        ("bare-percent.csv", "63/20"),
-        ("none,70,0\nwin,30,3", "9/10"),
-        ("Lucky wheel\n0;70\n3;30", "9/10"),
-        ("Nr,Anzahl der Lose,Payout\n1,70,0\n2,30,3", "9/10"),
-        ("Weight,Gewinn je Los\n70,0\n30,3", "9/10"),
-        ("Anteil (%),Gewinn\n70,0\n30,3", "9/10"),
-        ("Anzahl,Gewinn\n70,-1\n30,2", "9/10"),
         ("Probability,Payout\n70,0\n30,3", "9/10"),
         ("Prize,Odds\n$3,1:5\n$6,1:20", "9/10"),
-        ("Prize,Odds 1 in,Total prizes\n$3,5.00,2000\n$6,20.00,500", "9/10"),
         ("Hits per 1000,Pays\n300,3", "9/10"),
         ("Kind,Chance,Pays\nline,0.8,1\nscatter,0.5,0.2".replace("0.8", "0.80").replace("0.5", "0.50"), "9/10"),
         ("Spiel,Weight,Payout\nLucky 7's,7,0\nLucky 7's,3,3\nB,1,0\nB,1,1", "9/10"),
@@ -141,6 +130,30 @@ def test_following_the_advice_succeeds(command, save, content, rtp):
             return
         line += first_advice(errors)
     pytest.fail(errors)
+
+
+@pytest.mark.parametrize(
+    ("content", "listed", "flags", "rtp"),
+    [
+        ("none,70,0\nwin,30,3", "A B C", "weight=B payout=C", "9/10"),
+        ("Lucky wheel\n0;70\n3;30", "A B", "weight=B payout=A", "9/10"),
+        ("Nr,Anzahl,Payout\n1,70,0\n2,30,3", "'Nr' 'Anzahl' 'Payout'", "weight=Anzahl", "9/10"),
+        ("Anteil (%),Gewinn\n70,0\n30,3", "'Gewinn'", "percent=A payout=B", "9/10"),
+        ("rarity,Earned\n1.25,-1\n5,3.5", "'rarity' 'Earned'", "one-in=rarity net=Earned", "9/10"),
+        ("|Winning Combinations|No. of combos|Win|\n|-|-|-|\n|a|7|0|\n|b|3|3|", "A B", "weight=B", "9/10"),
+        ("Count,Payout,Chance\n3,0,70%\n5,3,30%", "'Count' 'Chance'", "probability=Chance", "9/10"),
+    ],
+)
+def test_where_columns_must_be_named_the_error_lists_them_and_recommends_none(
+    command, save, content, listed, flags, rtp
+):
+    path = save("prizes.txt", content)
+    status, _, errors = command("sheet", path)
+    assert status == 2
+    assert all(f" {column}" in errors for column in listed.split())
+    assert set(re.findall(r"--column \S+=(\w+)", errors)) == {"HEADING"}
+    naming = [word for flag in flags.split() for word in ("--column", flag)]
+    assert json.loads(command("sheet", path, *naming, "--format", "json")[1])["figures"]["rtp"] == rtp
 
 
 def test_every_flag_has_its_key_in_claims_files_and_marks(command, save):

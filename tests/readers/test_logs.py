@@ -50,13 +50,13 @@ def test_a_net_win_is_net_of_the_cost(save):
         ("gameId,stake,payout\n7,3,6\n7,1,0" + "\n8,1,2" * 2, "'gameId': '7'", {"where": {"gameId": 7}}),
         (
             "Einsatz,Gewinn\n3,6\n1,0",
-            "'stake': 'Einsatz', 'payout': 'Gewinn'",
+            "A 'Einsatz'.*B 'Gewinn'.*'ROLE': 'HEADING'",
             {"columns": {"stake": "A", "payout": "B"}},
         ),
         ("Stake,Win,Multiplier\n3,1,2\n1,0,0", "'multiplier': 'Multiplier'", {"columns": {"multiplier": "C"}}),
         ("Stake,Payout (cents)\n3,6\n1,0", "different units", {"columns": {"payout": "B"}}),
         ("Slot,stake,payout\nflip,3,6\ndice,1,2\nflip,1,0", "'Slot': 'flip'", {"where": {"Slot": "flip"}}),
-        ("3,6\n1,0", "'stake': 'A', 'payout': 'B'", {"columns": {"stake": "A", "payout": "B"}}),
+        ("3,6\n1,0", "no header.*'ROLE': 'HEADING'", {"columns": {"stake": "A", "payout": "B"}}),
     ],
 )
 def test_an_ambiguity_names_what_settles_it(save, text, cause, options):
@@ -71,7 +71,7 @@ def test_an_ambiguity_names_what_settles_it(save, text, cause, options):
     [
         (FLIP, "Stake,Multiplier,Status\n1,2,won\n1,2,lost", {}, "row 3.*was lost"),
         (FLIP, "Einsatz,Multiplier\n" + "1,2\n100,0\n" * 9, {}, "'stake': 'Einsatz'"),
-        (FLIP, "Stake,Odds\n1,2", {}, "'payout': 'HEADING'"),
+        (FLIP, "Stake,Odds\n1,2", {}, "hold the results.*B 'Odds'"),
         (FLIP, "stake,net\n1,-2", {}, "loses more than the 1"),
         (FLIP, "game,stake,payout\nflip,1,0", {"where": {"game": "flop"}}, "did you mean 'flip'"),
         (FLIP, "stake,net\n1,1", {"columns": {"net": "net", "payout": "stake"}}, "name only one"),

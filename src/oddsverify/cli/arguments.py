@@ -1,5 +1,6 @@
 """The command's arguments."""
 
+import sys
 from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
@@ -17,8 +18,11 @@ class _Pair(Action):
         pairs = getattr(namespace, self.dest) or {}
         if not key or not equals or not (value or self.dest.endswith("where")):
             parser.error(f"{option_string} takes {self.metavar}, not {values!r}")
-        if self.dest.endswith("where") and pairs.get(key, value) != value:
-            parser.error(f"{option_string} is given twice for {key!r}, and a row has only one value there")
+        if pairs.get(key, value) != value:
+            twice = f"{option_string} is given twice for {key!r}"
+            if self.dest.endswith("where"):
+                parser.error(f"{twice}, and a row has only one value there")
+            print(f"oddsverify: warning: {twice}, and only {value!r} is used: leave one out", file=sys.stderr)
         setattr(namespace, self.dest, pairs | {key: value})
 
 

@@ -1,6 +1,5 @@
 """Claims files: published figures, in TOML."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from oddsverify.arithmetic.printing import ratio
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.readers.files import read_text
-from oddsverify.readers.toml import parsed_toml
+from oddsverify.readers.toml import parsed_toml, toml_line
 
 FORMAT = 1
 READING = ("total", "cost", "decimal", "worksheet", "columns", "where", "rounded", "overlapping")
@@ -49,20 +48,11 @@ class Claims:
         return None
 
 
-def _as_key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
-
-
 def as_claims_key(name: str, value: Any) -> str | None:
     """An option as a claims file takes it."""
     if name not in (*READING, *SETTLING):
         return None
-    if value is None:
-        return f"the key {name}"
-    if isinstance(value, Mapping):
-        pairs = (f"{_as_key(key)} = {json.dumps(text, ensure_ascii=False)}" for key, text in value.items())
-        return f"{name} = {{ {', '.join(pairs)} }}"
-    return f"{name} = {json.dumps(value, ensure_ascii=False)}"
+    return f"the key {name}" if value is None else toml_line(name, value)
 
 
 def flattened(claims: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -84,10 +74,10 @@ def _tables(
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise claims.error(key, f"start each entry of {key} with [[{key}]]")
     for number, table in enumerate(tables, start=1):
-        for name in sorted(table.keys() - needed - allowed):
-            raise claims.error(name, unknown(f"key in {key}", name, sorted(needed | allowed)))
-        for name in sorted(needed - table.keys()):
-            raise claims.error(key, f"entry {number} of {key} has no {name!r}: add it")
+        if strange := sorted(table.keys() - needed - allowed):
+            raise claims.error(strange[0], unknown(f"key in {key}", strange[0], sorted(needed | allowed)))
+        if missing := sorted(needed - table.keys()):
+            raise claims.error(key, f"entry {number} of {key} has no {missing[0]!r}: add it")
     return tables
 
 

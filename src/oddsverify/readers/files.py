@@ -1,8 +1,8 @@
 """Opening a user's file: its limits, its encoding and its digest."""
 
-import codecs
 import hashlib
 import io
+import math
 import os
 import re
 from collections.abc import Generator
@@ -25,15 +25,13 @@ LIMITS = {
     "an unpacked workbook": 512 * MIB,
 }
 MAX_NESTING = 64
+_PIECE = 1 << 16
 FACTOR = "ODDSVERIFY_LIMIT_FACTOR"
 
-_MARKS = (  # UTF-32's mark starts like UTF-16's, so it is tried first.
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+UTF_8, WINDOWS = "UTF-8", "Windows-1252"
+_ENCODINGS = {"utf_8": UTF_8, "cp1252": WINDOWS} | {
+    f"utf_{bits}_{order}": f"UTF-{bits}-{order.upper()}" for bits in (16, 32) for order in ("le", "be")
+}
 
 
 def scaled(limit: int) -> int:
@@ -58,7 +56,7 @@ def as_path(location: object) -> Path:
 def open_bytes(path: Path, kind: str) -> io.BufferedReader:
     try:
         if not path.is_file():
-            raise error_at(path, "" + ("it is not an ordinary file" if path.exists() else "there is no such file"))
+            raise error_at(path, "it is not an ordinary file" if path.exists() else "there is no such file")
         if (size := path.stat().st_size) > (limit := scaled(LIMITS[kind])):
             raise too_large(path, f"{kind} of {size:,} bytes", limit)
         return path.open("rb")
@@ -71,36 +69,42 @@ def digest(path: Path, kind: str) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def encoding_of(stream: io.BufferedReader, path: Path) -> str:
-    """By byte-order mark; else UTF-16 by its zero bytes; else UTF-8 if that fits; else Windows' western one."""
-    head = stream.read(4096)
-    stream.seek(0)
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if b"\0" in head:
-        even, odd = head[::2].count(0), head[1::2].count(0)
-        if max(even, odd) < len(head) // 8 or min(even, odd) > len(head) // 32:
-            raise error_at(path, "it is not a text file, as it holds zero bytes: save it again as plain text")
-        return "utf-16-le" if odd > even else "utf-16-be"
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    try:
-        while block := stream.read(MIB):
-            decoder.decode(block)
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError:
-        return "cp1252"
-    finally:
-        stream.seek(0)
-    return "utf-8"
+def _ascii_share(text: str) -> float:
+    return 0 if "\0" in text or not text else len(text.encode("ascii", "ignore")) / len(text)
+
+
+def encoding_of(path: Path, kind: str) -> str:
+    """The encoding of the file's first megabyte, by a name that both people and Python know."""
+    from charset_normalizer import from_bytes
+
+    with open_bytes(path, kind) as stream:
+        head = stream.read(MIB)
+        while not head[-2:].isascii() and len(head) < 2 * MIB and (more := stream.read(4)):  # Cut no character in two.
+            head += more
+    matches = from_bytes(head, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
+    # The library ranks its matches as prose. Our files are digits and delimiters, which the right one leaves as ASCII.
+    shares = {_ENCODINGS[match.encoding]: _ascii_share(str(match)) for match in matches}
+    if b"\0" in head and not any(shares.values()):
+        raise error_at(path, "it is not a text file, as it holds zero bytes: save it again as plain text")
+    return max([WINDOWS, *shares], key=lambda name: shares.get(name, 0))
+
+
+def encoding_reading(path: Path, kind: str) -> list[str]:
+    """A line for "How it was read", unless the file is UTF-8."""
+    encoding = encoding_of(path, kind)
+    return [] if encoding == UTF_8 else [f"Encoding: {path.name} was read as {encoding}."]
+
+
+def _open_text(path: Path, kind: str, encoding: str | None) -> io.TextIOWrapper:
+    encoding = encoding or encoding_of(path, kind)
+    # A byte that fits no character is written out, as \x81, so that different symbols stay different.
+    return io.TextIOWrapper(open_bytes(path, kind), encoding, errors="backslashreplace")
 
 
 def lines(path: Path, kind: str, longest: int | None = None, encoding: str | None = None) -> Generator[str, None, None]:
     """The lines, each ending in "\\n" however it was saved, without a byte-order mark."""
     longest = longest or scaled(LIMITS["a line of a table"])
-    with open_bytes(path, kind) as stream:
-        # A byte that fits no character becomes U+FFFD, which no number or name that we look for contains.
-        text = io.TextIOWrapper(stream, encoding or encoding_of(stream, path), errors="replace")
+    with _open_text(path, kind, encoding) as text:
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
             if len(line) > longest:
                 raise too_large(Place(path, line=number), "its length", longest, "characters")
@@ -109,9 +113,14 @@ def lines(path: Path, kind: str, longest: int | None = None, encoding: str | Non
 
 def pieces(path: Path, kind: str) -> Generator[str, None, None]:
     """The text, a little at a time, however long its lines are."""
-    with open_bytes(path, kind) as stream:
-        text = io.TextIOWrapper(stream, encoding_of(stream, path), errors="replace")
-        yield from iter(lambda: text.read(1 << 16), "")
+    with _open_text(path, kind, None) as text:
+        yield from iter(lambda: text.read(_PIECE), "")
+
+
+def opening(path: Path, kind: str) -> str:
+    """The start of the text, by which a file's format is told."""
+    with _open_text(path, kind, None) as text:
+        return text.read(_PIECE).lstrip("\ufeff")
 
 
 def read_text(path: Path) -> str:

@@ -10,6 +10,7 @@ from oddsverify.errors import OddsError, about, error_at, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.registry import BUILT_IN
 from oddsverify.options import spelt
+from oddsverify.readers.claims import READING
 from oddsverify.readers.files import Location, as_path
 from oddsverify.readers.lookup_tables.lone import read_lone_table
 from oddsverify.readers.lookup_tables.reading import is_index, read_lookup_tables
@@ -66,9 +67,9 @@ class Library:
         elif lone := read_lone_table(path, options):
             return lone
         else:
-            return read_prize_table(path, **options)
-        for heading in read_where(options.get("where")):
-            raise about(f"{name} is not a prize table", no_such_heading(heading, ()))
+            return read_prize_table(path, options)
+        if headings := list(read_where(options.get("where"))):
+            raise about(f"{name} is not a prize table", no_such_heading(headings[0], ()))
         if options:
             raise OddsError(f"{name} is not a prize table, so it takes no {' or '.join(options)}")
         return game
@@ -106,14 +107,8 @@ def load(
     Fraction(52, 1)
     """
     path = as_path(game)
-    options: dict[str, Any] = {
-        "total": total,
-        "cost": cost,
-        "decimal": decimal,
-        "worksheet": worksheet,
-        "columns": columns,
-    }
-    options |= {"where": where, "rounded": rounded, "overlapping": overlapping}
+    values = (total, cost, decimal, worksheet, columns, where, rounded, overlapping)
+    options = dict(zip(READING, values, strict=True))
     if path.suffix.lower() == ".py":
         return Library([path]).find(path.stem, Path(), options)
     is_a_file_with_a_games_name = not isinstance(game, str) and str(path) in BUILT_IN

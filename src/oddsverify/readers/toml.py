@@ -1,8 +1,9 @@
-"""Reading TOML as people paste it, with its numbers kept as text."""
+"""Reading TOML as people paste it, with its numbers kept as text, and writing a line of it for advice."""
 
 import json
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,14 @@ from oddsverify.arithmetic.judging import read_claim
 from oddsverify.errors import OddsError, Place, error_at
 
 _BARE = re.compile(r"""(\s*[\w."' -]+=\s*)[“”‘’]?([^"'“”‘’#]+?)[“”‘’]?\s*(#.*)?""")
+
+
+def toml_line(key: str, value: Any) -> str:
+    """A key and its value, with tables inline."""
+    quoted = key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)
+    if isinstance(value, Mapping):
+        return f"{quoted} = {{ {', '.join(toml_line(*pair) for pair in value.items())} }}"
+    return f"{quoted} = {json.dumps(value, ensure_ascii=False, default=str)}"
 
 
 def parsed_toml(path: Path, text: str) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def test_weights_above_53_bits_a_cost_and_a_top_prize_that_never_comes(folder):
         table().replace("\n", "\n\n"),
         table().replace(",", "; "),
         table().replace("190", "190.0"),
-        table().replace("190", '"1.9e2"'),
+        table().replace("190", '"190"'),
         table().encode("utf-16"),
         table().encode("utf-8-sig"),
         "id,weight,payout\n" + table(),
@@ -153,7 +153,11 @@ def packed(text):
     [
         ({"events": books(sorted(ROWS))}, "another order than the table, the first being id 2"),
         ({"rows": table(sorted(ROWS))}, "another order than the table, the first being id 0"),
-        ({"events": packed("\n".join(plain_books(events=None)))}, "3 book(s) have no events"),
+        ({"events": packed("\n".join(plain_books(events=None)))}, "3 book(s) have no list of events"),
+        ({"events": packed("\n".join(plain_books(events={"type": "win"})))}, "3 book(s) have no list of events"),
+        ({"events": packed("\n".join(plain_books()).replace('"id": 2', '"id": "2"'))}, "an id that is no JSON integer"),
+        ({"events": packed("\n".join(plain_books()).replace('"id": 2', '"id": 2.0'))}, "an id that is no JSON integer"),
+        ({"cost": "1.0"}, "its cost is the text '1.0'"),
         ({"events": "\n".join(plain_books()).encode()}, "uncompressed"),
         ({"events": packed("[\n" + ",\n".join(plain_books()) + "]")}, "one JSON array"),
         (
@@ -198,7 +202,39 @@ def test_rows_off_the_tens_are_counted_as_rows(folder):
 def test_a_book_repeated_far_on_fails(folder):
     rows = [(id, 1, 0) for id in range(20_001)]
     text = "".join(f'{{"id":{id},"events":[],"payoutMultiplier":0}}\n' for id in [*range(20_001), 5])
-    assert "are repeated, the first being id 5" in ov.load(folder(table(rows), packed(text))).provenance.conflicts[0]
+    with pytest.warns(ov.OddsWarning, match="are repeated, the first being id 5: export both"):
+        game = ov.load(folder(table(rows), packed(text)))
+    assert game.provenance.conflicts == game.warnings
+    assert game.provenance.reading == ()
+
+
+def test_books_that_all_match_are_said_to_and_their_name_is_checked(folder):
+    path = folder()
+    assert "Books of base: all 3 in base.jsonl.zst match the table." in str(ov.sheet(ov.load(path)))
+    (path / "base.jsonl.zst").rename(path / "base.json.zst")
+    (path / "index.json").write_text((path / "index.json").read_text().replace("jsonl", "json"))
+    assert "base.json.zst is not named .jsonl.zst" in ov.load(path).findings[-1]
+
+
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        ({"rows": table().replace("190", "1.9e2")}, "exponent in row 2.*plain digits"),
+        ({"rows": table([*ROWS, ROWS[2]])}, "duplicate id.*delete the copies"),
+        ({"extra": [{"name": "buy", "cost": 2, "weights": "absent.csv"}]}, "absent.csv is absent.*add the file"),
+    ],
+)
+def test_what_may_have_changed_the_figures_is_a_warning(folder, change, warning):
+    with pytest.warns(ov.OddsWarning, match=warning):
+        assert ov.load(folder(**change)).figure("base.rtp") == RTP
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "warning"), [("base.csv", 380, "all the marks"), ("lookUpTable_bonus.csv", 38000, "give cost=")]
+)
+def test_a_lone_table_that_may_be_misread_warns(save, name, top, warning):
+    with pytest.warns(ov.OddsWarning, match=warning):
+        assert ov.load(save(name, f"1,3,0\n2,1,{top}")).figure("rtp") == F(top, 400)
 
 
 @pytest.mark.parametrize(
@@ -206,7 +242,6 @@ def test_a_book_repeated_far_on_fails(folder):
     [
         ("lookUpTable_bonus_0.csv", "7,3,0\n2,1,38001", {"cost": 100}, F(38001, 40000)),
         ("lookUpTable_base.csv", "id,probability,payout_multiplier\n1,3,0\n2,1,380", {}, F(19, 20)),
-        ("base.csv", "1,3,0\n2,1,380", {}, F(19, 20)),
         ("lookUpTable_base.csv", "Base game\n1,3,0\n2,1,380", {}, F(19, 20)),
         ("base.csv", "1,3,0\n2,1,380", {"columns": {"weight": "B", "payout": "C"}}, F(95)),
         ("lookup_table.csv", "id,weight,payout\n1,3,0\n2,1,3", {}, F(3, 4)),

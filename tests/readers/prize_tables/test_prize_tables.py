@@ -54,7 +54,11 @@ def test_however_it_was_saved(save, content):
     [
         ("Weight;Payout\n7.000;0\n2600;2\n400;33/4", "cell A2.*decimal=", {"decimal": ","}),
         ('Weight,Payout\n"70,000",0\n26,"2,5"\n4,5', "cell A2.*decimal=", {"decimal": ","}),
-        ("Weight,Payout,Win\n70,0,0\n26,2.5,25\n4,5,50", "columns={'payout': 'B'}", {"columns": {"payout": "B"}}),
+        (
+            "Weight,Payout,Win\n70,0,0\n26,2.5,25\n4,5,50",
+            "B .*and C .*columns={'payout': 'HEADING'}",
+            {"columns": {"payout": "B"}},
+        ),
         ("Gewicht,Quote\n70,0\n26,2.5\n4,5", "columns=", {"columns": {"weight": "gewicht", "payout": "Quote"}}),
         ("Prize,Hits,Pays\nsmall,26,2.5\nbig,4,5\nTotal,100,", "cell B4.*add up to 30.*total=100", {"total": 100}),
         (CLEAN.replace("Payout", "Return"), "cell A3.*columns={'payout'", {"columns": {"payout": "Return"}}),
@@ -99,11 +103,16 @@ def test_bad_tables(save, content, cause):
         ov.load(save("prizes.csv", content))
 
 
+@pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
 def test_findings(save):
     assert ov.load(save("clean.csv", CLEAN)).findings == ()
-    assert "read from 'Value'" in ov.load(save("both.csv", "Prize,Chance,Value\n$0,90%,0\n$5,10%,0.5")).findings[0]
+    both = save("both.csv", "Prize,Chance,Value\n$0,90%,0\n$5,10%,0.5")
+    assert "'Value' was read in its place" in ov.load(both).warnings[0]
+    assert ov.load(both, columns={"payout": "Value"}).warnings == ()
     winners = save("winners.csv", "Hits,Chance,Pays\n26,26%,2.5\n4,4%,5")
-    findings = ov.load(winners, columns={"weight": "Hits"}).findings
+    game = ov.load(winners, columns={"weight": "Hits"})
+    findings = game.findings
+    assert game.warnings == findings[:2]
     expected = ["'Chance' was not used", "no row loses", "above 100%"]
     assert [word in finding for word, finding in zip(expected, findings, strict=True)] == [True] * 3
     assert ov.load(winners, total=100).findings == ()
@@ -130,7 +139,7 @@ def test_workbooks():
     workbook("two.xlsx", *[[["Weight", "Payout"], [1, prize]] for prize in (1.125, 2)])
     with pytest.raises(ov.OddsError, match="worksheet="):
         ov.load("two.xlsx")
-    assert answer("two.xlsx", worksheet="Table 0") == (F(9, 8), 1)
+    assert answer("two.xlsx", worksheet="Table 0", total=1) == (F(9, 8), 1)
 
 
 def test_a_number_format_that_changes_the_meaning():

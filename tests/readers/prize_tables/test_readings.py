@@ -89,11 +89,12 @@ def test_a_summary_above_the_table_is_not_its_header(load):
         ("Colour 1 2 3", None),
     ],
 )
+@pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
 def test_columns_that_went_unused(load, other, finding):
     rows = zip(["Weight,Payout", "70,0", "26,2.5", "4,5"], other.split(), strict=True)
     game = load("\n".join(map(",".join, rows)))
     assert answer(game) == (F(17, 20), F(3, 10))
-    assert [finding in one for one in game.findings] == ([True] if finding else [])
+    assert [finding in one for one in game.warnings] == ([True] if finding else [])
 
 
 @pytest.mark.parametrize(
@@ -104,6 +105,7 @@ def test_columns_that_went_unused(load, other, finding):
         "Probability,Payout,Odds (1 in)\n0.005,20,100\n0.04,6,12.5\n0.25,2,2.0",
     ],
 )
+@pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
 def test_columns_that_disagree_in_most_rows_are_refused_unless_one_is_named(load, text):
     first, _, second = text.split("\n")[0].split(",")
     with pytest.raises(ov.OddsError, match=f"'{first}' and '{second[:4]}"):
@@ -130,7 +132,7 @@ def test_games_are_never_pooled(load, title, first, second, merged):
     with pytest.raises(ov.OddsError, match=f"'{title}' tells several games") as caught:
         load(text, total=10)
     assert caught.value.option == "where"
-    returns = [load(text, total=10, where={title: value}).figure("rtp") for value in (first, second, "*")]
+    returns = [load(text, total=10, cost=1, where={title: value}).figure("rtp") for value in (first, second, "*")]
     assert returns == [F(4, 10), F(8, 10), F(12, 10)]
 
 
@@ -159,7 +161,6 @@ def test_nor_are_games_under_other_names(load, text, cause):
         "Category,Weight,Payout\nloss,14,0\nsmall,3,1\nsmall,2,2\nbig,1,11",
         "Colour,Weight,Payout\nred,7,0\nred,3,1\nblack,7,0\nblack,3,5",
         "Mode,Weight,Payout\nnothing,14,0\nfree spins,6,3",
-        "Feature,Weight,Payout\nbase,7,0\nbase,3,1\nfree,7,0\nfree,3,5",
         "Prize,Weight,Payout\nnone,7,0\nwin,3,3\nnone,7,0\nwin,3,3",
         "Prize,Weight,Payout\nnone,14,0\na,3,1\nb,3,5\nAny prize,6,3",
         "Game,Weight,Payout\nOtter,14,0\nOtter,6,3",
@@ -191,7 +192,8 @@ def test_bad_picks(load, where, cause):
 
 
 def test_a_number_picks_however_it_is_written(load):
-    assert load("Ticket price,Tickets,Prize\n$1.00,1,3\n$2.00,1,1", where={"Ticket price": 2}).figure("rtp") == 1
+    game = load("Ticket price,Tickets,Prize\n$1.00,1,3\n$2.00,1,1", where={"Ticket price": 2}, cost=2)
+    assert game.figure("rtp") == F(1, 2)
 
 
 @pytest.mark.parametrize(
@@ -207,11 +209,12 @@ def test_a_number_picks_however_it_is_written(load):
         "All pays are *to 1*.\n\n|Prize|Pays|Hits|\n|-|-|-|\n|big|2|3|\n|none|lose|7|",
     ],
 )
+@pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
 def test_payouts_that_may_be_net_must_be_named(load, text):
     with pytest.raises(ov.OddsError, match="may hold net wins.*'net'"):
         load(text)
     assert load(text, columns={"net": "B"}).figure("rtp") == F(9, 10)
-    assert "may hold net wins" in load(text, columns={"payout": "B"}).findings[-1]
+    assert "may hold net wins" in load(text, columns={"payout": "B"}).warnings[-1]
 
 
 def test_a_return_column_that_is_net_of_gross_payouts_is_no_obstacle(load):
@@ -229,12 +232,55 @@ def test_a_return_column_that_is_net_of_gross_payouts_is_no_obstacle(load):
         ("Prize,Weight,Payout,Note\nnothing,9999,0\nbig,1,9,000", {}, "cut a cell in two"),
         ('{"all": [{"weight": 7, "payout": 0}], "top": {"weight": 3, "payout": 3}}', {}, "'top' is a prize"),
         ("|Prize|Hits|Pays|\n|-|-|-|\n|a|7|0|\n\n|b|3|3|\n|-|-|-|", {}, "cut off"),
-        ("Hand,Combinations,Return\na,3,0.9\nb,7,0", {}, "'payout': 'HEADING'"),
+        ("Hand,Combinations,Return\na,3,0.9\nb,7,0", {}, "hold the payouts.*C 'Return'"),
     ],
 )
 def test_other_tables_that_would_be_misread(load, text, options, cause):
     with pytest.raises(ov.OddsError, match=cause):
         load(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "warning", "remedy"),
+    [
+        ("Hits,Pays\n3,3", {}, "no row loses.*total=", {"total": 10}),
+        (
+            "Hits (1 in),Pays\n5,4.5",
+            {"total": 100, "columns": {"weight": "A"}},
+            "as weights",
+            {"total": 1, "columns": {}},
+        ),
+        ("Hits,Profit\n6,0\n4,1.25\n0,0", {"columns": {"payout": "B"}}, "'net': 'Profit'", None),
+        ("Chance,Odds\n70%,0\n30%,3", {}, "under 'Odds'.*'net'", {"columns": {"payout": "Odds"}}),
+        ("Hits,Payout (%)\n7,0\n3,300", {}, "in percent", {"columns": {"payout": "B"}}),
+        ("Hits,Payout (cents)\n7,0\n3,300", {}, "may name a unit.*cost=", {"cost": 100}),
+        ("Hits,Pays,Price\n7,0,2\n3,6,2", {}, "'Price' was not used.*cost=", {"cost": 2}),
+        ('{"cost": 2, "a": [{"hits": 7, "pays": 0}, {"hits": 3, "pays": 6}]}', {}, "'cost' was not used", {"cost": 2}),
+        ('{"cycle": 10, "a": [{"hits": 1, "pays": 0}, {"hits": 3, "pays": 3}]}', {}, "'cycle' was not", {"total": 10}),
+        ("Hits,Pays\n7.000E+3,0\n3000,3", {}, "cut digits", None),
+        ("Chance,Pays\n0.3,3", {"total": 100}, "total was taken as 1", {"total": 1}),
+        ("Feature,Hits,Pays\na,7,0\na,3,1\nb,7,0\nb,3,5", {}, "a losing row of its own", {"where": {"Feature": "*"}}),
+    ],
+)
+def test_a_reading_that_may_not_be_meant_warns_until_it_is_settled(load, text, options, warning, remedy):
+    with pytest.warns(ov.OddsWarning, match=warning):
+        load(text, **options)
+    if remedy:
+        assert load(text, **options | remedy).figure("rtp") == F(9, 10)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Hits,Pays\n1,0\n1,3", {}),
+        ("Hits,Pays\n1,0.5\n1,1.3", {}),
+        ("Chance,Pays\n30%,3", {"total": 100}),
+        ("Hits,Pays,Bet\n7,0,1\n3,3,1", {}),
+        ('{"cycle": 10, "a": [{"hits": 7, "pays": 0}, {"hits": 3, "pays": 3}]}', {}),
+    ],
+)
+def test_an_odd_game_is_no_misreading(load, text, options):
+    assert load(text, **options).warnings == ()
 
 
 def test_chances_per_thousand_and_rounded_fractions(load):
@@ -245,9 +291,10 @@ def test_chances_per_thousand_and_rounded_fractions(load):
     assert holds(load(floats, rounded=True).figure("rtp"), F(5, 6))
 
 
+@pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
 def test_net_wins(load):
     assert answer(load("Hits,Net win\n2,-2\n1,0\n1,2", cost=2)) == (F(3, 4), F(1, 2))
-    assert "read as a push" in load("Hits,Pays\n1,0\n1,2", columns={"net": "Pays"}).findings[0]
+    assert "read as a push" in load("Hits,Pays\n1,0\n1,2", columns={"net": "Pays"}).warnings[0]
     with pytest.raises(ov.OddsError, match="loses more than the cost"):
         load("Hits,Net win\n2,-2\n1,2")
 
@@ -266,10 +313,11 @@ def test_a_sheet_begins_with_how_it_was_read(load):
 SLOT = "Prize,Hits,Pays\nline,80,1\nscatter,40,0.25"
 
 
+@pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
 def test_overlapping_rows_give_only_the_return_and_its_shares(load):
     with pytest.raises(ov.OddsError, match="overlapping=True"):
         load(SLOT, total=100)
-    assert "overlapping=True" in load(SLOT, total=200).findings[0]
+    assert "overlapping=True" in load(SLOT, total=200).warnings[0]
     game = load(SLOT, total=100, overlapping=True)
     assert game.figures() == {"rtp": F(9, 10), "house_edge": F(1, 10), "cost": 1, "return_on_wagered": F(9, 10)}
     assert [(prize.probability, prize.share) for prize in ov.sheet(game).prizes["base"]] == [

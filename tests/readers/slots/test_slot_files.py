@@ -14,6 +14,7 @@ STRIPS = [[cell for cell in column if cell] for column in zip(*(row.split(",") f
 PRIZES = {"H1": {2: 2, 3: 20}, "L1": {3: 5}, "L2": {3: "1.5"}}
 RIGHT = Slot(STRIPS, PRIZES, lines=[[1, 1, 1], [0, 1, 2], [0, 0, 1]], wilds=["W"]).spin().multipliers
 STACKED = "H1,L1,W\nL1,H1,L1"
+LABELS = [("Line", "Line "), ("Linie", "Linie "), ("#", "L"), ("ライン", "No."), ("Line", "")]
 NUMBERS = {"H1": "1", "L1": "2", "L2": "3", "W": "0"}
 
 
@@ -78,6 +79,15 @@ def load(save):
         {"pays": "Pay table\nName,3 of a kind,2 of a kind,Note\nH1,20,2,top\nL1,5,-,\nL2,1.5,,"},
         {"pays": ";x2;x3\nH1;2;20\nL1;0;5\nL2;0;1,5\nW;0;0"},
         {"pays": "Figur,Two of a kind,x3\nH1,2,20\nL1,,5\nL2,,1.5"},
+        *({"pays": PAYS.replace("Symbol", corner)} for corner in ("Figur", "絵柄", "↓", "Fruit")),
+        {"pays": "Lines,3\nBet,1\n" + PAYS},
+        {"pays": PAYS + "\nW,9,9", "keys": 'wilds = ["W"]\npays = { file = "pays.csv", leave_out = "W" }'},
+        *({"lines": f"{corner},1,2,3\n" + numbered("2,2,2 1,2,3 1,1,2", mark=mark)} for corner, mark in LABELS),
+        {"lines": "Line 1,0,1,2\nLine 2,1,1,1\nLine 3,0,0,1"},
+        {
+            "lines": "Line,Rows\n1,0-1-2\n2,1-1-1\n3,0-0-1",
+            "keys": 'wilds = ["W"]\nlines = { file = "lines.csv", header = true }',
+        },
         {"pays": "Symbol,Length,Prize\nH1,3,20\nH1,x2,2\nL1,3,5\nL2,3,1.5"},
         {"pays": "payout,count,symbol\n20,3,H1\n2,2,H1\n5,3,L1\n1.5,3,L2"},
         {"pays": "H1,3,20\nH1,2,2\nL1,3,5\nL2,3,1.5"},
@@ -109,7 +119,7 @@ def test_however_it_was_laid_out(load, files):
         ({"lines": "0,1,2\n1,1,1\n0,0,1"}, "header = false"),
         ({"lines": "0,1,2\n" + LINES}, "header = true"),
         ({"pays": "ID,Name,2,3\n1,H1,2,20\n2,L1,,5\n3,L2,,1.5"}, 'symbols = "Name"'),
-        ({"pays": PAYS.replace("Symbol", "Figur")}, 'symbols = "A"'),
+        ({"pays": "Figur,2,3\nX,,\n" + PAYS.partition("\n")[2]}, 'symbols = "A"'),
         ({"pays": "Symbol;2;3\nH1;2;20\nL1;;5\nL2;;1.500"}, 'decimal = "."'),
     ],
 )
@@ -118,6 +128,40 @@ def test_what_is_unclear_is_refused_with_the_key_that_settles_it(load, files, ch
         load(**files)
     line = re.search(rf"\w+ = {{[^}}]*{choice} }}", str(caught.value))[0]
     assert load(**files | {"keys": files.get("keys", 'wilds = ["W"]') + f"\n{line}"}).spin().multipliers == RIGHT
+
+
+def padded(mark):
+    return "\n".join(",".join(cell or mark for cell in row.split(",")) for row in REELS.split())
+
+
+@pytest.mark.parametrize(
+    ("files", "choice"),
+    [
+        *(({"reels": padded(mark)}, f'padding = "{mark}"') for mark in ("-1", "x", "END")),
+        ({"reels": "Stop,R1,R2,R3\n" + numbered(padded("0"), 0)}, 'padding = "0"'),
+        ({"reels": padded("-1") + "\n-1,-1,-1"}, 'padding = "-1"'),
+        ({"lines": "Name,1,2,3\nmiddle,2,2,2\ndown,1,2,3\nstep,1,1,2"}, "header = true"),
+        ({"lines": "down,1,2,3\nmiddle,2,2,2\nstep,1,1,2"}, "header = false"),
+        ({"lines": "0,1,2,3\n" + numbered("2,2,2 1,2,3 1,1,2")}, "header = true"),
+    ],
+)
+def test_what_may_be_misread_warns_with_the_key_that_settles_it(load, files, choice):
+    with pytest.warns(ov.OddsWarning, match=choice) as caught:
+        load(**files)
+    line = re.search(rf"\w+ = {{[^}}]*{choice} }}", "".join(str(one.message) for one in caught))[0]
+    assert load(**files, keys=f'wilds = ["W"]\n{line}').spin().multipliers == RIGHT
+
+
+def test_a_scatter_s_row_in_the_pay_table_can_be_left_out(load):
+    files = {"reels": "orb,ace,ten\nace,orb,ace\nten,ten,ten\nten,ten,orb", "pays": "Symbol,3\nace,12\nten,4\norb,16"}
+    keys = "rows = 1\nlines = [[0, 0, 0]]\nscatters.orb = { 3 = 16 }\n"
+    line = 'pays = { file = "pays.csv", leave_out = ["orb"] }'
+    with pytest.warns(ov.OddsWarning) as caught:
+        assert load(**files, keys=keys).rtp == F(12 + 8 * 4 + 16 + 16, 64)
+    assert any(str(one.message).endswith(line) for one in caught)
+    slot = load(**files, keys=keys + line)
+    assert (slot.rtp, slot.warnings) == (F(12 + 8 * 4 + 16, 64), ())
+    assert "'orb' is left out" in slot.provenance.reading[0]
 
 
 def test_rows_count_from_1_only_where_that_is_certain(load):
@@ -141,7 +185,15 @@ def test_rows_count_from_1_only_where_that_is_certain(load):
         ({"reels": "Reel 1,Reel 2,Reel 1\n" + REELS}, "do not count up"),
         ({"reels": "Reel 2,Reel 1,Reel 3\n" + REELS}, "do not count up"),
         ({"pays": "H1,2x,3x\nL1,1x,5x"}, "no header says which length"),
-        ({"pays": "Figur,2,3\nH1,2,20\n,4,5"}, "no header says which length"),
+        ({"pays": "Figur,2,3\nH1,2,20\n,4,5"}, "no symbol"),
+        ({"pays": "H1,x2,x3\nL1,x1,x5"}, "no header says which length"),
+        ({"pays": "W,2,3\nH1,2,20"}, "no header says which length"),
+        ({"pays": "🍒,2,3\n🔔,1,3", "reels": "🍒,🔔,🍒\n🔔,🍒,🔔"}, "no header says which length"),
+        ({"keys": 'pays = { file = "pays.csv", leave_out = ["H2"] }'}, "unknown symbol to leave out 'H2'"),
+        ({"keys": 'pays = { file = "pays.csv", leave_out = ["H1", "L1", "L2"] }'}, "every row is left out"),
+        ({"keys": 'pays = { file = "pays.csv", symbols = "Name" }'}, "unknown column of symbols"),
+        ({"keys": 'pays = { file = "pays.csv", symbols = "C" }', "pays": "H1,3,20\nH1,2,2"}, "symbols"),
+        ({"keys": 'reels = { file = "reels.csv", padding = true }'}, "a cell's text"),
         ({"pays": PAYS.replace(",3\n", ",NaN\n")}, "no length"),
         ({"reels": f"{STACKED}\n\n{STACKED}"}, "gap inside"),
         ({"reels": f"R1,R2,R3\n{STACKED}\nR1,R2,R3\n{STACKED}"}, "row 4.*second header"),

@@ -22,7 +22,7 @@ def one_prize(value, code, **options):
         book.active.append(row)
     book.active["B2"].number_format = code
     book.save("book.xlsx")
-    return ov.load("book.xlsx", **options).figure("rtp")
+    return ov.load("book.xlsx", total=1, **options).figure("rtp")
 
 
 @pytest.mark.parametrize(
@@ -76,17 +76,18 @@ def test_a_number_kept_as_text_under_such_a_format_is_refused():
     assert one_prize("35", "#,##0.00") == 35
 
 
-def test_hidden_rows_and_columns_are_findings_and_shown_zeros_count_as_places():
+def test_hidden_rows_and_columns_are_warnings_and_shown_zeros_count_as_places():
     book = openpyxl.Workbook()
     for row in (["Chance", "Payout"], [0.5, 0], [0.5, 1.9]):
         book.active.append(row)
     book.active.row_dimensions[3].hidden = book.active.column_dimensions["B"].hidden = True
     book.active["A2"].number_format = "0.0000"
     book.save("book.xlsx")
-    game = ov.load("book.xlsx", rounded=True)
-    assert game.findings == (
-        "1 hidden row(s) were counted, the first being row 3",
-        "the column 'Payout' is hidden, but was used",
+    with pytest.warns(ov.OddsWarning):
+        game = ov.load("book.xlsx", rounded=True)
+    assert game.warnings == (
+        "1 hidden row(s) of book.xlsx were counted, the first being row 3: delete or show them",
+        "column B ('Payout') of book.xlsx is hidden, but was used: delete or show it",
     )
     assert game.figure("hit_rate") == ov.Bounds("0.49995", "0.50005")
 
@@ -170,12 +171,12 @@ def test_one_of_several_tables_is_picked_by_title_or_number(save):
         ("a.csv", '"Weight","Payout"\n"7","0"\n"3","3\n', "ends inside a quoted cell"),
         ("a.csv", 'Weight,Payout,Note\n7,0,"open\n2,3,b\n1,3,c"', "runs on"),
         ("a.csv", 'Prize,Weight,Payout\n"none,7,0\nwin",3,3', "runs on"),
-        ("a.csv", "7,0\n3,3", "no header, since row 1"),
-        ("a.csv", "Weight,Gewinn\n7,0", "hold the payouts.*'Weight', 'Gewinn'"),
-        ("a.csv", "Anzahl,Payout\n7,0", "hold the odds.*'Anzahl', 'Payout'"),
-        ("a.csv", "Weight Payout\n7 0\n3 3", "no tab, semicolon"),
+        ("a.csv", "7,0\n3,3", "no header above row 1"),
+        ("a.csv", "Weight,Gewinn\n7,0", "hold the payouts.*A 'Weight'.*B 'Gewinn'"),
+        ("a.csv", "Anzahl,Payout\n7,0", "hold the odds.*A 'Anzahl'.*B 'Payout'"),
+        ("a.csv", "Weight Payout\n7 0\n3 3", "parted by tabs, semicolons"),
         ("a.csv", "Weight,7,3\nPayout,0,3", "transpose"),
-        ("a.csv", "note\n" * 300 + "Weight,Payout\n7,0", "row 301.*FACTOR=2"),
+        ("a.csv", "note\n" * 300 + "Weight,Payout\n7,0", "first 200 rows.*FACTOR=10"),
         ("a.csv", "<html><table>", "HTML"),
         ("a.csv", "%PDF-1.4", "PDF"),
     ],
@@ -187,7 +188,7 @@ def test_bad_files(save, name, text, cause):
 
 
 def test_a_named_heading_that_is_absent(save):
-    with pytest.raises(ov.OddsError, match="did you mean 'Gewinn'.*'Weight', 'Gewinn'"):
+    with pytest.raises(ov.OddsError, match="did you mean 'Gewinn'.*A 'Weight'.*B 'Gewinn'"):
         ov.load(save("a.csv", "Weight,Gewinn\n7,0"), columns={"payout": "Gewin"})
 
 

@@ -116,9 +116,9 @@ class _Filler:
 
 def _refreshed(path: Path, filler: _Filler) -> tuple[bytes, int, list[str]]:
     with open_bytes(path, "a text file") as stream:
-        encoding, content = encoding_of(stream, path), stream.read()
+        encoding, content = encoding_of(path, "a text file"), stream.read()
     # Bytes that fit no character come back as they were, and so does a byte-order mark.
-    errors = "surrogatepass" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+    errors = "surrogatepass" if encoding.startswith(("UTF-16", "UTF-32")) else "surrogateescape"
     try:
         text = content.decode(encoding, errors)
     except UnicodeDecodeError:

@@ -1,12 +1,15 @@
 """The roles that a log's columns may have, by their headings."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from oddsverify.readers.tables.columns import Need, Scheme
 from oddsverify.readers.tables.headings import Heading
 
-RESULTS = ("payout", "net", "multiplier")
+RESULTS = {
+    "payout": "gross payouts, in money",
+    "net": "net wins in money, to which what the round cost is added",
+    "multiplier": "gross multipliers of the stake",
+}
 
 # Each role's names in tiers, surest first.
 _NAMES = {
@@ -26,7 +29,6 @@ _NAMES = {
     "multiplier": ("payoutmultiplier winmultiplier payoutmult winmult", "multiplier multipliers mult multi"),
     "bet": ("bet", "ticket mode bettype betname"),
 }
-_NO_MONEY = r"(?i)%|percent|odds|target|chance|balance"
 # A tier for each name, so that a log with both a player and an account has no rival columns.
 _WALLET = ("wallet", "walletid", "playerid", "player", "accountid", "account", "userid", "user", "username")
 
@@ -45,22 +47,6 @@ def _ranks(heading: Heading, names: Mapping[str, Sequence[str]]) -> dict[str, in
     return found
 
 
-def _likeliest(needs: Sequence[Need], titles: Sequence[str], free: Mapping[int, list[str]]) -> dict[str, int]:
-    """Results are likeliest where there are losses, and stakes where there are the fewest different values."""
-    left, picked = {at: cells for at, cells in free.items() if not re.search(_NO_MONEY, titles[at])}, {}
-    if len(left) < len(needs):
-        return {}
-    if any("payout" in need.roles for need in needs):
-        losses = {at: sum(bool(re.fullmatch(r"\W*0[.,0]*x?|[-−].*", cell)) for cell in free[at]) for at in free}
-        at = max(left, key=lambda at: (losses[at], at))
-        cells = left.pop(at)
-        is_net, has_x = any(re.match(r"[-−]\d", cell) for cell in cells), any(cell[-1] in "x×" for cell in cells)
-        picked["net" if is_net else "multiplier" if has_x else "payout"] = at
-    if any("stake" in need.roles for need in needs):
-        picked = {"stake": min(left, key=lambda at: (len(set(free[at])), -at))} | picked
-    return picked
-
-
 def log_scheme(wallets: bool) -> Scheme:
     """With `wallets`, a column that says whose the rounds are is looked for too."""
     names = _NAMES | {"wallet": _WALLET if wallets else ()}
@@ -69,9 +55,8 @@ def log_scheme(wallets: bool) -> Scheme:
         roles=tuple(names),
         ranks=lambda heading: _ranks(heading, names),
         needs=(
-            Need("the stakes", ("stake",), "Stake or Wager", unless="multiplier"),
-            Need("the results", RESULTS, "Payout, Profit or Multiplier"),
+            Need("the stakes", {"stake": "base stakes, in money"}, unless="multiplier"),
+            Need("the results", RESULTS),
         ),
-        alternatives=(RESULTS,),
-        likeliest=_likeliest,
+        alternatives=(tuple(RESULTS),),
     )

@@ -25,11 +25,6 @@ from oddsverify.wagers.wager import Wager, has_raises
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\n"})
 _DASHES = frozenset({"-", "–", "—", "--"})  # Among payouts, the accountant's zero. Among net wins that is no loss.
-_UNITS = {
-    "payout": "gross payouts, in money",
-    "net": "net wins in money, to which what the round cost is added",
-    "multiplier": "gross multipliers of the stake",
-}
 _VOID = "{count} round(s) are void or unsettled, and were left out, the first in row {first}"
 _NO_RESULT = "{count} round(s) with no result were counted as lost, the first in row {first}"
 _HIDDEN = Doubt("{count} round(s) are in hidden rows, and were counted, the first in row {first}: delete or show them")
@@ -96,6 +91,9 @@ class Log:
         self.reading: list[str] = []
         top, is_named = list(islice(self._picker.rows(), 200)), self._result in columns.chosen
         self.findings = list(check_others(grid, top, found, at, is_named))
+        if "wallet" in at and not options.wallets:
+            advice = f"to follow each wallet, give {spelt('carry', True)}"
+            self.findings.append(Doubt(f"the column {grid.title(at['wallet'])} was not used: {advice}"))
         self._statuses = status_columns(grid, at.values())
         has_both = self._result == "payout" and "net" in found and not any(map(has_raises, wagers.values()))
         self._net = found["net"][0] if has_both else None
@@ -173,7 +171,7 @@ class Log:
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
         agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), Cases()
         wallet_column = grid.titles[at["wallet"]] if "wallet" in at else None
-        hidden_rows, stake, nothing = grid.source.hidden().rows, Fraction(1), Fraction(0)
+        hidden_rows, stake, nothing = grid.source.looks().hidden_rows, Fraction(1), Fraction(0)
         count = first = number = 0
         for number, cells in self._picker.rows():
             statuses = [cells[column].lower() for column in self._statuses]
@@ -202,11 +200,11 @@ class Log:
             wallet = cells[at["wallet"]] if wallet_column is not None else None
             yield Round(number, bet, stake, payout, _digits(result), wallet, wallet_column)
         self.reading = list(self._how_read(count, first, number))
-        self.findings += [*odd.findings(), *grid.hidden_findings(0, 0, self._readers)]
+        self.findings += [*odd.findings(), *grid.doubts((), self._readers)]
 
     def _how_read(self, count: int, first: int, last: int) -> Iterator[str]:
         grid, at = self._grid, self._at
         yield f"Rounds: {count:,}, from {grid.extent(first, last)}{conditions(self._where)}."
         yield f"Stakes: {grid.column(at['stake']) if 'stake' in at else 'no column, so 1 in every round'}."
-        yield f"Results: {grid.column(at[self._result])}, as {_UNITS[self._result]}."
+        yield f"Results: {grid.column(at[self._result])}, as {RESULTS[self._result]}."
         yield from (f"{role.capitalize()}s: {grid.column(at[role])}." for role in ("bet", "wallet") if role in at)

@@ -60,7 +60,8 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
 class Book(NamedTuple):
     id: int
     payout: int
-    has_events: bool
+    lists_events: bool
+    id_is_an_integer: bool
     pays_an_integer: bool
 
 
@@ -107,4 +108,5 @@ def read_books(path: Path) -> Iterator[Book]:
     for line, book in read(path, json.JSONDecoder(parse_float=Decimal)):
         place = Place(path, line=line)
         number, payout = _whole(book, "id", place), _whole(book, "payoutMultiplier", place)
-        yield Book(number, payout, book.get("events") is not None, type(book["payoutMultiplier"]) is int)
+        lists_events = isinstance(book.get("events"), list)
+        yield Book(number, payout, lists_events, type(book["id"]) is int, type(book["payoutMultiplier"]) is int)

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import closing
 from fractions import Fraction
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from oddsverify.arithmetic.printing import in_full, percent
 from oddsverify.arithmetic.reading import positive
 from oddsverify.errors import OddsError, error_at
-from oddsverify.games.game import Assembled, Game, Provenance
+from oddsverify.games.game import Assembled, Game
 from oddsverify.options import spelt
-from oddsverify.readers.files import digest, lines
+from oddsverify.readers.files import digest, encoding_reading, opening
+from oddsverify.readers.findings import Doubt, provenance_of
 from oddsverify.readers.lookup_tables.totals import ModeTotals, read_table
 
 _ROW = re.compile(r'"?\d[\d.e+]*"?(?: *[,;\t|] *"?\d[\d.e+]*"?){2}[,;\t| ]*', re.IGNORECASE)
@@ -22,8 +21,7 @@ _HEADER = re.compile(r'"?(?:id|sim|book)[\w "]*(?:[,;\t|][\w "]+){2}', re.IGNORE
 
 def _first_lines(path: Path) -> list[str]:
     try:
-        with closing(lines(path, "a lookup table")) as text:
-            return [line.strip() for line in islice(text, 20) if line.strip(" ,;\t\n")]
+        return [line.strip() for line in opening(path, "a lookup table").split("\n")[:20] if line.strip(" ,;\t")]
     except OddsError:  # It is no text. Reading it as a prize table will say what it is.
         return []
 
@@ -63,16 +61,19 @@ def read_lone_table(path: Path, options: Mapping[str, Any]) -> Game | None:
         return None
     if not is_named:
         advice = f"if its payouts are not in hundredths, give {spelt('columns', {'weight': 'B', 'payout': 'C'})}"
-        findings.append(f"it has no header, and all the marks of a lookup table, so it was read as one: {advice}")
+        problem = "it has no header, and all the marks of a lookup table, so it was read as one"
+        findings.append(Doubt(f"{problem}: {advice}; if they are, start its name with lookUpTable"))
     if bet.rtp > 1:
         advice = f"if a round costs more than {in_full(price)}, give {spelt('cost')}"
-        findings.append(f"the return is {percent(bet.rtp)}, above 100%: {advice}")
+        finding = f"the return is {percent(bet.rtp)}, above 100%: {advice}"
+        findings.append(Doubt(finding) if cost is None else finding)  # A mode's cost stands only in the index.
     reading = (
         f"Rows: all {len(table.ids):,} of {path.name}, as a lookup table.",
         f"Odds: column B, as weights out of {table.weights.total():,}.",
         f"Payouts: column C, as gross, in hundredths of the base stake. A round costs {in_full(price)}.",
+        *encoding_reading(path, "a lookup table"),
     )
-    provenance = Provenance({path.name: digest(path, "a lookup table")}, tuple(findings), reading=reading)
+    provenance = provenance_of({path.name: digest(path, "a lookup table")}, findings, reading)
     game = Assembled(path.stem, {"base": bet}, {}, sole=True, provenance=provenance)
     game.assumptions += ("The rows exclude each other: a round ends in exactly one of them.",)
     return game

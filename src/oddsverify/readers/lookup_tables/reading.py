@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from fractions import Fraction
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -12,11 +11,13 @@ from typing import Any
 from oddsverify.arithmetic.printing import percent
 from oddsverify.arithmetic.reading import positive
 from oddsverify.errors import OddsError, Place, error_at, short_repr
-from oddsverify.games.game import Assembled, Game, Provenance
-from oddsverify.readers.files import digest, pieces, read_text
+from oddsverify.games.game import Assembled, Game
+from oddsverify.readers.files import digest, encoding_reading, opening, read_text
+from oddsverify.readers.findings import Doubt, prefixed, provenance_of
 from oddsverify.readers.json_stream import unique_keys
 from oddsverify.readers.lookup_tables.checking import check_books
 from oddsverify.readers.lookup_tables.totals import read_table
+from oddsverify.readers.tables.sources import Typed
 from oddsverify.wagers.bet import Bet
 
 _WIDEST_SPREAD = Fraction(1, 20)  # Of the modes' returns, as the platform allows it.
@@ -26,8 +27,7 @@ def is_index(path: Path) -> bool:
     """Whether a file is the index of a folder, and not a prize table in JSON."""
     if path.suffix.lower() != ".json":
         return False
-    with closing(pieces(path, "a prize table")) as text:
-        top = next(text, "")
+    top = opening(path, "a prize table")
     has_modes, names_tables = re.search(r'"modes"\s*:', top), re.search(r'"weights"\s*:\s*"[^"]*[A-Za-z]', top)
     return bool(has_modes and names_tables) or (path.name.lower() == "index.json" and '"payout' not in top)
 
@@ -42,7 +42,7 @@ def _spread(bets: Mapping[str, Bet]) -> Iterator[str]:
 def _modes(index: Path) -> dict[str, dict[str, Any]]:
     text = read_text(index)
     try:
-        document = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=unique_keys)
+        document = json.loads(text, parse_float=Typed, parse_int=Typed, object_pairs_hook=unique_keys)
     except json.JSONDecodeError as error:
         raise error_at(Place(index, line=error.lineno), f"it is not valid JSON: {error.msg}") from None
     except (OddsError, RecursionError) as error:
@@ -73,7 +73,9 @@ def _inside(index: Path, name: object) -> Path:
 
 
 def read_lookup_tables(index: Path) -> Game:
-    bets, findings, conflicts = {}, [], []
+    bets, reading = {}, encoding_reading(index, "a text file")
+    findings: list[str] = []
+    conflicts: list[str] = []
     # Hashing lets go of the interpreter's lock, so it runs beside the parsing.
     with ThreadPoolExecutor(1) as hasher:
         digests = {index.name: hasher.submit(digest, index, "a text file")}
@@ -85,24 +87,30 @@ def read_lookup_tables(index: Path) -> Game:
             path = _inside(index, mode["weights"])
             books = _inside(index, mode["events"]) if mode.get("events") else None
             if not path.exists():
-                findings.append(f"mode {name}: its table {mode['weights']} is absent, so it has no figures")
+                problem = f"its table {mode['weights']} is absent, so it has no figures"
+                findings.append(Doubt(f"mode {name}: {problem}: add the file, or take the mode out of the index"))
                 continue
             digests[mode["weights"]] = hasher.submit(digest, path, "a lookup table")
             table, faults = read_table(path, keep_payouts=bool(books and books.exists()))
             bets[name] = table.bet(cost)
+            reading += encoding_reading(path, "a lookup table")
+            if not isinstance(mode["cost"], Typed):
+                faults.append(f"its cost is the text {short_repr(mode['cost'])}, where the format has a number")
             if bets[name].rtp > 1:
                 faults.append(f"the return is {percent(bets[name].rtp)}, above 100%")
             if books and books.exists():
                 digests[mode["events"]] = hasher.submit(digest, books, "a file of books")
                 disagreements, oddities = check_books(books, table)
-                conflicts += [f"mode {name}: {conflict}" for conflict in disagreements]
+                conflicts += prefixed(f"mode {name}", disagreements)
+                if not disagreements:
+                    reading.append(f"Books of {name}: all {len(table.ids):,} in {books.name} match the table.")
                 faults += oddities
             else:
                 faults.append(f"its books ({mode.get('events') or 'none named'}) are absent, so they were not checked")
-            findings += [f"mode {name}: {fault}" for fault in faults]
+            findings += prefixed(f"mode {name}", faults)
             del table
     if not bets:
         raise error_at(index, f"no mode has its table, so there is nothing to compute: {findings[0]}")
     inputs = {name: future.result() for name, future in digests.items()}
-    provenance = Provenance(inputs, findings=(*conflicts, *findings, *_spread(bets)), conflicts=tuple(conflicts))
+    provenance = provenance_of(inputs, [*conflicts, *findings, *_spread(bets)], reading, conflicts)
     return Assembled(index.resolve().parent.name, bets, {}, provenance=provenance)

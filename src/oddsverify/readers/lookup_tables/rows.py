@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -14,7 +13,8 @@ from numpy.typing import NDArray
 from oddsverify.arithmetic.reading import exact
 from oddsverify.counting.memory import warm_heap
 from oddsverify.errors import OddsError, Place, error_at, short_repr
-from oddsverify.readers.files import lines, open_bytes
+from oddsverify.readers.files import open_bytes, opening
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.tables.delimited import text_rows
 
 RowBatch = list[NDArray[np.uint64]]  # The ids, the weights and the payouts.
@@ -114,8 +114,7 @@ def _number(cell: str, role: str, delimiter: str) -> int:
 
 
 def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
-    with closing(lines(path, "a lookup table")) as text:
-        top = "".join(islice(text, 50))
+    top = "".join(opening(path, "a lookup table").splitlines(keepends=True)[:50])
     # A row has two delimiters. Commas come last, since they may also stand inside numbers.
     delimiter = max(";\t|,", key=lambda mark: min(top.count(mark), 2 * top.count("\n") or 2))
     if delimiter != ",":
@@ -136,7 +135,8 @@ def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
         begun = True
         if not exponents and "e" in "".join(cells).lower():
             exponents = True
-            findings.append(f"{path.name} has an exponent in row {number}: a spreadsheet may have cut digits from it")
+            problem = f"{path.name} has an exponent in row {number}, so a spreadsheet may have cut digits from it"
+            findings.append(Doubt(f"{problem}: export it again in plain digits"))
         if not dressed and (odd := [cell for cell in cells if not (cell.isascii() and cell.isdecimal())]):
             dressed = True
             findings.append(f"{path.name} has {short_repr(odd[0])} in row {number}, where the format has plain digits")

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsverify.errors import OddsError, error_at
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.lookup_tables.rows import NeedsCare, RowBatch, careful_batches, fast_batches
 from oddsverify.wagers.bet import Bet
 
@@ -61,11 +62,10 @@ class ModeTotals:
         )
 
     def faults(self) -> list[str]:
-        faults = []
+        faults: list[str] = []
         if len(repeated := self.ids[1:][self.ids[1:] == self.ids[:-1]]):
-            faults.append(
-                f"{len(repeated):,} row(s) have a duplicate id, the first being {repeated[0]}; every row was counted"
-            )
+            problem = f"{len(repeated):,} row(s) have a duplicate id, the first being {repeated[0]}"
+            faults.append(Doubt(f"{problem}; every row was counted: give each an id of its own, or delete the copies"))
         if odd := [payout for payout in self.weights if payout % 10]:
             faults.append(
                 f"{self._off_the_tens:,} row(s) have a payout that is not a multiple of 10, the lowest being {min(odd)}"

@@ -8,9 +8,11 @@ from oddsverify.arithmetic.bounds import Figure, ends
 from oddsverify.arithmetic.printing import brief, in_full, percent
 from oddsverify.errors import short_repr
 from oddsverify.options import spelt
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.meanings import writes_a_loss
 from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.prize_tables.sums import overlapping_advice
+from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.headings import read_heading
 from oddsverify.readers.tables.selecting import conditions
 
@@ -22,10 +24,10 @@ _PAYOUTS = {
     "to-one": "net wins, to which the stake is added",
 }
 _PRICES = ("bet", "stake", "cost", "price", "wager")
-_SCALES = re.compile(r"\d|cents?|pence|hundredths?|thousands?|millions?|k")
+_SCALES = re.compile(r"[2-9]|10+|cents?|pence|hundredths?|thousands?|millions?|k")
 
 
-def how_read(table: PrizeRows, cycle: Fraction) -> Iterator[str]:
+def how_read(table: PrizeRows, cycle: Fraction, is_bonus: bool) -> Iterator[str]:
     grid, layout, options = table.grid, table.layout, table.options
     rows = grid.extent(table.prizes[0].line.row, table.prizes[-1].line.row)
     yield f"Rows: {len(table.prizes):,} prize(s), from {rows}{conditions(options.where)}."
@@ -38,7 +40,10 @@ def how_read(table: PrizeRows, cycle: Fraction) -> Iterator[str]:
     yield f"Odds: {grid.column(layout.share)}, as {unit}{rest}."
     own = any(re.search(r"\d[ -]?(to|for|:)", prize.line.cells[layout.payout]) for prize in table.prizes)
     unit = _PAYOUTS[table.payouts.unit] + (', but a cell such as "3 to 1" as it says' if own else "")
-    yield f"Payouts: {grid.column(layout.payout)}, as {unit}. A round costs {in_full(options.price)}."
+    if is_bonus:
+        yield f"Payouts: {grid.column(layout.payout)}, as {unit.replace('base stakes', 'total bets')}."
+    else:
+        yield f"Payouts: {grid.column(layout.payout)}, as {unit}. A round costs {in_full(options.price)}."
     if layout.label is not None:
         yield f"Labels: {grid.column(layout.label)}."
 
@@ -58,58 +63,56 @@ def _of_headings(table: PrizeRows) -> Iterator[str]:
     if share.unit == "one-in" and not table.chances:
         advice = f"for odds of 1 in so many, give {spelt('columns', {'one-in': grid.key(layout.share)})}"
         yield f"the column {grid.title(layout.share)} was read as weights, as was asked: {advice}"
-    if "profit" in payout.nouns and table.payouts.unit == "gross":
-        advice = f"for net wins, give {spelt('columns', {'net': grid.key(layout.payout)})}"
-        yield f"the column {grid.title(layout.payout)} was read as gross payouts, as was asked: {advice}"
-    if payout.name == "odds" and table.payouts.unit == "gross" and layout.payout not in layout.named:
-        if any(re.fullmatch(r"[\d.,]+", prize.line.cells[layout.payout]) for prize in table.prizes if prize.payout):
-            advice = f"if they leave out the stake, give {spelt('columns', {'net': grid.key(layout.payout)})}"
-            yield f"the bare numbers under {grid.title(layout.payout)} were read as gross payouts: {advice}"
-    elif table.payouts.unit == "percent":
-        yield f"the column {grid.title(layout.payout)} was read as payouts in percent, not as parts of the return"
-    elif options.cost is None and table.payouts.unit == "gross" and any(map(_SCALES.fullmatch, payout.aside)):
+    title, is_named = grid.title(layout.payout), layout.payout in layout.named
+    if table.payouts.unit == "percent" and not is_named:
+        advice = f"name the payouts with {spelt('columns', {'payout': 'HEADING'})}"
+        yield f"the column {title} was read as payouts in percent, not as parts of the return: {advice}"
+    if table.payouts.unit != "gross":
+        return
+    has_bare = any(re.fullmatch(r"[\d.,]+", prize.line.cells[layout.payout]) for prize in table.prizes if prize.payout)
+    if "profit" in payout.nouns or (payout.name == "odds" and has_bare and not is_named):
+        advice = f"if they leave out the stake, give {spelt('columns', {'net': grid.key(layout.payout)})}"
+        yield f"the bare numbers under {title} were read as gross payouts: {advice}"
+    if options.cost is None and any(map(_SCALES.fullmatch, payout.aside)):
         advice = f"give the cost of a round in the same unit, with {spelt('cost')}"
-        yield f"the heading {grid.title(layout.payout)} may name a unit, which was not applied: {advice}"
+        yield f"the heading {title} may name a unit, which was not applied: {advice}"
 
 
 def _of_costs(table: PrizeRows) -> Iterator[str]:
     grid, layout, options = table.grid, table.layout, table.options
-    advice = f"if a round costs more than 1, give {spelt('cost')}"
+    unused = {f"the key {short_repr(key)}": (key, {value}) for key, value in grid.source.beside.items()}
     for at, title in enumerate(grid.titles):
-        is_price = read_heading(title).head in _PRICES and at not in (layout.share, layout.payout)
-        if is_price and options.cost is None:
-            yield f"the column {grid.title(at)} was not used: {advice}"
-    for key, value in grid.source.beside.items():
-        head = read_heading(key).head
-        if head in _PRICES and options.cost is None and value != "1":
-            yield f"the key {short_repr(key)} was not used: {advice}"
-        elif {"total", "cycle"} & {*read_heading(key).nouns} and options.total is None:
-            yield f"the key {short_repr(key)} was not used: if it is the size of the cycle, give {spelt('total')}"
+        if at not in (layout.share, layout.payout):
+            unused[f"the column {grid.title(at)}"] = title, {prize.line.cells[at] for prize in table.prizes}
+    for what, (name, values) in unused.items():
+        heading, numbers = read_heading(name), set(filter(looks_numeric, values)) - {"1"}
+        if numbers and heading.head in _PRICES and options.cost is None:
+            yield f"{what} was not used: if a round costs other than 1, give {spelt('cost')}"
+        may_be_cycle = name in grid.source.beside and {"total", "cycle"} & {*heading.nouns}
+        if may_be_cycle and options.total is None and numbers - {in_full(table.listed())}:
+            yield f"{what} was not used: if it is the size of the cycle, give {spelt('total')}"
 
 
-def _of_rows(table: PrizeRows) -> Iterator[str]:
-    grid, layout, options = table.grid, table.layout, table.options
-    hidden = [prize.line.row for prize in table.prizes if prize.line.row in grid.source.hidden().rows]
-    yield from grid.hidden_findings(len(hidden), min(hidden, default=0), (layout.share, layout.payout))
-    if options.overlapping:
-        return
+def doubts(table: PrizeRows) -> Iterator[Doubt]:
+    yield from map(Doubt, [*_of_headings(table), *_of_costs(table)])
+    yield from table.grid.doubts((prize.line.row for prize in table.prizes), (table.layout.share, table.layout.payout))
     winners = [prize for prize in table.prizes if prize.payout]
     scatters = [prize for prize in winners if re.search(r"scat(ter|\b)", " ".join(prize.line.cells), re.IGNORECASE)]
-    if 0 < len(scatters) < len(winners):
+    if 0 < len(scatters) < len(winners) and not table.options.overlapping:
         problem = "so the hit rate and the variance may be wrong"
-        yield f"row {scatters[0].line.row} is a scatter's, {problem}: {overlapping_advice()}"
-    if options.total is None and not any(prize.share for prize in table.prizes if not prize.payout):
-        is_net = table.payouts.unit == "net"
-        cells = (prize.line.cells[layout.payout] for prize in table.prizes)
-        zeros = "; a net win of 0 was read as a push" if is_net and not any(map(writes_a_loss, cells)) else ""
-        advice = f"if only the winners are listed, give the size of the cycle with {spelt('total')}"
-        yield f"no row loses{zeros}: {advice}"
+        yield Doubt(f"row {scatters[0].line.row} is a scatter's, {problem}: {overlapping_advice()}")
 
 
-def oddities(table: PrizeRows, rtp: Figure) -> Iterator[str]:
-    yield from _of_headings(table)
-    yield from _of_costs(table)
-    yield from _of_rows(table)
-    if ends(rtp)[0] > 1:
-        advice = f"if a round costs more than {in_full(table.options.price)}, give {spelt('cost')}"
+def generosity(table: PrizeRows, rtp: Figure) -> Iterator[str]:
+    """What is odd in a game, but not in a bonus: that it never loses, or returns more than it costs."""
+    options, is_above_100 = table.options, ends(rtp)[0] > 1
+    loses = any(prize.share for prize in table.prizes if not prize.payout)
+    if options.total is None and not options.overlapping and not loses:
+        cells = (prize.line.cells[table.layout.payout] for prize in table.prizes)
+        has_pushes = table.payouts.unit == "net" and not any(map(writes_a_loss, cells))
+        problem = "no row loses; a net win of 0 was read as a push" if has_pushes else "no row loses"
+        finding = f"{problem}: if only the winners are listed, give the size of the cycle with {spelt('total')}"
+        yield Doubt(finding) if is_above_100 and (has_pushes or not table.chances) else finding
+    if is_above_100:
+        advice = f"if a round costs more than {in_full(options.price)}, give {spelt('cost')}"
         yield f"the return is {percent(rtp)}, above 100%: {advice}"

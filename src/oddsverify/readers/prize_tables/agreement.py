@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from statistics import median_low
 from typing import NamedTuple
 
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Printed, exact
 from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import chance_unit
 from oddsverify.readers.prize_tables.meanings import Chances, is_chance, span
 from oddsverify.readers.prize_tables.parting import Entry
-from oddsverify.readers.prize_tables.roles import is_derived, ranks
+from oddsverify.readers.prize_tables.roles import CHANCE_ROLES, is_derived, ranks
 from oddsverify.readers.prize_tables.rows import PrizeRows
-from oddsverify.readers.prize_tables.sums import total_option
 from oddsverify.readers.tables.cells import read_cell
 from oddsverify.readers.tables.headings import read_heading
 from oddsverify.readers.tables.sources import letters
@@ -31,6 +30,11 @@ class _Stated(NamedTuple):
         """Whether some chance in that range would be written so, rounded or cut short."""
         least, most = span(self.number, above=Fraction(1))
         return low <= most * _NOISE and least <= high * _NOISE
+
+
+def _unless_named(table: PrizeRows, used: int, finding: str) -> str:
+    """That another column could have served is in doubt only until the user names the one that was `used`."""
+    return finding if used in table.layout.named else Doubt(finding)
 
 
 def _is_most(some: int, of: int) -> bool:
@@ -62,28 +66,12 @@ def _disagreeing(table: PrizeRows, stated: list[_Stated], cycle: Fraction) -> li
     return [one for one in stated if not one.agrees(*reach(one.prize))]
 
 
-def _implied_cycle(table: PrizeRows, stated: list[_Stated]) -> int | None:
-    """The size of cycle at which the weights would give most of the stated chances, if there is one."""
-    finest = min(stated, key=lambda one: (one.number.step or 0) / one.number.digits)
-    middle = median_low(one.prize.share / one.number.value for one in stated)
-    for estimate in (finest.prize.share / finest.number.value, middle):
-        for cycle in (int(round(estimate, -zeros)) for zeros in range(len(str(int(estimate))) - 1, -1, -1)):
-            if cycle > table.listed() and not _disagreeing(table, stated, Fraction(cycle)):
-                return cycle
-    return None
-
-
-def _conflict(table: PrizeRows, at: int, unit: str, stated: list[_Stated]) -> OddsError:
-    grid, share = table.grid, table.layout.share
-    role = "probability" if unit == "plain" else unit
-    advice = [
-        f"name the one to use, with {spelt('columns', {role: grid.key(at)})} "
-        f"or {spelt('columns', {table.layout.share_role: grid.key(share)})}"
-    ]
-    if not table.chances and (cycle := _implied_cycle(table, stated)):
-        advice.insert(0, f"if only winners are listed, give the size of the cycle, as with {total_option(cycle)}")
-    problem = f"the columns {grid.title(share)} and {grid.title(at)} give different chances in most rows"
-    return error_at(grid.place, f"{problem}: {'; or '.join(advice)}", "columns")
+def _remedies(table: PrizeRows) -> str:
+    """For a column of chances that disagrees with the odds that were used."""
+    naming = f"name the one to use, with {spelt('columns', {'ROLE': 'HEADING'})}, as weight, {', '.join(CHANCE_ROLES)}"
+    if table.chances or table.options.total:
+        return naming
+    return f"{naming}; or if only winners are listed, give the size of the cycle with {spelt('total')}"
 
 
 def _check_chances(table: PrizeRows, at: int, cycle: Fraction) -> Iterator[str]:
@@ -95,21 +83,17 @@ def _check_chances(table: PrizeRows, at: int, cycle: Fraction) -> Iterator[str]:
     wrong = min((_disagreeing(table, stated, cycle) for stated in readings.values()), key=len)
     if not wrong:
         return
+    used = grid.title(layout.share)
     if not _is_most(len(wrong), len(readings[named_unit])):
         prize = wrong[0].prize
+        says = f"cell {letters(at)}{prize.line.row} says {short_repr(prize.line.cells[at])}"
         more = f", and {len(wrong) - 1:,} more cell(s) differ" if wrong[1:] else ""
-        says, used = (
-            f"cell {letters(at)}{prize.line.row} says {short_repr(prize.line.cells[at])}",
-            grid.title(layout.share),
-        )
-        yield f"{says}, but {used} gives {described(prize.share / cycle)}{more}: {used} was used"
-    elif layout.share in layout.named:
-        yield f"the column {grid.title(at)} was not used: in most rows it disagrees with {grid.title(layout.share)}"
-    else:
-        unit = next(
-            (unit for unit, stated in readings.items() if all(one.number.value <= 1 for one in stated)), "plain"
-        )
-        raise _conflict(table, at, unit, readings[named_unit])
+        yield Doubt(f"{says}, but {used}, which was used, gives {described(prize.share / cycle)}{more}: correct one")
+        return
+    problem = f"the columns {used} and {grid.title(at)} give different chances in most rows"
+    if layout.share not in layout.named:
+        raise error_at(grid.place, f"{problem}: {_remedies(table)}", "columns")
+    yield Doubt(f"{problem}, and {grid.title(at)} was not used: correct it, or {_remedies(table)}")
 
 
 def _holds_chances(table: PrizeRows, at: int, roles: set[str], values: list[Fraction]) -> bool:
@@ -128,7 +112,7 @@ def _unheaded_chances(table: PrizeRows, at: int, cycle: Fraction) -> Iterator[st
         yield from _check_chances(table, at, cycle)
     elif _is_most(len(_disagreeing(table, _stated(table, at, "plain"), cycle)), len(table.prizes)):
         advice = f"if it holds the chances, give {spelt('columns', {'probability': grid.key(at)})}"
-        yield f"the column {grid.title(at)} was not used: {advice}"
+        yield _unless_named(table, table.layout.share, f"the column {grid.title(at)} was not used: {advice}")
 
 
 def other_columns(table: PrizeRows) -> Iterator[str]:
@@ -152,10 +136,6 @@ def other_columns(table: PrizeRows) -> Iterator[str]:
         if _holds_chances(table, at, roles, [value for _, value in numbers]):
             yield from _check_chances(table, at, cycle)
         elif _is_most(len(numbers), len(table.prizes)) and any(value != prize.share for prize, value in numbers):
-            role, what, used = (
-                ("payout", "payouts", layout.payout) if "payout" in roles else ("weight", "odds", layout.share)
-            )
-            yield (
-                f"the column {grid.title(at)} was not used, as the {what} were read from {grid.title(used)}: "
-                f"to use it, give {spelt('columns', {role: grid.key(at)})}"
-            )
+            role, used = ("payout", layout.payout) if "payout" in roles else ("weight", layout.share)
+            problem = f"the column {grid.title(at)} was not used, as {grid.title(used)} was read in its place"
+            yield _unless_named(table, used, f"{problem}: to use it, give {spelt('columns', {role: grid.key(at)})}")

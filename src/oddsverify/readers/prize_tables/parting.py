@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import Layout
 from oddsverify.readers.prize_tables.lines import Line
 from oddsverify.readers.tables.columns import columns_named
@@ -107,7 +108,7 @@ class Selection:
     def check_shape(self, layout: Layout, entries: Sequence[Entry], by_chance: bool) -> Iterator[str]:
         """Refuse a column or sections that part the prizes into what look like whole games, by any name.
 
-        Under a heading that usually groups one game's prizes, that is only a finding.
+        Under a heading that usually groups one game's prizes, that is only a warning.
         """
         grid = self._grid
         for at, title in enumerate(grid.titles):
@@ -119,7 +120,8 @@ class Selection:
                 if by_chance or read_heading(title).head not in _GROUPS:
                     raise several_games(grid, f"the column {grid.title(at)}", grid.key(at), list(groups))
                 advice = f"if they are games, pick one, as with {spelt('where', {grid.key(at): next(iter(groups))})}"
-                yield f"each group under {grid.title(at)} has a losing row of its own, and all were counted: {advice}"
+                problem = f"each group under {grid.title(at)} has a losing row of its own, and all were counted"
+                yield Doubt(f"{problem}: {advice}; if not, give {spelt('where', {grid.key(at): ANY})}")
                 return
         sections = _grouped(entries, self._sections)
         if len(sections) > 1 and not self.settles_sections and self._are_tables(list(sections.values()), by_chance):

@@ -5,21 +5,19 @@ from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
-from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import error_at
-from oddsverify.games.game import Assembled, Game, Provenance
-from oddsverify.options import spelt, switch
+from oddsverify.games.game import Assembled, Game
+from oddsverify.options import spelt
 from oddsverify.readers.files import digest
+from oddsverify.readers.findings import provenance_of
 from oddsverify.readers.prize_tables import account
 from oddsverify.readers.prize_tables.agreement import other_columns
-from oddsverify.readers.prize_tables.roles import PRIZE_TABLE
 from oddsverify.readers.prize_tables.rows import Options, PrizeRows
-from oddsverify.readers.prize_tables.sums import check_last_row, check_totals, cycle_of
+from oddsverify.readers.prize_tables.sums import check_last_row, check_total_option, check_totals, cycle_of
 from oddsverify.readers.prize_tables.units import check_units
-from oddsverify.readers.tables.columns import Columns
-from oddsverify.readers.tables.selecting import read_where
 from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.listings import Listed, Listing
 from oddsverify.wagers.wager import Wager
@@ -62,38 +60,20 @@ def _check_roundable(table: PrizeRows) -> None:
         raise error_at(table.grid.place, f"{problem}: leave out {spelt('rounded', True)}, or {advice}", "rounded")
 
 
-def read_prize_table(
-    path: Path,
-    total: Number | None = None,
-    cost: Number | None = None,
-    decimal: str | None = None,
-    worksheet: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    where: Mapping[str, object] | None = None,
-    rounded: bool = False,
-    overlapping: bool = False,
-) -> Game:
-    options = Options(
-        total=None if total is None else positive(total, "the total"),
-        cost=None if cost is None else positive(cost, "the cost"),
-        decimal=decimal,
-        worksheet=worksheet,
-        columns=Columns(PRIZE_TABLE, columns),
-        where=read_where(where),
-        rounded=switch("rounded", rounded),
-        overlapping=switch("overlapping", overlapping),
-    )
+def read_prize_table(path: Path, given: Mapping[str, Any], is_bonus: bool = False) -> Game:
+    """`given` are options of `load`. A bonus is free, and pays in total bets."""
+    options = Options.read(given)
     table = PrizeRows(path, options)
     _check_roundable(table)
     findings = [*table.findings, *check_totals(table), *other_columns(table), *check_units(table)]
     check_last_row(table)
     cycle = cycle_of(table)
     wager: Wager = _listing(table, cycle) if options.rounded or options.overlapping else _bet(table, cycle)
-    provenance = Provenance(
-        {path.name: digest(path, "a prize table")},
-        findings=(*findings, *account.oddities(table, wager.figure("rtp"))),
-        reading=tuple(account.how_read(table, cycle)),
-    )
+    findings += [*check_total_option(table), *account.doubts(table)]
+    if not is_bonus:
+        findings += account.generosity(table, wager.figure("rtp"))
+    reading = account.how_read(table, cycle, is_bonus)
+    provenance = provenance_of({path.name: digest(path, "a prize table")}, findings, reading)
     game = Assembled(path.stem, {"base": wager}, {}, sole=True, provenance=provenance)
     game.assumptions += tuple(account.assumptions(table))
     return game

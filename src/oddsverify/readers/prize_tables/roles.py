@@ -3,13 +3,10 @@
 A heading that is one of the usual names is surer than one that only ends in a telling noun. A unit wins over a noun.
 """
 
-import re
-from collections.abc import Mapping, Sequence
-
 from oddsverify.readers.tables.columns import Need, Scheme
-from oddsverify.readers.tables.headings import Heading, read_heading
+from oddsverify.readers.tables.headings import Heading
 
-CHANCE_ROLES = ("probability", "one-in", "percent")
+CHANCE_ROLES = {"probability": "probabilities", "one-in": "odds of 1 in so many", "percent": "percentages"}
 COUNTS = "hits count counts combinations combos ways tickets winners stops segments occurrences quantity qty outcomes"
 
 _WEIGHTS = "weight weights weighting"
@@ -107,50 +104,13 @@ def ranks(heading: Heading) -> dict[str, int]:
     return found
 
 
-def _chance_role(title: str, cells: Sequence[str]) -> str:
-    """The role that a column of odds is likeliest to have. Only advice rests on this."""
-    if any(re.search("%| in ", cell) for cell in cells):
-        return "probability"
-    values = [float(cell) for cell in cells if re.fullmatch(r"\d{1,20}(\.\d+)?", cell)]
-    heading = read_heading(title)
-    if values and sum(values) < 1.01:
-        return "probability"
-    if heading.unit == "percent" or (heading.head == "odds" and abs(sum(values) - 100) < 1):
-        return "percent"
-    return "one-in" if heading.head == "odds" else "weight"
-
-
-def _likeliest(needs: Sequence[Need], titles: Sequence[str], free: Mapping[int, list[str]]) -> dict[str, int]:
-    """Payouts are likeliest where there is a 0 or a loss, or else furthest right; odds, where a heading hints so."""
-
-    def is_idle(at: int) -> bool:
-        return free[at] == [str(number) for number in range(1, len(free[at]) + 1)]
-
-    def may_be_odds(at: int) -> bool:
-        heading = read_heading(titles[at])
-        return heading.unit == "percent" or "probability" in ranks(heading)
-
-    left, picked = {at: cells for at, cells in free.items() if not is_derived(read_heading(titles[at]))}, {}
-    if len(left) < len(needs):
-        return {}
-    if any("payout" in need.roles for need in needs):
-        has_loss = {at: any(re.fullmatch(r"\W*0[.,0]*|[-−].*", cell) for cell in free[at]) for at in free}
-        at = max(left, key=lambda at: (not is_idle(at), not may_be_odds(at), has_loss[at], at))
-        picked["net" if any(re.match(r"[-−]\d", cell) for cell in left.pop(at)) else "payout"] = at
-    if any("weight" in need.roles for need in needs):
-        at = max(left, key=lambda at: (not is_idle(at), may_be_odds(at), -at))
-        picked = {_chance_role(titles[at], free[at]): at} | picked
-    return picked
-
-
 PRIZE_TABLE = Scheme(
     "a prize table",
     roles=("weight", "payout", "probability", "label", "one-in", "percent", "net"),
     ranks=ranks,
     needs=(
-        Need("the odds", ("weight", *CHANCE_ROLES), "Weight, Hits or Probability"),
-        Need("the payouts", ("payout", "net"), "Payout, Pays or Multiplier"),
+        Need("the odds", {"weight": "how many outcomes give the prize", **CHANCE_ROLES}),
+        Need("the payouts", {"payout": "wins with the stake", "net": "wins without it"}),
     ),
-    alternatives=(CHANCE_ROLES, ("payout", "net")),
-    likeliest=_likeliest,
+    alternatives=(tuple(CHANCE_ROLES), ("payout", "net")),
 )

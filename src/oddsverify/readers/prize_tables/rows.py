@@ -1,25 +1,27 @@
 """Reading the rows of a prize table into prizes and totals."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-from oddsverify.arithmetic.reading import printed
+from oddsverify.arithmetic.reading import positive, printed
 from oddsverify.errors import OddsError, error_at, short_repr
-from oddsverify.options import spelt
+from oddsverify.options import spelt, switch
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import Layout
 from oddsverify.readers.prize_tables.lines import Line, lines_of
 from oddsverify.readers.prize_tables.meanings import is_chance, looks_paid, read_weight, span
 from oddsverify.readers.prize_tables.parting import Entry, Selection
-from oddsverify.readers.prize_tables.roles import COUNTS
+from oddsverify.readers.prize_tables.roles import COUNTS, PRIZE_TABLE
 from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, looks_numeric, mark_of, read_cell
 from oddsverify.readers.tables.columns import Columns
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headers import open_grid
 from oddsverify.readers.tables.headings import read_heading
+from oddsverify.readers.tables.selecting import read_where
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,19 @@ class Options:
     where: dict[str, str]
     rounded: bool
     overlapping: bool
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> Self:
+        return cls(
+            total=positive(given["total"], "the total") if "total" in given else None,
+            cost=positive(given["cost"], "the cost") if "cost" in given else None,
+            decimal=given.get("decimal"),
+            worksheet=given.get("worksheet"),
+            columns=Columns(PRIZE_TABLE, given.get("columns")),
+            where=read_where(given.get("where")),
+            rounded=switch("rounded", given.get("rounded", False)),
+            overlapping=switch("overlapping", given.get("overlapping", False)),
+        )
 
     @property
     def price(self) -> Fraction:
@@ -61,9 +76,9 @@ def _check_whole(grid: Grid, layout: Layout, lines: Sequence[Line]) -> None:
     at = max(layout.share, layout.payout) + 1
     if grid.source.delimiter == "," and at < len(grid.titles):
         digits = [line for line in lines if line.cells[at][:1].isdigit()]
-        if len(digits) < len(lines) and digits and all(re.fullmatch(r"\d{3}", line.cells[at]) for line in digits):
-            for line in (line for line in digits if line.cells[at][0] == "0"):
-                raise grid.error(line.row, at, "a ',' may have cut a cell in two: put that cell in quotes")
+        are_thousands = len(digits) < len(lines) and all(re.fullmatch(r"\d{3}", line.cells[at]) for line in digits)
+        if are_thousands and (cut := [line for line in digits if line.cells[at][0] == "0"]):
+            raise grid.error(cut[0].row, at, "a ',' may have cut a cell in two: put that cell in quotes")
 
 
 class PrizeRows:
@@ -174,7 +189,8 @@ class PrizeRows:
             self.totals.append(Total(line, share, len(self.prizes)))
             return
         if not self.chances and re.fullmatch(r"\d[.,]\d{3,}E\+\d+", written):
-            self.findings.append(f"row {line.row}: a spreadsheet may have cut digits from the weight {written}")
+            problem = f"row {line.row}: a spreadsheet may have cut digits from the weight {written}"
+            self.findings.append(Doubt(f"{problem}: write it in full"))
         self.prizes.append(Entry(line, self.layout.label_of(line.cells), share, self._read(line, self.layout.payout)))
 
     def _settle_last_rows(self) -> None:

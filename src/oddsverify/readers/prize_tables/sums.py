@@ -7,9 +7,11 @@ from fractions import Fraction
 from oddsverify.arithmetic.printing import brief, described, in_full
 from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.lines import TOTAL_WORD
-from oddsverify.readers.prize_tables.meanings import is_chance
+from oddsverify.readers.prize_tables.meanings import Chances, is_chance
 from oddsverify.readers.prize_tables.parting import Entry
+from oddsverify.readers.prize_tables.roles import CHANCE_ROLES
 from oddsverify.readers.prize_tables.rows import PrizeRows, Total
 from oddsverify.readers.tables.headings import read_heading, words
 
@@ -73,24 +75,24 @@ def check_last_row(table: PrizeRows) -> None:
 
 
 def _other_units(table: PrizeRows) -> Iterator[str]:
-    """Advice for bare numbers that total too much as probabilities, but not in another unit."""
-    at, values = table.layout.share, [prize.share for prize in table.prizes]
-    unit = read_heading(table.grid.titles[at]).unit
-    if unit or not table.chances or table.chances.unit != "plain" or max(values) <= 1:
-        return
-    if any(is_chance(prize.line.cells[at]) for prize in table.prizes):
-        return
-    totals = {"percent": table.listed() / 100}
-    if min(values) >= 1:
-        totals["one-in"] = sum((1 / value for value in values), Fraction(0))
-    # The reading that makes a whole table comes first.
-    for role, total in sorted(totals.items(), key=lambda pair: (not 0.99 < pair[1] < 1.01, pair[0] == "percent")):
-        if total < 1.01:
-            options = spelt("columns", {role: table.grid.key(at)})
-            if total != 1:
-                options += f" and {spelt('rounded', True) if total > 0.99 else total_option(1)}"
-            yield f"if they are {'percentages' if role == 'percent' else 'odds of 1 in so many'}, give {options}"
-    yield f"if they are weights, give {spelt('columns', {'weight': table.grid.key(at)})}"
+    """The other roles for a column of bare numbers that cannot be probabilities."""
+    at = table.layout.share
+    is_bare = table.chances == Chances("plain") and not any(is_chance(prize.line.cells[at]) for prize in table.prizes)
+    if is_bare and any(prize.share > 1 for prize in table.prizes):
+        for role, holds in {"weight": "weights", **CHANCE_ROLES}.items():
+            if role != "probability":
+                yield f"if they are {holds}, give {spelt('columns', {role: table.grid.key(at)})}"
+
+
+def check_total_option(table: PrizeRows) -> Iterator[str]:
+    """Chances are parts of 1 whatever `total` is, so one that says otherwise may be meant for weights."""
+    total, at = table.options.total, table.layout.share
+    if table.chances and total not in (None, 1, table.chances.per):
+        in_percent = table.chances.unit == "percent" or any("%" in prize.line.cells[at] for prize in table.prizes)
+        if not (in_percent and total == 100):
+            problem = f"the total was taken as 1, since the column {table.grid.title(at)} holds chances"
+            as_weights = spelt("columns", {"weight": table.grid.key(at)})
+            yield Doubt(f"{problem}: give {total_option(1)}, or if they are parts of your total, {as_weights}")
 
 
 def _check_chances(table: PrizeRows) -> None:
@@ -100,12 +102,15 @@ def _check_chances(table: PrizeRows) -> None:
     rounding = f"if they are rounded, give {spelt('rounded', True)}"
     is_too_much = least > 1 if options.rounded else listed > 1
     if any(prize.share > 1 for prize in table.prizes) or (is_too_much and not options.overlapping):
-        advice = list(_other_units(table)) or [rounding] * (least <= 1)
-        advice += [overlapping_advice()] * all(prize.share <= 1 for prize in table.prizes)
+        advice = list(_other_units(table))
+        if least <= 1:
+            advice.append(rounding)
+        if all(prize.share <= 1 for prize in table.prizes):
+            advice.append(overlapping_advice())
         too_much = f"{found}, which is {described(listed - 1)} too much"
         raise error_at(place, f"{too_much}: {'; '.join(advice) or 'no chance can be above 1'}")
     if (most if options.rounded else listed) < 1 and options.total is None and not options.overlapping:
-        advice = [rounding] * (most >= 1)
+        advice = [rounding] if most >= 1 else []
         advice.append(f"add the outcome that was left out, or give {total_option(1)} if all the rest loses")
         raise error_at(place, f"{found}; {described(1 - listed)} is missing: {'; or '.join(advice)}", "total")
 

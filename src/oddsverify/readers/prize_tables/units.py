@@ -1,6 +1,6 @@
 """Signs that a prize table's numbers are in another unit than its headings say.
 
-Each is a reason to refuse the table. Once the user has named the column, it is a finding.
+Each is a reason to refuse the table. Once the user has named the column, it is a warning.
 """
 
 import re
@@ -10,6 +10,7 @@ from contextlib import suppress
 from oddsverify.arithmetic.reading import exact, tidy
 from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.tables.cells import bare, read_cell, signed
 from oddsverify.readers.tables.headings import read_heading, words
@@ -70,26 +71,21 @@ def _signs_of_net_wins(table: PrizeRows) -> Iterator[str]:
 def _doubts(table: PrizeRows) -> Iterator[tuple[int, str, dict[str, str]]]:
     """A column, what speaks against its unit, and the roles that it may have, with when each is right."""
     layout = table.layout
-    if table.payouts.unit == "gross":
-        for sign in _signs_of_net_wins(table):
-            roles = {"net": "they leave out the stake", "payout": "they include it"}
-            yield layout.payout, f"may hold net wins, since {sign}", roles
-            break
+    if table.payouts.unit == "gross" and (sign := next(_signs_of_net_wins(table), None)):
+        roles = {"net": "they leave out the stake", "payout": "they include it"}
+        yield layout.payout, f"may hold net wins, since {sign}", roles
     over = _above(table, layout.share)
     unit = read_heading(over).unit
     if unit in ("one-in", "percent") and not table.chances:
-        yield (
-            layout.share,
-            f"has {short_repr(over)} over its heading",
-            {unit: "that is its unit", "weight": "it is not"},
-        )
+        roles = {unit: "that is its unit", "weight": "it is not"}
+        yield layout.share, f"has {short_repr(over)} over its heading", roles
 
 
 def check_units(table: PrizeRows) -> Iterator[str]:
     grid = table.grid
     for at, doubt, roles in _doubts(table):
         problem = f"the column {grid.title(at)} {doubt}"
+        choices = [f"{spelt('columns', {role: grid.key(at)})} if {when}" for role, when in roles.items()]
         if at not in table.layout.named:
-            advice = ", or ".join(f"{spelt('columns', {role: grid.key(at)})} if {when}" for role, when in roles.items())
-            raise error_at(grid.place, f"{problem}: give {advice}", "columns")
-        yield f"{problem}; it was read as it was named"
+            raise error_at(grid.place, f"{problem}: give {', or '.join(choices)}", "columns")
+        yield Doubt(f"{problem}; it was read as it was named: give {choices[0]}")

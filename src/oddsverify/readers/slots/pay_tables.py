@@ -1,11 +1,12 @@
 """A slot's pay table: a row for each symbol and a column for each length, or a row for each prize."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from oddsverify.arithmetic.reading import amount, exact, tidy
-from oddsverify.errors import OddsError, short_repr
+from oddsverify.errors import OddsError, error_at, short_repr, unknown
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.slots.references import Reference
 from oddsverify.readers.slots.series import as_symbol, counts_up
 from oddsverify.readers.tables.cells import decimal_mark, looks_numeric, read_cell
@@ -13,7 +14,7 @@ from oddsverify.readers.tables.headings import read_heading, words
 from oddsverify.readers.tables.selecting import names_a_game
 from oddsverify.readers.tables.sources import Row, letters
 
-SETTINGS = ("decimal", "symbols")
+SETTINGS = ("decimal", "symbols", "leave_out")
 
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight")
 _LENGTH = re.compile(
@@ -49,10 +50,10 @@ def _named(titles: Sequence[str], names: Sequence[str]) -> list[int]:
 
 
 class PayTable:
-    """`pays` by symbol and length."""
+    """`pays` by symbol and length. `symbols` are those that the strips show, or that the slot file gives a role."""
 
-    def __init__(self, table: Reference) -> None:
-        self._table = table
+    def __init__(self, table: Reference, symbols: Collection[str]) -> None:
+        self._table, self._known = table, symbols
         rows = [row for row in table.rows if any(row[1])]
         for at, header in enumerate(rows):
             self._header, self._body = header, rows[at + 1 :]
@@ -64,32 +65,53 @@ class PayTable:
         self._check_is_one_table()
         self.pays = self._read(entries)
         if not self.pays:
-            raise table.error(self._body[0][0], None, "it has no prize")
+            raise table.error(rows[-1][0], None, "it has no prize")
 
     def _symbol_column(self, others: Sequence[int]) -> int | None:
         """Of the columns that are left, the one with the symbols."""
         titles = self._header[1]
         filled = [at for at in others if any(cells[at] for _, cells in self._body)]
         if (said := self._table.settings.get("symbols")) is not None:
-            return next((at for at in filled if said in (titles[at], letters(at))), None)
+            if chosen := [at for at in filled if said in (titles[at], letters(at))]:
+                return chosen[0]
+            problem = unknown("column of symbols", said, (titles[at] or letters(at) for at in filled))
+            raise self._table.error(self._header[0], None, problem, "symbols")
         named = [at for at in filled if at in _named(titles, _SYMBOLS)] or filled
         if len(named) > 1:
-            choices = {titles[at] or letters(at): f"the strips use column {letters(at)}" for at in named[:3]}
+            choices = {titles[at] or letters(at): f"the strips use column {letters(at)}" for at in named}
             raise self._table.unclear(self._header[0], "several columns may hold the symbols", "symbols", choices)
         return named[0] if named else None
 
+    def _take_symbols(self, column: int) -> None:
+        """Settle the column of the symbols, and with it the rows that count."""
+        rows, left_out = list(self._table.source.unmerged(self._body)), self._table.texts("leave_out")
+        symbols = [as_symbol(cells[column]) for _, cells in rows]
+        if strange := [symbol for symbol in left_out if symbol not in symbols]:
+            raise error_at(self._table.source.place, unknown("symbol to leave out", strange[0], symbols), "leave_out")
+        self._symbols = column
+        self._body = [row for row, symbol in zip(rows, symbols, strict=True) if symbol not in left_out]
+        if not self._body:
+            raise self._table.error(rows[0][0], None, "every row is left out, so it has no prize")
+
     def _is_header(self, lengths: Mapping[int, int]) -> bool:
-        """A row of prizes, such as "A, 3, 4, 5", would look the same but for its first cell."""
+        """A row of prizes, such as "A, 3, 4, 5", looks the same but for its first cell and the rows around it."""
         number, titles = self._header
-        if any(titles[at] for at in _named(titles, _SYMBOLS)):
+        if any(words(titles[at]) for at in _named(titles, _SYMBOLS)):
             return True
         above = (cells for row, cells in self._table.rows if row < number)
         if any(cells[0] and looks_numeric(cells[max(lengths)]) for cells in above):
             return False
+        labels = [at for at, title in enumerate(titles) if title and at not in lengths]
+        starts_with_a_symbol = any(titles[at] in self._known for at in labels)
         are_consecutive = sorted(lengths.values()) == list(range(min(lengths.values()), max(lengths.values()) + 1))
+        if "symbols" in self._table.settings:
+            return are_consecutive or (bool(labels) and not starts_with_a_symbol)
+        if starts_with_a_symbol or not are_consecutive:
+            return False
+        heads_symbols = any(as_symbol(self._body[0][1][at]) in self._known for at in labels)
         are_spelt_out = not any(re.fullmatch(r"[\d.,]+ ?[x×]?", titles[at]) for at in lengths)
         has_empty_corner = not any(titles[: min(lengths)]) and min(lengths) > 0
-        return are_consecutive and (are_spelt_out or has_empty_corner or "symbols" in self._table.settings)
+        return heads_symbols or are_spelt_out or has_empty_corner
 
     def _wide(self) -> list[Entry]:
         number, titles = self._header
@@ -107,7 +129,7 @@ class PayTable:
             if not is_a_name and at != symbols and any(looks_numeric(cells[at]) for _, cells in self._body):
                 problem = f"{short_repr(titles[at])} heads numbers, but is no length such as 3 or x3"
                 raise self._table.error(number, at, problem)
-        self._symbols = symbols
+        self._take_symbols(symbols)
         return [(row, length, at) for row in self._body for at, length in lengths.items()]
 
     def _long(self) -> list[Entry]:
@@ -117,7 +139,7 @@ class PayTable:
             return []
         if (symbols := self._symbol_column([at for at in range(len(titles)) if at not in lengths + prizes])) is None:
             return []
-        self._symbols = symbols
+        self._take_symbols(symbols)
         return list(self._by_rows(lengths[0], prizes[0]))
 
     def _by_rows(self, lengths: int, prizes: int) -> Iterator[Entry]:
@@ -139,7 +161,11 @@ class PayTable:
             if len(cells) > 1 and all(map(length_in, cells[1:])) and "symbols" not in self._table.settings:
                 advice += f"; or if this row is the header, write {self._table.spelt('symbols', 'A')}"
             raise self._table.error(number, None, f"{problem}, as this is {short_repr(', '.join(cells))}: {advice}")
-        self._symbols = 0
+        if self._table.settings.get("symbols", "A") != "A":
+            raise self._table.error(
+                number, None, "with no header, the symbols are in column A: leave out the key symbols"
+            )
+        self._take_symbols(0)
         return list(self._by_rows(1, 2))
 
     def _check_is_one_table(self) -> None:
@@ -181,4 +207,14 @@ class PayTable:
     def reading(self) -> str:
         rows = self._table.grid().extent(self._body[0][0], self._body[-1][0])
         lengths = sorted({length for prizes in self.pays.values() for length in prizes})
-        return f"{len(self.pays)} symbols, in credits, for runs of {', '.join(map(str, lengths))}, from {rows}."
+        clauses = [f"{len(self.pays)} symbols, in credits, for runs of {', '.join(map(str, lengths))}, from {rows}"]
+        if self._header[0]:
+            clauses.append(f"row {self._header[0]} is the header")
+        clauses += (f"{short_repr(symbol)} is left out" for symbol in self._table.texts("leave_out"))
+        return f"{'; '.join(clauses)}."
+
+    def doubts(self, scatters: Collection[str]) -> Iterator[Doubt]:
+        if both := [symbol for symbol in self.pays if symbol in scatters]:
+            problem = f"the prizes of the scatter {', '.join(map(short_repr, both))} were read as prizes for runs"
+            line = self._table.spelt("leave_out", [*self._table.texts("leave_out"), *both])
+            yield Doubt(f"{self._table.written}: {problem}: if they only repeat the scatter's own, write {line}")

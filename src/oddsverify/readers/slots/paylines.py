@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from oddsverify.errors import short_repr
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.slots.references import Reference
 from oddsverify.readers.slots.series import counts_up, names_a_reel, whole_number
 from oddsverify.readers.tables.sources import Row
@@ -19,16 +20,23 @@ def _unpacked(cells: Sequence[str]) -> list[str]:
     ]
 
 
+def _is_index(cells: Sequence[str]) -> bool:
+    """Whether a column numbers or names the lines."""
+    return counts_up(cells) or all(whole_number(cell) is None for cell in cells)
+
+
 class Paylines:
     """`lines`, with rows counted from 0. Each reel is sure to show so many rows as `heights` says."""
 
     def __init__(self, table: Reference, heights: Sequence[int]) -> None:
         self._table, self._heights = table, heights
-        rows = [(number, _unpacked(cells)) for number, cells in table.rows if any(cells)]
+        self.doubts: list[Doubt] = []
+        written = table.source.unmerged(row for row in table.rows if any(row[1]))
+        rows = [(number, _unpacked(cells)) for number, cells in written]
         self._body = self._below_header(rows)
         if all(names_a_reel(cells[0]) for _, cells in self._body):
             raise table.error(self._body[0][0], None, "its lines seem to run down the columns: give each line a row")
-        has_index = len(self._body[0][1]) == len(heights) + 1 and self._is_index([cells[0] for _, cells in self._body])
+        has_index = len(self._body[0][1]) == len(heights) + 1 and _is_index([cells[0] for _, cells in self._body])
         lines = [self._line(number, cells[has_index:]) for number, cells in self._body]
         self.first_row = self._first_row(lines)
         self.lines = [[row - self.first_row for row in line] for line in lines]
@@ -38,40 +46,46 @@ class Paylines:
                     shown = f"which is sure to show only rows {self.first_row} to {height - 1 + self.first_row}"
                     raise table.error(number, None, f"this line is off the screen on reel {reel}, {shown}")
 
-    @staticmethod
-    def _is_index(cells: Sequence[str]) -> bool:
-        numbers = [re.sub(r"(?i)^(?:(?:pay ?)?line|l|#)[ _]*|[:.]$", "", cell) for cell in cells]
-        return counts_up(numbers) or all(whole_number(cell) is None for cell in cells)
-
     def _below_header(self, rows: Sequence[Row]) -> Sequence[Row]:
-        reels, said = len(self._heights), self._table.setting("header")
-        is_numeric = [
-            2 * sum(whole_number(cell) is not None for cell in cells) > max(len(cells), reels) for _, cells in rows
-        ]
+        reels = len(self._heights)
+        numbers = [sum(whole_number(cell) is not None for cell in cells) for _, cells in rows]
+        is_numeric = [2 * count > max(len(cells), reels) for count, (_, cells) in zip(numbers, rows, strict=True)]
         if not any(is_numeric):
             raise self._table.error(rows[0][0], None, f"it has no line of {reels} rows, written as numbers")
         start = is_numeric.index(True)
-        number, cells = rows[start]
-        has_words_above = start > 0 and len(set(rows[start - 1][1])) >= max(reels, 2)  # Not "Reel" over each number.
-        may_be_header = reels > 1 and counts_up(cells[-reels:]) and not has_words_above and len(rows) > start + 1
-        if said is None and may_be_header:
-            below = [later[0] for _, later in rows[start + 1 :]]
-            is_indexed = len(rows[start + 1][1]) > reels
-            is_off_screen = (whole_number(cells[-1]) or 0) > self._heights[-1]
-            if is_indexed and (len(cells) == reels or (counts_up(below) and whole_number(cells[0]) is None)):
-                said = True
-            elif is_off_screen or (is_indexed and self._is_index([cells[0], *below])):
-                said = is_off_screen
-            else:
-                problem = f"this row, {short_repr(', '.join(cells))}, may be the reels' numbers or a line"
-                raise self._table.unclear(number, problem, "header", {True: "it is a header", False: "it is a line"})
-        body = rows[start + bool(said and not has_words_above) :]
-        if not body:
-            raise self._table.error(number, None, "there is no line below the header")
-        for above, cells in rows[:start]:
+        is_header = self._is_header(rows[start], rows[:start], rows[start + 1 :])
+        for number, cells in rows[:start]:
             if len(cells) >= reels and any(whole_number(cell) is not None for cell in cells[-reels:]):
-                raise self._table.error(above, None, "this row has both rows and words: write each row as a number")
-        return body
+                raise self._table.error(number, None, "this row has both rows and words: write each row as a number")
+        if start and len(rows[start - 1][1]) > 1 and self._table.setting("header") is False:
+            problem = f"row {rows[start - 1][0]} is no line, and was read as a header"
+            self.doubts.append(self._table.doubt(problem, "header", {True: "it is one"}))
+        if is_header and start + 1 == len(rows):
+            raise self._table.error(rows[start][0], None, "there is no line below the header")
+        return rows[start + 1 :] if is_header else rows[start:]
+
+    def _is_header(self, row: Row, above: Sequence[Row], below: Sequence[Row]) -> bool:
+        """The first row of numbers may be the reels', as in "Line, 1, 2, 3". A line is labelled like the others."""
+        (number, cells), reels, said = row, len(self._heights), self._table.setting("header")
+        has_words_above = bool(above) and len(set(above[-1][1])) >= max(reels, 2)  # Not "Reel" over each number.
+        if has_words_above or reels == 1 or not below or not counts_up(cells[-reels:]):
+            return bool(said) and not above
+        labels = [later[0] for _, later in below if len(later) > reels]
+        own, *others = (re.sub(r"\D*(\d*).*", r"\1", label, count=1) for label in (cells[0], *labels))
+        has_label = bool(labels) and len(cells) > reels
+        is_line_one = has_label and own == "1" and counts_up([own, *others])
+        if said is not None:
+            return bool(said) and not (is_line_one and above)
+        is_off_screen = (whole_number(cells[-1]) or 0) > self._heights[-1]
+        if is_off_screen or (labels and not has_label) or (not own and counts_up(others)):
+            return True
+        problem = f"row {number}, {short_repr(', '.join(cells))}, may be the reels' numbers or a line"
+        choices = {True: "it is a header", False: "it is a line"}
+        if not (has_label and _is_index([cells[0], *labels])):
+            raise self._table.unclear(number, problem, "header", choices)
+        if counts_up(cells) or not counts_up([own, *others]):
+            self.doubts.append(self._table.doubt(f"{problem}, and was read as a line", "header", choices))
+        return False
 
     def _line(self, number: int, cells: Sequence[str]) -> list[int]:
         rows = [row for row in map(whole_number, cells) if row is not None]

@@ -9,10 +9,13 @@ from typing import Any
 
 from oddsverify.errors import OddsError, error_at, short_repr, unknown
 from oddsverify.readers.files import as_path
+from oddsverify.readers.findings import Doubt
+from oddsverify.readers.slots.series import as_symbol
 from oddsverify.readers.tables.formats import sources_of
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headers import top_of
 from oddsverify.readers.tables.sources import Row, Source, Unreadable
+from oddsverify.readers.toml import toml_line
 
 KIND = "a text file"  # Whose limit on size holds.
 
@@ -32,8 +35,8 @@ class Reference:
         settings = {"file": value} if isinstance(value, str) else dict(value) if isinstance(value, Mapping) else {}
         if not isinstance(written := settings.pop("file", None), str):
             return None
-        for name in settings.keys() - set(allowed):
-            raise unknown(f"key of {key}", name, ["file", *allowed])
+        if strange := [name for name in settings if name not in allowed]:
+            raise unknown(f"key of {key}", strange[0], ["file", *allowed])
         return Reference(key, written, settings, folder)
 
     @property
@@ -57,13 +60,21 @@ class Reference:
             raise OddsError(f"the key {name} of {self.key} is {listed}, not {short_repr(value)}")
         return value
 
+    def texts(self, name: str) -> list[str]:
+        """A setting that names cells by what they hold: one, or a list. A number stands for its digits."""
+        value = self.settings.get(name, [])
+        values = value if isinstance(value, list) else [value]
+        if not all(type(one) in (str, int) for one in values):
+            raise OddsError(f"the key {name} of {self.key} is a cell's text, or a list, not {short_repr(value)}")
+        return [as_symbol(str(one).strip()) for one in values]
+
     def spelt(self, name: str, value: Any) -> str:
         """The line of the slot file, with one more setting."""
-        return f"{self.key} = {_as_toml({'file': self.written, **self.settings, name: value})}"
+        return toml_line(self.key, {"file": self.written, **self.settings, name: value})
 
     def speller(self, name: str, value: Any) -> str | None:
         if name == "worksheet" and value is not None:
-            return f"{self.key} = {_as_toml(f'{self.name}#{value}')}"
+            return toml_line(self.key, f"{self.name}#{value}")
         return f"the key {name} beside the file's name" if value is None else self.spelt(name, value)
 
     @cached_property
@@ -83,9 +94,11 @@ class Reference:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """All equally wide, without the empty rows around them."""
+        """All equally wide, without the empty rows above them."""
         source = self.source
         rows = list(source.rows())
+        last_merged = max((block.last_row for blocks in source.looks().merged.values() for block in blocks), default=0)
+        rows += [(number, []) for number in range(len(rows) + 1, last_merged + 1)]  # A file may leave these out.
         if source.delimiter and not any(cells for _, cells in rows[1::2]):  # It was saved with doubled line ends.
             rows = rows[::2]
         rows = [row for row in rows if row[1][:1] != ["sep="]]
@@ -97,7 +110,7 @@ class Reference:
             for at, cell in enumerate(cells):
                 if isinstance(cell, Unreadable):
                     raise self.error(number, at, cell.why)
-        return [(number, (cells + [""] * width)[:width]) for number, cells in rows[filled[0] : filled[-1] + 1]]
+        return [(number, (cells + [""] * width)[:width]) for number, cells in rows[filled[0] :]]
 
     def grid(self, header: Row = (0, [])) -> Grid:
         return Grid(self.source, header, is_named=bool(self.worksheet))
@@ -105,15 +118,13 @@ class Reference:
     def error(self, row: int, column: int | None, problem: str | OddsError, option: str | None = None) -> OddsError:
         return self.grid().error(row, column, problem, option)
 
+    def _advice(self, name: str, choices: Mapping[Any, str]) -> str:
+        return "write " + ", or ".join(f"{self.spelt(name, value)} if {when}" for value, when in choices.items())
+
     def unclear(self, row: int, problem: str, name: str, choices: Mapping[Any, str]) -> OddsError:
         """An error that names the setting, and says when each of its values is right."""
-        advice = ", or ".join(f"{self.spelt(name, value)} if {when}" for value, when in choices.items())
-        return self.error(row, None, f"{problem}: write {advice}", name)
+        return self.error(row, None, f"{problem}: {self._advice(name, choices)}", name)
 
-
-def _as_toml(value: Any) -> str:
-    if isinstance(value, Mapping):
-        keys = (key if key.isidentifier() and key.isascii() else _as_toml(key) for key in value)
-        pairs = (f"{key} = {_as_toml(inner)}" for key, inner in zip(keys, value.values(), strict=True))
-        return f"{{ {', '.join(pairs)} }}"
-    return json.dumps(value, ensure_ascii=False)
+    def doubt(self, problem: str, name: str, choices: Mapping[Any, str]) -> Doubt:
+        """The same, as a warning."""
+        return Doubt(f"{self.written}: {problem}: {self._advice(name, choices)}")

@@ -23,7 +23,6 @@ from oddsverify.readers.tables.sources import Row
 
 _MOST_TITLES = 30
 _NOTHING = ("nan", "#n/a", "n/a", "na", "<na>", "null")  # What programs write for an empty cell.
-_MAY_PAD = ("-", "–", "—", "none")
 _TOTAL = re.compile(r"(reel |strip )?(totals?|length|count|sum|size|stops)")
 
 
@@ -40,18 +39,20 @@ class StripRows:
 
     def __init__(self, table: Reference, known: Collection[str]) -> None:
         self._table, self.known = table, known
-        rows = [(number, list(map(self._cleaned, cells))) for number, cells in table.rows]
+        self._padding = table.texts("padding")
+        self._has_stop_0 = [cells[0] for _, cells in table.rows if cells[0].isdecimal()][:2] == ["0", "1"]
+        rows = [(number, [self._cleaned(*cell) for cell in enumerate(cells)]) for number, cells in table.rows]
         self.counts = Counter(cell for _, cells in rows for cell in cells if cell)
         self.header, below = self._parted(rows)
-        self.body = self._without_footer(self._trimmed(below))
+        self.body = self._trimmed(list(table.source.unmerged(self._without_footer(below), has_notes=False)))
         for number, cells in self.body:
             if self._names_reels(cells):
                 raise table.error(number, None, "this row is a second header: give one set of reels")
-        self._check_padding()
 
-    def _cleaned(self, cell: str) -> str:
+    def _cleaned(self, column: int, cell: str) -> str:
         is_nothing = cell.lower() in _NOTHING and cell not in self.known
-        return "" if is_nothing or cell == self._table.settings.get("padding") else as_symbol(cell)
+        is_padding = as_symbol(cell) in self._padding and not (column == 0 and self._has_stop_0)
+        return "" if is_nothing or is_padding else as_symbol(cell)
 
     def is_symbol(self, cell: str, row: Sequence[str]) -> bool:
         """Whether the slot file knows it, or another row has it too."""
@@ -118,23 +119,14 @@ class StripRows:
         problem = f"this row, {_listed(filled)}, may be the reels' headings or their first stops"
         raise self._table.unclear(number, problem, "header", {True: "it is headings", False: "it is stops"})
 
-    def _without_footer(self, body: list[Row]) -> list[Row]:
-        said, first = self._table.setting("footer"), next(filter(None, body[-1][1]))
+    def _without_footer(self, rows: Sequence[Row]) -> Sequence[Row]:
+        number, cells = self._trimmed(rows)[-1]
+        said, first = self._table.setting("footer"), next(filter(None, cells))
         if said or (said is None and first not in self.known and _TOTAL.fullmatch(words(first))):
-            return self._trimmed(body[:-1])
-        return body
+            return [row for row in rows if row[0] < number]
+        return rows
 
     def unclear_footer(self) -> OddsError:
         number, cells = self.body[-1]
         problem = f"this row, {_listed(cells)}, may be a footer or the last stops"
         return self._table.unclear(number, problem, "footer", {True: "it is a footer", False: "it is stops"})
-
-    def _check_padding(self) -> None:
-        """A dash that only ever ends a strip may fill it out to the longest, or be a blank stop."""
-        columns = [[cell for cell in column if cell] for column in zip(*(cells for _, cells in self.body), strict=True)]
-        for mark in {cell for cell in self.counts if cell.lower() in _MAY_PAD and cell not in self.known}:
-            tails = [column[column.index(mark) :] for column in columns if mark in column]
-            if tails and all(set(tail) == {mark} for tail in tails) and "padding" not in self._table.settings:
-                problem = f"{short_repr(mark)} stands only at the ends of strips"
-                choices = {mark: "it only fills out the shorter ones", "": "it is a blank stop"}
-                raise self._table.unclear(self.body[-1][0], problem, "padding", choices)

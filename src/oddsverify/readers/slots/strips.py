@@ -2,19 +2,35 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from oddsverify.errors import OddsError, short_repr
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.slots.references import Reference
-from oddsverify.readers.slots.series import counts_up, names_a_reel, names_an_index, names_weights, whole_number
+from oddsverify.readers.slots.series import (
+    as_symbol,
+    counts_up,
+    names_a_reel,
+    names_an_index,
+    names_weights,
+    whole_number,
+)
 from oddsverify.readers.slots.strip_rows import StripRows
+from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.sources import Row, letters
 
 Strip = list[tuple[str, int]]
 
 SETTINGS = ("header", "footer", "index", "padding")
 _MOST_REELS_OF_FEW_STOPS = 6
+_DASHES = ("-", "–", "—", "none")  # As often padding as blank stops.
+
+
+def possible_symbols(table: Reference) -> set[str]:
+    """The cells of a table of reels that may be stops, before it is known which are."""
+    rows = (cells for _, cells in table.rows if not any(map(names_weights, set(cells))))
+    return {as_symbol(cell) for cells in rows for cell in cells if cell}
 
 
 class Strips:
@@ -29,6 +45,7 @@ class Strips:
         columns = [at for at in used if at != self._index and not self._holds_notes(at)]
         self._weights = [at for at in columns if names_weights(self._titles[at])]
         self._reels = [at for at in columns if at not in self._weights]
+        self.doubts = list(self._check_padding())
         self._check_columns(columns)
         self._check_headings()
         self._check_ends()
@@ -71,6 +88,25 @@ class Strips:
         before, after = (any(map(names_a_reel, titles)) for titles in (self._titles[:at], self._titles[at:]))
         cells = self._cells(at)
         return before and not after and len(self._strangers(at)) == len(cells) and not any(map(str.isdecimal, cells))
+
+    def _check_padding(self) -> Iterator[Doubt]:
+        """A symbol with no role that only ever ends a strip may fill it out to the longest, or be a blank stop."""
+        table, strips = self._table, list(map(self._cells, self._reels))
+        if "padding" in table.settings:
+            written = {as_symbol(cell) for _, cells in table.rows for cell in cells}
+            if absent := sorted(set(table.texts("padding")) - written - {""}):
+                yield Doubt(f"{table.written}: no cell holds the padding {absent[0]!r}: correct it, or leave it out")
+            return
+        for mark in sorted({strip[-1] for strip in strips}.difference(self._rows.known)):
+            tails = [strip[strip.index(mark) :] for strip in strips if mark in strip]
+            if all(set(tail) == {mark} for tail in tails):
+                problem = f"{short_repr(mark)} stands only at the ends of strips"
+                choices = {mark: "it only fills out the shorter ones", "": "it is a blank stop"}
+                if mark.lower() in _DASHES:
+                    raise table.unclear(self._body[-1][0], problem, "padding", choices)
+                are_level = len(set(map(len, strips))) == 1
+                if are_level and (len(tails) < len(strips) or looks_numeric(mark)):
+                    yield table.doubt(f"{problem}, and was read as a stop", "padding", choices)
 
     def _check_columns(self, columns: Sequence[int]) -> None:
         if not self._reels:

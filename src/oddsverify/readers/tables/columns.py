@@ -13,11 +13,10 @@ from oddsverify.readers.tables.sources import Row, letters
 
 
 class Need(NamedTuple):
-    """Something that a table must have, `what`, and the `roles` that give it, the plainest first."""
+    """Something that a table must have, `what`, and the `roles` that give it, each with what its column holds."""
 
     what: str
-    roles: tuple[str, ...]
-    usual: str  # Some of its headings, for an error.
+    roles: Mapping[str, str]
     unless: str | None = None  # A role that can stand without it.
 
 
@@ -26,7 +25,6 @@ class Scheme:
     """A `kind` of table. `ranks` gives the roles that a heading may have, with the lowest rank for the surest.
 
     Columns are given out in the order of `roles`. Of each of the `alternatives`, a user may name one.
-    `likeliest` picks a role and a column for each need that is not met, from the numeric columns that are left.
     """
 
     kind: str
@@ -34,7 +32,6 @@ class Scheme:
     ranks: Callable[[Heading], Mapping[str, int]]
     needs: tuple[Need, ...]
     alternatives: tuple[tuple[str, ...], ...]
-    likeliest: Callable[[Sequence[Need], Sequence[str], Mapping[int, list[str]]], Mapping[str, int]]
 
 
 def columns_named(name: str, titles: Sequence[str]) -> list[int]:
@@ -94,6 +91,6 @@ def only_column(grid: Grid, role: str, places: list[int], rows: Callable[[], Ite
     first, *others = places
     if others and any(cells[first] != cells[at] for _, cells in rows() for at in others):
         rivals = " and ".join(f"{letters(at)} ({grid.title(at)})" for at in places)
-        advice = f"pick one with {spelt('columns', {role: letters(first)})}"
-        raise grid.error(grid.header[0], None, f"columns {rivals} could each be the {role}: {advice}", "columns")
+        advice = f"name the one that is, by its heading or letter, with {spelt('columns', {role: 'HEADING'})}"
+        raise grid.error(grid.header[0], None, f"columns {rivals} are each headed like the {role}: {advice}", "columns")
     return first

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from oddsverify.errors import Place, error_at, short_repr
-from oddsverify.readers.files import encoding_of, lines, open_bytes
+from oddsverify.readers.files import lines
 from oddsverify.readers.tables.sources import Rows, Source
 
 DELIMITERS = "\t;,|"
@@ -43,11 +43,8 @@ def text_rows(path: Path, kind: str, delimiter: str, encoding: str | None = None
             ) from None
 
 
-def delimited_sources(path: Path, kind: str) -> list[Source]:
+def delimited_sources(path: Path, kind: str, encoding: str) -> list[Source]:
     """The file as each delimiter would cut it."""
-    # Found once: it takes a pass over the file, and the rows are read often.
-    with open_bytes(path, kind) as stream:
-        encoding = encoding_of(stream, path)
     return [Source(Place(path), partial(text_rows, path, kind, mark, encoding), mark) for mark in DELIMITERS]
 
 

@@ -1,11 +1,11 @@
 """Telling a table's format by its content, and picking among the tables of one file."""
 
 import re
-from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from oddsverify.errors import error_at, short_repr, unknown
-from oddsverify.readers.files import open_bytes, pieces
+from oddsverify.readers.files import UTF_8, WINDOWS, encoding_of, open_bytes, opening
 from oddsverify.readers.tables.delimited import delimited_sources
 from oddsverify.readers.tables.pages import RULE, page_sources
 from oddsverify.readers.tables.records import record_sources
@@ -31,8 +31,13 @@ def _all_sources(path: Path, kind: str) -> list[Source]:
             raise error_at(path, problem)
     if start == b"PK\x03\x04":
         return workbook_sources(path, kind)
-    with closing(pieces(path, kind)) as text:
-        top = next(text, "").lstrip("\ufeff")
+    encoding, top = encoding_of(path, kind), opening(path, kind)
+    is_garbled = encoding == WINDOWS and not top.encode(WINDOWS).decode(UTF_8, "ignore").isascii()
+    sources = _text_sources(path, kind, encoding, top)
+    return [replace(source, encoding=encoding, is_garbled=is_garbled) for source in sources]
+
+
+def _text_sources(path: Path, kind: str, encoding: str, top: str) -> list[Source]:
     suffix = path.suffix.lower()
     if _JSON.match(top) or (suffix in (".json", ".jsonl", ".ndjson") and re.search(r"[{\[]", top)):
         return record_sources(path, kind)
@@ -41,7 +46,7 @@ def _all_sources(path: Path, kind: str) -> list[Source]:
         return tables
     if _WEB_PAGE.match(top):
         raise error_at(path, "it is HTML or XML: open it in a spreadsheet program, and save it as xlsx or CSV")
-    return delimited_sources(path, kind)
+    return delimited_sources(path, kind, encoding)
 
 
 def sources_of(path: Path, kind: str, worksheet: str | None) -> list[Source]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from oddsverify.errors import OddsError, Place, error_at, short_repr
+from oddsverify.readers.files import UTF_8
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.tables.delimited import miscut
 from oddsverify.readers.tables.sources import Row, Source, letters
 
@@ -25,6 +27,9 @@ class Grid:
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header that hold anything, each at least as wide as it."""
+        return self.source.unmerged(self._written_rows()) if self.source.looks().merged else self._written_rows()
+
+    def _written_rows(self) -> Iterator[Row]:
         start, titles = self.header
         headed, delimiter = max(at for at, title in enumerate(titles) if title) + 1, self.source.delimiter
         for number, cells in self.source.rows():
@@ -63,12 +68,22 @@ class Grid:
         source = self.source
         rows = f"{source.row_noun} {first:,}" if first == last else f"{source.row_noun}s {first:,} to {last:,}"
         table = f", {source.noun} {short_repr(source.names[0])}" if self.is_named else ""
-        return f"{rows} of {self.place.file.name}{table}"
+        encoding = "" if source.encoding == UTF_8 else f" (read as {source.encoding})"
+        return f"{rows} of {self.place.file.name}{encoding}{table}"
 
-    def hidden_findings(self, rows: int, first: int, columns: Iterable[int]) -> Iterator[str]:
-        """`rows` of those that were counted are hidden, from the row `first` on."""
-        if rows:
-            yield f"{rows:,} hidden row(s) were counted, the first being row {first}"
-        for column in columns:
-            if column in self.source.hidden().columns:
-                yield f"the column {self.title(column)} is hidden, but was used"
+    def hidden_doubts(self, rows: Iterable[int], columns: Iterable[int]) -> Iterator[Doubt]:
+        """What was read in these `rows` and `columns` that the user may not have seen."""
+        looks, name = self.source.looks(), self.place.file.name
+        if hidden := [row for row in rows if row in looks.hidden_rows]:
+            problem = f"{len(hidden):,} hidden row(s) of {name} were counted, the first being row {hidden[0]}"
+            yield Doubt(f"{problem}: delete or show them")
+        for at in columns:
+            if at in looks.hidden_columns:
+                yield Doubt(f"{self.column(at)} of {name} is hidden, but was used: delete or show it")
+
+    def doubts(self, rows: Iterable[int], columns: Iterable[int]) -> Iterator[Doubt]:
+        """The same, and a heading's sign or a currency that may have been lost in decoding."""
+        yield from self.hidden_doubts(rows, columns)
+        if self.source.is_garbled:
+            problem = f"{self.place.file.name} is partly UTF-8, but had to be read as {self.source.encoding}"
+            yield Doubt(f"{problem}: save it again as UTF-8")

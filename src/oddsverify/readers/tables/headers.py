@@ -3,20 +3,38 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
-from oddsverify.errors import OddsError, error_at, short_repr
+from oddsverify.errors import OddsError, error_at, short_repr, unknown
 from oddsverify.options import spelt
-from oddsverify.readers.files import scaled
+from oddsverify.readers.files import FACTOR, scaled
 from oddsverify.readers.tables.cells import looks_numeric
-from oddsverify.readers.tables.columns import Columns
+from oddsverify.readers.tables.columns import Columns, columns_named
 from oddsverify.readers.tables.formats import sources_of
 from oddsverify.readers.tables.grids import Grid
-from oddsverify.readers.tables.no_header import HEADER_WITHIN, Top, best_guess, why_no_header
 from oddsverify.readers.tables.sources import Row, Source, letters
 
+_HEADER_WITHIN = 200
 _LOOK_BELOW = 20
+_MOST_LISTED = 20
+
+
+class Top(NamedTuple):
+    """The first `rows` of a `source`, and the `error` that ended them, if one did."""
+
+    source: Source
+    rows: list[Row]
+    error: OddsError | None
+
+
+class _Shape(NamedTuple):
+    """Where a table stands, whatever its headings say. Its `header` is (0, []) if it has none."""
+
+    top: Top
+    header: Row
+    body: list[Row]
 
 
 def top_of(source: Source) -> Top:
@@ -24,7 +42,7 @@ def top_of(source: Source) -> Top:
     rows: list[Row] = []
     try:
         with closing(source.rows()) as every:
-            rows.extend(row for row in islice(every, scaled(HEADER_WITHIN) + 1) if any(row[1]))
+            rows.extend(row for row in islice(every, scaled(_HEADER_WITHIN) + 1) if any(row[1]))
     except OddsError as error:  # It may come of trying the wrong delimiter.
         return Top(source, rows, error)
     return Top(source, rows, None)
@@ -45,12 +63,68 @@ def _header_in(rows: Sequence[Row], columns: Columns) -> tuple[int, Row] | None:
     return best, rows[fitting[0]]
 
 
-def _by_letters(tops: Sequence[Top], columns: Columns) -> Grid | None:
-    """A table that has no header, if the user has named all that it needs by letters."""
-    if not (guess := best_guess(tops, columns)) or guess.header[0] or columns.unmet(columns.chosen):
-        return None
-    titles = [letters(at) for at in range(len(guess.body[0][1]))]
-    return Grid(guess.top.source, (0, titles)) if set(columns.chosen.values()) <= set(titles) else None
+def _filled(row: Row) -> int:
+    return sum(map(bool, row[1]))
+
+
+def _numbers(row: Row) -> int:
+    return sum(map(looks_numeric, row[1]))
+
+
+def _shape_of(top: Top) -> _Shape:
+    """The body starts at the first row that is about as full as any, and has numbers. A header stands above it."""
+    if top.rows and not top.rows[0][0]:  # The keys of records.
+        return _Shape(top, top.rows[0], top.rows[1:])
+    widest = max((_filled(row) for row in top.rows if _numbers(row)), default=0)
+    for at, row in enumerate(top.rows):
+        if _numbers(row) and 2 * _filled(row) > widest:
+            has_header = at > 0 and 2 * _filled(top.rows[at - 1]) > widest
+            return _Shape(top, top.rows[at - 1] if has_header else (0, []), top.rows[at:])
+    return _Shape(top, (0, []), [])
+
+
+def _why_unknown(shape: _Shape, columns: Columns) -> str:
+    """The table's columns, and how to name them. Which to name is for the user alone to say."""
+    if not shape.body or all(_filled(row) == 1 and " " in row[1][0] for row in shape.body):
+        problem = f"no table starts in its first {scaled(_HEADER_WITHIN):,} rows (set {FACTOR}=10 to look further)"
+        return f"{problem}: a table has numbers, in cells parted by tabs, semicolons, commas or bars"
+    if columns.fit([cells[0] for _, cells in shape.top.rows if sum(map(looks_numeric, cells[1:])) > 1]) == 2:
+        return "its headings run down the first column: transpose the table"
+    titles, (number, first) = shape.header[1], shape.body[0]
+    listed = [
+        f"{letters(at)} {short_repr(title, 40)} (such as {short_repr(cell, 20)})"
+        if title
+        else f"{letters(at)} (such as {short_repr(cell, 20)})"
+        for at, (title, cell) in enumerate(zip_longest(titles, first, fillvalue=""))
+        if title or cell
+    ]
+    seen = f"its columns are {', '.join(listed[:_MOST_LISTED])}" + (" and more" if listed[_MOST_LISTED:] else "")
+    for role, name in columns.chosen.items():
+        if titles and not columns_named(name, titles):
+            return f"for the {role}, {unknown('heading', name, filter(None, titles))} ({seen})"
+    needs = columns.unmet(columns.candidates(titles))
+    missing = " or ".join(need.what for need in needs)
+    problem = f"no column is known to hold {missing}" if titles else f"it has no header above row {number}"
+    advice = f"Name each that is needed, by its heading or letter, with {spelt('columns', {'ROLE': 'HEADING'})}"
+    roles = (f"{role} ({holds})" for need in columns.scheme.needs for role, holds in need.roles.items())
+    return f"{problem}; {seen}. {advice}. The roles are {', '.join(roles)}"
+
+
+def _by_letters(path: Path, tops: Sequence[Top], columns: Columns, hidden: Sequence[Source]) -> Grid:
+    """A table with no header that fits. It is refused unless it has none, and the user has named columns by letters."""
+    if not tops:
+        raise error_at(path, f"all its sheets are hidden: name one with {spelt('worksheet')}", "worksheet")
+    shape = max(map(_shape_of, tops), key=lambda shape: (sum(map(_numbers, shape.body[:20])), _filled(shape.header)))
+    if shape.body and not shape.header[0] and not columns.unmet(columns.chosen):
+        titles = [letters(at) for at in range(len(shape.body[0][1]))]
+        if set(columns.chosen.values()) <= set(titles):
+            return Grid(shape.top.source, (0, titles))
+    if shape.top.error:
+        raise shape.top.error
+    problem = _why_unknown(shape, columns)
+    if names := [source.names[0] for source in hidden if _header_in(top_of(source).rows, columns)]:
+        problem += f". The hidden sheet {short_repr(names[0])} was not read; {spelt('worksheet', names[0])} reads it"
+    raise error_at(shape.top.source.place, problem, "columns")
 
 
 def open_grid(path: Path, columns: Columns, worksheet: str | None) -> Grid:
@@ -63,11 +137,8 @@ def open_grid(path: Path, columns: Columns, worksheet: str | None) -> Grid:
         for fit, header, top in fitting
         if fit == best
     ]
-    if not grids and (lettered := _by_letters(tops, columns)):
-        grids = [lettered]
     if not grids:
-        hidden = [source for source in sources if source.is_hidden and _header_in(top_of(source).rows, columns)]
-        raise why_no_header(path, tops, columns, hidden)
+        grids = [_by_letters(path, tops, columns, [source for source in sources if source.is_hidden])]
     if len(grids) > 1 and grids[0].source.names:
         noun, names = grids[0].source.noun, [grid.source.names[0] for grid in grids]
         listed = ", ".join(map(short_repr, names[:12]))

@@ -1,10 +1,11 @@
 """What every format of table gives: rows of cells, as text."""
 
-from collections.abc import Callable, Container, Generator, Mapping
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from oddsverify.errors import Place
+from oddsverify.readers.files import UTF_8
 
 Row = tuple[int, list[str]]  # The row's number in the file, and its cells.
 Rows = Generator[Row, None, None]
@@ -25,11 +26,19 @@ class Unreadable(str):
         return cell
 
 
-class Hidden(NamedTuple):
-    """The rows (from 1) and the columns (from 0) that a worksheet does not show."""
+class Merged(NamedTuple):
+    """The cells that a merged one covers, from its own row down to `last_row`."""
 
-    rows: Container[int] = ()
-    columns: Container[int] = ()
+    columns: range
+    last_row: int
+
+
+class Looks(NamedTuple):
+    """A worksheet's hidden rows (from 1) and columns (from 0), and its `merged` cells by their first rows."""
+
+    hidden_rows: Container[int] = ()
+    hidden_columns: Container[int] = ()
+    merged: Mapping[int, list[Merged]] = {}
 
 
 @dataclass(frozen=True)
@@ -42,10 +51,29 @@ class Source:
     noun: str = "table"  # What the file has several of, if it has.
     names: tuple[str, ...] = ()  # What picks this one among them, the most telling first.
     is_hidden: bool = False
-    hidden: Callable[[], Hidden] = Hidden
+    looks: Callable[[], Looks] = Looks
+    encoding: str = UTF_8
+    is_garbled: bool = False  # Whether it has characters of UTF-8, but had to be read in another encoding.
     row_noun: str = "row"
     caption: str = ""  # What a page says just before and after its table.
     beside: Mapping[str, str] = field(default_factory=dict)  # The single values that stand beside a JSON list.
+
+    def unmerged(self, body: Iterable[Row], has_notes: bool = True) -> Iterator[Row]:
+        """The rows of a table's `body`, with a merged cell's value in every cell that it covers.
+
+        If the table `has_notes`, a wide cell that has a row to itself is one, and stays one cell.
+        """
+        merged = self.looks().merged
+        covering: list[tuple[Merged, str]] = []
+        for number, cells in body:
+            covering = [(block, value) for block, value in covering if block.last_row >= number]
+            for block in merged.get(number, ()):
+                is_note = has_notes and len(block.columns) > 1 and sum(map(bool, cells)) == 1
+                if block.columns.start < len(cells) and not is_note:
+                    covering.append((block, cells[block.columns.start]))
+            for block, value in covering:
+                cells = [value if at in block.columns else cell for at, cell in enumerate(cells)]
+            yield number, cells
 
 
 def letters(column: int) -> str:

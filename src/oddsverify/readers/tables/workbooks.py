@@ -15,7 +15,7 @@ from xml.parsers import expat
 from oddsverify.errors import OddsError, Place, error_at, optional
 from oddsverify.readers.files import LIMITS, open_bytes, scaled, too_large
 from oddsverify.readers.tables.number_formats import shown_number, shown_text
-from oddsverify.readers.tables.sources import Hidden, Rows, Source, Unreadable
+from oddsverify.readers.tables.sources import Looks, Merged, Rows, Source, Unreadable
 
 _MAX_ROWS, _MAX_COLUMNS = 1 << 20, 1 << 14
 _YES = ("1", "true")
@@ -109,7 +109,11 @@ def _outline(archive: zipfile.ZipFile) -> tuple[dict[str, str], bool]:
     return sheets, any(setting.get("fullCalcOnLoad") in _YES for setting in book.iterfind("{*}calcPr"))
 
 
-def _hidden(path: Path, kind: str, part: str) -> Hidden:
+def _looks(path: Path, kind: str, part: str) -> Looks:
+    """openpyxl tells none of this unless it holds the whole sheet in memory."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    merged: dict[int, list[Merged]] = {}
     rows: set[int] = set()
     columns: set[int] = set()
     number = 0
@@ -123,12 +127,15 @@ def _hidden(path: Path, kind: str, part: str) -> Hidden:
                 rows.add(number)
         elif name == "col" and is_hidden:
             columns.update(range(int(attributes["min"]) - 1, min(int(attributes["max"]), _MAX_COLUMNS)))
+        elif name == "mergeCell":
+            block = CellRange(attributes["ref"])
+            merged.setdefault(block.min_row, []).append(Merged(range(block.min_col - 1, block.max_col), block.max_row))
 
     with _archive(path, kind) as (_, archive), archive.open(part) as sheet:
         parser = expat.ParserCreate()
         parser.StartElementHandler = note
         parser.ParseFile(sheet)
-    return Hidden(rows, columns)
+    return Looks(rows, columns, merged)
 
 
 def workbook_sources(path: Path, kind: str) -> list[Source]:
@@ -142,7 +149,7 @@ def workbook_sources(path: Path, kind: str) -> list[Source]:
                 noun="sheet",
                 names=(sheet.title,),
                 is_hidden=sheet.sheet_state != "visible",
-                hidden=cache(partial(_hidden, path, kind, parts[sheet.title])),
+                looks=cache(partial(_looks, path, kind, parts[sheet.title])),
             )
             for sheet in sheets
         ]
