@@ -86,9 +86,8 @@ def read_claims(path: Path) -> Claims:
     document = parsed_toml(path, text)
     claims = Claims([], path=path, text=text)
     if (version := document.get("format", FORMAT)) not in (FORMAT, str(FORMAT)):
-        raise claims.error(
-            "format", f"this version reads claims of format {FORMAT}, not {short_repr(version)}: upgrade oddsverify"
-        )
+        problem = f"this version reads claims of format {FORMAT}, not {short_repr(version)}"
+        raise claims.error("format", f"{problem}: upgrade oddsverify")
     for key in document:
         if key not in _KEYS:
             raise claims.error(key, f"{unknown('key', key, _KEYS)} (claims go under [claims])")
@@ -96,9 +95,8 @@ def read_claims(path: Path) -> Claims:
         raise error_at(path, 'it names no game: start it with a line like game = "bend-register"')
     for key, kind in (("game", str), ("source", str), ("claims", dict)):
         if not isinstance(document.get(key, kind()), kind):
-            raise claims.error(
-                key, f"{key} must be " + ("text in quotes" if kind is str else "a table: start it with [claims]")
-            )
+            form = "text in quotes" if kind is str else "a table: start it with [claims]"
+            raise claims.error(key, f"{key} must be {form}")
     claims.game, claims.source = document["game"].strip(), document.get("source", "")
     try:
         listed = list(flattened(document.get("claims", {})))

@@ -4,7 +4,6 @@ import hashlib
 import io
 import math
 import os
-import re
 from collections.abc import Generator
 from pathlib import Path
 
@@ -20,12 +19,12 @@ LIMITS = {
     "a lookup table": 8 * GIB,
     "a log": 64 * GIB,
     "a file of books": 64 * GIB,
+    "a JSON document": 4 * GIB,
     "a line of a table": MIB,
     "a line of books": 64 * MIB,
     "an unpacked workbook": 512 * MIB,
 }
 MAX_NESTING = 64
-_PIECE = 1 << 16
 FACTOR = "ODDSVERIFY_LIMIT_FACTOR"
 
 UTF_8, WINDOWS = "UTF-8", "Windows-1252"
@@ -101,9 +100,9 @@ def _open_text(path: Path, kind: str, encoding: str | None) -> io.TextIOWrapper:
     return io.TextIOWrapper(open_bytes(path, kind), encoding, errors="backslashreplace")
 
 
-def lines(path: Path, kind: str, longest: int | None = None, encoding: str | None = None) -> Generator[str, None, None]:
+def lines(path: Path, kind: str, encoding: str | None = None) -> Generator[str, None, None]:
     """The lines, each ending in "\\n" however it was saved, without a byte-order mark."""
-    longest = longest or scaled(LIMITS["a line of a table"])
+    longest = scaled(LIMITS["a line of a table"])
     with _open_text(path, kind, encoding) as text:
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
             if len(line) > longest:
@@ -111,20 +110,15 @@ def lines(path: Path, kind: str, longest: int | None = None, encoding: str | Non
             yield line.lstrip("\ufeff").rstrip("\x1a")  # DOS programs end a file with Ctrl-Z.
 
 
-def pieces(path: Path, kind: str) -> Generator[str, None, None]:
-    """The text, a little at a time, however long its lines are."""
-    with _open_text(path, kind, None) as text:
-        yield from iter(lambda: text.read(_PIECE), "")
-
-
 def opening(path: Path, kind: str) -> str:
     """The start of the text, by which a file's format is told."""
     with _open_text(path, kind, None) as text:
-        return text.read(_PIECE).lstrip("\ufeff")
+        return text.read(1 << 16).lstrip("\ufeff")
 
 
-def read_text(path: Path) -> str:
-    text = "".join(lines(path, "a text file", scaled(LIMITS["a text file"])))
-    if not re.search(r"\S", text):
+def read_text(path: Path, kind: str = "a text file") -> str:
+    with _open_text(path, kind, None) as stream:
+        text = stream.read().replace("\n\ufeff", "\n").lstrip("\ufeff").rstrip("\x1a")
+    if not text or text.isspace():
         raise error_at(path, "the file is empty")
     return text

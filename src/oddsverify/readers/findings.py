@@ -11,7 +11,7 @@ class Doubt(str):
 
 
 def doubts_among(findings: Iterable[str]) -> tuple[str, ...]:
-    return tuple(str(finding) for finding in findings if isinstance(finding, Doubt))
+    return tuple(dict.fromkeys(str(finding) for finding in findings if isinstance(finding, Doubt)))
 
 
 def prefixed(subject: str, findings: Iterable[str]) -> list[str]:

@@ -12,8 +12,8 @@ from oddsverify.games.registry import BUILT_IN
 from oddsverify.options import spelt
 from oddsverify.readers.claims import READING
 from oddsverify.readers.files import Location, as_path
-from oddsverify.readers.lookup_tables.lone import read_lone_table
 from oddsverify.readers.lookup_tables.reading import is_index, read_lookup_tables
+from oddsverify.readers.lookup_tables.without_index import read_lone_table
 from oddsverify.readers.models import read_model
 from oddsverify.readers.prize_tables.reading import read_prize_table
 from oddsverify.readers.slots.reading import read_slot
@@ -35,9 +35,7 @@ class Library:
     def find(self, name: str, folder: Path, options: Mapping[str, Any]) -> Game:
         key = repr((name, folder, options))
         if key not in self._loaded:
-            given = {
-                option: value for option, value in options.items() if value not in (None, {}) and value is not False
-            }
+            given = {one: value for one, value in options.items() if value not in (None, {}) and value is not False}
             game = self._read(name, folder, given)
             if name not in self.models:  # A model raised its warnings as it ran.
                 warn(*game.provenance.warnings)

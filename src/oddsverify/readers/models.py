@@ -11,7 +11,7 @@ from oddsverify.errors import OddsError, Place, error_at, reworded
 from oddsverify.games.game import Game, Provenance, as_game, check_facts
 from oddsverify.options import as_keyword, spelling
 from oddsverify.readers.files import open_bytes
-from oddsverify.readers.opened import data_digests, files_opened
+from oddsverify.readers.model_inputs import data_digests, files_opened
 from oddsverify.warning import collected_warnings
 
 

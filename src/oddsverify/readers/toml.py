@@ -33,9 +33,8 @@ def parsed_toml(path: Path, text: str) -> dict[str, Any]:
             line = int(at[1]) if at else len(text.rstrip().split("\n"))
             problem = error_at(Place(path, line=line), f"it is not valid TOML: {str(error).partition(' (at ')[0]}")
         except (ValueError, RecursionError):
-            raise error_at(
-                path, "a value is too long or too deeply nested for TOML: put a long number in quotes"
-            ) from None
+            advice = "put a long number in quotes"
+            raise error_at(path, f"a value is too long or too deeply nested for TOML: {advice}") from None
         pasted = "" if rows[line - 1].startswith("```") else rows[line - 1].replace("\xa0", " ")
         if pasted != rows[line - 1]:  # What copying from a web page leaves behind.
             rows[line - 1] = pasted

@@ -1,6 +1,5 @@
 """Workbooks, Markdown and JSON, and files with no header."""
 
-import json
 import tracemalloc
 import zipfile
 from fractions import Fraction as F
@@ -8,12 +7,9 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import oddsverify as ov
 from oddsverify.readers import files
-from oddsverify.readers.json_stream import JsonStream
 
 
 def one_prize(value, code, **options):
@@ -123,6 +119,7 @@ RECORDS = '[{"weight": 7, "payout": 0}, {"weight": 3, "payout": 3}]'
         ("a.json", f'{{"name": "x", "tags": [1, 2], "data": {{"prizes": {RECORDS}}}, "authors": [{{"id": 1}}]}}'),
         ("a.json", '{"weight": 7, "payout": 0}\n\n{"payout": "3", "weight": 3e0, "more": [1]}'),
         ("a.jsonl", '{"weight": 1, "payout": 0.9}'),
+        ("a.json", '{\n"weight": 7,\n"payout": 0\n}\n{\n"weight": 3,\n"payout": 3\n}'),
         ("a.json", '[{"chance": 0.1, "win": {"amount": 0}}, {"chance": 0.9, "win": {"amount": 1.000}}]'),
     ],
 )
@@ -155,7 +152,7 @@ def test_one_of_several_tables_is_picked_by_title_or_number(save):
         ("a.md", PAGE.replace("| pair", "<!-- more -->\n| pair"), "row 5.*cut off"),
         ("a.md", "> " * 100 + PAGE, "nested"),
         ("a.json", RECORDS[:-1], "stops short"),
-        ("a.json", RECORDS + "]", "follows its end"),
+        ("a.json", RECORDS + "]", "not valid JSON"),
         ("a.json", RECORDS.replace("}, {", "}, 5, {"), "5.* is no record"),
         ("a.json", RECORDS.replace('"payout": 3', '"payout": 3, "payout": 4'), "stands twice"),
         ("a.json", RECORDS.replace(', "payout": 3', ""), "row 2.*empty"),
@@ -163,10 +160,10 @@ def test_one_of_several_tables_is_picked_by_title_or_number(save):
         ("a.json", RECORDS.replace('"payout": 3', '"payout": NaN'), "not a number"),
         ("a.json", RECORDS.replace('"payout": 3', '"payout": [3]'), "a list"),
         ("a.json", "[1, 2]", "no list of records"),
-        ("a.json", "[" * 100 + "]" * 100, "nested"),
+        ("a.json", RECORDS.replace('"payout": 3', '"a.b": 1, "a": {"b": 2}'), "both go by the name 'a.b'"),
         ("a.json", "[" * 200_000, "nested"),
         ("a.json", '{"a":' * 100 + RECORDS + "}" * 100, "nested"),
-        ("a.json", '[{"name": "' + "x" * 2 * files.MIB + '"}]', "past the limit"),
+        ("a.jsonl", '{}\n{"name": "' + "x" * 2 * files.MIB + '"}', "past the limit"),
         ("a.jsonl", "".join(f'{{"k{at}": 1}}\n' for at in range(2001)), "different keys"),
         ("a.csv", '"Weight","Payout"\n"7","0"\n"3","3\n', "ends inside a quoted cell"),
         ("a.csv", 'Weight,Payout,Note\n7,0,"open\n2,3,b\n1,3,c"', "runs on"),
@@ -206,26 +203,28 @@ def test_the_limit_on_size_holds_in_every_format(save, monkeypatch, name, text):
         ov.load(save(name, text))
 
 
-values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
-    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
-    max_leaves=8,
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [('{"weight": 1}\n{"weight": 2}\n\n{"weight" 3}', 4), ('[\n{"weight": 1},\n{"weight": }]', 3), ("[{}]\n\n[]", 3)],
 )
+def test_an_error_in_json_has_its_line(save, text, line):
+    with pytest.raises(ov.OddsError, match=f"line {line}: it is not valid JSON"):
+        ov.load(save("a.json", text))
 
 
-@given(st.lists(values), st.integers(1, 40), st.sampled_from([None, 1]))
-def test_streamed_json_is_the_same_wherever_it_is_cut(tmp_path, items, size, indent):
-    text = json.dumps(items, indent=indent)
-    stream = JsonStream((text[at : at + size] for at in range(0, len(text), size)), tmp_path, 10**6, json.JSONDecoder())
-    assert (list(stream.items()), stream.peek(), stream.line) == (items, "", text.count("\n") + 1)
+def test_a_document_that_is_too_large_to_hold_is_refused(save, monkeypatch):
+    monkeypatch.setitem(files.LIMITS, "a JSON document", 50)
+    with pytest.raises(ov.LimitError, match="a JSON document"):
+        ov.load(save("a.json", RECORDS))
+    assert ov.load(save("a.json", RECORDS.strip("[]").replace("}, ", "}\n"))).figure("rtp") == F(9, 10)
 
 
 @pytest.mark.slow
-def test_a_json_log_is_streamed(save):
+def test_a_log_in_json_lines_is_streamed(save):
     peaks = []
     for rounds in (3000, 9000):
-        records = ",".join(f'{{"stake":1,"payout":{2 * (at % 2)},"note":"{"x" * 600}"}}' for at in range(rounds))
-        log = save("log.json", f'{{"bets":[{records}]}}')
+        records = "\n".join(f'{{"stake":1,"payout":{2 * (at % 2)},"note":"{"x" * 600}"}}' for at in range(rounds))
+        log = save("log.json", records)
         tracemalloc.start()
         assert ov.check_log(ov.Bet.from_multipliers([0, 2]), log).bets[0].rounds == rounds
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -64,6 +64,15 @@ def test_a_slot_s_tables(save, key, text, merged):
     assert slot.spin().multipliers == Slot(**KEYS, rows=2).spin().multipliers
 
 
+def test_notes_beside_and_below_the_strips(save):
+    path = save("slot.toml", '[slot]\nreels = "book.xlsx"\npays.A.2 = 2\nrows = 1')
+    workbook("Reel 1,Reel 2,Notes\nA,B,checked\nB,A,", "C2:C3")
+    assert ov.load(path).rtp == F(1, 2)
+    workbook("Reel 1,Reel 2\nA,B\nB,A\nChecked in May,", "A4:B4")
+    with pytest.raises(ov.OddsError, match="footer = true"):
+        ov.load(path)
+
+
 def test_stacks_that_end_every_strip(save):
     workbook("R1,R2\nA,A\nB,B", "A3:A4 B3:B5")
     assert ov.load(save("slot.toml", '[slot]\nreels = "book.xlsx"\npays.A.2 = 6\nrows = 1')).rtp == F(6, 3 * 4)

@@ -77,4 +77,4 @@ class Picker:
         are_codes_of_rounds = len({value.rstrip("0123456789") for value in values}) == 1
         repeat = len(seen) <= _MOST_GAMES and rounds >= 2 * len(seen)
         if len(values) > 1 and (repeat or (are_words and not are_codes_of_rounds)):
-            raise several_games(self._grid, f"the column {self._grid.title(at)}", self._grid.key(at), values)
+            raise several_games(self._grid, at, values)

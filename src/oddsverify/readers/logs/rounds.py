@@ -14,7 +14,7 @@ from oddsverify.arithmetic.reading import amount, exact, positive, printed
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.options import spelt
 from oddsverify.readers.findings import Cases, Doubt, doubts_among
-from oddsverify.readers.logs.others import LOST, VOID, check_others, status_columns
+from oddsverify.readers.logs.other_columns import LOST, VOID, check_others, status_columns
 from oddsverify.readers.logs.picking import Picker
 from oddsverify.readers.logs.roles import RESULTS, log_scheme
 from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, mark_of, read_cell, signed
@@ -104,33 +104,28 @@ class Log:
         return doubts_among(self.findings)
 
     def _read_result(self, text: str, decimal: str) -> Fraction:
-        def advice(role: str) -> str:
-            return f"give {spelt('columns', {role: self._grid.key(self._at[self._result])})}"
-
+        grid, at = self._grid, self._at[self._result]
         if self._result != "multiplier" and (text[-1:] in ("x", "X", "×", "%") or text[:1] in ("x", "X", "×")):
             problem = f"{short_repr(text)} is a multiplier, but a log's payouts are money"
-            is_net = self._result == "net"
-            raise OddsError(f"{problem}: {'name another column' if is_net else advice('multiplier')}", option="columns")
+            advice = "name another column" if self._result == "net" else f"give {grid.naming('multiplier', at)}"
+            raise OddsError(f"{problem}: {advice}", option="columns")
         value = exact(signed(text), decimal=decimal)
         if value < 0 and self._result == "payout":
             problem = f"{short_repr(text)} is negative, but a payout is gross, so a loss is 0"
-            raise OddsError(f"{problem}: if these are net wins, {advice('net')}", option="columns")
+            raise OddsError(f"{problem}: if these are net wins, give {grid.naming('net', at)}", option="columns")
         return value if self._result == "net" else amount(value, "a multiplier (which is gross, so a loss is 0)")
 
     def _bet(self, written: str) -> str:
-        if bet := self._names.get(written) or self._names.get(_folded(written)):
-            if list(self._wagers) != ["base"]:
+        if list(self._wagers) != ["base"]:
+            if bet := self._names.get(written) or self._names.get(_folded(written)):
                 return bet
-        elif list(self._wagers) != ["base"]:
             raise unknown("bet", written, self._wagers)
         # A table is one bet with no name, which the log may call what it likes, as long as it is one name.
         self._only_name = written if self._only_name is None else self._only_name
         if _folded(written) != _folded(self._only_name) and self._at["bet"] not in self._picker.settled:
             advice = f"pick one, as with {spelt('where', {self._grid.key(self._at['bet']): self._only_name})}"
-            problem = (
-                f"the game is one bet, but the log has both {short_repr(self._only_name)} and {short_repr(written)}"
-            )
-            raise OddsError(f"{problem}: {advice}", option="where")
+            names = f"{short_repr(self._only_name)} and {short_repr(written)}"
+            raise OddsError(f"the game is one bet, but the log has both {names}: {advice}", option="where")
         return "base"
 
     def _gross(self, result: Fraction, stake: Fraction, bet: str) -> Fraction:
@@ -160,12 +155,11 @@ class Log:
             staked, paid = (exact(bare(cell), decimal=mark_of(cell, mark)) for cell in (stake, payout))
         except OddsError:
             return True
-        return (
-            abs(abs(paid - staked * self._wagers[bet].cost) - abs(stated.value)) <= (stated.step or 0) + paid / 10**12
-        )
+        won, tolerance = paid - staked * self._wagers[bet].cost, (stated.step or 0) + paid / 10**12
+        return abs(abs(won) - abs(stated.value)) <= tolerance
 
     def rounds(self) -> Iterator[Round]:
-        grid, at, only_bet = self._grid, self._at, next(iter(self._wagers))
+        grid, at, bet = self._grid, self._at, next(iter(self._wagers))
         mark = decimal_mark(grid, self._picker.rows(), self._readers, {}, self._options.decimal)
         read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(self._readers[column], cell, mark))
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
@@ -180,9 +174,13 @@ class Log:
                 continue
             try:
                 if "stake" in at:
-                    stake = read(column := at["stake"], cells[at["stake"]])
-                bet = bet_named(cells[column := at["bet"]]) if "bet" in at else only_bet
-                result = cells[column := at[self._result]]
+                    column = at["stake"]
+                    stake = read(column, cells[column])
+                if "bet" in at:
+                    column = at["bet"]
+                    bet = bet_named(cells[column])
+                column = at[self._result]
+                result = cells[column]
                 is_lost = is_missing(result)
                 payout = nothing if is_lost else self._gross(read(column, result), stake, bet)
                 if statuses and not LOST.isdisjoint(statuses) and payout > stake * self._wagers[bet].cost:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from oddsverify.errors import Place, error_at, optional, short_repr
 from oddsverify.readers.files import LIMITS, MIB, open_bytes, scaled, too_large
-from oddsverify.readers.json_stream import JsonStream
+from oddsverify.readers.json_text import json_document
 
 MAX_RATIO = 2000
 _ALWAYS_ALLOWED = 64 * MIB
@@ -74,21 +74,25 @@ def _whole(book: Any, key: str, place: Place) -> int:
     return int(value)
 
 
-def _of_lines(path: Path, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+def _without_events(members: dict[str, Any]) -> dict[str, Any]:
+    """Events are nearly all of a book, and only their being a list is checked."""
+    return members | {"events": []} if isinstance(members.get("events"), list) else members
+
+
+def _placed_books(path: Path) -> Iterator[tuple[Place, Any]]:
+    if is_one_array(path):
+        text, limit = bytearray(), scaled(LIMITS["a JSON document"])
+        for piece in _unpacked(path):
+            text += piece
+            if len(text) > limit:
+                raise too_large(path, "its one JSON array", limit)
+        decoder = json.JSONDecoder(parse_float=Decimal, object_hook=_without_events)
+        books = json_document(text.decode(errors="replace"), path, decoder)
+        yield from ((Place(path, row=number), book) for number, book in enumerate(books, start=1))
+        return
+    decoder = json.JSONDecoder(parse_float=Decimal)
     for number, line in _lines(path):
-        try:
-            yield number, decoder.decode(line.decode("utf-8-sig", "replace"))
-        except (ValueError, RecursionError, ArithmeticError) as error:
-            problem = f"it is not one JSON value ({getattr(error, 'msg', error)})"
-            raise error_at(Place(path, line=number), problem) from None
-
-
-def _of_array(path: Path, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
-    text = codecs.iterdecode(_unpacked(path), "utf-8-sig", "replace")
-    stream = JsonStream(iter(text), path, scaled(LIMITS["a line of books"]), decoder)
-    for book in stream.items():
-        yield stream.line, book
-    stream.finish()
+        yield Place(path, line=number), json_document(line.decode(errors="replace"), path, decoder, number)
 
 
 def is_compressed(path: Path) -> bool:
@@ -104,9 +108,7 @@ def is_one_array(path: Path) -> bool:
 
 
 def read_books(path: Path) -> Iterator[Book]:
-    read = _of_array if is_one_array(path) else _of_lines
-    for line, book in read(path, json.JSONDecoder(parse_float=Decimal)):
-        place = Place(path, line=line)
+    for place, book in _placed_books(path):
         number, payout = _whole(book, "id", place), _whole(book, "payoutMultiplier", place)
         lists_events = isinstance(book.get("events"), list)
         yield Book(number, payout, lists_events, type(book["id"]) is int, type(book["payoutMultiplier"]) is int)

@@ -1,6 +1,5 @@
 """Lookup-table folders in the Stake Engine math format: an index, and a table and books for each mode."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +9,14 @@ from typing import Any
 
 from oddsverify.arithmetic.printing import percent
 from oddsverify.arithmetic.reading import positive
-from oddsverify.errors import OddsError, Place, error_at, short_repr
+from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.games.game import Assembled, Game
 from oddsverify.readers.files import digest, encoding_reading, opening, read_text
 from oddsverify.readers.findings import Doubt, prefixed, provenance_of
-from oddsverify.readers.json_stream import unique_keys
+from oddsverify.readers.json_text import json_document
 from oddsverify.readers.lookup_tables.checking import check_books
 from oddsverify.readers.lookup_tables.totals import read_table
+from oddsverify.readers.tables.records import DECODER
 from oddsverify.readers.tables.sources import Typed
 from oddsverify.wagers.bet import Bet
 
@@ -40,13 +40,7 @@ def _spread(bets: Mapping[str, Bet]) -> Iterator[str]:
 
 
 def _modes(index: Path) -> dict[str, dict[str, Any]]:
-    text = read_text(index)
-    try:
-        document = json.loads(text, parse_float=Typed, parse_int=Typed, object_pairs_hook=unique_keys)
-    except json.JSONDecodeError as error:
-        raise error_at(Place(index, line=error.lineno), f"it is not valid JSON: {error.msg}") from None
-    except (OddsError, RecursionError) as error:
-        raise error_at(index, str(error)) from None
+    document = json_document(read_text(index), index, DECODER)
     listed = document.get("modes") if isinstance(document, dict) else None
     if not isinstance(listed, list) or not listed:
         raise error_at(index, 'it lists no modes: it must be like {"modes": [{"name": …, "cost": …, "weights": …}]}')

@@ -22,10 +22,11 @@ RowBatch = list[NDArray[np.uint64]]  # The ids, the weights and the payouts.
 _BATCH_BYTES = 1 << 19
 _PAD = 24
 _ROLES = ("id", "weight", "payout")
+_HEADINGS = ("id|sim", "weight|prob", "pay|mult|win")
 _LOW_DIGITS = np.array([(0x0F0F0F0F0F0F0F0F >> 8 * (8 - n)) << 8 * (8 - n) for n in range(9)], np.uint64)
 
 
-class NeedsCare(Exception):
+class NotPlainDigits(Exception):
     """The file is not bare digits and commas, so it must be read the slow way."""
 
 
@@ -46,10 +47,10 @@ def _parse(text: bytes) -> RowBatch:
     data = np.frombuffer(padded, np.uint8)[_PAD:]
     ends = np.flatnonzero(data < ord("0"))
     if data.max() > ord("9") or data.take(ends).tobytes() != b",,\n" * (len(ends) // 3):
-        raise NeedsCare
+        raise NotPlainDigits
     lengths = np.diff(ends, prepend=-1) - 1
     if lengths.min() < 1 or lengths.max() > 20:
-        raise NeedsCare
+        raise NotPlainDigits
     words: NDArray[Any] = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
     batch = []
     for column in range(3):
@@ -58,25 +59,20 @@ def _parse(text: bytes) -> RowBatch:
         for before in range(8, int(length.max()), 8):
             part = _eight_digits(words[end - before] & _LOW_DIGITS.take(length - before, mode="clip"))
             if before == 16 and ((part > 1844) | ((part == 1844) & (value >= 2**64 % 10**16))).any():
-                raise NeedsCare  # It does not fit in 64 bits.
+                raise NotPlainDigits  # It does not fit in 64 bits.
             value += part * np.uint64(10**before)
         batch.append(value)
     return batch
 
 
-def _header(number: int, cells: list[str], path: Path, findings: list[str]) -> None:
-    hints = (r"id|sim", r"weight|prob", r"pay|mult|win")
-    for at, cell in enumerate(cells[:3]):
-        if (
-            not re.search(hints[at], cell, re.IGNORECASE)
-            and any(re.search(hint, cell, re.IGNORECASE) for hint in hints)
-            and len(cells) >= 3
-        ):
-            raise error_at(
-                Place(path, row=number),
-                f"column {at + 1} is headed {short_repr(cell)}, but the order must be id, weight, payout",
-            )
-    findings.append(f"{path.name} has a header in row {number}, which the format does not have")
+def _header(number: int, cells: list[str], path: Path) -> str:
+    """The finding on a header. One that puts the columns in another order is refused."""
+    for at, cell in enumerate(cells[:3] if len(cells) >= 3 else ()):
+        places = [place for place, word in enumerate(_HEADINGS) if re.search(word, cell, re.IGNORECASE)]
+        if places and at not in places:
+            problem = f"column {at + 1} is headed {short_repr(cell)}, but the order must be id, weight, payout"
+            raise error_at(Place(path, row=number), problem)
+    return f"{path.name} has a header in row {number}, which the format does not have"
 
 
 def fast_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:
@@ -84,7 +80,7 @@ def fast_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:
     with warm_heap(), open_bytes(path, "a lookup table") as stream:
         first = stream.readline(1000).removeprefix(b"\xef\xbb\xbf")
         if re.fullmatch(rb"([A-Za-z][\w ]*,){2}[A-Za-z][\w ]*\r?\n", first):
-            _header(1, first.decode().strip().split(","), path, findings)
+            findings.append(_header(1, first.decode().strip().split(","), path))
             first = b""
         while text := first + stream.read(_BATCH_BYTES) + stream.readline(100):
             first = b""
@@ -93,7 +89,7 @@ def fast_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:
                     findings.append(f"{path.name} ends in a blank line, which the format does not have")
                 text = body + b"\n"
             if not text.endswith(b"\n"):
-                raise NeedsCare
+                raise NotPlainDigits
             yield _parse(text)
 
 
@@ -107,9 +103,7 @@ def _number(cell: str, role: str, delimiter: str) -> int:
     except OddsError:
         value = Fraction(-1)
     if guess or value.denominator != 1 or not 0 <= value < 2**64 or re.search("[%x×]", cell):
-        raise OddsError(
-            f"the {role} {short_repr(cell)} is not a whole number from 0 to 2**64 - 1: write it in plain digits"
-        )
+        raise OddsError(f"the {role} {short_repr(cell)} is no whole number from 0 to 2**64 - 1: write plain digits")
     return int(value)
 
 
@@ -120,32 +114,31 @@ def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
     if delimiter != ",":
         marks = {";": "semicolons", "\t": "tabs", "|": "bars"}[delimiter]
         findings.append(f"{path.name} parts its cells with {marks}, where the format has commas")
-    begun = exponents = blanks = dressed = False
+    has_begun = False
+    firsts: dict[str, str] = {}  # Of each kind of finding.
     for number, cells in text_rows(path, "a lookup table", delimiter):
         while cells and not cells[-1]:
             cells.pop()
         if not cells:
-            if not blanks:
-                blanks = True
-                findings.append(f"{path.name} has a blank line in row {number}, which the format does not have")
+            firsts.setdefault("blank", f"{path.name} has a blank line in row {number}, which the format does not have")
             continue
-        if not begun and not any(cell[:1].isdigit() for cell in cells):
-            _header(number, cells, path, findings)
+        if not has_begun and not any(cell[:1].isdigit() for cell in cells):
+            findings.append(_header(number, cells, path))
             continue
-        begun = True
-        if not exponents and "e" in "".join(cells).lower():
-            exponents = True
-            problem = f"{path.name} has an exponent in row {number}, so a spreadsheet may have cut digits from it"
-            findings.append(Doubt(f"{problem}: export it again in plain digits"))
-        if not dressed and (odd := [cell for cell in cells if not (cell.isascii() and cell.isdecimal())]):
-            dressed = True
-            findings.append(f"{path.name} has {short_repr(odd[0])} in row {number}, where the format has plain digits")
+        has_begun = True
+        if odd := [cell for cell in cells if not (cell.isascii() and cell.isdecimal())]:
+            found = f"{path.name} has {short_repr(odd[0])} in row {number}"
+            firsts.setdefault("odd", f"{found}, where the format has plain digits")
+            if "e" in "".join(odd).lower():
+                problem = f"{path.name} has an exponent in row {number}, so a spreadsheet may have cut digits from it"
+                firsts.setdefault("exponent", Doubt(f"{problem}: export it again in plain digits"))
         try:
             if len(cells) != 3:
                 raise OddsError(f"it has {len(cells)} cells, where id, weight and payout are wanted")
             yield [_number(cell, role, delimiter) for cell, role in zip(cells, _ROLES, strict=True)]
         except OddsError as error:
             raise error_at(Place(path, row=number), error) from None
+    findings += firsts.values()
 
 
 def careful_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:

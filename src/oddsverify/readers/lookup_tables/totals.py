@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from oddsverify.errors import OddsError, error_at
 from oddsverify.readers.findings import Doubt
-from oddsverify.readers.lookup_tables.rows import NeedsCare, RowBatch, careful_batches, fast_batches
+from oddsverify.readers.lookup_tables.rows import NotPlainDigits, RowBatch, careful_batches, fast_batches
 from oddsverify.wagers.bet import Bet
 
 _DENSE = 1 << 24
@@ -57,9 +57,8 @@ class ModeTotals:
             self.ids.sort()
 
     def bet(self, cost: Fraction) -> Bet:
-        return Bet.from_multipliers(
-            {Fraction(payout, 100): self.weights[payout] for payout in sorted(self.weights)}, cost
-        )
+        weights = {Fraction(payout, 100): self.weights[payout] for payout in sorted(self.weights)}
+        return Bet.from_multipliers(weights, cost)
 
     def faults(self) -> list[str]:
         faults: list[str] = []
@@ -67,9 +66,8 @@ class ModeTotals:
             problem = f"{len(repeated):,} row(s) have a duplicate id, the first being {repeated[0]}"
             faults.append(Doubt(f"{problem}; every row was counted: give each an id of its own, or delete the copies"))
         if odd := [payout for payout in self.weights if payout % 10]:
-            faults.append(
-                f"{self._off_the_tens:,} row(s) have a payout that is not a multiple of 10, the lowest being {min(odd)}"
-            )
+            problem = f"{self._off_the_tens:,} row(s) have a payout that is not a multiple of 10"
+            faults.append(f"{problem}, the lowest being {min(odd)}")
         if self.weights.total() >= 2**64:
             faults.append(f"the weights add up to {self.weights.total():,}, which does not fit in 64 bits")
         if not self.weights[top := max(self.weights)]:
@@ -91,7 +89,7 @@ def read_table(path: Path, keep_payouts: bool) -> tuple[ModeTotals, list[str]]:
     try:
         findings: list[str] = []
         table = ModeTotals(fast_batches(path, findings), keep_payouts)
-    except NeedsCare:
+    except NotPlainDigits:
         findings = []
         table = ModeTotals(careful_batches(path, findings), keep_payouts)
     if not table.weights.total():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from oddsverify.errors import error_at
-from oddsverify.readers.prize_tables.meanings import Chances, Payouts, is_chance, writes_a_loss
+from oddsverify.readers.prize_tables.numbers import ChanceColumn, PayoutColumn, is_chance, writes_a_loss
 from oddsverify.readers.prize_tables.roles import CHANCE_ROLES
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.columns import Columns, only_column
@@ -51,24 +51,24 @@ class Layout:
     def label_of(self, cells: Sequence[str]) -> str:
         return "" if self.label is None else cells[self.label]
 
-    def chances(self, cells: Sequence[str]) -> Chances | None:
+    def chances(self, cells: Sequence[str]) -> ChanceColumn | None:
         """How the shares are read, given their `cells`; None if they are weights."""
         title = self._grid.titles[self.share]
         if self.share_role != "weight":
             unit = chance_unit(title, self.share_role)
-            return Chances(unit, (unit == "plain" and read_heading(title).per) or 1)
+            return ChanceColumn(unit, (unit == "plain" and read_heading(title).per) or 1)
         if chance_unit(title) == "percent":
-            return Chances("percent")
-        return Chances("plain") if any(map(is_chance, cells)) else None
+            return ChanceColumn("percent")
+        return ChanceColumn("plain") if any(map(is_chance, cells)) else None
 
-    def payouts(self, cells: Sequence[str], cost: Fraction) -> Payouts:
+    def payouts(self, cells: Sequence[str], cost: Fraction) -> PayoutColumn:
         """How the payouts are read, given their `cells`."""
         heading = read_heading(self._grid.titles[self.payout])
         unit = heading.unit if heading.unit in ("net", "to-one", "percent") else "gross"
         if self.payout_role == "net" or ("profit" in heading.nouns and self.payout not in self.named):
             unit = "net"
         zero_is_push = self.payout_role == "net" or any(map(writes_a_loss, cells))
-        return Payouts(unit, self._grid.key(self.payout), cost, zero_is_push, heading.head == "odds")
+        return PayoutColumn(unit, self._grid.key(self.payout), cost, zero_is_push, heading.head == "odds")
 
 
 def _order(role: str, columns: Columns) -> tuple[bool, bool]:

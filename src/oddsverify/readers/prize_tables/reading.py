@@ -13,8 +13,8 @@ from oddsverify.games.game import Assembled, Game
 from oddsverify.options import spelt
 from oddsverify.readers.files import digest
 from oddsverify.readers.findings import provenance_of
-from oddsverify.readers.prize_tables import account
-from oddsverify.readers.prize_tables.agreement import other_columns
+from oddsverify.readers.prize_tables import remarks
+from oddsverify.readers.prize_tables.other_columns import other_columns
 from oddsverify.readers.prize_tables.rows import Options, PrizeRows
 from oddsverify.readers.prize_tables.sums import check_last_row, check_total_option, check_totals, cycle_of
 from oddsverify.readers.prize_tables.units import check_units
@@ -69,11 +69,11 @@ def read_prize_table(path: Path, given: Mapping[str, Any], is_bonus: bool = Fals
     check_last_row(table)
     cycle = cycle_of(table)
     wager: Wager = _listing(table, cycle) if options.rounded or options.overlapping else _bet(table, cycle)
-    findings += [*check_total_option(table), *account.doubts(table)]
+    findings += [*check_total_option(table), *remarks.doubts(table)]
     if not is_bonus:
-        findings += account.generosity(table, wager.figure("rtp"))
-    reading = account.how_read(table, cycle, is_bonus)
+        findings += remarks.generosity(table, wager.figure("rtp"))
+    reading = remarks.how_read(table, cycle, is_bonus)
     provenance = provenance_of({path.name: digest(path, "a prize table")}, findings, reading)
     game = Assembled(path.stem, {"base": wager}, {}, sole=True, provenance=provenance)
-    game.assumptions += tuple(account.assumptions(table))
+    game.assumptions += tuple(remarks.assumptions(table))
     return game

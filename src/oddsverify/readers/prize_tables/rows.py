@@ -12,10 +12,10 @@ from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt, switch
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import Layout
-from oddsverify.readers.prize_tables.lines import Line, lines_of
-from oddsverify.readers.prize_tables.meanings import is_chance, looks_paid, read_weight, span
-from oddsverify.readers.prize_tables.parting import Entry, Selection
+from oddsverify.readers.prize_tables.numbers import is_chance, looks_paid, read_weight, span
 from oddsverify.readers.prize_tables.roles import COUNTS, PRIZE_TABLE
+from oddsverify.readers.prize_tables.row_kinds import Line, lines_of
+from oddsverify.readers.prize_tables.selection import Entry, Selection
 from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, looks_numeric, mark_of, read_cell
 from oddsverify.readers.tables.columns import Columns
 from oddsverify.readers.tables.grids import Grid
@@ -101,7 +101,8 @@ class PrizeRows:
         self.totals: list[Total] = []
         self.findings: list[str] = []
 
-        lines, closed_at = self._selection.lines, _closed_at(self._selection.lines)
+        lines = self._selection.lines
+        closed_at = _closed_at(lines)
         self.notes = [" ".join(line.cells) for line in lines if line.kind == "note"]
         above = [line for line in lines if line.kind == "entry" and line.row <= closed_at]
         self.chances = layout.chances([line.cells[layout.share] for line in above])
@@ -154,9 +155,7 @@ class PrizeRows:
                 self.findings.append(f"row {line.row} repeats the header: the rows around it were read as one table")
             elif line.kind == "note":
                 self._leave_out(line)
-            elif line.kind in ("total", "subtotal") or not follows_a_total:
-                kept.append(line)
-            elif self._is_footer(line, is_last=is_below and line.row > last_total):
+            elif follows_a_total and self._is_footer(line, is_last=is_below and line.row > last_total):
                 self._leave_out(line, "follows the totals, so it is no prize")
             else:
                 kept.append(line)
@@ -164,7 +163,7 @@ class PrizeRows:
 
     def _is_footer(self, line: Line, is_last: bool) -> bool:
         if line.kind != "entry":
-            return is_last or line.kind == "summary"
+            return line.kind == "summary" or (is_last and line.kind == "sum")
         if self._looks_like_a_prize(line):
             return is_last and line.is_statistic and not self._selection.settles_sections
         return is_last or line.is_statistic
@@ -177,7 +176,7 @@ class PrizeRows:
             if at == self.layout.payout and re.fullmatch(r"\D+", cell):
                 advice = f"if the payouts are in another column, give {spelt('columns', {'payout': 'HEADING'})}"
             elif at == self.layout.share and re.match(r"1 ?: ?\d", cell):
-                advice = f'if it means "1 in", give {spelt("columns", {"one-in": self.grid.key(at)})}'
+                advice = f'if it means "1 in", give {self.grid.naming("one-in", at)}'
             else:
                 raise self.grid.error(line.row, at, error) from None
             raise self.grid.error(line.row, at, f"{error}; {advice}", "columns") from None

@@ -8,11 +8,11 @@ from oddsverify.arithmetic.printing import brief, described, in_full
 from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
-from oddsverify.readers.prize_tables.lines import TOTAL_WORD
-from oddsverify.readers.prize_tables.meanings import Chances, is_chance
-from oddsverify.readers.prize_tables.parting import Entry
+from oddsverify.readers.prize_tables.numbers import ChanceColumn, is_chance
 from oddsverify.readers.prize_tables.roles import CHANCE_ROLES
+from oddsverify.readers.prize_tables.row_kinds import TOTAL_WORD
 from oddsverify.readers.prize_tables.rows import PrizeRows, Total
+from oddsverify.readers.prize_tables.selection import Entry
 from oddsverify.readers.tables.headings import read_heading, words
 
 
@@ -35,9 +35,8 @@ def _wrong_total(table: PrizeRows, stated: Total) -> OddsError:
     row, at = stated.line.row, table.layout.share
     if stated.total < table.listed() or table.chances or table.options.total is not None:
         return table.grid.error(row, at, f"{problem}: correct one, or add the row that is missing")
-    return table.grid.error(
-        row, at, f"{problem}: if only winners are listed, give {total_option(stated.total)}", "total"
-    )
+    advice = f"if only winners are listed, give {total_option(stated.total)}"
+    return table.grid.error(row, at, f"{problem}: {advice}", "total")
 
 
 def check_totals(table: PrizeRows) -> Iterator[str]:
@@ -77,21 +76,21 @@ def check_last_row(table: PrizeRows) -> None:
 def _other_units(table: PrizeRows) -> Iterator[str]:
     """The other roles for a column of bare numbers that cannot be probabilities."""
     at = table.layout.share
-    is_bare = table.chances == Chances("plain") and not any(is_chance(prize.line.cells[at]) for prize in table.prizes)
-    if is_bare and any(prize.share > 1 for prize in table.prizes):
+    has_units = any(is_chance(prize.line.cells[at]) for prize in table.prizes)
+    if table.chances == ChanceColumn("plain") and not has_units and any(prize.share > 1 for prize in table.prizes):
         for role, holds in {"weight": "weights", **CHANCE_ROLES}.items():
             if role != "probability":
-                yield f"if they are {holds}, give {spelt('columns', {role: table.grid.key(at)})}"
+                yield f"if they are {holds}, give {table.grid.naming(role, at)}"
 
 
 def check_total_option(table: PrizeRows) -> Iterator[str]:
-    """Chances are parts of 1 whatever `total` is, so one that says otherwise may be meant for weights."""
+    """ChanceColumn are parts of 1 whatever `total` is, so one that says otherwise may be meant for weights."""
     total, at = table.options.total, table.layout.share
     if table.chances and total not in (None, 1, table.chances.per):
         in_percent = table.chances.unit == "percent" or any("%" in prize.line.cells[at] for prize in table.prizes)
         if not (in_percent and total == 100):
             problem = f"the total was taken as 1, since the column {table.grid.title(at)} holds chances"
-            as_weights = spelt("columns", {"weight": table.grid.key(at)})
+            as_weights = table.grid.naming("weight", at)
             yield Doubt(f"{problem}: give {total_option(1)}, or if they are parts of your total, {as_weights}")
 
 

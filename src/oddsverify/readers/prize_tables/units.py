@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from oddsverify.arithmetic.reading import exact, tidy
 from oddsverify.errors import OddsError, error_at, short_repr
-from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.tables.cells import bare, read_cell, signed
@@ -85,7 +84,7 @@ def check_units(table: PrizeRows) -> Iterator[str]:
     grid = table.grid
     for at, doubt, roles in _doubts(table):
         problem = f"the column {grid.title(at)} {doubt}"
-        choices = [f"{spelt('columns', {role: grid.key(at)})} if {when}" for role, when in roles.items()]
+        choices = [f"{grid.naming(role, at)} if {when}" for role, when in roles.items()]
         if at not in table.layout.named:
             raise error_at(grid.place, f"{problem}: give {', or '.join(choices)}", "columns")
         yield Doubt(f"{problem}; it was read as it was named: give {choices[0]}")

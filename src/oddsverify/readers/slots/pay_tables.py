@@ -7,8 +7,8 @@ from fractions import Fraction
 from oddsverify.arithmetic.reading import amount, exact, tidy
 from oddsverify.errors import OddsError, error_at, short_repr, unknown
 from oddsverify.readers.findings import Doubt
+from oddsverify.readers.slots.labels import as_symbol, counts_up
 from oddsverify.readers.slots.references import Reference
-from oddsverify.readers.slots.series import as_symbol, counts_up
 from oddsverify.readers.tables.cells import decimal_mark, looks_numeric, read_cell
 from oddsverify.readers.tables.headings import read_heading, words
 from oddsverify.readers.tables.selecting import names_a_game
@@ -28,7 +28,7 @@ _PRIZES = ("prize", "pay", "pays", "payout", "win", "award", "credits", "value",
 _NO_ENTRY = ("", "-", "–", "—", "n/a", "na")
 _ADVICE = 'head it like "Symbol, 3, 4, 5", or "Symbol, Length, Prize"'
 
-Entry = tuple[Row, int, int]  # A row, a length, and the column of its prize.
+PrizeCell = tuple[Row, int, int]  # A row, a length, and the column of its prize.
 
 
 def length_in(cell: str) -> int | None:
@@ -113,7 +113,7 @@ class PayTable:
         has_empty_corner = not any(titles[: min(lengths)]) and min(lengths) > 0
         return heads_symbols or are_spelt_out or has_empty_corner
 
-    def _wide(self) -> list[Entry]:
+    def _wide(self) -> list[PrizeCell]:
         number, titles = self._header
         lengths = {at: length for at, title in enumerate(titles) if (length := length_in(title))}
         others = [at for at in range(len(titles)) if at not in lengths]
@@ -132,7 +132,7 @@ class PayTable:
         self._take_symbols(symbols)
         return [(row, length, at) for row in self._body for at, length in lengths.items()]
 
-    def _long(self) -> list[Entry]:
+    def _long(self) -> list[PrizeCell]:
         titles = self._header[1]
         lengths, prizes = _named(titles, _LENGTHS), _named(titles, _PRIZES)
         if len(lengths) != 1 or len(prizes) != 1:
@@ -142,14 +142,14 @@ class PayTable:
         self._take_symbols(symbols)
         return list(self._by_rows(lengths[0], prizes[0]))
 
-    def _by_rows(self, lengths: int, prizes: int) -> Iterator[Entry]:
+    def _by_rows(self, lengths: int, prizes: int) -> Iterator[PrizeCell]:
         for number, cells in self._body:
             if (length := length_in(cells[lengths])) is not None:
                 yield (number, cells), length, prizes
             elif cells[lengths] or cells[prizes]:
                 raise self._table.error(number, lengths, f"{short_repr(cells[lengths])} is no length such as 3 or x3")
 
-    def _bare(self) -> list[Entry]:
+    def _bare(self) -> list[PrizeCell]:
         """With no header, only a symbol that stands in several rows shows that each row is one prize."""
         number, cells = self._body[0]
         firsts = [row[0] for _, row in self._body]
@@ -162,9 +162,7 @@ class PayTable:
                 advice += f"; or if this row is the header, write {self._table.spelt('symbols', 'A')}"
             raise self._table.error(number, None, f"{problem}, as this is {short_repr(', '.join(cells))}: {advice}")
         if self._table.settings.get("symbols", "A") != "A":
-            raise self._table.error(
-                number, None, "with no header, the symbols are in column A: leave out the key symbols"
-            )
+            raise self._table.error(number, None, "with no header, the key symbols can only be A: leave it out")
         self._take_symbols(0)
         return list(self._by_rows(1, 2))
 
@@ -178,7 +176,7 @@ class PayTable:
                 problem = f"the column {short_repr(title)} tells several modes apart: give each a table of its own"
                 raise self._table.error(self._header[0], at, problem)
 
-    def _read(self, entries: Sequence[Entry]) -> dict[str, dict[int, Fraction]]:
+    def _read(self, entries: Sequence[PrizeCell]) -> dict[str, dict[int, Fraction]]:
         table, grid = self._table, self._table.grid(self._header)
         readers = dict.fromkeys((at for _, _, at in entries), _read_prize)
         mark = decimal_mark(grid, self._body, readers, {}, table.settings.get("decimal"))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from oddsverify.errors import short_repr
 from oddsverify.readers.findings import Doubt
+from oddsverify.readers.slots.labels import counts_up, names_a_reel, whole_number
 from oddsverify.readers.slots.references import Reference
-from oddsverify.readers.slots.series import counts_up, names_a_reel, whole_number
 from oddsverify.readers.tables.sources import Row
 
 SETTINGS = ("header", "first_row")

@@ -67,9 +67,11 @@ class _SlotFile:
 
     def _note(self, table: Reference, mode: str, reading: str, doubts: Iterable[Doubt]) -> None:
         self.inputs[table.name] = digest(table.path, KIND)
-        self.reading.append(f"{table.key.capitalize()}{f' of {mode}' if mode else ''}: {reading}")
+        subject = f"{table.key.capitalize()} of {mode}" if mode else table.key.capitalize()
+        self.reading.append(f"{subject}: {reading}")
         rows = (number for number, cells in table.rows if any(cells))
-        self.findings += [*doubts, *table.grid().hidden_doubts(rows, range(len(table.rows[0][1])))]
+        columns = {at for _, cells in table.rows for at, cell in enumerate(cells) if cell}
+        self.findings += [*doubts, *table.grid().hidden_doubts(rows, sorted(columns))]
         if table.source.encoding == WINDOWS and table.name not in self._not_unicode:
             self._not_unicode.append(table.name)
 
@@ -125,9 +127,8 @@ class _SlotFile:
 
 def _slot_table(document: Mapping[str, Any]) -> Mapping[str, Any]:
     if (version := document.get("format", FORMAT)) not in (FORMAT, str(FORMAT)):
-        raise OddsError(
-            f"this version reads slot files of format {FORMAT}, not {short_repr(version)}: upgrade oddsverify"
-        )
+        problem = f"this version reads slot files of format {FORMAT}, not {short_repr(version)}"
+        raise OddsError(f"{problem}: upgrade oddsverify")
     if "slot" not in document:
         advice = "it is a claims file, so audit it" if "claims" in document else "put the slot's keys under [slot]"
         raise OddsError(f"it has no [slot] table: {advice}")

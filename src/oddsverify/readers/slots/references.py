@@ -10,7 +10,7 @@ from typing import Any
 from oddsverify.errors import OddsError, error_at, short_repr, unknown
 from oddsverify.readers.files import as_path
 from oddsverify.readers.findings import Doubt
-from oddsverify.readers.slots.series import as_symbol
+from oddsverify.readers.slots.labels import as_symbol
 from oddsverify.readers.tables.formats import sources_of
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headers import top_of

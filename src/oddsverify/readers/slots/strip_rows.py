@@ -9,8 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.readers.slots.references import Reference
-from oddsverify.readers.slots.series import (
+from oddsverify.readers.slots.labels import (
     as_symbol,
     counts_up,
     looks_like_headings,
@@ -18,6 +17,7 @@ from oddsverify.readers.slots.series import (
     names_weights,
     whole_number,
 )
+from oddsverify.readers.slots.references import Reference
 from oddsverify.readers.tables.headings import words
 from oddsverify.readers.tables.sources import Row
 
@@ -43,7 +43,7 @@ class StripRows:
         self._has_stop_0 = [cells[0] for _, cells in table.rows if cells[0].isdecimal()][:2] == ["0", "1"]
         rows = [(number, [self._cleaned(*cell) for cell in enumerate(cells)]) for number, cells in table.rows]
         self.counts = Counter(cell for _, cells in rows for cell in cells if cell)
-        self.header, below = self._parted(rows)
+        self.header, below = self._header_and_rest(rows)
         self.body = self._trimmed(list(table.source.unmerged(self._without_footer(below), has_notes=False)))
         for number, cells in self.body:
             if self._names_reels(cells):
@@ -67,7 +67,7 @@ class StripRows:
             raise self._table.error(self._table.rows[0][0], None, "there is no stop below the header")
         return list(rows[filled[0] : filled[-1] + 1])
 
-    def _parted(self, rows: Sequence[Row]) -> tuple[Row | None, Sequence[Row]]:
+    def _header_and_rest(self, rows: Sequence[Row]) -> tuple[Row | None, Sequence[Row]]:
         said = self._table.setting("header")
         named = (at for at, (_, cells) in enumerate(rows[:_MOST_TITLES]) if self._names_reels(cells))
         start = None if said is False else next(named, None)

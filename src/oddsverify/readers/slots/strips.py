@@ -7,8 +7,7 @@ from itertools import pairwise
 
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.readers.findings import Doubt
-from oddsverify.readers.slots.references import Reference
-from oddsverify.readers.slots.series import (
+from oddsverify.readers.slots.labels import (
     as_symbol,
     counts_up,
     names_a_reel,
@@ -16,6 +15,7 @@ from oddsverify.readers.slots.series import (
     names_weights,
     whole_number,
 )
+from oddsverify.readers.slots.references import Reference
 from oddsverify.readers.slots.strip_rows import StripRows
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.sources import Row, letters
@@ -59,10 +59,8 @@ class Strips:
 
     def _strangers(self, at: int) -> list[str]:
         """A column's cells that are no symbols anywhere else."""
-        own = Counter(self._cells(at))
-        return [
-            cell for cell in own.elements() if cell not in self._rows.known and self._rows.counts[cell] == own[cell]
-        ]
+        own, every = Counter(self._cells(at)), self._rows.counts
+        return [cell for cell in own.elements() if cell not in self._rows.known and every[cell] <= own[cell]]
 
     def _is_other_numbers(self, at: int) -> bool:
         return 2 * sum(whole_number(cell) is not None for cell in self._strangers(at)) > len(self._cells(at))
@@ -134,14 +132,17 @@ class Strips:
             raise self._error(None, "the reels' headings do not count up: give one set, from the left")
 
     def _is_no_stop(self, row: Row) -> bool:
-        """Whether a row has the strips' lengths, or different words that are no symbols."""
+        """Whether a row has the strips' lengths, or different words or a merged note that are no symbols."""
         cells = row[1]
         filled = [cells[at] for at in self._reels if cells[at]]
         if all(cells[at] == str(len(self._cells(at)) - 1) for at in self._reels):
             return len(self._body) > 2
         if self._index is not None and whole_number(cells[self._index]) is None:
             return True
-        return len(set(filled)) > 1 and not any(self._rows.is_symbol(cell, cells) for cell in filled)
+        is_one_wide_cell = bool(filled) and len(filled) > self._rows.counts[filled[0]]
+        return (len(set(filled)) > 1 or is_one_wide_cell) and not any(
+            self._rows.is_symbol(cell, cells) for cell in filled
+        )
 
     def _check_ends(self) -> None:
         last = next(row for row in reversed(self._body) if any(row[1][at] for at in self._reels))
@@ -158,10 +159,9 @@ class Strips:
             if not cells[at]:
                 problem = 'there is a gap inside this strip: close it, or give a blank stop a symbol, such as "blank"'
                 raise self._table.error(number, at, problem)
-            if (weight := whole_number(cells[at + 1]) if at + 1 in self._weights else 1) is None:
-                raise self._table.error(
-                    number, at + 1, f"the weight {short_repr(cells[at + 1])} is not in plain digits"
-                )
+            written = cells[at + 1] if at + 1 in self._weights else "1"
+            if (weight := whole_number(written)) is None:
+                raise self._table.error(number, at + 1, f"the weight {short_repr(written)} is not in plain digits")
             strip.append((cells[at], weight))
         return strip
 

@@ -38,9 +38,8 @@ def text_rows(path: Path, kind: str, delimiter: str, encoding: str | None = None
                 yield start, [] if is_fence else [cell.strip() for cell in cells]
                 start = reader.line_num + 1
         except csv.Error as error:
-            raise error_at(
-                Place(path, row=start), f"it cannot be read as CSV ({error}): is a quotation mark left open?"
-            ) from None
+            problem = f"it cannot be read as CSV ({error}): is a quotation mark left open?"
+            raise error_at(Place(path, row=start), problem) from None
 
 
 def delimited_sources(path: Path, kind: str, encoding: str) -> list[Source]:
@@ -70,10 +69,8 @@ def miscut(cells: list[str], headed: int, width: int, delimiter: str) -> tuple[i
         pairs = (f"{left},{right}" for left, right in pairwise(cells[: at + 1]))
         could_be_cut = delimiter == "," and any(map(_CUT_NUMBER.fullmatch, pairs))
         if cells[at] and (could_be_cut or (at >= width and re.match(r"[\d.]", cells[at]))):
-            return at, (
-                f"{short_repr(cells[at])} stands under no heading, so a {delimiter!r} may have cut "
-                "a cell in two: put that cell in quotes, or give the column a heading"
-            )
+            problem = f"{short_repr(cells[at])} stands under no heading, so a {delimiter!r} may have cut a cell in two"
+            return at, f"{problem}: put that cell in quotes, or give the column a heading"
     for at, cell in enumerate(cells):
         if "\n" in cell and _runs_on(cells, at, headed, delimiter):
             return at, "a quotation mark is not closed, so the cell runs on into the next rows"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from oddsverify.errors import OddsError, Place, error_at, short_repr
+from oddsverify.options import spelt
 from oddsverify.readers.files import UTF_8
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.tables.delimited import miscut
@@ -62,6 +63,10 @@ class Grid:
         is_plain = title.isprintable() and 0 < len(title) < 60 and "=" not in title
         is_unique = [other.casefold() for other in self.titles].count(title.casefold()) == 1
         return title if is_plain and is_unique else letters(column)
+
+    def naming(self, role: str, column: int) -> str:
+        """The option that gives a column a role."""
+        return spelt("columns", {role: self.key(column)})
 
     def extent(self, first: int, last: int) -> str:
         """Which rows of which table these are, for a sentence."""

@@ -78,9 +78,8 @@ def read_heading(title: str) -> Heading:
     full = words(text)
     flat = " ".join(re.sub(r"[()\[\]]", " ", full).split())
     signs = tidy(text.replace("×", "\0")).replace("\0", "×")
-    unit = next(
-        (name for name, (word, sign) in _UNITS.items() if re.search(word, flat) or re.search(sign, signs)), None
-    )
+    units = (name for name, (word, sign) in _UNITS.items() if re.search(word, flat) or re.search(sign, signs))
+    unit = next(units, None)
     outside = _PER.sub("", " ".join(_ASIDE.sub(" ", full).split()) or flat)
     for word, _ in _UNITS.values():
         outside = " ".join(re.sub(word, " ", outside).split())

@@ -126,8 +126,6 @@ def shown_text(text: str, code: str) -> str:
     if len(sections) > 3 and section.before.strip():
         return section.before.strip()
     if re.fullmatch(r"\d{1,30}(\.\d+)?", text) and not re.fullmatch(r"x?[\d.]+x?|-", bare(shown_number(text, code))):
-        why = (
-            f"it holds {text} as text, to which its number format, {short_repr(code)}, does not apply: make it a number"
-        )
-        return Unreadable(text, why)
+        why = f"it holds {text} as text, to which its number format, {short_repr(code)}, does not apply"
+        return Unreadable(text, f"{why}: make it a number")
     return text

@@ -79,14 +79,15 @@ def names_a_game(title: str, more: str = "") -> bool:
     return is_qualified or name in f"{_GAME_WORDS} gamename gameid gametype gamemode betmode {more}".split()
 
 
-def several_games(grid: Grid, what: str, key: str, values: Sequence[str]) -> OddsError:
-    """`what` tells games apart by these `values`, and goes by `key` in an option."""
+def how_to_pick(key: str, example: str) -> str:
+    one, every = spelt("where", {key: example}), spelt("where", {key: ANY})
+    return f"pick one, as with {one}; or if these are parts of one game, take them all with {every}"
+
+
+def several_games(grid: Grid, column: int, values: Sequence[str]) -> OddsError:
     listed = ", ".join(short_repr(value, 40) for value in values[:8]) + (" and more" if len(values) > 8 else "")
-    advice = (
-        f"pick one, as with {spelt('where', {key: values[0]})}; "
-        f"or if these are parts of one game, take them all with {spelt('where', {key: ANY})}"
-    )
-    return error_at(grid.place, f"{what} tells several games or modes apart ({listed}): {advice}", "where")
+    problem = f"the column {grid.title(column)} tells several games or modes apart ({listed})"
+    return error_at(grid.place, f"{problem}: {how_to_pick(grid.key(column), values[0])}", "where")
 
 
 def conditions(names: Mapping[str, str]) -> str:

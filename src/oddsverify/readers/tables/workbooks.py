@@ -1,6 +1,5 @@
 """The sheets of an xlsx workbook."""
 
-import posixpath
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -71,42 +70,24 @@ def _archive(path: Path, kind: str) -> Iterator[tuple[Any, zipfile.ZipFile]]:
             raise error_at(path, f"it is not a sound xlsx workbook ({error})") from None
 
 
-def _load(stream: Any, values: bool) -> Any:
-    openpyxl = optional("openpyxl", "files", "reading a workbook")
+def _opened(stream: Any, values: bool) -> Any:
+    """openpyxl's reader, which has the workbook as `wb`, and knows the archive's parts."""
+    excel = optional("openpyxl", "files", "reading a workbook").reader.excel
+    reader = excel.ExcelReader(stream, read_only=True, data_only=values, rich_text=values)
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which we don't read.
-        return openpyxl.load_workbook(stream, read_only=True, data_only=values, rich_text=values)
+        reader.read()
+    return reader
 
 
 def _sheet_rows(path: Path, kind: str, title: str, is_uncalculated: bool) -> Rows:
     with _archive(path, kind) as (first, _), _archive(path, kind) as (second, _):
-        sheets = _load(first, values=True)[title], _load(second, values=False)[title]
+        sheets = _opened(first, values=True).wb[title], _opened(second, values=False).wb[title]
         for sheet in sheets:
             sheet.reset_dimensions()  # Some writers record too small a size, which would drop rows.
         for number, pair in enumerate(zip(*(sheet.iter_rows() for sheet in sheets), strict=True), start=1):
             if number > _MAX_ROWS:
                 raise error_at(path, "it has more rows than a worksheet can hold")
             yield number, [_cell_text(cell, formula, is_uncalculated) for cell, formula in zip(*pair, strict=True)]
-
-
-def _related(archive: zipfile.ZipFile, part: str) -> list[tuple[str, str, str]]:
-    """The id, the type and the name of each part that a part refers to."""
-    folder, name = posixpath.split(part)
-    links = ElementTree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
-    targets = (posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/") for link in links)
-    return [(link.attrib["Id"], link.attrib["Type"], target) for link, target in zip(links, targets, strict=True)]
-
-
-def _outline(archive: zipfile.ZipFile) -> tuple[dict[str, str], bool]:
-    """The part that holds each sheet, and whether the workbook asks to be recalculated. openpyxl tells neither."""
-    main = next(name for _, kind, name in _related(archive, "") if kind.endswith("/officeDocument"))
-    book, parts = ElementTree.fromstring(archive.read(main)), {key: name for key, _, name in _related(archive, main)}
-    sheets = {
-        sheet.attrib["name"]: parts[value]
-        for sheet in book.iterfind("{*}sheets/{*}sheet")
-        for key, value in sheet.items()
-        if key.endswith("}id") and value
-    }
-    return sheets, any(setting.get("fullCalcOnLoad") in _YES for setting in book.iterfind("{*}calcPr"))
 
 
 def _looks(path: Path, kind: str, part: str) -> Looks:
@@ -140,8 +121,11 @@ def _looks(path: Path, kind: str, part: str) -> Looks:
 
 def workbook_sources(path: Path, kind: str) -> list[Source]:
     with _archive(path, kind) as (stream, archive):
-        sheets = _load(stream, values=True).worksheets
-        parts, is_uncalculated = _outline(archive)
+        reader = _opened(stream, values=True)
+        parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+        # openpyxl takes a workbook that is silent on this to ask for recalculation.
+        book = ElementTree.fromstring(archive.read(reader.parser.workbook_part_name))
+        is_uncalculated = any(setting.get("fullCalcOnLoad") in _YES for setting in book.iterfind("{*}calcPr"))
         return [
             Source(
                 Place(path, worksheet=sheet.title),
@@ -151,5 +135,5 @@ def workbook_sources(path: Path, kind: str) -> list[Source]:
                 is_hidden=sheet.sheet_state != "visible",
                 looks=cache(partial(_looks, path, kind, parts[sheet.title])),
             )
-            for sheet in sheets
+            for sheet in reader.wb.worksheets
         ]

@@ -7,15 +7,15 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsverify.errors import OddsError, error_at, short_repr
-from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import Layout
-from oddsverify.readers.prize_tables.lines import Line
+from oddsverify.readers.prize_tables.row_kinds import Line
 from oddsverify.readers.tables.columns import columns_named
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headings import read_heading, words
 from oddsverify.readers.tables.selecting import (
     ANY,
+    how_to_pick,
     names_a_game,
     nothing_picked,
     several_games,
@@ -103,7 +103,7 @@ class Selection:
             # With a value for each row, it only names the prizes: unless each row is a bet with one way to win.
             names_rows = max(counts.values(), default=0) == 1 and (loses or not names_a_game(title, "bet wager"))
             if len(counts) > 1 and not names_rows:
-                raise several_games(self._grid, f"the column {self._grid.title(at)}", self._grid.key(at), list(counts))
+                raise several_games(self._grid, at, list(counts))
 
     def check_shape(self, layout: Layout, entries: Sequence[Entry], by_chance: bool) -> Iterator[str]:
         """Refuse a column or sections that part the prizes into what look like whole games, by any name.
@@ -118,10 +118,9 @@ class Selection:
             is_part = bool(_PARTS_OF_A_ROUND.search(" ".join(read_heading(title).nouns))) and not by_chance
             if len(groups) > 1 and "" not in groups and not is_part and _are_games(groups.values(), by_chance):
                 if by_chance or read_heading(title).head not in _GROUPS:
-                    raise several_games(grid, f"the column {grid.title(at)}", grid.key(at), list(groups))
-                advice = f"if they are games, pick one, as with {spelt('where', {grid.key(at): next(iter(groups))})}"
+                    raise several_games(grid, at, list(groups))
                 problem = f"each group under {grid.title(at)} has a losing row of its own, and all were counted"
-                yield Doubt(f"{problem}: {advice}; if not, give {spelt('where', {grid.key(at): ANY})}")
+                yield Doubt(f"{problem}: {how_to_pick(grid.key(at), next(iter(groups)))}")
                 return
         sections = _grouped(entries, self._sections)
         if len(sections) > 1 and not self.settles_sections and self._are_tables(list(sections.values()), by_chance):
@@ -143,10 +142,7 @@ class Selection:
     def several_sections(self, entries: Sequence[Entry], problem: str) -> OddsError:
         sections = _grouped(entries, self._sections)
         listed = [f"{name} (from row {section[0].line.row})" for name, section in sections.items()]
-        advice = (
-            f"pick one, as with {spelt('where', {SECTION: next(iter(sections))})}; "
-            f"or if they hold the prizes of one game, take them all with {spelt('where', {SECTION: ANY})}"
-        )
+        advice = how_to_pick(SECTION, next(iter(sections)))
         return error_at(self._grid.place, f"the sections {', '.join(listed[:8])} {problem}: {advice}", "where")
 
 

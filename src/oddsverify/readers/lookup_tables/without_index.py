@@ -37,9 +37,8 @@ def read_lone_table(path: Path, options: Mapping[str, Any]) -> Game | None:
     top = _first_lines(path)
     is_named = bool(re.match(r"look[ _-]?up[ _-]?table", path.name, re.IGNORECASE))
     has_header = is_named and bool(top) and bool(_HEADER.fullmatch(top[0]))
-    has_headings = any(
-        sum(cell[:1].isalpha() for cell in re.split(r'[,;\t|][ "]*', line.strip('"'))) > 1 for line in top
-    )
+    rows = (re.split(r'[,;\t|][ "]*', line.strip('"')) for line in top)
+    has_headings = any(sum(cell[:1].isalpha() for cell in cells) > 1 for cells in rows)
     is_certain = is_named and not has_headings and any(map(_ROW.fullmatch, top)) and "columns" not in options
     if others := sorted(options.keys() - {"cost"}):
         if is_certain:

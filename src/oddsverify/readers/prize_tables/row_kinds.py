@@ -91,7 +91,9 @@ def lines_of(grid: Grid, rows: Sequence[Row], layout: Layout) -> Iterator[Line]:
         if kind == "entry" and entries > 1 and _ANY_PRIZE.fullmatch(words(layout.label_of(cells) or cells[0])):
             kind = "subtotal"
         if kind == "entry":
-            section += previous != "entry" or (follows_a_gap and gaps_part) or bool(period and entries % period == 0)
+            starts_again = bool(period and entries % period == 0)
+            if previous != "entry" or (follows_a_gap and gaps_part) or starts_again:
+                section += 1
             entries += 1
         previous = kind
         yield Line(number, cells, kind, max(section, 1))

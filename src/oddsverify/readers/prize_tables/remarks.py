@@ -9,7 +9,7 @@ from oddsverify.arithmetic.printing import brief, in_full, percent
 from oddsverify.errors import short_repr
 from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
-from oddsverify.readers.prize_tables.meanings import writes_a_loss
+from oddsverify.readers.prize_tables.numbers import writes_a_loss
 from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.prize_tables.sums import overlapping_advice
 from oddsverify.readers.tables.cells import looks_numeric
@@ -33,7 +33,7 @@ def how_read(table: PrizeRows, cycle: Fraction, is_bonus: bool) -> Iterator[str]
     yield f"Rows: {len(table.prizes):,} prize(s), from {rows}{conditions(options.where)}."
     if table.chances:
         unit = _CHANCES[table.chances.unit] if table.chances.per == 1 else f"chances per {table.chances.per:,}"
-        unit += ", rounded as printed" * options.rounded
+        unit += ", rounded as printed" if options.rounded else ""
     else:
         unit = f"weights out of {brief(cycle)}"
     rest = "; all the rest loses" if options.total and table.listed() < cycle and not options.overlapping else ""
@@ -61,7 +61,7 @@ def _of_headings(table: PrizeRows) -> Iterator[str]:
     grid, layout, options = table.grid, table.layout, table.options
     share, payout = (read_heading(grid.titles[at]) for at in (layout.share, layout.payout))
     if share.unit == "one-in" and not table.chances:
-        advice = f"for odds of 1 in so many, give {spelt('columns', {'one-in': grid.key(layout.share)})}"
+        advice = f"for odds of 1 in so many, give {grid.naming('one-in', layout.share)}"
         yield f"the column {grid.title(layout.share)} was read as weights, as was asked: {advice}"
     title, is_named = grid.title(layout.payout), layout.payout in layout.named
     if table.payouts.unit == "percent" and not is_named:
@@ -71,7 +71,7 @@ def _of_headings(table: PrizeRows) -> Iterator[str]:
         return
     has_bare = any(re.fullmatch(r"[\d.,]+", prize.line.cells[layout.payout]) for prize in table.prizes if prize.payout)
     if "profit" in payout.nouns or (payout.name == "odds" and has_bare and not is_named):
-        advice = f"if they leave out the stake, give {spelt('columns', {'net': grid.key(layout.payout)})}"
+        advice = f"if they leave out the stake, give {grid.naming('net', layout.payout)}"
         yield f"the bare numbers under {title} were read as gross payouts: {advice}"
     if options.cost is None and any(map(_SCALES.fullmatch, payout.aside)):
         advice = f"give the cost of a round in the same unit, with {spelt('cost')}"

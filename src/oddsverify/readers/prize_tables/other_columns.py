@@ -11,10 +11,10 @@ from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import chance_unit
-from oddsverify.readers.prize_tables.meanings import Chances, is_chance, span
-from oddsverify.readers.prize_tables.parting import Entry
+from oddsverify.readers.prize_tables.numbers import ChanceColumn, is_chance, span
 from oddsverify.readers.prize_tables.roles import CHANCE_ROLES, is_derived, ranks
 from oddsverify.readers.prize_tables.rows import PrizeRows
+from oddsverify.readers.prize_tables.selection import Entry
 from oddsverify.readers.tables.cells import read_cell
 from oddsverify.readers.tables.headings import read_heading
 from oddsverify.readers.tables.sources import letters
@@ -51,7 +51,7 @@ def _numbers(table: PrizeRows, at: int) -> list[tuple[Entry, Fraction]]:
 
 
 def _stated(table: PrizeRows, at: int, unit: str) -> list[_Stated]:
-    found, chances = [], Chances(unit, (unit == "plain" and read_heading(table.grid.titles[at]).per) or 1)
+    found, chances = [], ChanceColumn(unit, (unit == "plain" and read_heading(table.grid.titles[at]).per) or 1)
     for prize in table.prizes:
         with suppress(OddsError):
             if (number := chances.written(prize.line.cells[at], table.decimal)).digits:
@@ -111,7 +111,7 @@ def _unheaded_chances(table: PrizeRows, at: int, cycle: Fraction) -> Iterator[st
     if read_heading(grid.titles[table.layout.share]).head in ("count", "quantity", "qty"):
         yield from _check_chances(table, at, cycle)
     elif _is_most(len(_disagreeing(table, _stated(table, at, "plain"), cycle)), len(table.prizes)):
-        advice = f"if it holds the chances, give {spelt('columns', {'probability': grid.key(at)})}"
+        advice = f"if it holds the chances, give {grid.naming('probability', at)}"
         yield _unless_named(table, table.layout.share, f"the column {grid.title(at)} was not used: {advice}")
 
 
@@ -127,15 +127,12 @@ def other_columns(table: PrizeRows) -> Iterator[str]:
             yield from _unheaded_chances(table, at, cycle)
             continue
         numbers = _numbers(table, at)
-        repeats_payouts = any(
-            all(value == prize.payout - stake or not prize.payout for prize, value in numbers)
-            for stake in (0, table.options.price)
-        )
-        if repeats_payouts and "payout" in roles:
+        differences = {prize.payout - value for prize, value in numbers if prize.payout}
+        if "payout" in roles and differences in (set(), {0}, {table.options.price}):  # The same, gross or net.
             continue
         if _holds_chances(table, at, roles, [value for _, value in numbers]):
             yield from _check_chances(table, at, cycle)
         elif _is_most(len(numbers), len(table.prizes)) and any(value != prize.share for prize, value in numbers):
             role, used = ("payout", layout.payout) if "payout" in roles else ("weight", layout.share)
             problem = f"the column {grid.title(at)} was not used, as {grid.title(used)} was read in its place"
-            yield _unless_named(table, used, f"{problem}: to use it, give {spelt('columns', {role: grid.key(at)})}")
+            yield _unless_named(table, used, f"{problem}: to use it, give {grid.naming(role, at)}")

@@ -44,7 +44,7 @@ def span(number: Printed, below: Fraction = _HALF, above: Fraction = _HALF) -> t
 
 
 @dataclass(frozen=True)
-class Chances:
+class ChanceColumn:
     """A column of chances whose bare numbers are in a `unit`: "plain", "percent" or "one-in". A cell's own wins.
 
     Plain ones may be `per` so many.
@@ -77,7 +77,7 @@ class Chances:
 
 
 @dataclass(frozen=True)
-class Payouts:
+class PayoutColumn:
     """A column of payouts whose bare numbers are in a `unit`: "gross", "percent", "net" or "to-one".
 
     `key` names the column in an option. Among net wins, 0 is a push only if `zero_is_push`.
@@ -120,7 +120,6 @@ class Payouts:
             raise OddsError(f"{short_repr(text)} loses more than the cost of a round: {advice}", option="cost")
         if self.unit == "to-one" and self.cost != 1:
             advice = f"if these are net wins in base stakes, give {spelt('columns', {'net': self.key})}"
-            raise OddsError(
-                f'"to 1" is ambiguous for a bet that costs {in_full(self.cost)}: {advice}', option="columns"
-            )
+            problem = f'"to 1" is ambiguous for a bet that costs {in_full(self.cost)}'
+            raise OddsError(f"{problem}: {advice}", option="columns")
         return net + self.cost

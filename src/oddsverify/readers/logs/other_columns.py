@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterator, Mapping, Sequence
 
 from oddsverify.errors import OddsError, error_at
-from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.grids import Grid
@@ -23,7 +22,7 @@ def status_columns(grid: Grid, used: Container[int]) -> list[int]:
 
 
 def _either(grid: Grid, problem: str, choices: Mapping[str, int]) -> OddsError:
-    advice = " or ".join(spelt("columns", {role: grid.key(at)}) for role, at in choices.items())
+    advice = " or ".join(grid.naming(role, at) for role, at in choices.items())
     return error_at(grid.place, f"{problem}: give {advice}", "columns")
 
 
@@ -35,16 +34,14 @@ def check_others(
     unused = [column for column in range(len(grid.titles)) if column not in at.values()]
     for column in unused:
         if read_heading(grid.titles[column]).name in _COUNTS and values[column] != {"1"}:
-            yield Doubt(
-                f"the column {grid.title(column)} was not used: a row counts as one round, so give each its own"
-            )
+            problem = f"the column {grid.title(column)} was not used, and each row was counted as one round"
+            yield Doubt(f"{problem}: give every round a row of its own")
         elif "stake" not in at and all(map(looks_numeric, values[column])) and 1 < len(values[column]) <= len(top) / 3:
             problem = f"the column {grid.title(column)} may hold the stakes"
             if not is_named:
-                raise _either(
-                    grid, f"{problem}, or else they are all 1", {"stake": column, "multiplier": at["multiplier"]}
-                )
-            advice = f"if it does, give {spelt('columns', {'stake': grid.key(column)})}"
+                choices = {"stake": column, "multiplier": at["multiplier"]}
+                raise _either(grid, f"{problem}, or else they are all 1", choices)
+            advice = f"if it does, give {grid.naming('stake', column)}"
             yield Doubt(f"{problem}, but each was taken as 1: {advice}")
     if is_named or "payout" not in at:
         return
