@@ -52,6 +52,7 @@ def test_what_is_read(report, line, rtp, finding):
     sheet = report(f"sheet {line}")
     assert sheet["figures"]["rtp"] == rtp
     assert [finding in one for one in sheet["findings"]] == ([True] if finding else [])
+    assert sheet["warnings"] == []
     assert sheet["reading"][0].startswith("Rows: ")
     assert "exclude each other" in sheet["assumptions"][1]
 

@@ -80,6 +80,7 @@ def load(save):
         {"pays": ";x2;x3\nH1;2;20\nL1;0;5\nL2;0;1,5\nW;0;0"},
         {"pays": "Figur,Two of a kind,x3\nH1,2,20\nL1,,5\nL2,,1.5"},
         *({"pays": PAYS.replace("Symbol", corner)} for corner in ("Figur", "絵柄", "↓", "Fruit")),
+        {"reels": "Base,Reel 1,Reel 2,Reel 3\n" + numbered(REELS), "pays": PAYS.replace("Symbol,2,3", "Base,x2,x3")},
         {"pays": "Lines,3\nBet,1\n" + PAYS},
         {"pays": PAYS + "\nW,9,9", "keys": 'wilds = ["W"]\npays = { file = "pays.csv", leave_out = "W" }'},
         *({"lines": f"{corner},1,2,3\n" + numbered("2,2,2 1,2,3 1,1,2", mark=mark)} for corner, mark in LABELS),

@@ -29,7 +29,7 @@ _DASHES = ("-", "–", "—", "none")  # As often padding as blank stops.
 
 def possible_symbols(table: Reference) -> set[str]:
     """The cells of a table of reels that may be stops, before it is known which are."""
-    rows = (cells for _, cells in table.rows if not any(map(names_weights, set(cells))))
+    rows = (cells for _, cells in table.rows if not any(names_weights(cell) or names_a_reel(cell) for cell in cells))
     return {as_symbol(cell) for cells in rows for cell in cells if cell}
 
 
