@@ -31,7 +31,7 @@ def distribution(stops=None, first_stops=None):
     reels = [strip[:stops] for strip in STRIPS]
     for reel in range(2 if first_stops else 0):
         reels[reel] = [(symbol, int(stop < first_stops)) for stop, symbol in enumerate(reels[reel])]
-    slot = Slot(reels, PAYS, lines=LINES, wilds=["W"], scatters={"S": SCATTER_PAYS})
+    slot = Slot(reels, PAYS, lines=LINES, wilds=["W"], scatters={"S": SCATTER_PAYS}, stop_row=0)
     return dict(slot.spin().multipliers)
 
 

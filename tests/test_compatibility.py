@@ -141,7 +141,8 @@ def test_a_slots_certificate_of_format_2_still_opens(command):
 
 
 def test_a_slot_file_of_format_1_still_opens():
-    slot = ov.load(FIXTURES / "slot-1" / "slot.toml")
+    with pytest.warns(ov.OddsWarning, match="give stop_row"):  # Its free spins have a weighted stop.
+        slot = ov.load(FIXTURES / "slot-1" / "slot.toml")
     assert (slot.name, list(slot.bets), len(slot.provenance.inputs)) == ("Orchard", ["spin", "buys.spins"], 5)
     assert slot.figure("uncapped_rtp") == ov.exact("8909/12000")
 

@@ -30,10 +30,21 @@ def foreign_privates(source):
     return set(filter(is_private, imported | {node.attr for node in attributes} - defined))
 
 
+def classes_in(*folders):
+    sources = (path.read_text("utf-8") for folder in folders for path in (SOURCE / folder).rglob("*.py"))
+    return {name for source in sources for name in re.findall(r"(?m)^class (\w+)", source)}
+
+
+KINDS = classes_in("games", "solver", "wagers") - {"Game", "Wager", "Shown", "Pay"}
+
+
 def kinds_asked_for(source):
-    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
-    tests = [ast.unparse(call.args[1]) for call in calls if ast.unparse(call.func) == "isinstance"]
-    return [test for test in tests if re.search("Bet|Solution|BendRegister|TeenPatti|NoThreeSquare", test)]
+    """The kinds of game or wager that some code tests for, by isinstance, by type or by a match."""
+    nodes = list(ast.walk(ast.parse(source)))
+    tests = [node.args[1] for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "isinstance"]
+    tests += [node for node in nodes if isinstance(node, ast.Compare) and ast.unparse(node).startswith("type(")]
+    tests += [node.cls for node in nodes if isinstance(node, ast.MatchClass)]
+    return KINDS.intersection(re.findall(r"\w+", " ".join(map(ast.unparse, tests))))
 
 
 def flags_spelt(source):
@@ -47,6 +58,7 @@ def flags_spelt(source):
     [
         (foreign_privates, lambda folder: True, "bet._pays"),
         (kinds_asked_for, lambda folder: folder in ABOVE_GAMES, "isinstance(wager, Bet)"),
+        (kinds_asked_for, lambda folder: folder == "reports", "type(game) is Slot"),
         (flags_spelt, lambda folder: folder != "cli", "'give --total'"),
     ],
 )

@@ -16,8 +16,8 @@ from fractions import Fraction
 from itertools import takewhile
 from typing import Any
 
-FORMAT, VERSIONS = "oddsverify-certificate", (1, 2)
-FIRST_VERSION = {"wins": 2, "slot": 2}  # Every other kind is in all versions.
+FORMAT, VERSIONS = "oddsverify-certificate", (1, 2, 3)
+FIRST_VERSION = {"wins": 2, "slot": 2, "plays": 3}  # Every other kind is in all versions.
 MAX_BYTES, MAX_DIGITS, MAX_CELLS, MAX_ROWS = 1 << 27, 100_000, 20, 100
 TYPE_NAMES = {str: "text", int: "an integer", bool: "true or false", list: "a list", dict: "an object"}
 SIDES = ("best", "worst")
@@ -256,6 +256,13 @@ def check_wins(cost: Fraction, start: int, nodes: Any) -> Figures:
     return figures
 
 
+def check_plays(cost: Fraction, start: int, nodes: Any) -> Figures:
+    """A slot's round, from what each of its plays wins and awards."""
+    figures = check_wins(cost, start, nodes)
+    prove("rtp" in figures, "a slot leaves the player no choice")
+    return {"rtp": figures["rtp"], "house_edge": figures["house_edge"], "uncapped_rtp": figures["rtp"]}
+
+
 def check_mines(cells: int, boards: list[str], quotes: Any) -> Figures:
     expect(0 < cells <= MAX_CELLS, f"a board has 1 to {MAX_CELLS} cells")
     left = [0] * (1 << cells)  # For each set of cells, the boards on which all of them are safe.
@@ -439,6 +446,7 @@ KINDS: dict[str, Any] = {
     "solution": (check_solution, {"cost": positive, "start": int, "nodes": [solution_node]}),
     "wins": (check_wins, {"cost": positive, "start": int, "nodes": [wins_node]}),
     "slot": (check_slot, {"cost": positive, "plays": {str: whole}, "modes": {str: slot_mode}}),
+    "plays": (check_plays, {"cost": positive, "start": int, "nodes": [wins_node]}),
     "mines": (check_mines, {"cells": int, "boards": [str], "quotes": [(count, amount)]}),
 }
 
@@ -459,7 +467,7 @@ def proved_entries(content: bytes) -> Any:
     document = json.loads(content, object_pairs_hook=unique)
     expect(type(document) is dict and document.get("format") == FORMAT, "it is not an oddsverify certificate")
     version = document.get("version")
-    expect(type(version) is int and version in VERSIONS, "this checker reads versions 1 and 2")
+    expect(type(version) is int and version in VERSIONS, "this checker reads versions 1 to 3")
     entries = read(document, {"format": str, "version": int, "subject": str, "entries": {str: dict}})["entries"]
     expect(entries, "it has no entries")
     for name, entry in entries.items():
@@ -493,8 +501,11 @@ def main(arguments: list[str]) -> int:
         return 2
     proved = claims_of(entries)
     print(*proved, sep="\n")
-    if any(entry["kind"] == "slot" for entry in entries.values()):
+    kinds = {entry["kind"] for entry in entries.values()}
+    if kinds & {"slot", "plays"}:
         print("A slot's claims are before any cap, such as a maximum win.")
+    if "plays" in kinds:
+        print("The proof starts from the listed outcomes of each play. That the strips give those is not checked.")
     print(f"All {len(proved)} claims follow from the listed outcomes. That those are the real game's is not checked.")
     return 0
 

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 
 from oddsverify.arithmetic.printing import format_number, percent
-from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.blackjack.chart import LETTERS, UP_CARDS, Chart, legend
 from oddsverify.games.blackjack.game import Blackjack
 from oddsverify.games.mines.game import Mines, MinesRound
+from oddsverify.games.pictured import chart_to_draw, ranges_to_draw, round_to_draw
 from oddsverify.games.slots.game import Slot
-from oddsverify.games.slots.ranges import win_ranges
 from oddsverify.reports.drawing import axes_for, in_percent
 
 _COLOURS = {"stand": "#f6e27f", "hit": "#f4f4f4", "double": "#8fd3b6", "split": "#9cc3ee", "surrender": "#eda6a0"}
@@ -24,9 +23,7 @@ def plot_board(position: Mines | MinesRound, *, ax: Any = None) -> Any:
     >>> plot_board(Mines.no_three_square(3).start().reveal((0, 0))).get_ylabel()
     'Row'
     """
-    play = position.start() if isinstance(position, Mines) else position
-    if not isinstance(play, MinesRound):
-        raise OddsError(f"plot_board draws a Mines game or a round of one, not {short_repr(position)}")
+    play = round_to_draw(position)
     boards, revealed, available = play.game.boards, play.revealed, play.available
     chances = {cell: play.safe_probability(cell) for cell in boards.cells}
     ax = axes_for(ax, (1.6 + 0.9 * boards.columns, 0.6 + 0.9 * boards.rows))
@@ -54,19 +51,16 @@ def plot_wins(slot: Slot, *, ax: Any = None) -> Any:
     >>> plot_wins(Slot([["A", "B", "B"]] * 3, {"A": {3: 10}, "B": {3: 2}}, rows=1)).get_ylabel()
     'Win, in total bets'
     """
-    if not isinstance(slot, Slot):
-        raise OddsError(f"plot_wins draws a Slot, not {short_repr(slot)}: for any other bet, use plot_shares")
-    spin = slot.spin()
-    ranges = [one for one in win_ranges(spin.multipliers, spin.cost) if one.rtp]
-    if not ranges:
-        raise OddsError("the paid spin never wins by itself, so it has no win ranges")
+    ranges = ranges_to_draw(slot)
     ax = axes_for(ax, (7, 1.2 + 0.32 * len(ranges)))
     bars = ax.barh(range(len(ranges)), [float(one.rtp) for one in ranges], tick_label=[one.name for one in ranges])
     notes = [f"{percent(one.rtp, 2)}, won {format_number(one.chance, 'one-in', 1)}" for one in ranges]
     ax.bar_label(bars, notes, padding=3)
     ax.yaxis.set_inverted(True)
     ax.margins(x=0.55)
-    ax.set(xlabel=f"Return of the paid spin's own wins, {percent(spin.rtp, 2)} in all", ylabel="Win, in total bets")
+    ax.set(
+        xlabel=f"Return of the paid spin's own wins, {percent(slot.spin().rtp, 2)} in all", ylabel="Win, in total bets"
+    )
     in_percent(ax.xaxis)
     return ax
 
@@ -79,9 +73,7 @@ def plot_chart(game: Blackjack | Chart, *, ax: Any = None) -> Any:
     >>> plot_chart(Blackjack(decks=None)).get_xlabel()
     "Dealer's up card"
     """
-    chart = game.chart() if isinstance(game, Blackjack) else game
-    if not isinstance(chart, Chart):
-        raise OddsError(f"plot_chart draws a Blackjack game or its chart, not {short_repr(game)}")
+    chart = chart_to_draw(game)
     totals = list(dict.fromkeys(total for total, _ in chart))
     ax = axes_for(ax, (4.6, 1 + 0.21 * len(totals)))
     for (total, up), move in chart.items():

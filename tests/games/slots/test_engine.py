@@ -15,7 +15,10 @@ import pytest
 import oddsverify as ov
 from oddsverify import checker
 from oddsverify.games import Slot
-from oddsverify.games.slots import sweep
+from oddsverify.games.slots.engines import sweep
+
+# Random slots are full of slips.
+pytestmark = pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
 
 
 def entry(table, count):
@@ -251,8 +254,8 @@ def test_an_executor_gives_the_same(pool, monkeypatch):
 def test_plainly_counts_the_screens(monkeypatch):
     slot = Slot(REELS, PAYS, **FREE)
     expected = slot.rtp, slot.variance, slot.hit_rate
-    monkeypatch.setattr("oddsverify.games.slots.spins.sweep", None)
-    monkeypatch.setattr("oddsverify.games.slots.moments.Moments.mean", None)
+    monkeypatch.setattr("oddsverify.games.slots.engines.counting.sweep", None)
+    monkeypatch.setattr("oddsverify.games.slots.engines.counting.together", None)
     with ov.plainly():
         assert (slot.rtp, slot.variance, slot.hit_rate) == expected
 

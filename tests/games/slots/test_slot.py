@@ -2,6 +2,7 @@
 
 import json
 import random
+import warnings
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -85,8 +86,11 @@ def test_bad_slots(keys, cause):
     ],
 )
 def test_findings(change, findings):
-    found = Slot(**KEYS | change).findings
-    assert [words in finding for words, finding in zip(findings, found, strict=True)] == [True] * len(findings)
+    with warnings.catch_warnings(record=True, action="always") as raised:
+        slot = Slot(**KEYS | change)
+    assert [words in finding for words, finding in zip(findings, slot.findings, strict=True)] == [True] * len(findings)
+    doubts = tuple(finding for finding in slot.findings if "above 100%" not in finding)
+    assert slot.warnings == doubts == tuple(str(one.message) for one in raised)
 
 
 def test_iterators_serve_the_features_too():
@@ -150,7 +154,8 @@ def test_the_sheet_has_what_a_lab_expects(command):
     tables = {
         table["title"]: table["rows"] for table in json.loads(command("sheet", FILE, "--format", "json")[1])["tables"]
     }
-    slot = ov.load(FILE)
+    with pytest.warns(ov.OddsWarning, match="feature free: .* give stop_row"):
+        slot = ov.load(FILE)
     assert [sum(F(row[at]) for row in tables["Win ranges"]) for at in (1, 2, 3)] == [
         slot.figure("cycle"),
         1,

@@ -147,7 +147,7 @@ def padded(mark):
     ],
 )
 def test_what_may_be_misread_warns_with_the_key_that_settles_it(load, files, choice):
-    with pytest.warns(ov.OddsWarning, match=choice) as caught:
+    with pytest.warns(ov.OddsWarning) as caught:
         load(**files)
     line = re.search(rf"\w+ = {{[^}}]*{choice} }}", "".join(str(one.message) for one in caught))[0]
     assert load(**files, keys=f'wilds = ["W"]\n{line}').spin().multipliers == RIGHT
@@ -245,14 +245,15 @@ def test_files_that_are_no_slot(save, text, cause):
 
 @pytest.mark.parametrize("header", ["R1,Weight,R2,Weight", "Reel 1,,Reel 2,\nSymbol,Weight,Symbol,Weight"])
 def test_weighted_stops_and_a_row_of_blanks(load, header):
-    slot = load(f"{header}\nH1,1,H1,3\nblank,9,blank,7", keys="rows = 1\nlines = [[0, 0]]")
+    with pytest.warns(ov.OddsWarning, match="is on no strip|there are 2 reels"):
+        slot = load(f"{header}\nH1,1,H1,3\nblank,9,blank,7", keys="rows = 1\nlines = [[0, 0]]")
     assert slot.rtp == 2 * F(3, 100)
 
 
-def test_a_slip_in_a_strip_is_a_finding(load):
-    assert (
-        "'h1' is on a strip, but pays nothing and has no role: did you mean 'H1'" in load("h1" + REELS[2:]).findings[0]
-    )
+@pytest.mark.parametrize("slip", ["h1", "H1.", "H 1"])
+def test_a_slip_in_a_strip_is_a_warning(load, slip):
+    with pytest.warns(ov.OddsWarning, match="is on a strip, but pays nothing and has no role: did you mean 'H1'"):
+        load(slip + REELS[2:])
 
 
 def test_worksheets_and_a_bonus_table(save):

@@ -1,82 +1,88 @@
-"""A reel slot, from its strips and its pay table."""
+"""A reel slot: its keys in, its figures out."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from oddsverify.arithmetic.bounds import Figure, ends
-from oddsverify.arithmetic.printing import percent
+from oddsverify.arithmetic.printing import in_full, percent
 from oddsverify.arithmetic.reading import Number, positive, whole
 from oddsverify.counting.engines.executors import check_executor
-from oddsverify.counting.outcomes import label
 from oddsverify.counting.spaces.draws import Draws
-from oddsverify.errors import LimitError, OddsError, UnknownName, about, short_repr, unknown
+from oddsverify.errors import LimitError, OddsError, UnknownName, about, unknown
 from oddsverify.frozen import FrozenDict
 from oddsverify.games.exhibits import Exhibit
-from oddsverify.games.game import Game, figure_prefix
-from oddsverify.games.slots import par
-from oddsverify.games.slots.facts import PAID_SPIN, Facts
-from oddsverify.games.slots.findings import findings_of
-from oddsverify.games.slots.keys import feature_keys, mapping, read_plays, read_rules
-from oddsverify.games.slots.modes import Modes
-from oddsverify.games.slots.rounds import SlotBet
-from oddsverify.games.slots.rules import BASE, Plays, Rules, Window
-from oddsverify.games.slots.spins import LIMIT, Bonus, Spin, why_out_of_reach
+from oddsverify.games.game import figure_prefix
+from oddsverify.games.slots import one_screen
+from oddsverify.games.slots.awards import BASE, Plays
+from oddsverify.games.slots.engines.spins import mixed
+from oddsverify.games.slots.features import Features
+from oddsverify.games.slots.keys import Keys, check_keys, mapping, read_plays
+from oddsverify.games.slots.mechanics.triggers import plays_in_words
+from oddsverify.games.slots.modes import MODE_KEYS, Mode, read_total_bet
+from oddsverify.games.slots.rounds.round import PAID_SPIN, Round, own_wins
+from oddsverify.games.slots.rounds.wager import SlotBet
+from oddsverify.games.slots.screens import Window
+from oddsverify.games.slots.sheet import tables
+from oddsverify.games.slots.sheet.figures import FigureTable
+from oddsverify.games.slots.sheet.findings import Symbols, warnings_of
+from oddsverify.games.slots.work import LIMIT, Work, why_out_of_reach
 from oddsverify.games.wagering import SoleWager
-from oddsverify.wagers.base import FIGURES
+from oddsverify.wagers.base import FIGURES, with_warnings
 from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.wager import Wager
 
 
-def _feature(given: Any, base: Mapping[str, Any], cost: Fraction) -> Rules | Bonus:
-    if isinstance(given, Mapping):
-        return read_rules(feature_keys(base, given), cost)
-    if isinstance(given, Game) and not isinstance(given, Wager) and len(given.bets) == 1:
-        (given,) = given.bets.values()
-    if isinstance(given, Game) or not isinstance(given, Wager):
-        raise OddsError(f"it must be the keys in which its spins differ, or a Bet, not {short_repr(given)}")
-    return Bonus(given, cost)
-
-
-def _buy(given: Any, modes: Iterable[str]) -> tuple[Fraction, Plays]:
+def _read_buy(given: Any, features: Features) -> tuple[Fraction, Plays]:
     keys = mapping(given, "it", '{"cost": 100, "plays": {"free": 10}}')
-    for key in keys.keys() - {"cost", "plays"}:
-        raise unknown("key", key, ("cost", "plays"))
+    check_keys(keys, ("cost", "plays"))
     plays = read_plays(keys.get("plays"), "its plays")
-    for name in plays.keys() - set(modes):
-        raise unknown("feature", name, modes)
-    if "cost" not in keys or not any(plays.values()):
+    for feature, _ in plays:
+        features.check_name(feature)
+    if "cost" not in keys or not plays:
         raise OddsError('it needs a cost in total bets and some plays, like {"cost": 100, "plays": {"free": 10}}')
-    return positive(keys["cost"], "its cost"), tuple(sorted((name, count) for name, count in plays.items() if count))
-
-
-def _check_names(modes: Mapping[str, Rules], features: Iterable[str]) -> None:
-    symbols: dict[str, Any] = {}
-    for rules in modes.values():
-        for name in (name for awards in rules.triggers.values() for plays in awards.values() for name in plays):
-            if name not in features:
-                raise about("triggers", unknown("feature", name, [name for name in features if name != BASE]))
-        shown = (symbol for strip in rules.reels for symbol, _ in strip)
-        for symbol in (*shown, *rules.table, *rules.wilds, *rules.counted):
-            if symbols.setdefault(label(symbol), symbol) != symbol:
-                raise OddsError(
-                    f"the symbols {symbols[label(symbol)]!r} and {symbol!r} print alike: write both one way"
-                )
+    return positive(keys["cost"], "its cost"), plays
 
 
 class Slot(SoleWager):
-    """A slot with a strip for each of its `reels`, and a table or a function that says what a run `pays`, in credits.
+    """A slot, from its strips and its pay table. A spin costs the total bet, and prizes are in credits.
 
-    A screen is so many `rows` high, and pays on `lines` or by `ways`, from the left or `both_ways`. A spin has a
-    `cost` in credits, the total bet. `wilds` may multiply, as `wild_multipliers` says, and be `expanding`.
-    `scatters` pay total bets, and `triggers` award plays of `features`; `buys` sell those. A mode's `multiplier`
-    applies to all that its spins pay, and `max_win` caps a round, in total bets.
-    `limit` bounds the work on any one figure, and an `executor` shares out the sweep.
+    - `reels`: a strip for each reel. A stop is a symbol, or a symbol and its weight.
+    - `pays`: symbol to {length: credits}, or for lines a function of one line's symbols. A line's prize may be a `Win`.
+    - `rows`: the screen's height; or a list with each reel's; or a mapping from height to weight.
+    - `lines`: each payline's row on each reel, from 0 at the top.
+    - `ways`: pay by ways, in place of lines.
+    - `cost`: the total bet in credits; by default one for each line.
+    - `wilds`: symbols that stand for others, or symbol to multiplier.
+    - `wild_multipliers`: how those of several wilds combine: "once", "add" or "multiply".
+    - `expanding`: wilds that fill their reel's window.
+    - `both_ways`: lines pay from the right too.
+    - `scatters`: symbol to {count on the screen: total bets}.
+    - `triggers`: symbol to {count on the screen: {feature: plays}}, or to a weighted list of such awards.
+    - `multiplier`: it applies to all that a mode's spins pay.
+    - `features`: name to the keys in which its spins differ, to a function from a state to those, or to a bet.
+    - `buys`: name to {"cost": total bets, "plays": {feature: plays}}.
+    - `max_win`: the most that a round pays, in total bets.
+    - `limit`: it bounds the work on any one figure.
+    - `executor`: it shares out the longest counts.
+    - `stop_row`: the row in which the drawn stop shows; the top one, 0, by default.
+    - `independent`: every cell is drawn by itself, by its reel's weights.
+    - `one_of`: a list of keys, each with a weight. One is drawn for every spin.
+    - `mystery`: symbol to {symbol: weight}. All its cells turn into the same one.
+    - `becomes`: the same, but each cell draws by itself.
+    - `multiplier_symbols`: symbol to number. The sum of those that show multiplies the spin.
+    - `watch`: what the effect sees of each reel: some symbols, or a function of the window.
+    - `effect`: a function of those sights, which may give cells, a prize, a multiplier and plays.
+    - `special`: in a feature only, a book game's expanding symbol, as {symbol: weight}.
+    - `sticky`: in a feature only, symbols that stay until the series ends.
+    - `max_plays`: in a feature only, the most spins in a series.
+    - `hold`: as a feature's one key, a hold and win: its coin, respins, lands, values and full.
 
     Raises `OddsError` for rules that do not fit together, such as a line off the screen, an unknown feature, or free
     spins that never end on average. A figure that is out of reach raises `LimitError` when it is asked for.
+    Warns of a key that does nothing, and of what else may be a slip.
 
     >>> slot = Slot([["A", "B", "B"]] * 3, {"A": {3: 10}, "B": {3: 2}}, rows=1)
     >>> slot.rtp, slot.hit_rate
@@ -94,7 +100,7 @@ class Slot(SoleWager):
     def __init__(
         self,
         reels: Iterable[Iterable[Any]],
-        pays: Mapping[Any, Mapping[Any, Number]] | Callable[[tuple[Any, ...]], Number],
+        pays: Mapping[Any, Mapping[Any, Any]] | Callable[[tuple[Any, ...]], Any],
         *,
         rows: int | Iterable[int] | Mapping[int, int] = 3,
         lines: Iterable[Iterable[int]] | None = None,
@@ -105,54 +111,60 @@ class Slot(SoleWager):
         expanding: Iterable[Any] = (),
         both_ways: bool = False,
         scatters: Mapping[Any, Mapping[Any, Number]] | None = None,
-        triggers: Mapping[Any, Mapping[Any, Mapping[str, int]]] | None = None,
+        triggers: Mapping[Any, Mapping[Any, Mapping[Any, int] | Sequence[Mapping[str, Any]]]] | None = None,
         multiplier: Number = 1,
         features: Mapping[str, Any] | None = None,
         buys: Mapping[str, Mapping[str, Any]] | None = None,
         max_win: Number | None = None,
         limit: int = LIMIT,
         executor: Executor | None = None,
+        stop_row: int | None = None,
+        independent: bool = False,
+        one_of: Iterable[Mapping[str, Any]] | None = None,
+        mystery: Mapping[Any, Mapping[Any, int]] | None = None,
+        becomes: Mapping[Any, Mapping[Any, int]] | None = None,
+        multiplier_symbols: Mapping[Any, Number] | None = None,
+        watch: Iterable[Any] | Callable[[tuple[Any, ...]], Hashable] | None = None,
+        effect: Callable[[tuple[Any, ...]], Any] | None = None,
+        special: Mapping[Any, int] | None = None,
+        sticky: Iterable[Any] | None = None,
+        max_plays: int | None = None,
+        hold: Mapping[str, Any] | None = None,
     ) -> None:
+        arguments = locals()
+        defaults = {key: value for key, value in (Slot.__init__.__kwdefaults__ or {}).items() if key in MODE_KEYS}
+        keys = Keys(defaults).changed({key: arguments[key] for key in (*MODE_KEYS, "hold")}, origin="")
         check_executor(executor)
-        given: dict[str, Any] = {"reels": reels, "pays": pays, "rows": rows, "lines": lines, "ways": ways}
-        given |= {"both_ways": both_ways, "wilds": wilds, "wild_multipliers": wild_multipliers}
-        given |= {"expanding": expanding, "scatters": scatters, "triggers": triggers, "multiplier": multiplier}
-        keys = {key: _kept(value) for key, value in given.items()}
-        base = read_rules(keys, None if cost is None else positive(cost, "the cost"))
-        read: dict[str, Rules | Bonus] = {BASE: base}
-        for name, feature in mapping(features, "features", '{"free": {"multiplier": 2}}').items():
-            if not isinstance(name, str) or name == BASE:
-                raise OddsError(f"a feature's name is text other than {BASE!r}, not {short_repr(name)}")
-            try:
-                read[name] = _feature(feature, keys, base.cost)
-            except OddsError as error:
-                raise about(f"the feature {name!r}", error) from None
-        self._rules = {name: rules for name, rules in read.items() if isinstance(rules, Rules)}
-        _check_names(self._rules, list(read))
-        most = whole(limit, "limit", 1)
-        modes = {name: Spin(one, most, executor) if isinstance(one, Rules) else one for name, one in read.items()}
-        self._modes = Modes(modes, most)
+        self._features = Features(keys, features, read_total_bet(keys, cost), Work(whole(limit, "limit", 1), executor))
         self._max_win = None if max_win is None else positive(max_win, "max_win")
-        self._bought: list[str] = []
-        self._bets = {self._main: self._round(Fraction(1), PAID_SPIN)}
+        self._bets = {self._main: self._bet(Fraction(1), PAID_SPIN)}
         for name, buy in mapping(buys, "buys", '{"bonus": {"cost": 100, "plays": {"free": 10}}}').items():
             try:
-                self._bets[f"buys.{name}"] = self._round(*_buy(buy, list(read)))
+                self._bets[f"buys.{name}"] = self._bet(*_read_buy(buy, self._features))
             except OddsError as error:
                 raise about(f"the buy {name!r}", error) from None
-        self._figures = Facts(self._modes, self._bets[self._main], self._max_win)
+        self._figures = FigureTable(list(self._bets.values()), self._max_win)
+        self._check()
 
-    def _round(self, total_bets: Fraction, first: Plays) -> SlotBet:
-        self._modes.check_ends(dict(first))
-        self._bought += dict(first)
-        total_bet = self._rules[BASE].cost
+    def _bet(self, total_bets: Fraction, plays: Plays) -> SlotBet:
+        total_bet = self._features.total_bet
         cap = None if self._max_win is None else self._max_win * total_bet
-        return SlotBet(self._modes, first, total_bets * total_bet, total_bet, cap, credit=Fraction(1))
+        return SlotBet(Round(self._features, plays), total_bets * total_bet, cap)
+
+    def _check(self) -> None:
+        """All that can be checked without much work. What is past the limit is refused when a figure needs it."""
+        played = None
+        with suppress(LimitError):
+            played = self._features.played(feature for bet in self._bets.values() for feature, _ in bet.round.plays)
+            if all(mode.is_quick for mode in self._features.modes()):
+                for bet in self._bets.values():
+                    bet.round.equations()
+        self._warn(*warnings_of(self._features, played))
 
     @property
     def bets(self) -> Mapping[str, Wager]:
         """The paid `spin`, and `buys.NAME` for each buy."""
-        return FrozenDict(self._bets)
+        return FrozenDict({name: with_warnings(bet, self.warnings) for name, bet in self._bets.items()})
 
     @property
     def hit_rate(self) -> Figure:
@@ -164,44 +176,45 @@ class Slot(SoleWager):
         """The variance of a round's win, in total bets."""
         return self.figure("variance")
 
-    def _mode(self, mode: str) -> Spin:
-        if mode not in self._rules:
-            raise unknown("mode with reels", mode, self._rules)
-        return self._figures.spins[mode]
+    def _mode(self, mode: str | tuple[str, Hashable]) -> Mode:
+        features = self._features
+        with_reels = [name for name in features.names if name in features.functions or features.modes(name)]
+        name = mode[0] if isinstance(mode, tuple) and len(mode) == 2 else mode
+        if name not in with_reels or not isinstance(found := features[mode], Mode):
+            raise unknown("mode with reels", mode, with_reels)
+        return found
 
     def screen(
-        self, stops: Sequence[int], mode: str = BASE, heights: Sequence[int] | None = None
+        self, stops: Sequence[int], mode: str | tuple[str, Hashable] = BASE, heights: Sequence[int] | None = None
     ) -> tuple[Window, ...]:
-        """The windows at these `stops` in a `mode`, before any wild expands. Where they vary, give their `heights`."""
-        rules = self._mode(mode).rules
-        if heights is None:
-            if any(len(of_reel) > 1 for of_reel in rules.heights):
-                raise OddsError("the reels vary in height: give heights, one for each reel")
-            heights = [min(of_reel) for of_reel in rules.heights]
-        if not len(stops) == len(heights) == len(rules.reels):
-            raise OddsError(f"a screen has a stop and a height for each of the {len(rules.reels)} reels")
-        for reel, (stop, height) in enumerate(zip(stops, heights, strict=True)):
-            if whole(stop, "a stop") >= len(rules.reels[reel]) or height not in rules.heights[reel]:
-                raise OddsError(f"reel {reel + 1} has no stop {stop} of height {height}: stops count from 0")
-        return tuple(rules.window(reel, int(stop), int(heights[reel])) for reel, stop in enumerate(stops))
+        """The windows at these `stops`, before anything is replaced or expands. Where they vary, give their `heights`.
 
-    def win(self, screen: Sequence[Sequence[Any]], mode: str = BASE) -> Fraction:
-        """What a `screen` pays in a `mode`, in credits, without the features that it triggers."""
-        rules, windows = self._mode(mode).rules, [tuple(window) for window in screen]
-        sizes = list(map(len, windows))
-        if len(sizes) != len(rules.reels) or any(size not in of for size, of in zip(sizes, rules.heights, strict=True)):
-            raise OddsError(f"{short_repr(screen)} is no screen of this slot: give each reel's window, from the top")
-        return rules.outcome(windows)[0]
+        A `mode` is a name, or a name and a state.
+        """
+        return one_screen.screen_at(self._mode(mode), stops, heights)
 
-    def screens(self, mode: str = BASE) -> Draws:
-        """All the screens of a `mode`, with their weights."""
-        return self._mode(mode).screens()
+    def win(self, screen: Sequence[Sequence[Any]], mode: str | tuple[str, Hashable] = BASE) -> Fraction:
+        """What a `screen` pays in a `mode`, in credits, without the features that it triggers.
 
-    def spin(self, mode: str = BASE, *, executor: Executor | None = None, limit: int | None = None) -> Bet:
-        """The bet of one spin's own win in a `mode`. `executor` and `limit` stand in for the slot's."""
+        One that is written out stands as the player sees it, after mystery, becomes and sticky.
+        """
+        return one_screen.win_of(self._mode(mode), screen)
+
+    def screens(self, mode: str | tuple[str, Hashable] = BASE) -> Draws:
+        """All the screens of a `mode` as the player sees them, with their weights."""
+        return one_screen.all_screens(self._mode(mode))
+
+    def spin(
+        self, mode: str | tuple[str, Hashable] = BASE, *, executor: Executor | None = None, limit: int | None = None
+    ) -> Bet:
+        """The bet of one spin's own win in a `mode`. Here `executor` and `limit` stand in for those of the slot."""
         check_executor(executor)
-        outcomes = self._mode(mode).outcomes(None if limit is None else whole(limit, "limit", 1), executor)
-        return Bet.from_multipliers(outcomes.map(lambda outcome: outcome[0]), self.cost)
+        found, most = self._mode(mode), None if limit is None else whole(limit, "limit", 1)
+        if found.changing:
+            raise OddsError(f"with {found.changing[0]}, a spin depends on those before it: make a buy of the series")
+        memories = found.first_memories()
+        outcomes = mixed((found.spin(one).outcomes(most, executor), memories.probability(one)) for one in memories)
+        return with_warnings(Bet.from_multipliers(own_wins(outcomes), self.cost), self.warnings)
 
     def _facts(self) -> Mapping[Any, Any]:
         return self._figures.every()[0]
@@ -209,34 +222,37 @@ class Slot(SoleWager):
     def figure(self, name: str) -> Figure:
         """The figure called `name`, by its cheapest route."""
         text = name if isinstance(name, str) else ""
-        for bet in sorted(self._bets, key=len, reverse=True):
-            if text.startswith(f"{bet}."):
-                return self._bets[bet].figure(text.removeprefix(f"{bet}."))
-        known = [*FIGURES, "standard_deviation", *(f"{bet}.rtp" for bet in self._bets)]
-        for family in self._figures.families():
-            known += (start for start in family.starts if start[-1] not in "._")
-            if text.startswith(family.starts):
-                if text in (figures := self._figures.of(family)):
-                    return figures[text]
-                known += figures
+        if (found := self._figures.find(text)) is not None:
+            return found
+        named = [bet for bet in self._bets if text.startswith(f"{bet}.")]
+        if named:
+            bet = max(named, key=len)
+            return self._bets[bet].figure(text.removeprefix(f"{bet}."))
         try:
             return self._bets[self._main].figure("max_multiplier" if text == "max_win" else name)
         except UnknownName as error:
-            raise (
-                unknown("figure", name, [one for one in known if one != name]) if error.kind == "figure" else error
-            ) from None
+            if error.kind != "figure":
+                raise
+        known = [*FIGURES, "standard_deviation", *(f"{bet}.rtp" for bet in self._bets), *self._figures.names()]
+        raise unknown("figure", name, [one for one in known if one != name])
 
     def _oddities(self) -> Iterator[str]:
-        yield from findings_of(self._rules)
-        reached = self._modes.reached_from(dict.fromkeys(self._bought))
-        yield from (f"the feature {name!r} is never played" for name in self._modes.by_name if name not in reached)
+        yield from Symbols(self._features).of_idle(as_warnings=False)
         for name, bet in self._bets.items():
             with suppress(LimitError):
-                if bet.uncapped_rtp() > 1 and ends(rtp := bet.figure("rtp"))[0] > 1:
+                if ends(bet.uncapped_rtp())[0] > 1 and ends(rtp := bet.figure("rtp"))[0] > 1:
                     yield f"the return{'' if name == self._main else f' of {name}'} is {percent(rtp)}, above 100%"
 
+    def _words(self) -> Iterator[str]:
+        """The rules of the whole game."""
+        yield f"A spin costs {in_full(self.cost)} credits, which is the total bet."
+        if self._max_win is not None:
+            yield f"A round pays at most {in_full(self._max_win)} total bets."
+        for name, bet in list(self._bets.items())[1:]:
+            yield f"For {in_full(bet.cost / self.cost)} total bets, {name} gives {plays_in_words(bet.round.plays)}."
+
     def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
-        tables, omissions = par.exhibits(self._figures, self.figures())
+        exhibits, omissions = tables.exhibits(self._figures, self.figures(), self._words())
         of_bets = {
             figure_prefix(self, name) + figure: error
             for name, bet in self._bets.items()
@@ -245,17 +261,8 @@ class Slot(SoleWager):
         by_cause: dict[str, list[str]] = {}
         for what, error in (of_bets | self._figures.every()[1] | omissions).items():
             by_cause.setdefault(why_out_of_reach(error), []).append(what)
-        return tables, [f"out of reach, and left out: {', '.join(whats)}; {why}" for why, whats in by_cause.items()]
+        return exhibits, [f"out of reach, and left out: {', '.join(whats)}; {why}" for why, whats in by_cause.items()]
 
     def __repr__(self) -> str:
-        rules = self._rules[BASE]
-        return (
-            f"<Slot {self.name!r}: {len(rules.reels)} reels, {f'{len(rules.lines)} lines' if rules.lines else 'ways'}>"
-        )
-
-
-def _kept(value: Any) -> Any:
-    """Features read the base's keys again, so an iterator among them, or within one, is listed first."""
-    if isinstance(value, (Iterator, list, tuple)):
-        return [list(item) if isinstance(item, Iterator) else item for item in value]
-    return value
+        rules = self._features.paid_spin.rules[0]
+        return f"<Slot {self.name!r}: {len(rules.layout.heights)} reels, {rules.paying}>"

@@ -8,7 +8,9 @@ from typing import Any
 from oddsverify.errors import OddsError, about, error_at, short_repr, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.slots.game import Slot
-from oddsverify.games.slots.keys import GAME_KEYS, MODE_KEYS, mapping, read_heights
+from oddsverify.games.slots.keys import GAME_KEYS, check_keys, mapping
+from oddsverify.games.slots.mechanics.heights import read_heights
+from oddsverify.games.slots.modes import MODE_KEYS
 from oddsverify.options import spelling
 from oddsverify.readers.claims import READING
 from oddsverify.readers.files import WINDOWS, digest, encoding_of, encoding_reading, read_text
@@ -20,8 +22,9 @@ from oddsverify.readers.toml import parsed_toml
 
 FORMAT = 1
 _TOP_KEYS = ("format", "name", "slot")
-_KEYS = (*MODE_KEYS, *GAME_KEYS, "limit")
-_ROLES = ("wilds", "scatters", "triggers")  # The keys beside "pays" that name symbols.
+_KEYS = (*MODE_KEYS, *GAME_KEYS, "hold", "limit")
+# The keys beside "pays" that name symbols.
+_ROLES = ("wilds", "scatters", "triggers", "mystery", "becomes", "multiplier_symbols", "sticky")
 _OF_A_BONUS = tuple(key for key in READING if key not in ("cost", "rounded", "overlapping"))
 
 
@@ -35,7 +38,7 @@ def _with_symbols_as_text(keys: Mapping[str, Any]) -> dict[str, Any]:
         return [_as_text(given[0]), *given[1:]] if isinstance(given, list) and given else _as_text(given)
 
     read = dict(keys)
-    for key in ("wilds", "expanding"):
+    for key in ("wilds", "expanding", "sticky"):
         if isinstance(read.get(key), list):
             read[key] = list(map(_as_text, read[key]))
     if isinstance(reels := read.get("reels"), list):
@@ -107,11 +110,26 @@ class _SlotFile:
             lines = paylines.Paylines(table, list(map(min, heights)))
             keys["lines"] = lines.lines
             self._note(table, name, lines.reading(), lines.doubts)
+        if isinstance(entries := keys.get("one_of"), list):
+            keys["one_of"] = [
+                self.mode(entry, rules, f"entry {at} of {name or 'one_of'}") if isinstance(entry, Mapping) else entry
+                for at, entry in enumerate(entries, start=1)
+            ]
         return keys
 
     def feature(self, name: str, written: Any, base: Mapping[str, Any]) -> Any:
-        if not (table := Reference.of(name, written, self._folder, _OF_A_BONUS)):
-            return self.mode(written, base, name) if isinstance(written, Mapping) else written
+        if table := Reference.of(name, written, self._folder, _OF_A_BONUS):
+            return self._prize_table(name, table)
+        if not isinstance(written, Mapping):
+            return written
+        if not isinstance(hold := written.get("hold"), Mapping):
+            return self.mode(written, base, name)
+        read = {key: _as_text(value) if key == "coin" else value for key, value in hold.items()}
+        if table := Reference.of("values", read.get("values"), self._folder, _OF_A_BONUS):
+            read["values"] = self._prize_table(name, table)
+        return {**written, "hold": read}
+
+    def _prize_table(self, name: str, table: Reference) -> Game:
         options = {"worksheet": table.worksheet, **table.settings}
         if table.worksheet not in (None, options["worksheet"]):
             problem = f"{table.written} and the key worksheet name different sheets, and the key's was read"
@@ -135,9 +153,7 @@ def _slot_table(document: Mapping[str, Any]) -> Mapping[str, Any]:
     if strange := [key for key in document if key not in _TOP_KEYS]:
         raise OddsError(f"{unknown('key', strange[0], _TOP_KEYS)} (the slot's keys go under [slot])")
     keys = mapping(document["slot"], "slot", "[slot]")
-    for key in keys:
-        if key not in _KEYS:
-            raise unknown("key", key, _KEYS)
+    check_keys(keys, _KEYS)
     if missing := [key for key in ("pays", "reels") if key not in keys]:
         raise OddsError(f'[slot] has no {missing[0]}: add a line like {missing[0]} = "{missing[0]}.csv"')
     return keys

@@ -7,28 +7,29 @@ same channels from there on, since it no longer matters which of them is which.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oddsverify.counting.engines.executors import run
 from oddsverify.counting.memory import check_fits, warm_heap, within_memory
-from oddsverify.errors import LimitError
-from oddsverify.games.slots.automata import INT64_BELOW, Sum, exact_type
-from oddsverify.games.slots.parts import Channel, Reel
+from oddsverify.games.slots.engines.automata import INT64_BELOW, Array, Sum, exact_type
+from oddsverify.games.slots.engines.mixture import Step
+from oddsverify.games.slots.engines.reels import Channel, Reel
+from oddsverify.games.slots.work import past_the_limit
 
-Array = NDArray[Any]
 Term = tuple[Sum, tuple[Channel, ...]]  # An automaton, and the channels that it has yet to read.
 
 _PIECE = 1 << 20  # Pairs of a state or an entry, and a window.
 _WORK_PER_ENTRY = 40  # Holding an entry, in the units of a limit.
+_WORK_PER_STEP = 10_000  # Setting out along one more step of the paths.
 _BYTES_PER_ENTRY = 120
-_REMEDY = "raise the slot's limit"
 
 
 class _Entries(NamedTuple):
@@ -194,59 +195,87 @@ def _joined(pieces: Sequence[_Entries]) -> _Entries:
 
 
 class _Sweep:
+    """`entries` are those that have reached each node of the paths."""
+
     def __init__(self, terms: Sequence[Term], dropped: int | None, limit: int, executor: Executor | None) -> None:
         self._terms, self._dropped, self._limit, self._executor = list(terms), dropped, limit, executor
         self._total_type = exact_type(sum(automaton.most for automaton, _ in terms))
         most_states = max((len(nexts) for automaton, _ in terms for _, nexts in automaton.tables), default=0)
-        states = np.array([automaton.start for automaton, _ in terms], np.min_scalar_type(most_states)).reshape(-1, 1)
+        self._state_type = np.min_scalar_type(most_states)
+        states = np.array([automaton.start for automaton, _ in terms], self._state_type).reshape(-1, 1)
         certain = np.array([sum(automaton.certain for automaton, _ in terms)], self._total_type)
-        self.entries = _Entries(states, np.zeros(1, np.intp), certain, np.ones(1, np.int64))
-        self._spent, self._cycle = 0, 1
+        self.entries = {0: _Entries(states, np.zeros(1, np.intp), certain, np.ones(1, np.int64))}
+        self._spent, self._most_weight = 0, 1
 
-    def _stage(self, at: int, reel: Reel) -> _Stage:
+    def _stages(self, at: int, reel: Reel) -> list[_Stage]:
+        """One for each variant of the reel."""
         readers: dict[Channel, list[tuple[int, Array, Array]]] = {}
         groups: dict[Term, list[int]] = {}
         for row, (automaton, channels) in enumerate(self._terms):
             readers.setdefault(channels[0], []).append((row, *automaton.tables[at]))
             groups.setdefault((automaton, channels[1:]), []).append(row)
-        shown = np.array([_plainest(reel.inputs(key), tables) for key, tables in readers.items()], np.intp)
-        windows, places = _distinct_states(shown.reshape(len(readers), len(reel.weights)))
-        weights = np.zeros(windows.shape[1], exact_type(self._cycle))
-        np.add.at(weights, places, np.array(reel.weights, weights.dtype))
-        read = [_Channel(inputs, tables) for inputs, tables in zip(windows, readers.values(), strict=True)]
-        return _Stage(read, weights, list(groups.values()), self._dropped, self._total_type, self.entries.states.dtype)
+        plainest = [_plainest(reel.inputs(channel), tables) for channel, tables in readers.items()]
+        shown = np.array(plainest, np.intp).reshape(len(readers), len(reel.faces))
+        stages = []
+        for faces, of_faces in reel.variants:
+            windows, places = _distinct_states(shown[:, faces])
+            weights = np.zeros(windows.shape[1], exact_type(self._most_weight))
+            np.add.at(weights, places, np.array(of_faces, weights.dtype))
+            read = [_Channel(inputs, tables) for inputs, tables in zip(windows, readers.values(), strict=True)]
+            alike = list(groups.values())
+            stages.append(_Stage(read, weights, alike, self._dropped, self._total_type, self._state_type))
+        return stages
 
     def _refuse_past(self, work: float, at: int) -> None:
         if work > self._limit:
             size = f"about {int(work):,} steps of work by reel {at + 1}, past the limit of {self._limit:,}"
-            raise LimitError(f"following all the wins together takes {size}: {_REMEDY}", option="limit")
+            raise past_the_limit(f"following all the wins together takes {size}")
 
-    def turn(self, at: int, reel: Reel) -> None:
-        self._cycle *= reel.total
-        stage, before = self._stage(at, reel), self.entries
-        before = before._replace(weights=before.weights.astype(stage.weights.dtype, copy=False))
-        self._spent += before.states.shape[1] * len(stage.weights)
+    def turn(self, at: int, reel: Reel, steps: Sequence[Step]) -> None:
+        leaving: Counter[int] = Counter()
+        for step in steps:
+            leaving[step.source] += sum(reel.variants[step.variant][1])
+        self._most_weight *= max(leaving.values())
+        stages, arriving = self._stages(at, reel), dict[int, list[tuple[_Entries, _Stage]]]()
+        for source, variant, target in steps:
+            if before := self.entries.get(source):
+                stage = stages[variant]
+                before = before._replace(weights=before.weights.astype(stage.weights.dtype, copy=False))
+                arriving.setdefault(target, []).append((before, stage))
+                self._spent += before.states.shape[1] * len(stage.weights)
+        self._spent += _WORK_PER_STEP * (len(steps) - 1)
         self._refuse_past(self._spent, at)
+        self.entries, held = {}, 0
+        for target, arrivals in arriving.items():
+            entries = self._arrived(arrivals, at, held)
+            if len(entries.owners):
+                self.entries[target], held = entries, held + len(entries.owners)
+        self._keep_live_rows()
+
+    def _arrived(self, arrivals: Sequence[tuple[_Entries, _Stage]], at: int, elsewhere: int) -> _Entries:
+        """The entries at one node after a reel. So many are held `elsewhere` already."""
         found: list[_Entries] = []
         held = merged = 0
-        size = len(before.owners) * len(stage.weights)
-        for piece, made in run(partial(_advance, stage), _pieces(before, len(stage.weights)), size, self._executor):
-            found.append(piece)
-            self._spent, held = self._spent + made, held + len(piece.owners)
-            if held > 2 * merged + _PIECE:
-                check_fits(f"the sweep holds {held:,} entries", held * _BYTES_PER_ENTRY, "lower the slot's limit")
-                found = [_joined(found)]
-                held = merged = len(found[0].owners)
-            self._refuse_past(max(self._spent, merged * _WORK_PER_ENTRY), at)
-        self._keep_live_rows(_joined(found))
+        for before, stage in arrivals:
+            pieces, size = _pieces(before, len(stage.weights)), len(before.owners) * len(stage.weights)
+            executor = self._executor if size > _PIECE else None
+            for piece, made in run(partial(_advance, stage), pieces, size, executor):
+                found.append(piece)
+                self._spent, held = self._spent + made, held + len(piece.owners)
+                if held > 2 * merged + _PIECE:
+                    check_fits(f"the sweep holds {held:,} entries", held * _BYTES_PER_ENTRY, "lower the slot's limit")
+                    found = [_joined(found)]
+                    held = merged = len(found[0].owners)
+                self._refuse_past(max(self._spent, (elsewhere + merged) * _WORK_PER_ENTRY), at)
+        return _joined(found)
 
-    def _keep_live_rows(self, entries: _Entries) -> None:
+    def _keep_live_rows(self) -> None:
         """A rule that is in state 0 everywhere has nothing more to add. A counter, which has no other, always has."""
-        live = [
-            row for row, (automaton, _) in enumerate(self._terms) if automaton.is_counter or entries.states[row].any()
-        ]
-        self._terms = [(self._terms[row][0], self._terms[row][1][1:]) for row in live]
-        self.entries = entries._replace(states=entries.states[live])
+        is_live = np.array([automaton.is_counter for automaton, _ in self._terms], bool)
+        for entries in self.entries.values():
+            is_live |= entries.states.any(axis=1)
+        self._terms = [(automaton, channels[1:]) for automaton, channels in compress(self._terms, is_live)]
+        self.entries = {node: one._replace(states=one.states[is_live]) for node, one in self.entries.items()}
 
 
 def _plainest(inputs: Sequence[int], readers: Sequence[tuple[int, Array, Array]]) -> list[int]:
@@ -260,14 +289,20 @@ def _plainest(inputs: Sequence[int], readers: Sequence[tuple[int, Array, Array]]
 
 @within_memory("following all the wins together", "lower the slot's limit")
 def sweep(
-    reels: Sequence[Reel], terms: Sequence[Term], limit: int, executor: Executor | None, dropped: int | None = None
-) -> dict[int, int]:
-    """The weight of each total. With `dropped`, only of the totals below that."""
+    reels: Sequence[Reel],
+    steps: Sequence[Sequence[Step]],
+    terms: Sequence[Term],
+    limit: int,
+    executor: Executor | None,
+    dropped: int | None = None,
+) -> dict[int, dict[int, int]]:
+    """At each end of the paths, the weight of each total. With `dropped`, only of the totals below that."""
     work = _Sweep(terms, dropped, limit, executor)
     with warm_heap():
-        for at, reel in enumerate(reels):
-            if not len(work.entries.owners):
-                break
-            work.turn(at, reel)
-    pairs = zip(work.entries.totals.tolist(), work.entries.weights.tolist(), strict=True)
-    return {total: weight for total, weight in pairs if dropped is None or total < dropped}
+        for at, (reel, layer) in enumerate(zip(reels, steps, strict=True)):
+            work.turn(at, reel, layer)
+    weights = {}
+    for end, entries in work.entries.items():
+        pairs = zip(entries.totals.tolist(), entries.weights.tolist(), strict=True)
+        weights[end] = {total: weight for total, weight in pairs if dropped is None or total < dropped}
+    return weights

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsverify.counting.distribution import Distribution
 
@@ -24,7 +24,7 @@ def _range_name(place: int) -> str:
     return f"{start:,} to under {_RANGE_STARTS[place]:,}" if place < len(_RANGE_STARTS) else f"{start:,} or more"
 
 
-def win_ranges(wins: Distribution[Fraction], cost: Fraction) -> list[WinRange]:
+def win_ranges(wins: Distribution[Any], cost: Fraction) -> list[WinRange]:
     """The ranges that hold any of the `wins`, lowest first. Wins and `cost` are in credits."""
     hits, paid = Counter[int](), dict[int, Fraction]()
     for credits, weight in wins.items():

@@ -1,0 +1,181 @@
+"""A slot's features by name, the paid spin among them: each is a mode, a hold and win, or a bet of its own."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+from oddsverify.counting.outcomes import label
+from oddsverify.counting.rules import check_rule
+from oddsverify.errors import LimitError, OddsError, about, short_repr, unknown
+from oddsverify.games.game import Game
+from oddsverify.games.slots.awards import BASE, Feature, name_of
+from oddsverify.games.slots.keys import GAME_KEYS, Keys, check_keys, mapping, read_symbol
+from oddsverify.games.slots.mechanics import one_of
+from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, read_hold
+from oddsverify.games.slots.modes import MODE_KEYS, SERIES_KEYS, Mode
+from oddsverify.games.slots.screens import Symbol
+from oddsverify.games.slots.work import Work, past_the_limit
+from oddsverify.wagers.wager import Wager, has_raises
+
+_WORK_PER_STATE = 100_000  # In the units of a limit; its windows and sights come on top.
+_WORK_PER_FACE = 300
+
+
+class Bonus(NamedTuple):
+    """A feature that is a `wager` of its own, which pays in total bets. It triggers nothing."""
+
+    wager: Wager
+
+
+Kind: TypeAlias = Mode | HoldAndWin | Bonus
+
+
+def _bonus(given: Any) -> Bonus:
+    if isinstance(given, Game) and not isinstance(given, Wager) and len(given.bets) == 1:
+        (given,) = given.bets.values()
+    if isinstance(given, Game) or not isinstance(given, Wager):
+        raise OddsError(f"it must be the keys in which its spins differ, or a Bet, not {short_repr(given)}")
+    sides = list(given.sides().values())
+    if any(side.figure("rtp") != sides[0].figure("rtp") or side.decisions() for side in sides[1:]):
+        raise OddsError(f"it has choices, so say how it is played: pass its {' or its '.join(given.sides())}")
+    if has_raises(sides[0]):
+        raise OddsError("its stakes can be raised, but a feature is free")
+    if not isinstance(sides[0].figure("rtp"), Fraction):
+        raise LimitError(f"the rtp of the feature {short_repr(sides[0])} is known only as bounds")
+    return Bonus(sides[0])
+
+
+def _coins(features: Iterable[Any]) -> tuple[Symbol, ...]:
+    holds = (one["hold"] for one in features if isinstance(one, Mapping) and isinstance(one.get("hold"), Mapping))
+    return tuple({read_symbol(hold["coin"], "the coin"): None for hold in holds if "coin" in hold})
+
+
+class Features:
+    """`known` has each feature that has been read, and each state of those that are functions of one."""
+
+    def __init__(self, base: Keys, features: Any, total_bet: Fraction, work: Work) -> None:
+        given = mapping(features, "features", '{"free": {"multiplier": 2}}')
+        if misnamed := [name for name in given if not isinstance(name, str) or name == BASE]:
+            raise OddsError(f"a feature's name is text other than {BASE!r}, not {short_repr(misnamed[0])}")
+        if of_a_series := [key for key in (*SERIES_KEYS, "hold") if base[key] is not None]:
+            raise OddsError(f"{of_a_series[0]} is for features only, not for the paid spin: move it into one")
+        self.total_bet, self.work, self.names = total_bet, work, [BASE, *given]
+        self._base, self._coins, self._spent = base, _coins(given.values()), 0
+        self.paid_spin = self._mode(base)
+        self.known: dict[Feature, Kind] = {BASE: self.paid_spin}
+        self.functions: dict[str, Callable[[Any], Any]] = {}
+        for name, feature in given.items():
+            if callable(feature) and not isinstance(feature, (Wager, Game)):
+                check_rule(feature)
+                self.functions[name] = feature
+            else:
+                self.known[name] = self._read(name, feature)
+
+    def _mode(self, keys: Keys) -> Mode:
+        mode = Mode(keys, self.total_bet, self._coins, self.work, has_features=len(self.names) > 1)
+        for feature in (one for rules, _ in mode.entries for one in rules.awardable()):
+            self.check_name(feature)
+        return mode
+
+    def check_name(self, feature: Feature) -> None:
+        if name_of(feature) not in self.names:
+            raise unknown("feature", name_of(feature), self.names[1:])
+
+    def _cells(self) -> int | None:
+        layouts = [rules.layout for rules in self.paid_spin.rules]
+        sizes = {sum(map(min, one.heights)) if one.has_fixed_heights else None for one in layouts}
+        return sizes.pop() if len(sizes) == 1 else None
+
+    def _of_keys(self, feature: Feature, changes: Mapping[str, Any]) -> Mode:
+        if of_the_game := [key for key in changes if key in GAME_KEYS]:
+            raise OddsError(f"it may not set {of_the_game[0]}, which belongs to the whole slot")
+        check_keys(changes, (*MODE_KEYS, "hold"))
+        one_of.check_inherited(self._base, changes)
+        mode = self._mode(self._base.changed(changes, f"feature {name_of(feature)}: "))
+        awarded = {name_of(one) for rules in mode.rules for one in rules.awardable()}
+        if mode.changing and not mode.most_plays and name_of(feature) in awarded:
+            raise retriggers_without_end(mode)
+        return mode
+
+    def _read(self, feature: Feature, given: Any) -> Kind:
+        try:
+            if not isinstance(given, Mapping):
+                return _bonus(given)
+            if "hold" not in mapping(given, "it", '{"multiplier": 2}'):
+                return self._of_keys(feature, given)
+            if not isinstance(feature, str):
+                raise OddsError("a hold and win has no states: give its keys, not a function")
+            return read_hold(given, self._cells())
+        except OddsError as error:
+            raise about(f"the feature {short_repr(feature)}", error) from None
+
+    def __getitem__(self, feature: Feature) -> Kind:
+        if feature not in self.known:
+            self.known[feature] = self._in_state(feature)
+        return self.known[feature]
+
+    def _in_state(self, feature: Feature) -> Kind:
+        self.check_name(feature)
+        if isinstance(feature, str):
+            raise OddsError(f"the feature {feature!r} is a function of a state, so name it as ({feature!r}, state)")
+        name, state = feature
+        if name not in self.functions:
+            raise OddsError(f"the feature {name!r} is no function of a state, so name it without {short_repr(state)}")
+        if self._spent > max(self.work.limit, 50 * _WORK_PER_STATE):
+            problem = f"the states of the feature {name!r} may have no end: after {len(self.known):,} comes"
+            raise past_the_limit(f"{problem} {short_repr(state)}", "keep in a state only what matters, give max_plays")
+        try:
+            keys = self.functions[name](state)
+        except Exception as error:
+            error.add_note(f"The feature {name!r} was given the state {short_repr(state, 200)}.")
+            raise
+        kind = self._read(feature, keys)
+        self._spent += _WORK_PER_STATE + (_size(kind) if isinstance(kind, Mode) else 0)
+        return kind
+
+    def modes(self, name: str | None = None) -> list[Mode]:
+        """Those that are known so far: all, or the states of one feature."""
+        named = ((name_of(feature), kind) for feature, kind in self.known.items())
+        return [kind for its_name, kind in named if isinstance(kind, Mode) and name in (None, its_name)]
+
+    def played(self, first: Iterable[Feature]) -> set[str] | None:
+        """The names of all that some features may lead to, for which it reads each state.
+
+        None if a function of the user's may do something new once a series remembers more.
+        """
+        places = dict.fromkeys(first, 1)  # The earliest place in a series at which each can be played.
+        waiting = deque(places)
+        while waiting:
+            feature = waiting.popleft()
+            if not isinstance(mode := self[feature], Mode):
+                continue
+            for awarded in self._awardable(mode):
+                place = places[feature] + 1 if name_of(awarded) == name_of(feature) else 1
+                if place <= (mode.most_plays or place) and place < places.get(awarded, place + 1):
+                    places[awarded] = place
+                    waiting.append(awarded)
+        for mode in self.modes():
+            mode.first_spins()  # This refuses faces that have no meaning, also in a feature that is never played.
+        spins = (rules for mode in self.modes() if mode.changing for rules in mode.rules)
+        if any(rules.keys.has("effect") or callable(rules.keys["pays"]) for rules in spins):
+            return None
+        return set(map(name_of, places))
+
+    def _awardable(self, mode: Mode) -> list[Feature]:
+        countings = [counting for spin in mode.first_spins() for counting, _ in spin.countings]
+        of_prizes = [one for counting in countings for one in counting.features_of_prizes] if mode.prizes_award else []
+        return sorted({*of_prizes, *(one for rules in mode.rules for one in rules.awardable())}, key=label)
+
+
+def _size(mode: Mode) -> int:
+    reels = (reel for spin in mode.first_spins() for counting, _ in spin.countings for reel in counting.reels)
+    faces = sum(len(reel.faces) for reel in reels)
+    return _WORK_PER_FACE * faces + sum(one.work_done() for rules in mode.rules for one in rules.mechanics)
+
+
+def retriggers_without_end(mode: Mode) -> OddsError:
+    problem = f"it has {mode.changing[0]} and can retrigger, so its series has no longest length"
+    return OddsError(f"{problem}: give it max_plays, or triggers of its own")

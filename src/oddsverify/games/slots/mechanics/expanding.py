@@ -1,0 +1,41 @@
+"""`expanding`: wilds that fill their reel's window, once the scatters have been counted."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from oddsverify.counting.outcomes import label
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.games.slots.keys import Keys, read_symbols
+from oddsverify.games.slots.mechanics.mechanic import Layout, ReelMechanic
+from oddsverify.games.slots.screens import Face, Symbol
+
+
+@dataclass(frozen=True)
+class Expanding(ReelMechanic):
+    keys = ("expanding",)
+    symbols: tuple[Symbol, ...]
+
+    @classmethod
+    def read(cls, keys: Keys, layout: Layout) -> Self | None:
+        symbols = read_symbols(keys["expanding"], "expanding")
+        plain = [symbol for symbol in symbols if symbol not in layout.wilds]
+        if plain and not callable(keys["pays"]):
+            raise OddsError(f"{short_repr(plain[0])} is expanding, but no wild: list it in wilds too")
+        if symbols and max(map(max, layout.heights)) == 1:
+            keys.unused["expanding"] = "the screen has one row, so there is nothing to fill: leave it out"
+        return cls(symbols) if symbols else None
+
+    def on_reel(self, reel: int, face: Face) -> dict[Face, int]:
+        wilds = [symbol for symbol in self.symbols if symbol in face.paid]
+        if len(wilds) > 1:
+            problem = f"reel {reel + 1} can show {short_repr(face.paid)}, and it is unclear which wild would fill it"
+            raise OddsError(f"{problem}: for such a rule, use an effect")
+        return {face._replace(paid=(wilds[0],) * len(face.paid)) if wilds else face: 1}
+
+    def acts_on(self) -> Iterable[Symbol]:
+        return self.symbols
+
+    def words(self) -> Iterator[str]:
+        for symbol in self.symbols:
+            yield f"{label(symbol)} expands to fill its reel, after the scatters are counted."

@@ -1,0 +1,125 @@
+"""`hold`: a feature in which coins stay, and each new one sets the respins back."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any, Self
+
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.arithmetic.reading import amount, whole
+from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.outcomes import label
+from oddsverify.errors import OddsError, about, short_repr
+from oddsverify.games.game import Game
+from oddsverify.games.slots.awards import Award
+from oddsverify.games.slots.engines.mixture import Count
+from oddsverify.games.slots.keys import Keys, check_keys, mapping, read_symbol
+from oddsverify.games.slots.mechanics.mechanic import CountingMechanic, Layout
+from oddsverify.games.slots.paying.scatters import CountOf
+from oddsverify.games.slots.screens import Symbol
+from oddsverify.wagers.base import prizes_of
+from oddsverify.wagers.payouts import Pay
+from oddsverify.wagers.wager import Wager, fixed_odds, has_raises
+
+_NEEDED = ("coin", "respins", "lands", "values")
+
+
+def coin_note(coin: Symbol) -> Hashable:
+    """The name of an award's note that says how many of a coin the screen showed."""
+    return "coins", coin
+
+
+def _noted(coin: Symbol, count: int) -> Award:
+    return Award(notes=((coin_note(coin), count),))
+
+
+class Coins(CountingMechanic):
+    """Every spin that may award plays counts the coins, since those plays may be of a hold and win."""
+
+    def __init__(self, coins: tuple[Symbol, ...], reels: int) -> None:
+        self.counts = tuple(Count((CountOf(coin),) * reels, partial(_noted, coin)) for coin in coins)
+
+    @classmethod
+    def read(cls, keys: Keys, layout: Layout) -> Self | None:
+        may_award = keys["triggers"] or keys["effect"] or layout.paying.may_award
+        return cls(layout.coins, len(layout.heights)) if layout.coins and may_award else None
+
+
+def _values_of_table(given: Mapping[Any, Any]) -> Distribution[Pay]:
+    weights: Counter[Pay] = Counter()
+    for value, weight in given.items():
+        if isinstance(weight, Mapping):
+            meant = f"{value}.{next(iter(weight), '')}"
+            raise OddsError(f'TOML takes the bare key {meant} for two keys: write it in quotes, as "{meant}"')
+        pay = value if isinstance(value, Pay) else Pay(amount(value, "a coin's value"))
+        if pay in weights:
+            raise OddsError(f"the value {in_full(pay.gross)} stands twice: give it once, with all its weight")
+        weights[pay] = whole(weight, f"the weight of the value {in_full(pay.gross)}")
+    return Distribution(+weights)
+
+
+def _values(given: Any) -> Distribution[Pay]:
+    if isinstance(given, Mapping):
+        return _values_of_table(given)
+    if isinstance(given, Game) and len(given.bets) == 1:
+        (given,) = given.bets.values()
+    if not isinstance(given, Wager):
+        raise OddsError(f"give total bets with their weights, like {{1: 9, 5: 1}}, or a Bet, not {short_repr(given)}")
+    fixed_odds(given, "a coin's value")
+    if has_raises(given) or given.cost != 1:
+        raise OddsError("the bet pays a coin's value in total bets, so it has no cost of its own and no raises")
+    weights: Counter[Pay] = Counter()
+    for prize in prizes_of(next(iter(given.sides().values()))):
+        weights[Pay(prize.multiplier, label=prize.label)] += prize.weight or 0
+    return Distribution(+weights)
+
+
+@dataclass(frozen=True)
+class HoldAndWin:
+    """On a screen of so many `cells`. Amounts are in total bets; a labelled one of the `values` is a jackpot."""
+
+    coin: Symbol
+    respins: int
+    lands: Fraction
+    values: Distribution[Pay]
+    full: Fraction
+    cells: int
+
+    def new_coins(self, empty: int) -> Distribution[int]:
+        """How many land on one respin."""
+        hit, miss = self.lands.numerator, self.lands.denominator - self.lands.numerator
+        weights = {new: math.comb(empty, new) * hit**new * miss ** (empty - new) for new in range(empty + 1)}
+        return Distribution({new: weight for new, weight in weights.items() if weight})
+
+    def words(self) -> Iterator[str]:
+        yield f"It starts with as many coins as the screen that awarded it shows of {label(self.coin)}."
+        yield f"On each respin, each of the {self.cells} cells that is empty gets a coin with the chance {self.lands}."
+        yield f"It has {self.respins} respins, and any new coin sets the count back to that."
+        yield "At the end each coin pays a value that is drawn by the weights above."
+        if self.full:
+            yield f"A full screen adds {in_full(self.full)} total bets."
+
+
+def read_hold(feature: Mapping[str, Any], cells: int | None) -> HoldAndWin:
+    """`cells` is None if the paid spin's screen has no one size."""
+    if others := [key for key in feature if key != "hold"]:
+        raise OddsError(f"a hold and win has the one key hold, so it cannot have {others[0]} too")
+    keys = mapping(feature["hold"], "hold", '{"coin": "C", "respins": 3, "lands": "1/20", "values": {1: 9, 5: 1}}')
+    check_keys(keys, (*_NEEDED, "full"))
+    if missing := [key for key in _NEEDED if key not in keys]:
+        raise OddsError(f"hold has no {missing[0]}: it needs {', '.join(_NEEDED)}")
+    if cells is None:
+        raise OddsError("a hold and win has the cells of the paid spin's screen, so that needs one fixed size")
+    if (lands := amount(keys["lands"], "lands")) > 1:
+        raise OddsError(f'lands is a chance, such as "1/20", but is {in_full(lands)}')
+    try:
+        values = _values(keys["values"])
+    except OddsError as error:
+        raise about("values", error) from None
+    coin, respins = read_symbol(keys["coin"], "the coin"), whole(keys["respins"], "respins", 1)
+    return HoldAndWin(coin, respins, lands, values, amount(keys.get("full", 0), "full"), cells)

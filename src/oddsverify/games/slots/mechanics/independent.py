@@ -1,0 +1,60 @@
+"""`independent`: every cell is drawn by itself, by its reel's weights."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from typing import Self
+
+from oddsverify.games.slots.engines.mixture import Mixture
+from oddsverify.games.slots.keys import Keys
+from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Layout, ReelMechanic, Stage, check_windows, drawn_cells
+from oddsverify.games.slots.screens import Face, Strip, Symbol
+from oddsverify.games.slots.work import Work
+from oddsverify.options import switch
+
+
+def _weights(strip: Strip) -> Mapping[Symbol, int]:
+    weights: Counter[Symbol] = Counter()
+    for symbol, weight in strip:
+        weights[symbol] += weight
+    return +weights
+
+
+@dataclass(frozen=True)
+class Independent(ReelMechanic):
+    keys = ("independent",)
+    stage = Stage.STOP
+    weights: tuple[Mapping[Symbol, int], ...]
+    rows_matter: bool
+    work: Work
+
+    @classmethod
+    def read(cls, keys: Keys, layout: Layout) -> Self | None:
+        if not switch("independent", keys["independent"]):
+            return None
+        if keys.has("stop_row"):
+            keys.unused["stop_row"] = "every cell is drawn by itself, so no reel has a stop: leave it out"
+        rows_matter = layout.paying.reads_rows or keys.has("effect") or bool(keys["sticky"])
+        return cls(tuple(map(_weights, layout.strips.reels)), rows_matter, layout.work)
+
+    def on_reel(self, reel: int, face: Face) -> dict[Face, int]:
+        return drawn_cells([self.weights[reel]] * len(face.counted), self.work)
+
+    def _in_any_order(self, reel: int, face: Face) -> dict[Face, int]:
+        """One window for all those that hold the same symbols."""
+        weights, height = self.weights[reel], len(face.counted)
+        check_windows(math.comb(len(weights) + height - 1, height), self.work)
+        faces = {}
+        for window in combinations_with_replacement(weights, height):
+            orders = math.factorial(height) // math.prod(math.factorial(window.count(one)) for one in set(window))
+            faces[Face.of(window)] = orders * math.prod(map(weights.__getitem__, window))
+        return faces
+
+    def reduce(self, mixture: Mixture) -> Iterable[tuple[Mixture, Fraction]]:
+        return [(mixture.changed(self.on_reel if self.rows_matter else self._in_any_order), CERTAIN)]
+
+    def words(self) -> Iterator[str]:
+        yield "Every cell is drawn by itself, by the weights of its reel's stops."

@@ -1,0 +1,23 @@
+"""`max_plays`: the most spins in a series."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from oddsverify.arithmetic.reading import whole
+from oddsverify.games.slots.keys import Keys
+from oddsverify.games.slots.mechanics.mechanic import Layout, Mechanic
+
+
+class MaxPlays(Mechanic):
+    keys = ("max_plays",)
+    is_of_a_series = True
+
+    def __init__(self, most_plays: int) -> None:
+        self.most_plays = most_plays
+
+    @classmethod
+    def read(cls, keys: Keys, layout: Layout) -> Self | None:
+        return None if keys["max_plays"] is None else cls(whole(keys["max_plays"], "max_plays", 1))
+
+    def words(self) -> Iterator[str]:
+        yield f"A series has at most {self.most_plays} spins, its retriggers included."

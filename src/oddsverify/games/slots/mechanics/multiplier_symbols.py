@@ -1,0 +1,51 @@
+"""`multiplier_symbols`: if any show, all that the spin pays is multiplied by their sum."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.arithmetic.reading import positive
+from oddsverify.counting.outcomes import label
+from oddsverify.errors import short_repr
+from oddsverify.games.slots.awards import Extras
+from oddsverify.games.slots.engines.mixture import Mixture
+from oddsverify.games.slots.keys import Keys, by_symbol
+from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Layout, Mechanic, Shown
+from oddsverify.games.slots.screens import Face, Symbol
+
+
+def multiplied_by(total: Fraction) -> Extras:
+    return Extras(multiplier=total or Fraction(1), labels=(("multiplier_symbols", in_full(total)),))
+
+
+@dataclass(frozen=True)
+class MultiplierSymbols(Mechanic):
+    """Given the sum on each reel, the reels are independent again."""
+
+    keys = ("multiplier_symbols",)
+    values: Mapping[Symbol, Fraction]
+
+    @classmethod
+    def read(cls, keys: Keys, layout: Layout) -> Self | None:
+        given = by_symbol(keys["multiplier_symbols"], "multiplier_symbols", '{"X2": 2}')
+        values = {symbol: positive(value, f"the multiplier of {short_repr(symbol)}") for symbol, value in given.items()}
+        return cls(values) if values else None
+
+    def _on_reel(self, face: Face) -> Fraction:
+        return sum((self.values[symbol] for symbol in face.counted if symbol in self.values), Fraction(0))
+
+    def play(self, shown: Shown) -> Iterable[tuple[Shown, Fraction]]:
+        total = sum(map(self._on_reel, shown.faces), Fraction(0))
+        return [(shown._replace(extras=shown.extras.joined(multiplied_by(total))), CERTAIN)]
+
+    def reduce(self, mixture: Mixture) -> Iterable[tuple[Mixture, Fraction]]:
+        return [(mixture.split_by_sum(self._on_reel, multiplied_by), CERTAIN)]
+
+    def acts_on(self) -> Iterable[Symbol]:
+        return self.values
+
+    def words(self) -> Iterator[str]:
+        values = ", ".join(f"{label(symbol)} ({in_full(value)})" for symbol, value in self.values.items())
+        yield f"If any of {values} show, all that the spin pays is multiplied by their sum."

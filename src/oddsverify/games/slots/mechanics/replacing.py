@@ -1,0 +1,96 @@
+"""`mystery` and `becomes`: symbols that turn into others, by one draw for the screen or by one for each cell."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from typing import Self
+
+from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.outcomes import label
+from oddsverify.errors import short_repr
+from oddsverify.games.slots.awards import Extras
+from oddsverify.games.slots.engines.mixture import Mixture
+from oddsverify.games.slots.keys import Keys, by_symbol, weighted_symbols
+from oddsverify.games.slots.mechanics.mechanic import (
+    Layout,
+    Mechanic,
+    ReelMechanic,
+    Shown,
+    Stage,
+    by_weight,
+    drawn_cells,
+)
+from oddsverify.games.slots.screens import Face, Symbol
+from oddsverify.games.slots.work import Work, past_the_limit
+
+_WORK_PER_DRAW = 400_000  # Counting one more simple spin, in the units of a limit.
+
+
+@dataclass(frozen=True)
+class Replacing(Mechanic):
+    """For each symbol, the `draws` of what it turns into."""
+
+    stage = Stage.REPLACE
+    draws: Mapping[Symbol, Distribution[Symbol]]
+    work: Work
+
+    @classmethod
+    def read(cls, keys: Keys, layout: Layout) -> Self | None:
+        (key,) = cls.keys
+        given = by_symbol(keys[key], key, '{"M": {"A": 1, "B": 3}}')
+        draws = {symbol: weighted_symbols(into, f"{key} for {short_repr(symbol)}") for symbol, into in given.items()}
+        return cls(draws, layout.work) if draws else None
+
+    def acts_on(self) -> Iterable[Symbol]:
+        return self.draws
+
+    def puts(self) -> Iterable[Symbol]:
+        return [symbol for draw in self.draws.values() for symbol in draw]
+
+
+def _revealed(into: Mapping[Symbol, Symbol], reel: int, face: Face) -> dict[Face, int]:
+    return {Face.of(tuple([into.get(symbol, symbol) for symbol in face.counted])): 1}
+
+
+class Mystery(Replacing):
+    """Given what is drawn, the reels are independent again."""
+
+    keys = ("mystery",)
+
+    def reveals(self) -> Iterator[tuple[dict[Symbol, Symbol], Extras, Fraction]]:
+        """What each mystery symbol turns into, the label of that, and its chance."""
+        total = math.prod(draw.total for draw in self.draws.values())
+        if (count := math.prod(map(len, self.draws.values()))) > (most := max(20, self.work.limit // _WORK_PER_DRAW)):
+            raise past_the_limit(f"the mystery symbols can be drawn in {count:,} ways, past the limit of {most:,}")
+        for picked in product(*(draw.items() for draw in self.draws.values())):
+            symbols, weights = zip(*picked, strict=True)
+            into = dict(zip(self.draws, symbols, strict=True))
+            labels = tuple(("mystery", f"{label(symbol)}.{label(drawn)}") for symbol, drawn in into.items())
+            yield into, Extras(labels=labels), Fraction(math.prod(weights), total)
+
+    def play(self, shown: Shown) -> Iterator[tuple[Shown, Fraction]]:
+        for into, _, chance in self.reveals():
+            faces = tuple(one for reel, face in enumerate(shown.faces) for one in _revealed(into, reel, face))
+            yield shown._replace(faces=faces), chance
+
+    def reduce(self, mixture: Mixture) -> Iterator[tuple[Mixture, Fraction]]:
+        for into, extras, chance in self.reveals():
+            yield mixture.changed(partial(_revealed, into)).adding(extras), chance
+
+    def words(self) -> Iterator[str]:
+        for symbol, draw in self.draws.items():
+            yield f"Every {label(symbol)} on the screen turns into the same one of {by_weight(draw)}."
+
+
+class Becomes(Replacing, ReelMechanic):
+    keys = ("becomes",)
+
+    def on_reel(self, reel: int, face: Face) -> dict[Face, int]:
+        return drawn_cells([self.draws.get(symbol, {symbol: 1}) for symbol in face.counted], self.work)
+
+    def words(self) -> Iterator[str]:
+        for symbol, draw in self.draws.items():
+            yield f"Each {label(symbol)} turns, by a draw of its own, into one of {by_weight(draw)}."

@@ -1,0 +1,64 @@
+"""`reels` and `stop_row`: each reel stops on its strip, and the stop that is drawn shows in one row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from oddsverify.arithmetic.reading import whole
+from oddsverify.errors import OddsError
+from oddsverify.games.slots.keys import Keys, ordered, read_symbol
+from oddsverify.games.slots.mechanics.mechanic import Layout, ReelMechanic, Stage
+from oddsverify.games.slots.screens import Face, Strip, Strips
+
+
+def _strip(given: Any, reel: int) -> Strip:
+    stops = []
+    for number, stop in enumerate(ordered(given, f"the strip of reel {reel}", '["A", "B", "A"]')):
+        where = f"stop {number} of reel {reel}"
+        symbol, weight = stop if isinstance(stop, (tuple, list)) and len(stop) == 2 else (stop, 1)
+        stops.append((read_symbol(symbol, where), whole(weight, f"the weight of {where}")))
+    if not any(weight for _, weight in stops):
+        raise OddsError(f"reel {reel} has no stop that can come up")
+    return tuple(stops)
+
+
+def read_strips(keys: Keys) -> Strips:
+    strips = ordered(keys["reels"], "reels", '[["A", "B"], ["B", "A"]]')
+    if not strips:
+        raise OddsError("reels is empty: give a strip for each reel")
+    stop_row = 0 if keys["stop_row"] is None else whole(keys["stop_row"], "stop_row")
+    return Strips(tuple(_strip(strip, reel) for reel, strip in enumerate(strips, start=1)), stop_row)
+
+
+@dataclass(frozen=True)
+class Stops(ReelMechanic):
+    """`row_is_in_doubt` where it matters in which row a stop shows, and the user has not said."""
+
+    keys = ("reels", "stop_row")
+    stage = Stage.STOP
+    strips: Strips
+    row_is_in_doubt: bool
+
+    @classmethod
+    def read(cls, keys: Keys, layout: Layout) -> Self | None:
+        if keys.has("independent"):
+            return None
+        strips, shortest = layout.strips, min(map(min, layout.heights))
+        if strips.stop_row >= shortest:
+            raise OddsError(f"stop_row {strips.stop_row} is off the screen, whose rows are 0 to {shortest - 1}")
+        reels = zip(strips.reels, layout.heights, strict=True)
+        matters = any(len({weight for _, weight in strip}) > 1 and max(heights) > 1 for strip, heights in reels)
+        return cls(strips, matters and keys["stop_row"] is None)
+
+    def on_reel(self, reel: int, face: Face) -> dict[Face, int]:
+        return {Face.of(window): weight for window, weight in self.strips.windows(reel, len(face.counted)).items()}
+
+    def words(self) -> Iterator[str]:
+        yield f"The stop that is drawn shows in row {self.strips.stop_row}, and a strip wraps round."
+
+    def warnings(self) -> Iterator[str]:
+        if self.row_is_in_doubt:
+            yield (
+                "the stops have unequal weights, which were taken to be those of the top row: give stop_row, the row "
+                "in which the drawn stop shows, which is 1 for classic reels with a centre line, and 0 for the top"
+            )

@@ -1,0 +1,68 @@
+"""A round from some first plays, before any cap, with each thing worked out by the plays that suit it."""
+
+from fractions import Fraction
+
+from oddsverify.arithmetic.bounds import Figure
+from oddsverify.counting.distribution import Distribution
+from oddsverify.games.slots.awards import BASE, Outcome, Plays
+from oddsverify.games.slots.engines.spins import Spin
+from oddsverify.games.slots.features import Features
+from oddsverify.games.slots.rounds.equations import Equations
+from oddsverify.games.slots.rounds.plays import Play
+from oddsverify.games.slots.rounds.series import Need, Series
+from oddsverify.games.slots.rounds.steps import HitOrMiss, WholeRound
+from oddsverify.games.slots.work import LIMIT, Remembered
+from oddsverify.solver.graph import LIMIT as SOLVERS_LIMIT
+from oddsverify.solver.solution import solve
+from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.wager import Wager
+
+PAID_SPIN: Plays = ((BASE, 1),)
+
+
+def own_wins(outcomes: Distribution[Outcome], credit: Fraction | int = 1) -> Distribution[Fraction | int]:
+    """A spin's own win, lowest first, where a credit is so many base stakes."""
+    credits = outcomes.map(lambda outcome: outcome[0])
+    return Distribution({win if credit == 1 else win * credit: credits[win] for win in sorted(credits)})
+
+
+class Round(Remembered):
+    """Amounts are in credits."""
+
+    def __init__(self, features: Features, plays: Plays) -> None:
+        super().__init__()
+        self.features, self.plays = features, plays
+        # The solver's limit grows in step with the slot's.
+        self.solver_limit = max(SOLVERS_LIMIT, features.work.limit * SOLVERS_LIMIT // LIMIT)
+
+    def _shared(self, need: Need) -> Need:
+        """Only a series whose memory changes has shortcuts."""
+        return need if any(mode.changing for mode in self.features.modes()) else Need.ALL
+
+    def first(self, need: Need) -> Play:
+        need = self._shared(need)
+        return self.remembered(need, lambda: Series(self.features, need).first(self.plays))
+
+    def equations(self, need: Need = Need.MEAN) -> Equations:
+        need = self._shared(need)
+        return self.remembered(("equations", need), lambda: Equations(self.first(need), self.solver_limit))
+
+    def sole_spin(self) -> Spin | None:
+        """The spin, if the round is always just one."""
+        _, *others = self.equations().plays
+        return others[0].spin if len(others) == 1 == self.plays[0][1] and not self.equations().is_endless else None
+
+    def hit_rate(self) -> Figure:
+        steps = HitOrMiss(self.first(Need.MISSES))
+        return solve(steps.start, steps, limit=self.solver_limit).best.figure("hit_rate")
+
+    def steps(self, credit: Fraction) -> WholeRound:
+        self.equations(Need.ALL)  # A series with too many states is refused here, before any spin is swept.
+        return WholeRound(self.first(Need.ALL), credit)
+
+    def solved(self, cost: Fraction, credit: Fraction) -> Wager:
+        """As a wager with this cost, where a credit is so many base stakes."""
+        if spin := self.sole_spin():
+            return Bet.from_multipliers(own_wins(spin.outcomes(), credit), cost)
+        steps = self.steps(credit)
+        return solve(steps.start, steps, cost, limit=self.solver_limit).best

@@ -1,0 +1,135 @@
+"""A round of a slot as a wager, with its cap."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.arithmetic.reading import Number, positive
+from oddsverify.errors import LimitError, OddsError
+from oddsverify.games.slots.rounds.proofs import proof_of_round
+from oddsverify.games.slots.rounds.round import Round
+from oddsverify.games.slots.rounds.series import Need
+from oddsverify.games.slots.work import OutOfReach, Remembered, why_out_of_reach
+from oddsverify.wagers.base import FIGURES, OF_THE_TOP, BaseBet, truncated_table_of, with_warnings
+from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.payouts import Settlement
+from oddsverify.wagers.wager import Ending, Proof, TruncatedTable, Wager
+
+
+class SlotBet(BaseBet[Figure]):
+    """A `round` that `costs` so many credits, and pays at most `cap` of them. A `credit` is so many base stakes."""
+
+    def __init__(self, round: Round, costs: Fraction, cap: Fraction | None, credit: Fraction = Fraction(1)) -> None:
+        self.round, self._costs, self._most, self._credit = round, costs, cap, credit
+        self.cost, self.total_bet = costs * credit, round.features.total_bet * credit
+        self._total_bet, self._cap = self.total_bet, None if cap is None else cap * credit
+        self._known = Remembered()  # A copy with other warnings shares it.
+
+    def _in_total_bets(self) -> SlotBet:
+        return SlotBet(self.round, self._costs, self._most, 1 / self.round.features.total_bet)
+
+    def _uncapped(self) -> Wager:
+        return self._known.remembered("uncapped", lambda: self.round.solved(self.cost, self._credit))
+
+    def _whole(self) -> Wager:
+        if self._cap is None:
+            return self._uncapped()
+        return self._known.remembered("capped", lambda: self._uncapped().settled(1, cap=self._cap))
+
+    def uncapped_rtp(self) -> Fraction:
+        return self.round.equations().mean / self._costs
+
+    def _worked_out(self, name: str) -> Figure:
+        if name == "hit_rate":
+            return self.round.hit_rate()
+        if name in OF_THE_TOP or self._cap is not None:
+            return self._whole().figure(name)
+        return self.uncapped_rtp() if name == "rtp" else self.round.equations(Need.VARIANCE).variance / self._costs**2
+
+    def _own_figure(self, name: str) -> Figure:
+        if name == "return_on_wagered":
+            return self.figure("rtp")
+        try:
+            if name in OF_THE_TOP and self.is_endless:
+                raise OddsError(f"there is no {name}, as features can come again and again: give the slot a max_win")
+            return self._known.remembered(name, partial(self._worked_out, name))
+        except LimitError as error:
+            refusal = OutOfReach(f"the {name} is out of reach: {why_out_of_reach(error)}", option=error.option)
+            refusal.why = why_out_of_reach(error)
+            raise refusal from None
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether it is known to have no top prize."""
+        try:
+            return self._cap is None and self.round.equations().is_endless
+        except LimitError:
+            return False
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        if self.is_endless:
+            return ("There is no top prize and no table of a round's totals, as features can come again and again.",)
+        if self.total_bet != 1:
+            return (f"The cost and the prizes are in credits, of which a total bet is {in_full(self.total_bet)}.",)
+        return ()
+
+    def _attempts(self) -> Iterator[tuple[str, Figure | LimitError]]:
+        for name in FIGURES:
+            try:
+                if not (name in OF_THE_TOP and self.is_endless):
+                    yield name, self.figure(name)
+            except LimitError as error:
+                yield name, error
+
+    def figures(self) -> dict[str, Figure]:
+        return {name: value for name, value in self._attempts() if not isinstance(value, LimitError)}
+
+    def omissions(self) -> dict[str, LimitError]:
+        """The figures that are left out, and why."""
+        return {name: value for name, value in self._attempts() if isinstance(value, LimitError)}
+
+    def _settled(self, money: Fraction, terms: Settlement) -> Wager:
+        if self._cap is not None:  # Rounding keeps the order of totals, so it may as well come before the max_win.
+            terms = replace(terms, cap=terms.pay(self._cap * money))
+            if not terms.cap:
+                return Bet.from_multipliers([0], self.cost)
+        return terms.settle(self._uncapped(), money)
+
+    def settled(
+        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
+    ) -> Wager:
+        money, terms = positive(stake, "the stake"), Settlement.read(unit, rounding, cap)
+        return with_warnings(self._settled(money, terms), self.warnings) if terms.unit or terms.cap else self
+
+    def endings(self) -> Sequence[Ending] | None:
+        try:
+            if self.round.equations().is_endless:
+                return None
+            return self._known.remembered("endings", lambda: self._whole().endings())
+        except LimitError:
+            return None
+
+    def _truncated_table(self) -> TruncatedTable:
+        """The chances of the lowest totals, near enough for a test or a picture."""
+        table = self._known.remembered("lowest", lambda: truncated_table_of(self._uncapped(), "a log or a picture"))
+        if self._cap is None:
+            return table
+        weights: Counter[Fraction] = Counter()
+        for total, weight in table.weights.items():
+            weights[min(total, self._cap)] += weight
+        return replace(table, weights=weights, top=self._cap)
+
+    def proof(self) -> Proof:
+        rtp = self.uncapped_rtp()
+        claims = {"rtp": rtp, "house_edge": 1 - rtp} if self._cap is None else {"uncapped_rtp": rtp}
+        return proof_of_round(self.round, self._costs, claims)
+
+    def __repr__(self) -> str:
+        return f"<a slot's round, from {dict(self.round.plays)}>"

@@ -1,0 +1,228 @@
+"""A slot's figures that are not those of a bet: a table from each name to the work that gives it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+from oddsverify.arithmetic.bounds import Bounds, Figure, ends
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.counting.outcomes import label
+from oddsverify.errors import LimitError
+from oddsverify.games.slots.awards import BASE
+from oddsverify.games.slots.engines.counting import ADDED, Prize, Share
+from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
+from oddsverify.games.slots.rounds.plays import worth
+from oddsverify.games.slots.rounds.wager import SlotBet
+from oddsverify.games.slots.sheet.usage import Usage, plays_in
+from oddsverify.games.slots.work import Remembered
+
+Figures = dict[str, Figure]
+Formula = Callable[[], Figure | None]  # None if the slot has no such figure after all.
+
+
+class PrizeRow(NamedTuple):
+    """A prize, with the start of its figures' names. It has the `credits` that its tables give it, and its `share`."""
+
+    name: str
+    kind: str
+    symbol: str
+    length: str
+    credits: tuple[Fraction, ...]
+    share: Share
+
+
+class FigureTable(Remembered):
+    """`bets` are the paid spin, and then the buys."""
+
+    def __init__(self, bets: list[SlotBet], max_win: Fraction | None) -> None:
+        super().__init__()
+        self._spin, self._rounds, self._max_win = bets[0], [bet.round for bet in bets], max_win
+        self._round, self.features = self._rounds[0], self._rounds[0].features
+        self.total_bet = self.features.total_bet
+
+    def usage(self, name: str) -> Usage:
+        return self.remembered(("usage", name), lambda: Usage(self._rounds, name))
+
+    def _plays(self, name: str) -> Fraction:
+        return self.remembered(("plays", name), lambda: plays_in(self._round, name))
+
+    def _part_of_return(self, name: str, credits: Fraction) -> Fraction:
+        """From what something adds to one play of a feature."""
+        return credits * self._plays(name) / self.total_bet
+
+    def _cycle(self, name: str) -> Fraction | None:
+        cycle = self.usage(name).cycle()
+        return None if cycle is None else Fraction(cycle)
+
+    def _trigger_probability(self, name: str) -> Fraction:
+        awards = self.features.paid_spin.spin(()).awards()
+        return sum((chance * award.chance_of(name) for award, chance in awards.items()), Fraction(0))
+
+    def _length(self, name: str) -> Fraction | None:
+        if not (triggered := self._trigger_probability(name)):
+            return None
+        equations = self._round.equations()
+        ahead, leads = equations.plays_ahead(name), equations.plays[1].leads.items()
+        awarding = (pair for pair in leads if any(play.mode == name for play, _ in pair[0]))
+        return sum((chance * worth(following, ahead) for following, chance in awarding), Fraction(0)) / triggered
+
+    def _average_win(self, name: str) -> Fraction | None:
+        return self.usage(name).mean() / self.total_bet if self.usage(name).plays else None
+
+    def _contribution(self, name: str) -> Fraction:
+        return self._part_of_return(name, self.usage(name).mean())
+
+    def _top(self) -> Figure | None:
+        return None if self._spin.is_endless else self._spin.figure("max_multiplier") / self.total_bet
+
+    def _max_win_cost(self) -> Figure:
+        low, high = ends(self._spin.uncapped_rtp() - self._spin.figure("rtp"))
+        return low if low == high else Bounds(max(low, Fraction(0)), high)
+
+    def _max_win_probability(self) -> Figure:
+        return self._spin.figure("max_probability") if self._top() == self._max_win else Fraction(0)
+
+    def rarest(self) -> PrizeRow | None:
+        """Of the prizes that the paid spin can win."""
+        possible = (row for row in self.prize_rows(BASE) if row.share.probability and any(row.credits))
+        return min(possible, key=lambda row: (row.share.probability, -max(row.credits)), default=None)
+
+    def _formulas(self) -> Iterator[tuple[str, Formula]]:
+        """The figures whose names are known before anything is counted."""
+        yield "cycle", partial(self._cycle, BASE)
+        yield "uncapped_rtp", self._spin.uncapped_rtp
+        if self._max_win is not None:
+            yield "max_win_cost", self._max_win_cost
+            yield "max_win_probability", self._max_win_probability
+        yield "max_win", self._top
+        yield "rarest_probability", lambda: row.share.probability if (row := self.rarest()) else None
+        for name in self.features.names:
+            of_mode = {"plays": self._plays, "cycle": self._cycle}
+            if name != BASE:
+                of_mode |= {"trigger_probability": self._trigger_probability, "length": self._length}
+            of_mode |= {"average_win": self._average_win, "contribution": self._contribution}
+            yield from ((f"modes.{name}.{figure}", partial(formula, name)) for figure, formula in of_mode.items())
+
+    def _listed_credits(self, name: str) -> dict[Prize, dict[Fraction, None]]:
+        listed: dict[Prize, dict[Fraction, None]] = {}
+        for rules in (rules for mode in self.features.modes(name) for rules in mode.rules):
+            for payer in (rules.paying, rules.scatters):
+                for symbol, entries in payer.table.items():
+                    for count, entry in entries.items():
+                        listed.setdefault((payer.kind, symbol, count), {})[entry.credits] = None
+        return listed
+
+    def _prize_rows(self, name: str) -> Iterator[PrizeRow]:
+        shares, listed = self.usage(name).prizes(), self._listed_credits(name)
+        in_pays = {symbol for kind, symbol, _ in listed if kind == "pays"}
+        others = [prize for prize in shares if prize not in listed and prize != ADDED]
+        for prize in [*listed, *sorted(others, key=lambda prize: (prize[0], label(prize[1]), prize[2]))]:
+            kind, symbol, count = prize
+            credits: tuple[Fraction, ...]
+            if symbol is None:  # A function's prizes go by their credits.
+                start, shown, credits = f"pays.line.{in_full(count)}", ("line", ""), (Fraction(count),)
+            else:
+                table = "pays" if kind == "scatters" and symbol not in in_pays else kind
+                start, shown = f"{table}.{label(symbol)}.{count}", (label(symbol), str(count))
+                credits = tuple(listed.get(prize) or listed["pays", symbol, count])
+            yield PrizeRow(f"modes.{name}.{start}", kind, *shown, credits, shares.get(prize, Share()))
+
+    def prize_rows(self, name: str) -> list[PrizeRow]:
+        return self.remembered(("prizes", name), lambda: list(self._prize_rows(name)))
+
+    def way_to_pay(self, name: str) -> str:
+        """Such as "lines"; or just "pays", if the feature has several."""
+        ways = {rules.paying.name for mode in self.features.modes(name) for rules in mode.rules}
+        return ways.pop() if len(ways) == 1 else "pays"
+
+    def _of_prizes(self, name: str) -> Figures:
+        rows, usage = self.prize_rows(name), self.usage(name)
+        paid = dict.fromkeys([self.way_to_pay(name), "scatters"], Fraction(0))
+        for row in rows:
+            kind = self.way_to_pay(name) if row.kind == "pays" else row.kind
+            paid[kind] = paid.get(kind, Fraction(0)) + row.share.credits
+        if added := usage.prizes().get(ADDED):
+            paid["effect"] = added.credits
+        figures: Figures = {
+            f"modes.{name}.{kind}.contribution": self._part_of_return(name, paid[kind]) for kind in paid
+        }
+        for row in rows:
+            if cycle := usage.cycle():
+                figures[f"{row.name}.hits"] = row.share.probability * cycle
+            figures |= self._of_share(name, row.name, row.share)
+        for (key, drawn), share in usage.by_label().items():
+            figures |= self._of_share(name, f"modes.{name}.{key}.{drawn}", share)
+        return figures
+
+    def _of_share(self, name: str, start: str, share: Share) -> Figures:
+        contribution = self._part_of_return(name, share.credits)
+        return {f"{start}.probability": share.probability, f"{start}.contribution": contribution}
+
+    def _of_hold(self, name: str, hold: HoldAndWin) -> Figures:
+        """Chances are for one play. That of a value is of at least one coin with it."""
+        ending = {int(coins): share.probability for (_, coins), share in self.usage(name).by_label().items()}
+        coins, full = sum(count * chance for count, chance in ending.items()), ending.get(hold.cells, Fraction(0))
+        figures: Figures = {f"modes.{name}.coins": Fraction(coins)}
+        figures |= self._of_share(name, f"modes.{name}.full", Share(full, full * hold.full * self.total_bet))
+        for value, (chance, bets) in values_by_name(hold).items():
+            any_has_it = 1 - sum((1 - chance) ** count * of_count for count, of_count in ending.items())
+            share = Share(Fraction(any_has_it), coins * bets * self.total_bet)
+            figures |= self._of_share(name, f"modes.{name}.values.{value}", share)
+        return figures
+
+    def _breakdown(self, name: str) -> Figures:
+        """The figures whose names are known only once a feature has been counted."""
+        kind = self.features.known.get(name)
+        if isinstance(kind, HoldAndWin) and self.usage(name).plays:
+            return self._of_hold(name, kind)
+        return self._of_prizes(name) if self.usage(name).spins else {}
+
+    def breakdown(self, name: str) -> Figures:
+        return self.remembered(("breakdown", name), partial(self._breakdown, name))
+
+    def find(self, name: str) -> Figure | None:
+        """One figure, with no work on those that it does not need."""
+        if formula := dict(self._formulas()).get(name):
+            return self.remembered(name, formula)
+        holders = (feature for feature in self.features.names if name.startswith(f"modes.{feature}."))
+        return next((self.breakdown(one)[name] for one in holders if name in self.breakdown(one)), None)
+
+    def names(self) -> list[str]:
+        """Those that are known without much work, to suggest one."""
+        breakdowns = self._within_reach({name: partial(self.breakdown, name) for name in self.features.names})[0]
+        return [*dict(self._formulas()), *(name for figures in breakdowns.values() for name in figures)]
+
+    @staticmethod
+    def _within_reach(works: Mapping[str, Callable[[], object]]) -> tuple[dict[str, Figures], dict[str, LimitError]]:
+        found, omissions = {}, {}
+        for what, work in works.items():
+            try:
+                found[what] = work()
+            except LimitError as error:
+                omissions[what] = error
+        return found, omissions  # type: ignore[return-value]
+
+    def every(self) -> tuple[Figures, dict[str, LimitError]]:
+        """The figures that are within reach, and why the others are not."""
+        works: dict[str, Callable[[], object]] = {name: partial(self._alone, name) for name, _ in self._formulas()}
+        works |= {f"the prizes of {name}": partial(self.breakdown, name) for name in self.features.names}
+        found, omissions = self._within_reach(works)
+        return {name: value for figures in found.values() for name, value in figures.items()}, omissions
+
+    def _alone(self, name: str) -> Figures:
+        value = self.find(name)
+        return {} if value is None else {name: value}
+
+
+def values_by_name(hold: HoldAndWin) -> dict[str, tuple[Fraction, Fraction]]:
+    """By label, or else by amount: the chance that a coin has a value, and what that adds to a coin, in total bets."""
+    weights, paid = Counter[str](), dict[str, Fraction]()
+    for pay, weight in hold.values.items():
+        name = pay.label or in_full(pay.gross)
+        weights[name] += weight
+        paid[name] = paid.get(name, Fraction(0)) + pay.gross * weight
+    return {name: (Fraction(weights[name], hold.values.total), paid[name] / hold.values.total) for name in weights}

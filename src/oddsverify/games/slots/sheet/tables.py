@@ -1,0 +1,157 @@
+"""The tables of figures that a test lab expects in a slot's PAR sheet."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+
+from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.errors import LimitError
+from oddsverify.games.exhibits import Cell, Exhibit, Shown
+from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
+from oddsverify.games.slots.paying.lines import Lines
+from oddsverify.games.slots.rounds.round import own_wins
+from oddsverify.games.slots.sheet.figures import FigureTable, PrizeRow
+from oddsverify.games.slots.sheet.ranges import win_ranges
+from oddsverify.games.slots.sheet.rules import rule_tables
+
+_SHARE = ("probability", "odds"), ("contribution", "percent")
+_KINDS = {"pays": "", "scatters": " (scatter)", "special": " (special)"}
+_DRAWS = {
+    "one_of": "entry {} of one_of",
+    "mystery": "mystery {}",
+    "special": "special symbol {}",
+    "multiplier_symbols": "multiplier symbols that add up to {}",
+    "effect": "the effect gives {}",
+    "sticky": "spin {} of a series",
+}
+
+
+class _Figures:
+    """Hands out figures as cells, and notes which."""
+
+    def __init__(self, figures: Mapping[str, Figure]) -> None:
+        self._figures, self.shown = figures, set[str]()
+
+    def cell(self, name: str, form: str) -> Cell:
+        self.shown.add(name)
+        return Shown(self._figures[name], form) if name in self._figures else ""
+
+    def share(self, start: str) -> list[Cell]:
+        return [self.cell(f"{start}.{name}", form) for name, form in _SHARE]
+
+
+def _headlines(table: FigureTable, known: Mapping[str, Figure]) -> Exhibit:
+    figures = _Figures(known)
+    listed = [
+        ("Screens in the paid spin's cycle", "cycle", "number"),
+        ("Top prize, in total bets", "max_win", "number"),
+    ]
+    if "rarest_probability" in known and (rarest := table.rarest()):
+        prize = f"{rarest.length} of {rarest.symbol}" if rarest.length else f"{in_full(rarest.credits[0])} credits"
+        listed.append((f"Rarest prize of the paid spin: {prize}", "rarest_probability", "odds"))
+    if "max_win_cost" in known or "rtp" not in known:
+        listed.append(("RTP before max_win", "uncapped_rtp", "percent"))
+    listed += [
+        ("What max_win costs", "max_win_cost", "percent"),
+        ("Odds of reaching max_win", "max_win_probability", "odds"),
+    ]
+    rows = [[title, figures.cell(name, form)] for title, name, form in listed if name in known]
+    return Exhibit("The slot", ["Figure", "Value"], rows, covers=figures.shown | {"uncapped_rtp"})
+
+
+def _modes(table: FigureTable, known: Mapping[str, Figure]) -> Exhibit:
+    columns = {
+        "Trigger odds": ("trigger_probability", "odds"),
+        "Average length": ("length", "number"),
+        "Plays a spin": ("plays", "number"),
+        "Average win": ("average_win", "number"),
+        "Lines or ways": ("{}.contribution", "percent"),
+        "Scatters": ("scatters.contribution", "percent"),
+    }
+    for header, kind in (("Special symbol", "special"), ("Effect's prize", "effect")):
+        if any(f"modes.{name}.{kind}.contribution" in known for name in table.features.names):
+            columns[header] = f"{kind}.contribution", "percent"
+    columns["Return"] = "contribution", "percent"
+    figures, rows = _Figures(known), []
+    for name in table.features.names:
+        way = table.way_to_pay(name)
+        rows.append([name, *(figures.cell(f"modes.{name}.{end.format(way)}", form) for end, form in columns.values())])
+    note = "Odds and plays are for one paid spin. A win is of one play, in total bets. Returns are before any max_win."
+    return Exhibit("Return by mode", ["Mode", *columns], rows, note, figures.shown)
+
+
+def _credits(row: PrizeRow) -> Cell:
+    return Shown(row.credits[0], "number") if len(row.credits) == 1 else "by pay table"
+
+
+def _prizes(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhibit:
+    figures, rows = _Figures(known), []
+    for row in table.prize_rows(name):
+        hits = figures.cell(f"{row.name}.hits", "number")
+        rows.append([row.symbol + _KINDS[row.kind], row.length, _credits(row), hits, *figures.share(row.name)])
+    has_lines = any(isinstance(rules.paying, Lines) for mode in table.features.modes(name) for rules in mode.rules)
+    where = "on one line, averaged over the lines; a scatter's are on the screen" if has_lines else "on the screen"
+    cycle = table.usage(name).cycle()
+    note = f"Hits are out of {cycle:,}. Hits and odds are {where}." if cycle else f"Odds are for one play, {where}."
+    headers = ["Symbol", "Length", "Credits", "Hits", "Odds", "Return"]
+    note += " Credits are before any multiplier, and returns after."
+    return Exhibit(f"Prizes: {name}", headers, rows, note, figures.shown | {f"modes.{name}.cycle"})
+
+
+def _in_order(label: tuple[str, str]) -> tuple[int, Fraction]:
+    key, drawn = label
+    return list(_DRAWS).index(key), Fraction(drawn) if key == "multiplier_symbols" else Fraction(0)
+
+
+def _draws(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhibit:
+    figures, rows = _Figures(known), []
+    for key, drawn in sorted(table.usage(name).by_label(), key=_in_order):
+        what = _DRAWS[key].format(drawn.replace(".", " as ", 1) if key == "mystery" else drawn)
+        rows.append([what, *figures.share(f"modes.{name}.{key}.{drawn}")])
+    note = "Odds are for one play. A return is that of all that those plays win themselves."
+    return Exhibit(f"Return by mechanic: {name}", ["Plays with", "Odds", "Return"], rows, note, figures.shown)
+
+
+def _hold_and_win(name: str, hold: HoldAndWin, known: Mapping[str, Figure]) -> Exhibit:
+    figures, rows, named = _Figures(known), list[list[Cell]](), set[str]()
+    for pay, weight in hold.values.items():
+        value = pay.label or in_full(pay.gross)
+        share = ["", ""] if value in named else figures.share(f"modes.{name}.values.{value}")
+        rows.append([pay.label or "coin", Shown(pay.gross, "number"), Shown(Fraction(weight), "number"), *share])
+        named.add(value)
+    rows.append(["full screen", Shown(hold.full, "number"), "", *figures.share(f"modes.{name}.full")])
+    rows.append(["coins at the end, on average", "", figures.cell(f"modes.{name}.coins", "number"), "", ""])
+    note = "Odds are of at least one in a play. Values that share a label have their odds and return together."
+    headers = ["Prize", "Total bets", "Weight", "Odds", "Return"]
+    return Exhibit(f"Hold and win: {name}", headers, rows, note, figures.shown)
+
+
+def _win_ranges(table: FigureTable) -> Exhibit:
+    rows: list[list[Cell]] = [
+        [one.name, Shown(Fraction(one.hits), "number"), Shown(one.chance, "odds"), Shown(one.rtp, "percent")]
+        for one in win_ranges(own_wins(table.features.paid_spin.spin(()).outcomes()), table.total_bet)
+    ]
+    note = "These are the paid spin's own wins, all lines together, without its features and before any max_win."
+    return Exhibit("Win ranges", ["Win, in total bets", "Hits", "Odds", "Return"], rows, note)
+
+
+def _of_features(table: FigureTable, known: Mapping[str, Figure]) -> Iterator[Exhibit]:
+    for name in table.features.names:
+        if isinstance(kind := table.features.known.get(name), HoldAndWin):
+            yield _hold_and_win(name, kind, known)
+        elif f"modes.{name}.scatters.contribution" in known:
+            yield _prizes(table, name, known)
+            if (draws := _draws(table, name, known)).rows:
+                yield draws
+
+
+def exhibits(
+    table: FigureTable, known: Mapping[str, Figure], whole_game: Iterable[str]
+) -> tuple[list[Exhibit], dict[str, LimitError]]:
+    """The tables, given the figures that are `known` and the rules of the `whole_game`; and why some are left out."""
+    tables, omissions = [_headlines(table, known), _modes(table, known), *_of_features(table, known)], {}
+    try:
+        tables.append(_win_ranges(table))
+    except LimitError as error:
+        omissions["the win ranges"] = error
+    return [*tables, *rule_tables(table.features, whole_game)], omissions
