@@ -79,7 +79,7 @@ def test_no_damaged_file_exits_0(save, monkeypatch):
     damaged += [
         b"[" * 10**6,
         b"null",
-        whole.replace(b'"version": 1', b'"version": 3'),
+        whole.replace(b'"version": 1', b'"version": 4'),
         whole.replace(b'"1"', b'"1e999999999"'),
     ]
     damaged += [

@@ -158,15 +158,18 @@ CELLS = "'e': a board has 1 to 20 cells"
 MALFORMED = [
     ("[]", "it is not an oddsverify certificate"),
     (certificate(format="other"), "it is not an oddsverify certificate"),
-    (certificate(version=3), "this checker reads versions 1 and 2"),
-    (certificate(version=True), "this checker reads versions 1 and 2"),
+    (certificate(version=4), "this checker reads versions 1 to 3"),
+    (certificate(version=True), "this checker reads versions 1 to 3"),
     (certificate(entries={}), "it has no entries"),
     (
         certificate().replace('"claims": {', '"claims": {"a.probability": "9", '),
         "a key stands twice in one object or table",
     ),
     (certificate(counts() | {"note": ""}), JUST),
-    (certificate(counts() | {"kind": "poem"}), "the kind of 'e' is none of counts, bet, solution, wins, slot, mines"),
+    (
+        certificate(counts() | {"kind": "poem"}),
+        "the kind of 'e' is none of counts, bet, solution, wins, slot, plays, mines",
+    ),
     (certificate(counts(claims={})), "'e': it claims nothing"),
     (certificate(counts(claims={"rtp": "1"})), "'e': 'rtp' is none of its figures"),
     (certificate(counts(["a", "1"], ["a", "1"])), "'e': two outcomes have one name"),

@@ -140,6 +140,12 @@ def test_a_slots_certificate_of_format_2_still_opens(command):
     assert (status, output.splitlines()[0]) == (0, "spin.uncapped_rtp = 8909/12000")
 
 
+def test_a_certificate_of_format_3_still_opens(command):
+    status, output, _ = command("check", FIXTURES / "certificate-3-plays.json")
+    assert (status, output.splitlines()[0]) == (0, "spin.rtp = 3/2")
+    assert "The proof starts from the listed outcomes of each play" in output
+
+
 def test_a_slot_file_of_format_1_still_opens():
     with pytest.warns(ov.OddsWarning, match="give stop_row"):  # Its free spins have a weighted stop.
         slot = ov.load(FIXTURES / "slot-1" / "slot.toml")

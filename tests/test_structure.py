@@ -35,7 +35,7 @@ def classes_in(*folders):
     return {name for source in sources for name in re.findall(r"(?m)^class (\w+)", source)}
 
 
-KINDS = classes_in("games", "solver", "wagers") - {"Game", "Wager", "Shown", "Pay"}
+KINDS = classes_in("games", "solver", "wagers") - classes_in("reports") - {"Game", "Wager"}
 
 
 def kinds_asked_for(source):
