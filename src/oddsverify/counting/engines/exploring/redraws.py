@@ -21,7 +21,7 @@ from oddsverify.counting.engines.exploring.generator import IdealRandom
 from oddsverify.counting.engines.exploring.lazy import Lazy
 from oddsverify.counting.engines.exploring.loops import checkpoints
 from oddsverify.counting.engines.exploring.walks import Walk, Wide
-from oddsverify.counting.engines.guard import holders, known
+from oddsverify.counting.engines.guard import holders, known, wrappers
 from oddsverify.counting.engines.guard.snapshots import Snapshot
 from oddsverify.counting.engines.guard.tripwires import is_tripwire
 from oddsverify.counting.engines.guard.twin import Twin
@@ -61,12 +61,8 @@ def _held_by(thing: Any) -> Iterable[Any] | None:
     if kind is FunctionType:
         defaults = [*(thing.__defaults__ or ()), *(thing.__kwdefaults__ or {}).values()]
         return [*(thing.__closure__ or ()), *defaults, *vars(thing).values()]
-    if kind is partial:
-        return [thing.func, thing.args, thing.keywords]
-    if kind is MethodType:
-        return [thing.__self__, thing.__func__]
-    if kind is BuiltinFunctionType:
-        return [thing.__self__]
+    if kind in (partial, MethodType, BuiltinFunctionType):
+        return wrappers.parts_of(thing)
     if kind is np.ndarray:
         return None if thing.dtype.hasobject else []
     if kind is CellType or known.is_transparent(kind):

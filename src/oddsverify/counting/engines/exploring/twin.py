@@ -11,7 +11,7 @@ from oddsverify.counting.engines.guard import bytecode, known
 from oddsverify.counting.engines.guard.bytecode import Reading
 from oddsverify.counting.engines.guard.snapshots import ABSENT, Sealed
 from oddsverify.counting.engines.guard.tripwires import is_tripwire, trip
-from oddsverify.counting.engines.guard.twin import Twin, is_object
+from oddsverify.counting.engines.guard.twin import Twin
 
 # Those that touch no file and draw nothing. The user's functions that they hold or are given are the twin's.
 _OUR_FUNCTIONS = {"cards", "exact", "format_number", "judge", "session", "solve"}
@@ -135,7 +135,7 @@ class ExploringTwin(Twin):
     def objection(self, reading: Reading, variables: Mapping[str, Any]) -> str | None:
         if operators := reading.special & bytecode.OPERATORS:
             self._findings.sees_through = f"it calls {min(operators)} by name"
-        if not all(path == ("True",) or is_object(path, variables) for path in reading.identities):
+        if not all(path == ("True",) or bytecode.is_object(path, variables) for path in reading.identities):
             self._findings.compares_identities = True
         self._findings.has_handlers |= reading.has_handlers
         return min(reading.special - bytecode.OPERATORS - bytecode.SELF_DESCRIPTION, default=None)

@@ -1,11 +1,15 @@
 """What a function's code names, and the few things that it can do to a value without asking it."""
 
+import builtins
 import dis
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from types import CodeType
+from types import CodeType, ModuleType
+from typing import Any
+
+from oddsverify.counting.engines.guard.known import ATOMS, is_class
 
 NEWEST_TESTED = (3, 14)
 
@@ -51,6 +55,16 @@ def unreadable() -> str | None:
 
 def is_special(name: str) -> bool:
     return (name.startswith("__") and name.endswith("__") and name not in ORDINARY) or name in _FRAMES
+
+
+def is_object(path: tuple[str, ...], variables: Mapping[str, Any]) -> bool:
+    """Whether a dotted global name stands for a class, a function, an enum's member or the like, but no value."""
+    thing = variables.get(path[0], vars(builtins).get(path[0])) if path else None
+    for name in path[1:]:
+        if not (type(thing) is ModuleType or is_class(thing)):
+            return False
+        thing = getattr(thing, name, None)
+    return type(thing) not in ATOMS
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:

@@ -8,24 +8,14 @@ import functools
 import gc
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from oddsverify.counting.engines.guard import known
-from oddsverify.counting.engines.guard.tripwires import Alarm
+
+if TYPE_CHECKING:
+    from oddsverify.counting.engines.guard.twin import Twin
 
 _KEYWORDS = object  # In a key, a bare object marks where keyword arguments begin.
-
-
-class _Twin(Protocol):
-    alarm: Alarm
-    unseen_writes: int
-
-    def copy(self, thing: Any, name: str) -> Any: ...
-    def image(self, result: Any) -> Any: ...
-    def owns(self, thing: Any) -> bool: ...
-    def original(self, copied: Any) -> Any: ...
-    def is_stand_in(self, value: Any) -> bool: ...
-    def is_unchanged(self) -> bool: ...
 
 
 class _NotReal(Exception):
@@ -35,7 +25,7 @@ class _NotReal(Exception):
 class CacheTwin:
     """`function` is the twin's copy of what the `real` cache wraps."""
 
-    def __init__(self, real: Any, function: Callable[..., Any], twin: _Twin) -> None:
+    def __init__(self, real: Any, function: Callable[..., Any], twin: "Twin") -> None:
         self._real, self._function, self._twin = real, function, twin
         self._name = getattr(real, "__name__", "a function")
         self._tried: dict[Any, Any] = {}  # By arguments, what the function first gave in a trial.

@@ -13,11 +13,11 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
-from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from functools import cached_property
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from oddsverify.counting.engines.guard import bytecode, classes, holders, known
+from oddsverify.counting.engines.guard import bytecode, classes, holders, known, wrappers
 
 _BY_TEXT = frozenset({type(None), bool, float, str, bytes})
 _REFLECTION = {"getattr", "globals", "vars", "eval", "exec", "__dict__", "attrgetter"}  # These can name anything.
@@ -57,20 +57,16 @@ class _Survey:
             for owner, variables, name, title in waiting:
                 done.add((id(owner), name))
                 digests.add((title, self._digest(owner) + self._digest(variables[name])))
-        digests |= {(title, self._digest(value)) for title, value in self._environment()}
+        digests |= {(f"the environment variable {name}", self._digest(os.getenv(name))) for name in self._environment()}
         return Fingerprint(frozenset(digests), frozenset(self._imported))
 
-    def _environment(self) -> Iterable[tuple[str, object]]:
+    def _environment(self) -> Iterable[str]:
         """The environment variables that the code may name."""
         for function in self._functions:
             reading = bytecode.read(function.__code__)
             if {"environ", "getenv"} & (reading.globals | reading.attributes):
-                texts = [
-                    one for code in bytecode.nested(function.__code__) for one in code.co_consts if type(one) is str
-                ]
-                yield from (
-                    (f"the environment variable {name}", os.environ.get(name)) for name in texts if name.isidentifier()
-                )
+                for code in bytecode.nested(function.__code__):
+                    yield from (one for one in code.co_consts if type(one) is str and one.isidentifier())
 
     def _variables(self) -> Iterable[tuple[Any, Mapping[str, Any], str, str]]:
         """The global variables that the code seen so far may read: by whom, where, and their short and full names."""
@@ -109,7 +105,7 @@ class _Survey:
             return self._function(thing)
         if kind not in known.ATOMS and (kind is CellType or known.is_transparent(kind)):
             return self._object(thing)
-        if (parts := _wrapped(thing)) is not None:
+        if (parts := wrappers.parts_of(thing)) is not None:
             return map(self._digest, (kind, *parts))
         try:
             return [pickle.dumps(thing)]
@@ -153,26 +149,6 @@ class _Survey:
 
     def _named(self, attributes: Mapping[str, Any]) -> list[bytes]:
         return [name.encode() + self._digest(attributes[name]) for name in sorted(attributes)]
-
-
-def _wrapped(thing: Any) -> tuple[Any, ...] | None:
-    """The parts of a library object through which the user's code or data is reached."""
-    kind = type(thing)
-    if kind is CodeType:
-        return thing.co_code, thing.co_consts, thing.co_names, thing.co_exceptiontable
-    if kind is partial:
-        return thing.func, thing.args, thing.keywords
-    if kind is MethodType:
-        return thing.__func__, thing.__self__
-    if kind is BuiltinFunctionType:
-        return thing.__name__, thing.__self__
-    if kind is property:
-        return thing.fget, thing.fset
-    if kind is cached_property:
-        return (thing.func,)
-    if kind is MappingProxyType:
-        return (dict(thing),)
-    return (thing.__wrapped__,) if kind in (staticmethod, classmethod, known.CACHED) else None
 
 
 def _candidates(imports: Iterable[str], package: str | None) -> set[str]:

@@ -6,7 +6,7 @@ and values by turns.
 
 import hashlib
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
@@ -21,11 +21,8 @@ T = TypeVar("T")
 
 CONTENTS = "its value"  # The name of the one attribute of a closure's cell.
 _CACHES = ("__slotnames__", "__annotations__", "__annotations_cache__")  # Python adds these to a class by itself.
-
-
-def _by_class(function: Callable[[type], T]) -> Callable[[type], T]:
-    """A class's layout never changes, so it is worked out once."""
-    return lru_cache(maxsize=512)(function)
+# A class's layout never changes, so it is worked out once.
+_by_class: Callable[[Callable[[type], T]], Callable[[type], T]] = lru_cache(maxsize=512)
 
 
 @_by_class
@@ -70,16 +67,6 @@ def attributes_of(thing: Any) -> dict[str, Any]:
     return found
 
 
-def put_attributes(thing: Any, wanted: Mapping[str, Any]) -> None:
-    """Make these the object's attributes, and no others."""
-    present = attributes_of(thing)
-    for name in present.keys() - wanted.keys():
-        _remove(thing, name)
-    for name, value in wanted.items():
-        if name not in present or present[name] is not value:
-            put_attribute(thing, name, value)
-
-
 def put_attribute(thing: Any, name: str, value: Any) -> None:
     if type(thing) is CellType:
         thing.cell_contents = value
@@ -91,7 +78,7 @@ def put_attribute(thing: Any, name: str, value: Any) -> None:
         namespace_of(thing)[name] = value
 
 
-def _remove(thing: Any, name: str) -> None:
+def remove_attribute(thing: Any, name: str) -> None:
     if type(thing) is CellType:
         del thing.cell_contents
     elif is_class(thing):

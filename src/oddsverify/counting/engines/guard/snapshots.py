@@ -150,8 +150,9 @@ class Snapshot:
 
     def undo(self, changes: Iterable[Change]) -> None:
         for change in changes:
-            record = self._open.get(id(change.holder)) or self._sealed[id(change.holder)]
             if change.name is None:
-                holders.put_items(record.holder, record.items)
+                holders.put_items(change.holder, change.before)
+            elif change.before is ABSENT:
+                holders.remove_attribute(change.holder, change.name)
             else:
-                holders.put_attributes(record.holder, record.attributes)
+                holders.put_attribute(change.holder, change.name, change.before)

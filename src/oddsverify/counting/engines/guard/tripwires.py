@@ -1,6 +1,7 @@
 """What a twin holds in place of anything that is not known to be safe."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any, NoReturn
 
 from oddsverify.counting.engines.guard.known import is_class, is_library_class
@@ -13,6 +14,21 @@ _OTHER_USES = """getattribute setattr delattr call bool len iter next reversed c
 
 class Unsafe(BaseException):
     """A shortcut cannot be trusted, for the reason given. It is no `Exception`, lest a trial run catch it."""
+
+
+class Unlisted(Exception):
+    """Something cannot be copied, so a tripwire takes its place. Any argument says what is wrong with it."""
+
+
+def why_unlisted(thing: Any, name: str) -> str:
+    if issubclass(type(thing), Iterator):
+        return f"it uses {name}, an iterator, which keeps state"
+    if is_class(thing) or type(thing) in (FunctionType, BuiltinFunctionType, MethodType):
+        module = getattr(thing, "__module__", None)
+        what = thing.__qualname__ if module in (None, "builtins") else f"{module}.{thing.__qualname__}"
+    else:
+        what = f"{name}, a {type(thing).__name__}"
+    return f"it uses {what}, which is not on the list of what is known to be safe"
 
 
 class Alarm:
@@ -81,9 +97,5 @@ def _library_class(wire: Tripwire) -> Any:
     return original if is_class(original) and is_library_class(original) else trip(wire)
 
 
-def _install(action: Callable[..., NoReturn]) -> None:
-    for name in (*_OTHER_USES.split(), *_BINARY.split(), *(f"r{name}" for name in _BINARY.split())):
-        setattr(Tripwire, f"__{name}__", action)
-
-
-_install(trip)
+for _name in (*_OTHER_USES.split(), *_BINARY.split(), *(f"r{name}" for name in _BINARY.split())):
+    setattr(Tripwire, f"__{_name}__", trip)

@@ -145,4 +145,6 @@ class TracingTwin(Twin):
         if not self._literals:
             return code
         constants = (self.code(one) if type(one) is CodeType else one for one in code.co_consts)
-        return with_tables(code.replace(co_consts=tuple(constants)), partial(self.part, name="a table of its own"))
+        return with_tables(
+            code.replace(co_consts=tuple(constants)), partial(self.copier.part, name="a table of its own")
+        )
