@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 from oddsverify.arithmetic.printing import brief
 from oddsverify.counting.engines.executors import run
@@ -23,12 +23,8 @@ _CALLS_PER_RESULT = 50
 Rule = Callable[[Any], Any]
 # Outcomes, and either one weight for them all or a weight for each.
 Batch = tuple[Iterable[Any], int | Iterable[int]]
-
-
-class Piece(Protocol):
-    """A small description of part of a space, which unfolds into outcomes wherever it is sent."""
-
-    def __call__(self) -> Iterable[Batch]: ...
+# A small description of part of a space, which unfolds into outcomes wherever it is sent.
+Piece = Callable[[], Iterable[Batch]]
 
 
 @dataclass(frozen=True)
@@ -116,12 +112,7 @@ class ResultLimit:
             self._room.check(f"the rule has at least {results:,} distinct results", growth=3)
 
 
-def add_up(
-    count_piece: Callable[[Rule, Any], dict[Any, int]],
-    rule: Rule,
-    pieces: Iterable[tuple[Any, int]],
-    work: Work,
-) -> dict[Any, int]:
+def count(rule: Rule, pieces: Iterable[tuple[Any, int]], work: Work, count_piece: Any = _count_piece) -> dict[Any, int]:
     """The counts of all pieces together."""
     counts: dict[Any, int] = {}
     result_limit = ResultLimit(work.limit)
@@ -133,10 +124,6 @@ def add_up(
     if sum(counts.values()) != work.weight:
         raise RuntimeError(f"counted {brief(sum(counts.values()))} of {brief(work.weight)} outcomes: a piece was lost")
     return counts
-
-
-def count(rule: Rule, pieces: Iterable[tuple[Piece, int]], work: Work) -> dict[Any, int]:
-    return add_up(_count_piece, rule, pieces, work)
 
 
 def piece_size(distinct: int, executor: Executor | None) -> int:

@@ -7,10 +7,9 @@ import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from oddsverify.counting.engines import shipping
 from oddsverify.counting.engines.guard.fingerprints import Fingerprint
@@ -48,16 +47,11 @@ class _Job:
             return _differences[self.token]
 
 
-@dataclass(frozen=True)
-class _Stale:
-    """In place of a piece's result: the worker holds another value under this name."""
+class _Reply(NamedTuple):
+    """From another process: the packed result or, failing that, the name of what `differs` there."""
 
-    name: str
-
-
-@dataclass(frozen=True)
-class _Reply:
-    payload: bytes
+    payload: bytes = b""
+    differs: str | None = None
 
 
 class _Call:
@@ -81,9 +75,9 @@ class _Call:
 
     def result(self, answer: Any) -> Any:
         """What the work gave, from the executor's `answer`."""
-        if type(answer) is _Stale:
+        if type(answer) is _Reply and answer.differs:
             warnings.warn(
-                f"a worker holds another value of {answer.name} than this process, so its share is counted here: "
+                f"a worker holds another value of {answer.differs} than this process, so its share is counted here: "
                 "start the executor after setting that, or pass it to the rule as an argument",
                 RuntimeWarning,
                 stacklevel=1,
@@ -96,10 +90,10 @@ class _Call:
         return answer
 
 
-def _in_another_process(payload: bytes) -> _Stale | _Reply:
+def _in_another_process(payload: bytes) -> _Reply:
     (_, job, piece), copies = shipping.unpack(payload)
     if name := job.difference():
-        return _Stale(name)
+        return _Reply(differs=name)
     try:
         result = _Call(job, piece)()
     except Exception as error:  # Its class, too, may be the script's own.

@@ -1,7 +1,7 @@
 """Hands dealt without replacement, like `itertools.combinations`."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
@@ -13,7 +13,8 @@ from oddsverify.counting.engines.executors import check_executor
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.plainly import ASKED_FOR, is_plain
 from oddsverify.counting.engines.symmetry.classes import fewest_classes, hand_classes
-from oddsverify.counting.engines.symmetry.engine import NamesSuits, count_by_suits
+from oddsverify.counting.engines.symmetry.engine import count_by_suits
+from oddsverify.counting.engines.symmetry.patterns import Patterns
 from oddsverify.counting.memory import uncollected, within_memory
 from oddsverify.counting.outcomes import as_written
 from oddsverify.counting.rules import check_rule
@@ -50,7 +51,7 @@ class Hands:
     Distribution({0: 1, 1: 6, 2: 3})
     """
 
-    _dead_suits: frozenset[str] = frozenset()
+    _dead: Sequence[Card] = ()
 
     def __init__(
         self, deck: Iterable[Any] | Mapping[Any, Number], dealt: Number, *, without: str | Iterable[Any] = ()
@@ -62,7 +63,7 @@ class Hands:
         full = read_counts(deck)
         left = _less(dict(full), without)
         self._kinds = [(card, copies) for card, copies in left.items() if copies]
-        self._dead_suits = frozenset(card.suit for card in full if isinstance(card, Card) and left[card] < full[card])
+        self._dead = [card for card in full if isinstance(card, Card) and left[card] < full[card]]
         self._dealt = whole(dealt, "the number of cards dealt")
         self._cards = sum(copies for _, copies in self._kinds)
         if not self._cards or self._dealt > self._cards:
@@ -125,19 +126,15 @@ class Hands:
             raise unknown("engine", engine, ["auto", "plain"])
         reason = ASKED_FOR if is_plain(engine) else "no symmetry was used"
         advice = ', or use symmetry="suits" or a Counter of what matters in a card'
+        distinct = multisets.distinct_hands(self._kinds, self._dealt)[0][self._dealt]
+        work = brute_force.Work(distinct, self.size, executor, limit, [card for card, _ in self._kinds])
         if symmetry and not is_plain(engine):
             try:
-                counts = count_by_suits(rule, self._kinds, self._dealt, executor, limit)
+                counts = count_by_suits(rule, Patterns(self._kinds, self._dealt, self._dead), work)
                 return Tally(counts, "symmetry", "one hand stood for all with its ranks and its pattern of suits")
             except Unsafe as obstacle:
                 reason = f"symmetry cannot be used: {obstacle}"
-            except NamesSuits as refusal:
-                if refusal.suit not in self._dead_suits:
-                    raise
-                reason = f"symmetry cannot be used: it {refusal.offence}, which is that of a dead card"
             advice = f" (the plain engine was chosen because {reason})"
-        distinct = multisets.distinct_hands(self._kinds, self._dealt)[0][self._dealt]
         brute_force.check_size(distinct, limit, advice)
         pieces = multisets.pieces(self._kinds, self._dealt, brute_force.piece_size(distinct, executor))
-        work = brute_force.Work(distinct, self.size, executor, limit, [card for card, _ in self._kinds])
         return Tally(brute_force.count(rule, pieces, work), "plain", reason)

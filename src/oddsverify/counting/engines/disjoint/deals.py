@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsverify.counting.engines.disjoint.overlaps import Pattern, components, patterns
+from oddsverify.counting.engines.disjoint.overlaps import Pattern, components, members, patterns, renumbered
 
 
 class _Term(NamedTuple):
@@ -100,16 +100,12 @@ class _Contractor:
 @cache
 def _shape(pattern: Pattern, hands: int, cards: tuple[int, ...]) -> tuple[Any, tuple[int, ...]]:
     """A name that terms share if they are the same array, and the order of this one's cards in that array."""
-    members = [hand for hand in range(hands.bit_length()) if hands >> hand & 1]
     if not cards:
         return pattern, ()
+    held = [(card, holders) for card, holders in enumerate(pattern) if holders & hands]
     options = []
-    for order in permutations(members):
-        marks = sorted(
-            (card in cards, sum(1 << new for new, old in enumerate(order) if holders >> old & 1), card)
-            for card, holders in enumerate(pattern)
-            if holders & hands
-        )
+    for order in permutations(members(hands)):
+        marks = sorted((card in cards, renumbered(holders, order), card) for card, holders in held)
         options.append((tuple(mark[:2] for mark in marks), tuple(card for is_open, _, card in marks if is_open)))
     return min(options)
 

@@ -5,6 +5,7 @@ A pattern is a sorted tuple with one number for each distinct card: the set, as 
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from itertools import combinations, permutations
 
@@ -13,12 +14,17 @@ Pattern = tuple[int, ...]
 _canonical: dict[Pattern, Pattern] = {}
 
 
+def members(hands: int) -> list[int]:
+    return [hand for hand in range(hands.bit_length()) if hands >> hand & 1]
+
+
+def renumbered(holders: int, order: Sequence[int]) -> int:
+    return sum(1 << new for new, old in enumerate(order) if holders >> old & 1)
+
+
 @cache
 def _renamings(hands: int) -> list[list[int]]:
-    return [
-        [sum(1 << new for old, new in enumerate(order) if holders >> old & 1) for holders in range(1 << hands)]
-        for order in permutations(range(hands))
-    ]
+    return [[renumbered(holders, order) for holders in range(1 << hands)] for order in permutations(range(hands))]
 
 
 def canonical(pattern: Pattern) -> Pattern:
@@ -52,16 +58,7 @@ def components(pattern: Pattern) -> list[Pattern]:
     """The connected parts of a pattern, each canonical."""
     groups: list[int] = []
     for holders in pattern:
-        groups = [group for group in groups if not group & holders] + [
-            holders | sum(group for group in groups if group & holders)
-        ]
-    parts = []
-    for group in groups:
-        hands = [hand for hand in range(group.bit_length()) if group >> hand & 1]
-        cards = (
-            sum(1 << new for new, old in enumerate(hands) if holders >> old & 1)
-            for holders in pattern
-            if holders & group
-        )
-        parts.append(canonical(tuple(sorted(cards))))
-    return parts
+        joined = holders | sum(group for group in groups if group & holders)
+        groups = [group for group in groups if not group & holders] + [joined]
+    parts = ([renumbered(holders, members(group)) for holders in pattern if holders & group] for group in groups)
+    return [canonical(tuple(sorted(part))) for part in parts]

@@ -2,9 +2,9 @@
 
 A game's function is run again and again with an ideal `generator`, whose every draw is a fork; one run
 down one path is a walk (`walks`). A draw may stay open, as a `lazy` number: a formula (`formulas`) of a
-draw whose values (`domains`) are parted only by the game's `questions`.
+draw whose values (`domains`) are divided only by the game's `questions`.
 The runs are `trials` of the function's `twin`, which shows that it uses no other randomness
-and that its `leftovers` cannot matter. A loop that comes back to where it was (`redraws`, `loops`) ends a
+and that its `kept_state` cannot matter. A loop that comes back to where it was (`redraws`, `loops`) ends a
 walk, and the `ledger` shares its chance among the other results. `explorer` drives all that, and confirms
 each path with the real function.
 """

@@ -11,6 +11,10 @@ FEWER_VALUES = (
     "If the number is the result, return what matters about it, such as whether it reaches a cash-out, or cap it "
     "with min. In place of math.log(x) < c, or a root or power of a float, compare x itself, as in x < math.exp(c)"
 )
+ENDLESS = (
+    "The likely cause is a loop that redraws until a value fits, and that counts or changes something as it goes, so "
+    "that there is no last path: model it with solve, which takes any loop, and pay what it wins along the way with Win"
+)
 BYTES = (
     "If the draw is turned into bytes or a hash, or made from them, audit the mapping as a function of the integer, "
     'and tie that to the shipped code with compare: see "Provably fair bytes" in docs/recipes.md'

@@ -1,4 +1,4 @@
-"""The values that a draw may still have, and parting them by what the game asks of it."""
+"""The values that a draw may still have, and dividing them by what the game asks of it."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class TooMuchWork(Exception):
     """The answer changes too often, or bounds do not show that it doesn't."""
 
 
-class Parting:
+class Bisection:
     """Halves boxes until a `question` has one answer in each. If it has a `period`, one period stands for all.
 
     It may ask `steps` times, and `per_answer` times more for each different answer.

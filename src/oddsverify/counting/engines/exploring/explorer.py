@@ -7,17 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from oddsverify.arithmetic.reading import whole
 from oddsverify.counting.distribution import Distribution, U
 from oddsverify.counting.engines.exploring.advice import for_many_paths
 from oddsverify.counting.engines.exploring.generator import WIDE, run_on
+from oddsverify.counting.engines.exploring.kept_state import keeps_state
 from oddsverify.counting.engines.exploring.ledger import Again, Ledger
-from oddsverify.counting.engines.exploring.leftovers import reads_leftover
 from oddsverify.counting.engines.exploring.trials import StartOver, Trials
-from oddsverify.counting.engines.exploring.twin import Findings
-from oddsverify.counting.engines.exploring.walks import Endless, Fork, Options, Replay, TooManyPaths, Walk, Wide, impure
+from oddsverify.counting.engines.exploring.twin import Traits
+from oddsverify.counting.engines.exploring.walks import Endless, Fork, Plan, Replay, TooManyPaths, Walk, Wide, impure
 from oddsverify.counting.engines.guard.bytecode import unreadable
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.progress import progress
@@ -32,25 +32,16 @@ T = TypeVar("T")
 GameFunction = Callable[[Any], Any]
 
 
-class _Plan(NamedTuple):
-    """The user's `limit`, the most `paths` to follow, and the most values of a draw that is `listed` at once."""
-
-    limit: int
-    paths: int
-    listed: int
-    splits: dict[Any, Options]  # Those of open draws that have been found so far.
-
-
 class _Explorer:
     """Each path is found by a trial run of the twin. Its result is that of the real function, on real numbers."""
 
-    def __init__(self, play: GameFunction, findings: Findings, plan: _Plan, loops: bool) -> None:
-        self._play, self._loops, (self._limit, self._paths, self._listed, self._splits) = play, loops, plan
+    def __init__(self, play: GameFunction, traits: Traits, plan: Plan, loops: bool) -> None:
+        self._play, self._plan, self._loops = play, plan, loops
         self._sampler, self._calls = random.Random(0), set[str]()
-        self._trials = Trials(play, findings, loops)
+        self._trials = Trials(play, traits, loops)
 
     def _walk(self, forks: list[Fork], pick: Callable[[Fork], int] | None = None) -> tuple[Walk, Any]:
-        walk = Walk(forks, self._limit, self._listed, self._splits, pick)
+        walk = Walk(forks, self._plan, pick)
         result = self._trials.run(walk)
         if pick:
             self._calls.update(call[0] for call, _ in walk.draws)
@@ -78,7 +69,7 @@ class _Explorer:
         return result
 
     def _too_many(self, paths: str) -> TooManyPaths:
-        problem = f"the function has {paths} paths, past the limit of {self._limit:,}"
+        problem = f"the function has {paths} paths, past the limit of {self._plan.limit:,}"
         return TooManyPaths(f"{problem}. {for_many_paths(self._calls)}", option="limit")
 
     def _probes(self, count: int) -> list[Walk]:
@@ -97,7 +88,7 @@ class _Explorer:
         for _ in range(groups):
             walks += self._probes(size)
             estimates.append(_paths(walks[-size:]))
-            if estimates[-1] <= (2 if size == 1 else 1.2) * self._paths:
+            if estimates[-1] <= (2 if size == 1 else 1.2) * self._plan.paths:
                 return
         for walk in walks[:12]:  # A loop that often redraws looks like this too.
             self._refuse_endless(walk.forks)
@@ -120,7 +111,7 @@ class _Explorer:
         first_paths: list[tuple[Walk, Any]] = []
         ledger, deepest = Ledger(), 0
         with progress(None, "paths") as advance:
-            for number in range(self._paths):
+            for number in range(self._plan.paths):
                 walk, result = self._walk(forks)
                 result = self._confirmed(walk, result)
                 ledger.add(walk, result, walk.depth if self._loops else 0)
@@ -139,7 +130,7 @@ class _Explorer:
                 forks[-1].taking += 1
                 advance(1)
             else:
-                raise self._too_many(f"more than {self._limit:,}")
+                raise self._too_many(f"more than {self._plan.limit:,}")
         self._trials.finish()
         for walk, result in first_paths:
             _check_same(walk, result, self._replayed(walk))
@@ -156,11 +147,11 @@ def _check_same(walk: Walk, first: Any, second: Any) -> None:
         raise impure(f"{walk.story()} gave {short_repr(first)} once and {short_repr(second)} another time")
 
 
-def _run(play: GameFunction, findings: Findings, plan: _Plan, work: Callable[[_Explorer], T]) -> T:
+def _run(play: GameFunction, traits: Traits, plan: Plan, work: Callable[[_Explorer], T]) -> T:
     loops = False  # Watching for loops is several times slower, so it waits until there is one.
     while True:
         try:
-            return work(_Explorer(play, findings, plan, loops))
+            return work(_Explorer(play, traits, plan, loops))
         except StartOver:
             pass
         except Endless as endless:
@@ -172,10 +163,10 @@ def _run(play: GameFunction, findings: Findings, plan: _Plan, work: Callable[[_E
         plan.splits.clear()
 
 
-def _by_any_plan(play: GameFunction, findings: Findings, limit: int) -> tuple[Distribution[Any], _Plan]:
+def _by_any_plan(play: GameFunction, traits: Traits, limit: int) -> tuple[Distribution[Any], Plan]:
     """Narrow draws are left open where that saves many paths, and the code lets them be. Real numbers are quicker."""
-    real, left_open = _Plan(limit, limit, WIDE, {}), _Plan(limit, limit, 2, {})
-    run = partial(_run, play, findings)
+    real, left_open = Plan(limit, limit, WIDE, {}), Plan(limit, limit, 2, {})
+    run = partial(_run, play, traits)
     with suppress(TooManyPaths):
         return run(real._replace(paths=min(limit, FEW_PATHS)), _Explorer.explore), real
     paths, has_narrow_draws = run(real, _Explorer.survey)
@@ -208,24 +199,20 @@ def explore(play: Callable[[random.Random], U], *, limit: int = 1_000_000) -> Di
     """
     check_rule(play)
     limit = whole(limit, "limit")
-    findings = Findings()
+    traits = Traits()
     try:
-        counts, plan = _by_any_plan(play, findings, limit)
-        memos = findings.leftovers.memos
+        counts, plan = _by_any_plan(play, traits, limit)
+        memos = traits.kept.memos
         if len(latches := memos.latches()) > 1:
-            raise Unsafe(reads_leftover(" and ".join(latches)))
+            raise Unsafe(keeps_state(" and ".join(latches)))
         if memos.names:
             memos.are_full = True  # The real function has now been down every path.
-            if not _same_chances(counts, _run(play, findings, plan._replace(splits={}), _Explorer.explore)):
-                raise Unsafe(reads_leftover(" or ".join(sorted(memos.names.values()))))
+            later = _run(play, traits, plan._replace(splits={}), _Explorer.explore)
+            if any(later.get(result, 0) * counts.total != count * later.total for result, count in counts.items()):
+                raise Unsafe(keeps_state(" or ".join(sorted(memos.names.values()))))
     except Unsafe as unsafe:
         raise OddsError(
             f"explore cannot rule out other randomness or state, as {unsafe}: take every draw from the generator "
             "that the function is given, start each run afresh, and apply any other step to the result with .map"
         ) from None
     return counts
-
-
-def _same_chances(first: Distribution[Any], second: Distribution[Any]) -> bool:
-    outcomes = first.keys() | second.keys()
-    return all(first.get(one, 0) * second.total == second.get(one, 0) * first.total for one in outcomes)

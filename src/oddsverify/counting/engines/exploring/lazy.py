@@ -10,13 +10,13 @@ from typing import Any, NoReturn
 
 from oddsverify.counting.engines.exploring import questions
 from oddsverify.counting.engines.exploring.advice import BYTES, FEWER_VALUES, SUPPORTED
-from oddsverify.counting.engines.exploring.domains import UNKNOWN, Domain, Parting, Question, TooMuchWork, stretches
+from oddsverify.counting.engines.exploring.domains import UNKNOWN, Bisection, Domain, Question, TooMuchWork, stretches
 from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
 from oddsverify.counting.engines.exploring.walks import Walk, Wide
 from oddsverify.errors import LimitError, OddsError
 
 _NUMBERS = (int, bool, float, Fraction)
-_SMALLEST_SHARED, _LARGEST_SHARED = -5, 256
+_BELOW_SHARED, _ABOVE_SHARED = -6, 257
 _STEPS = 20_000  # For one question, and for each step of a formula that is longer than `_SHORT`, fewer.
 _SHORT = 8
 _LONGEST_SHIFT, _HIGHEST_POWER = 10_000, 16
@@ -43,7 +43,7 @@ class Lazy:
             return self._real()
         # `is` finds two small integers the same if they are equal. Of other numbers it promises nothing.
         is_exposed = self._walk.compares_identities and self._formula.is_whole
-        if is_exposed and self > _SMALLEST_SHARED - 1 and self < _LARGEST_SHARED + 1:
+        if is_exposed and self._compare(operator.gt, _BELOW_SHARED) and self._compare(operator.lt, _ABOVE_SHARED):
             return self._real()
         return self
 
@@ -60,7 +60,7 @@ class Lazy:
             if self._formula.is_monotone and name == "value" and [len(box.axes) for box in domain.boxes] == [1]:
                 return stretches(domain.boxes[0], self._formula.as_chain())
             try:
-                return Parting(question, period, steps, per_answer=4 * domain.size.bit_length()).parts(domain)
+                return Bisection(question, period, steps, per_answer=4 * domain.size.bit_length()).parts(domain)
             except TooMuchWork:
                 return {UNKNOWN: domain}
 
@@ -82,11 +82,8 @@ class Lazy:
 
     def _count(self) -> int:
         most = questions.most_values(self._formula, self._wide.values)
-        return (
-            most
-            if most <= min(self._walk.limit, 1000)
-            else questions.estimated_values(self._formula, self._wide.values)
-        )
+        is_few = most <= min(self._walk.limit, 1000)
+        return most if is_few else questions.estimated_values(self._formula, self._wide.values)
 
     def _check_count(self) -> None:
         if (count := self._count()) > self._walk.limit:
@@ -171,7 +168,7 @@ class Lazy:
         return int(made_real(self if self._formula.is_whole else self._then(math.trunc)))
 
     def __abs__(self) -> Any:
-        return self._then(operator.neg if self < 0 else operator.pos)
+        return self._then(operator.neg if self._compare(operator.lt, 0) else operator.pos)
 
     def __round__(self, *places: Any) -> Any:
         places = tuple(map(made_real, places))
@@ -184,12 +181,6 @@ class Lazy:
         if name.startswith("__"):
             self._walk.stop(OddsError(f"a wide draw was handed to code that asks for {name}. {SUPPORTED}"))
         return getattr(self._real(), name)
-
-    def __lt__(self, other: Any) -> Any:
-        return self._compare(operator.lt, other)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._compare(operator.gt, other)
 
 
 def made_real(value: Any) -> Any:
@@ -210,20 +201,13 @@ def _stays_open(step: Any, left: Any, right: Any) -> bool:
     return 0 <= right <= most.get(step, -1)
 
 
-def _install() -> None:
-    def define(name: str, method: Callable[..., Any]) -> None:
-        setattr(Lazy, f"__{name}__", method)
-
-    for name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor"]:
-        op = getattr(operator, f"__{name}__")
-        define(name, lambda self, other, op=op: self._operate(op, other, False))
-        define(f"r{name}", lambda self, other, op=op: self._operate(op, other, True))
-    for op in (operator.le, operator.ge, operator.eq, operator.ne):
-        define(op.__name__, lambda self, other, op=op: self._compare(op, other))
-    for step in (operator.neg, operator.pos, operator.invert, math.floor, math.ceil, math.trunc):
-        define(step.__name__, lambda self, step=step: self._then(step))
-    for need in (operator.index, float, hash, str, repr, format):
-        define(need.__name__, lambda self, *rest, need=need: need(self._real(), *rest))
-
-
-_install()
+for _name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor"]:
+    _op = getattr(operator, f"__{_name}__")
+    setattr(Lazy, f"__{_name}__", lambda self, other, op=_op: self._operate(op, other, False))
+    setattr(Lazy, f"__r{_name}__", lambda self, other, op=_op: self._operate(op, other, True))
+for _op in (operator.lt, operator.gt, operator.le, operator.ge, operator.eq, operator.ne):
+    setattr(Lazy, f"__{_op.__name__}__", lambda self, other, op=_op: self._compare(op, other))
+for _op in (operator.neg, operator.pos, operator.invert, math.floor, math.ceil, math.trunc):
+    setattr(Lazy, f"__{_op.__name__}__", lambda self, op=_op: self._then(op))
+for _op in (operator.index, float, hash, str, repr, format):
+    setattr(Lazy, f"__{_op.__name__}__", lambda self, *rest, op=_op: op(self._real(), *rest))

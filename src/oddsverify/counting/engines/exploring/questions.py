@@ -6,23 +6,18 @@ from itertools import pairwise
 from typing import Any
 
 from oddsverify.counting.engines.exploring.domains import UNKNOWN, Domain, Question, first_where
-from oddsverify.counting.engines.exploring.formulas import Formula, Span
-
-
-def _span(side: Any, low: int, high: int) -> Span | None:
-    return side.over(low, high) if type(side) is Formula else (side, side)
+from oddsverify.counting.engines.exploring.formulas import Formula
 
 
 def comparison(test: Callable[[Any, Any], Any], left: Formula, right: Any) -> Question:
     def question(low: int, high: int) -> Any:
-        ours, theirs = left.over(low, high), _span(right, low, high)
+        ours, theirs = left.over(low, high), right.over(low, high) if type(right) is Formula else (right, right)
         if ours is None or theirs is None:
             return UNKNOWN
         if test in (operator.eq, operator.ne):
             are_apart = ours[1] < theirs[0] or theirs[1] < ours[0]
-            return (
-                bool(test(ours[0], theirs[0])) if are_apart or ours[0] == ours[1] == theirs[0] == theirs[1] else UNKNOWN
-            )
+            are_equal = ours[0] == ours[1] == theirs[0] == theirs[1]
+            return bool(test(ours[0], theirs[0])) if are_apart or are_equal else UNKNOWN
         answer = bool(test(ours[0], theirs[1]))
         return answer if answer == test(ours[1], theirs[0]) else UNKNOWN
 

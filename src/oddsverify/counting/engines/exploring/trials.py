@@ -7,10 +7,10 @@ from typing import Any
 
 from oddsverify.counting.engines.exploring.advice import SUPPORTED
 from oddsverify.counting.engines.exploring.generator import run_on
-from oddsverify.counting.engines.exploring.leftovers import reads_leftover
+from oddsverify.counting.engines.exploring.kept_state import keeps_state
 from oddsverify.counting.engines.exploring.memos import is_fill, is_table
 from oddsverify.counting.engines.exploring.redraws import RedrawWatch
-from oddsverify.counting.engines.exploring.twin import ExploringTwin, Findings
+from oddsverify.counting.engines.exploring.twin import ExploringTwin, Traits
 from oddsverify.counting.engines.exploring.walks import Replay, Walk
 from oddsverify.counting.engines.guard.bytecode import unreadable
 from oddsverify.counting.engines.guard.snapshots import Change, Sealed
@@ -29,27 +29,27 @@ class StartOver(Exception):
 class Trials:
     """With `loops`, a run ends where a loop is seen to start over."""
 
-    def __init__(self, play: Callable[[Any], Any], findings: Findings, loops: bool) -> None:
-        self._play, self._findings, self._loops = play, findings, loops
-        findings.sees_through = findings.sees_through or unreadable()
-        findings.leftovers.memos.start_over()
+    def __init__(self, play: Callable[[Any], Any], traits: Traits, loops: bool) -> None:
+        self._play, self._traits, self._loops = play, traits, loops
+        traits.sees_through = traits.sees_through or unreadable()
+        traits.kept.memos.start_over()
         self._fresh_twins = 0
         self._make_twin()
 
     def _make_twin(self) -> None:
-        self.twin = ExploringTwin(self._findings)
+        self.twin = ExploringTwin(self._traits)
         self._trial_play = self.twin.copy(self._play, "the function")
         self._has_built = False
 
     def run(self, walk: Walk) -> Any:
         """The result of one run. The twin is as it was afterwards, whatever happened."""
-        findings, before = self._findings, replace(self._findings)
-        walk.sees_through, walk.compares_identities = findings.sees_through, findings.compares_identities
-        errors = ErrorWatch(TypeError, *(_MISSING if findings.leftovers.scratch else ()))
+        traits, before = self._traits, replace(self._traits)
+        walk.sees_through, walk.compares_identities = traits.sees_through, traits.compares_identities
+        errors = ErrorWatch(TypeError, *(_MISSING if traits.kept.scratch else ()))
         play = partial(run_on, self._trial_play, walk)
         if self._loops:
             play = partial(watched, play, RedrawWatch(walk, self.twin, errors).entered)
-        elif findings.has_handlers:
+        elif traits.has_handlers:
             play = partial(watched, play, errors.entered)
         result = failure = None
         try:
@@ -61,15 +61,15 @@ class Trials:
         if not failure and walk.back is None:
             self.twin.check_memos()
         self._undo(self.twin.snapshot.changes())
-        if findings != before:  # It came to light with a function of another module.
+        if traits != before:  # It came to light with a function of another module.
             raise StartOver
         if failure:
             self.finish()  # A write that went unannounced may be the cause.
             if failure.__cause__ and not self._really_fails(walk):
                 raise self._not_its_own(failure, walk)
             raise failure
-        if not errors.seen.isdisjoint(_MISSING) or (errors.seen and findings.leftovers.counters):
-            raise Unsafe(reads_leftover(findings.leftovers.names()))
+        if not errors.seen.isdisjoint(_MISSING) or (errors.seen and traits.kept.counters):
+            raise Unsafe(keeps_state(traits.kept.names()))
         if errors.seen and walk.has_wide_draw:
             raise OddsError(
                 f"after {walk.story()}, the function caught a TypeError, perhaps a wide draw's. {SUPPORTED}"
@@ -78,8 +78,8 @@ class Trials:
 
     def _not_its_own(self, failure: OddsError, walk: Walk) -> BaseException:
         """For an error that a trial raised and the real function does not."""
-        if names := self._findings.leftovers.names():
-            return Unsafe(reads_leftover(names))
+        if names := self._traits.kept.names():
+            return Unsafe(keeps_state(names))
         if isinstance(failure.__cause__, TypeError) and walk.has_wide_draw:
             return OddsError(f"after {walk.story()}, a wide draw caused {short_repr(failure.__cause__)}. {SUPPORTED}")
         return Unsafe(f"a trial on a copy of it raised {short_repr(failure.__cause__)}")
@@ -92,12 +92,12 @@ class Trials:
         return False
 
     def _undo(self, changes: list[Change]) -> None:
-        leftovers, twin = self._findings.leftovers, self.twin
-        voids = [leftovers.note(one, twin.original(one.holder), twin.describe(one)) for one in changes]
+        kept, twin = self._traits.kept, self.twin
+        voids = [kept.note(one, twin.original(one.holder), twin.describe(one)) for one in changes]
         if any(voids):
             raise StartOver
-        self._has_built |= any(is_fill(one) and is_table(one) for one in changes) and not leftovers.memos.are_full
-        leftovers.memos.count_run()
+        self._has_built |= any(is_fill(one) and is_table(one) for one in changes) and not kept.memos.are_full
+        kept.memos.count_run()
         twin.snapshot.undo(changes)
         twin.end_run()
 
@@ -110,6 +110,6 @@ class Trials:
     def finish(self) -> None:
         """After the last run."""
         if unannounced := self.twin.snapshot.changes(thorough=True):
-            self._findings.unsealed |= {id(self.twin.original(change.holder)) for change in unannounced}
+            self._traits.unsealed |= {id(self.twin.original(change.holder)) for change in unannounced}
             self._undo([change for change in unannounced if not isinstance(change.holder, Sealed)])
             raise StartOver

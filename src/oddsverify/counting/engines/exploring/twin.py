@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from oddsverify.counting.engines.exploring.kept_state import KeptState, RunningTotal, WriteOnlyContainer, keeps_state
 from oddsverify.counting.engines.exploring.lazy import Lazy, made_real
-from oddsverify.counting.engines.exploring.leftovers import Leftover, Leftovers, UsedContainer, reads_leftover
 from oddsverify.counting.engines.exploring.memos import watching_members
 from oddsverify.counting.engines.guard import bytecode, known
 from oddsverify.counting.engines.guard.bytecode import Reading
@@ -19,10 +19,10 @@ _OUR_PACKAGES = ("arithmetic", "counting", "wagers", "solver", "games", "frozen"
 
 
 @dataclass
-class Findings:
+class Traits:
     """What has been learnt of a function. Most of it changes how its twin is made, or its draws."""
 
-    leftovers: Leftovers = field(default_factory=Leftovers)
+    kept: KeptState = field(default_factory=KeptState)
     unsealed: set[int] = field(default_factory=set)  # The ids of containers that it writes to unannounced.
     has_handlers: bool = False
     compares_identities: bool = False
@@ -30,10 +30,10 @@ class Findings:
 
 
 class ExploringTwin(Twin):
-    def __init__(self, findings: Findings) -> None:
-        self._findings, self._leftovers = findings, findings.leftovers
-        self._at_first = {} if self._leftovers.memos.are_full else dict(self._leftovers.memos.at_first)
-        self._used: list[UsedContainer] = []
+    def __init__(self, traits: Traits) -> None:
+        self._traits, self._kept = traits, traits.kept
+        self._at_first = {} if self._kept.memos.are_full else dict(self._kept.memos.at_first)
+        self._write_only: list[WriteOnlyContainer] = []
         self._our_caches: set[int] = set()
         self._missed: list[tuple[Any, Any]] = []
         super().__init__()
@@ -45,7 +45,7 @@ class ExploringTwin(Twin):
         self.unseen_writes += 1
 
     def _misuses_memo(self, memo: Any) -> NoReturn:
-        self.alarm.trip(reads_leftover(self._leftovers.memos.names[id(self.original(memo)), None]))
+        self.alarm.trip(keeps_state(self._kept.memos.names[id(self.original(memo)), None]))
 
     def check_memos(self) -> None:
         """After a run: whatever it sought in a memo and did not find, it must have put there."""
@@ -56,7 +56,7 @@ class ExploringTwin(Twin):
     def end_run(self) -> None:
         super().end_run()
         self._missed.clear()
-        for container in self._used:
+        for container in self._write_only:
             container.end_run()
 
     def held_items(self, container: Any) -> list[Any]:
@@ -95,9 +95,9 @@ class ExploringTwin(Twin):
             if bytecode.is_special(name):
                 self.alarm.trip(f"it uses {name}, which is not on the list of what is known to be safe")
             if access is not setattr and not hasattr(thing, name):
-                for (_, hidden), title in self._leftovers.scratch.items():
+                for (_, hidden), title in self._kept.scratch.items():
                     if hidden == name:
-                        self.alarm.trip(reads_leftover(title))
+                        self.alarm.trip(keeps_state(title))
             return access(thing, name, *rest)
 
         return checked
@@ -110,12 +110,12 @@ class ExploringTwin(Twin):
     def container_type(self, original: Any) -> type:
         if (id(original), None) in self._at_first and id(original) not in self._our_caches:
             return self.sealed_type(type(original), watching_members(type(original), self._missed, self._misuses_memo))
-        return type(original) if id(original) in self._findings.unsealed else super().container_type(original)
+        return type(original) if id(original) in self._traits.unsealed else super().container_type(original)
 
     def hides(self, owner: Any, name: str) -> bool:
-        title = self._leftovers.scratch.get((id(owner), name))
+        title = self._kept.scratch.get((id(owner), name))
         if title and hasattr(type(owner), "__getattr__") and not isinstance(owner, type):
-            self.alarm.trip(reads_leftover(title))
+            self.alarm.trip(keeps_state(title))
         return bool(title) or self._at_first.get((id(owner), name)) is ABSENT
 
     def held(self, owner: Any, name: str, value: Any) -> Any:
@@ -123,19 +123,19 @@ class ExploringTwin(Twin):
             return None
         if type(value) is dict and known.is_ours(type(owner)) and known.is_library_class(type(owner)):
             self._our_caches.add(id(value))
-        title = self._leftovers.counters.get((id(owner), name))
-        return Leftover(value, self.alarm, reads_leftover(title)) if title else super().held(owner, name, value)
+        title = self._kept.counters.get((id(owner), name))
+        return RunningTotal(value, self.alarm, keeps_state(title)) if title else super().held(owner, name, value)
 
     def replacement(self, thing: Any) -> Any:
-        if title := self._leftovers.counters.get((id(thing), None)):
-            self._used.append(UsedContainer(thing, self.alarm, title, self._touch))
-            return self._used[-1].proxy
+        if title := self._kept.counters.get((id(thing), None)):
+            self._write_only.append(WriteOnlyContainer(thing, self.alarm, title, self._touch))
+            return self._write_only[-1].proxy
         return super().replacement(thing)
 
     def objection(self, reading: Reading, variables: Mapping[str, Any]) -> str | None:
         if operators := reading.special & bytecode.OPERATORS:
-            self._findings.sees_through = f"it calls {min(operators)} by name"
+            self._traits.sees_through = f"it calls {min(operators)} by name"
         if not all(path == ("True",) or bytecode.is_object(path, variables) for path in reading.identities):
-            self._findings.compares_identities = True
-        self._findings.has_handlers |= reading.has_handlers
+            self._traits.compares_identities = True
+        self._traits.has_handlers |= reading.has_handlers
         return min(reading.special - bytecode.OPERATORS - bytecode.SELF_DESCRIPTION, default=None)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
+from oddsverify.counting.engines.exploring.advice import ENDLESS
 from oddsverify.counting.engines.exploring.domains import Domain
 from oddsverify.errors import LimitError, OddsError, short_repr
 
@@ -17,6 +18,15 @@ Options = tuple[Sequence[Any], Sequence[int] | None]  # What may come, and the w
 def size(values: range) -> int:
     """`len`, which also works past 2**63."""
     return max(0, -((values.start - values.stop) // values.step))
+
+
+class Plan(NamedTuple):
+    """The user's `limit`, the most `paths` to follow, and the most values of a draw that is `listed` at once."""
+
+    limit: int
+    paths: int
+    listed: int
+    splits: dict[Any, Options]  # Those of open draws, which are slow to find, shared between walks.
 
 
 class Stop(BaseException):
@@ -92,17 +102,9 @@ def impure(evidence: str) -> OddsError:
 class Walk(Run):
     """Follows `forks` as far as they go, then adds new ones, taking the way that `pick` gives."""
 
-    def __init__(
-        self,
-        forks: list[Fork],
-        limit: int,
-        listed: int,
-        splits: dict[Any, Options],
-        pick: Callable[[Fork], int] | None = None,
-    ) -> None:
-        super().__init__(listed)
-        self.forks, self.limit, self._pick = forks, limit, pick
-        self._splits = splits  # The splits of open draws, which are slow to find, shared between walks.
+    def __init__(self, forks: list[Fork], plan: Plan, pick: Callable[[Fork], int] | None = None) -> None:
+        super().__init__(plan.listed)
+        self.forks, self.limit, self._splits, self._pick = forks, plan.limit, plan.splits, pick
         self.depth, self.ways, self.out_of = 0, 1, 1
         self.over = False
         self.back: int | None = None
@@ -121,14 +123,7 @@ class Walk(Run):
             raise impure("a draw was used after its run had ended")
         if self.depth == len(self.forks):
             if self.depth == MAX_FORKS:
-                self.stop(
-                    Endless(
-                        f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). The likely cause is a loop "
-                        "that redraws until a value fits, and that counts or changes something as it goes, so that "
-                        "there is no last path: model it with solve, which takes any loop, and pay "
-                        "what it wins along the way with Win"
-                    )
-                )
+                self.stop(Endless(f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). {ENDLESS}"))
             values, weights = options()
             self.forks.append(Fork(question, values, weights, sum(weights) if weights else len(values)))
             if self._pick:

@@ -10,6 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from oddsverify.counting.engines.guard.known import ATOMS, is_class
+from oddsverify.counting.engines.guard.tripwires import Unsafe
 
 NEWEST_TESTED = (3, 14)
 
@@ -51,6 +52,11 @@ def unreadable() -> str | None:
         return None
     running, tested = (".".join(map(str, version[:2])) for version in (sys.version_info, NEWEST_TESTED))
     return f"shortcuts read bytecode, and are tested up to CPython {tested}, not on {sys.implementation.name} {running}"
+
+
+def check_readable() -> None:
+    if reason := unreadable():
+        raise Unsafe(reason)
 
 
 def is_special(name: str) -> bool:

@@ -4,6 +4,7 @@ Comparing a masked suit with a name is noticed at once. Looking one up among nam
 holds only "h" never meets a masked club. So if a rule hashes suits, it must have no way to a suit's name.
 """
 
+import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from types import CodeType
 from typing import Any, NoReturn
@@ -24,14 +25,13 @@ _TEXT_OPERATIONS = "__iter__ __contains__ __getitem__ __add__ __mul__ __rmul__ _
 class MaskingTwin(Twin):
     """`cards` are the masked deck. `offence` is how the rule told suits apart, once it has.
 
-    A deck that has lost cards tells its `short_suits` from the rest itself, so naming one is no offence.
+    A deck that has lost cards tells its `dead_suits` from the rest itself, so naming one is no offence.
     """
 
-    def __init__(self, deck: Sequence[Card], short_suits: Collection[str] = ()) -> None:
+    def __init__(self, deck: Sequence[Card], dead_suits: Collection[str] = ()) -> None:
         super().__init__()
-        self._short_suits = short_suits
+        self._dead_suits = dead_suits
         self.offence: str | None = None
-        self.named_suit: str | None = None  # The one in the offence, if it is that of naming one.
         self.hashes_suits = False
         self.may_write_unseen = False  # Whether a change could go unannounced, and be undone by a later call.
         self._named: str | None = None
@@ -43,8 +43,10 @@ class MaskingTwin(Twin):
         self.cards = [MaskedCard(card.rank, masks[card.suit], order[card], self) for card in deck]
 
     def offend(self, offence: str, suit: str | None = None) -> NoReturn:
-        if not self.alarm.reason and suit not in self._short_suits:
-            self.offence, self.named_suit = offence, suit
+        if suit in self._dead_suits:
+            offence += ", which is that of a dead card"
+        elif not self.alarm.reason:
+            self.offence = offence
         self.alarm.trip(f"it {offence}")
 
     def check_unnamed(self) -> None:
@@ -176,22 +178,10 @@ class MaskedCard(Card):
             self._twin.offend(f"names the card {other}", other.suit)
         return self is other if type(other) is MaskedCard else NotImplemented
 
-    def _lead(self, other: Any) -> int:
+    def _compare(self, test: Callable[[int, int], bool], other: Any) -> bool:
         if type(other) is not MaskedCard:
             self._twin.alarm.trip("it sorts a card among things that are not in the hand")
-        return self._order - other._order
-
-    def __lt__(self, other: Any) -> bool:
-        return self._lead(other) < 0
-
-    def __le__(self, other: Any) -> bool:
-        return self._lead(other) <= 0
-
-    def __gt__(self, other: Any) -> bool:
-        return self._lead(other) > 0
-
-    def __ge__(self, other: Any) -> bool:
-        return self._lead(other) >= 0
+        return test(self._order, other._order)
 
     def __str__(self) -> NoReturn:
         self._twin.offend("reads a card's name")
@@ -200,3 +190,7 @@ class MaskedCard(Card):
         self._twin.alarm.trip("it prints or copies a card")
 
     __repr__ = __reduce_ex__ = _show
+
+
+for _test in (operator.lt, operator.le, operator.gt, operator.ge):
+    setattr(MaskedCard, f"__{_test.__name__}__", lambda card, other, test=_test: card._compare(test, other))

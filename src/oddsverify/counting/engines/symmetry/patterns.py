@@ -9,14 +9,17 @@ A pattern's weight counts only the cards that the deck has, so the deck may have
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, groupby, permutations, product
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, combinations, groupby, islice, permutations, product
 from typing import NamedTuple
 
 from oddsverify.counting.cards import Card
 from oddsverify.counting.engines import multisets
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.errors import OddsError
+
+_MOST_RENAMINGS = 120
 
 
 class Rank(NamedTuple):
@@ -34,10 +37,10 @@ Suits = tuple[int, ...]  # For each card of a hand, its place among the cards of
 class Patterns:
     """The patterns of the hands of `size` cards from one deck. Hands are given as places in `cards`.
 
-    `short_suits` are those that lack a card which another has.
+    `dead_suits` are those of the `dead` cards, and those that lack a card which another has.
     """
 
-    def __init__(self, kinds: multisets.Kinds, size: int) -> None:
+    def __init__(self, kinds: multisets.Kinds, size: int, dead: Iterable[Card] = ()) -> None:
         if not all(isinstance(card, Card) for card, _ in kinds):
             raise OddsError('symmetry="suits" needs a deck of Card objects, such as DECK')
         self.cards: list[Card] = [card for card, _ in kinds]
@@ -55,20 +58,18 @@ class Patterns:
             raise Unsafe("the deck's cards or suits are of a class of their own")
         if any(not card.rank and card.suit in self.suits for card in self.cards):
             raise Unsafe("a joker has one of the deck's suits")
-        self.short_suits = frozenset(
-            suit
-            for rank in self._ranks
-            for at, suit in enumerate(self.suits)
-            if rank.suits and (at not in rank.suits or rank.copies[rank.suits.index(at)] < max(rank.copies))
-        )
+        self.dead_suits = {card.suit for card in dead}
+        for rank in (rank for rank in self._ranks if rank.suits):
+            full = {at for at, copies in zip(rank.suits, rank.copies, strict=True) if copies == max(rank.copies)}
+            self.dead_suits |= {suit for at, suit in enumerate(self.suits) if at not in full}
         self._weighed: dict[Shape, dict[Suits, int]] = {}
 
-    def holdings(self) -> Iterator[tuple[Shape, tuple[int, ...]]]:
+    @cached_property
+    def holdings(self) -> list[tuple[Shape, tuple[int, ...]]]:
         """Each choice of ranks, as its shape and, for each card, the start of its rank."""
         supply = [(rank, sum(rank.copies)) for rank in self._ranks]
-        for hand, _ in multisets.weighted_hands(supply, self._size):
-            shape = tuple((rank.suits, rank.copies, taken) for rank, taken in Counter(hand).items())
-            yield shape, tuple(rank.start for rank in hand)
+        hands = multisets.weighted_hands(supply, self._size)
+        return [(_shape_of(hand), tuple(rank.start for rank in hand)) for hand, _ in hands]
 
     def weighed(self, shape: Shape) -> dict[Suits, int]:
         """One choice of suits for each pattern of a shape, and the number of deals that have the pattern."""
@@ -88,7 +89,7 @@ class Patterns:
         cards = iter(suits)
         groups = [tuple(next(cards) for _ in range(taken)) for _, _, taken in shape]
         pattern = self._pattern(groups, shape)
-        for renaming, _ in zip(permutations(range(len(self.suits))), range(120), strict=False):
+        for renaming in islice(permutations(range(len(self.suits))), _MOST_RENAMINGS):
             renamed = [_renamed(group, *rank[:2], renaming) for group, rank in zip(groups, shape, strict=True)]
             if all(renamed) and self._pattern(renamed, shape) == pattern:
                 yield tuple(chain.from_iterable(renamed))
@@ -100,6 +101,10 @@ class Patterns:
         by_name = [sorted(group, key=self.suits.__getitem__) for group in suited]
         sorting = tuple(group.index(suit) for group, ordered in zip(suited, by_name, strict=True) for suit in ordered)
         return tuple(map(suits.index, suits)), sorting
+
+
+def _shape_of(hand: Sequence[Rank]) -> Shape:
+    return tuple((rank.suits, rank.copies, taken) for rank, taken in Counter(hand).items())
 
 
 def _renamed(group: Suits, suits: Sequence[int], copies: Sequence[int], renaming: Sequence[int]) -> Suits:

@@ -4,13 +4,13 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddsverify.arithmetic.printing import brief
 from oddsverify.counting.engines.brute_force import FEWER_RESULTS, ResultLimit, Rule, apply
-from oddsverify.counting.engines.guard.bytecode import unreadable
+from oddsverify.counting.engines.guard.bytecode import check_readable
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.tracing.merging import MAX_DENSE
 from oddsverify.counting.engines.tracing.paths import Path, trace
@@ -34,12 +34,18 @@ _MANY_CELLS = 10**9
 _FEW_STATES, _MAX_STATES = 1 << 21, 1 << 25
 
 
+class _Traced(NamedTuple):
+    rule: Rule
+    values: Sequence[Sequence[Any]]
+    paths: Sequence[Path]
+    program: Program
+
+
 def count_traced(
     rule: Rule, factors: Sequence[Mapping[Any, int]], executor: Executor | None, limit: int, insist: bool
 ) -> tuple[dict[Any, int], str]:
     """The counts and how they were found. Unless told to `insist`, give up where the plain engine is faster."""
-    if reason := unreadable():
-        raise Unsafe(reason)
+    check_readable()
     if not all(all(factor.values()) for factor in factors):
         # A result that only outcomes of weight zero give stays a key.
         results, _ = count_traced(rule, [dict.fromkeys(factor, 1) for factor in factors], executor, limit, insist)
@@ -50,7 +56,8 @@ def count_traced(
     distinct = math.prod(map(len, values))
     paths, outputs = trace(rule, values, MAX_PATHS if insist else min(MAX_PATHS, 64 + distinct // 500))
     program = Program(outputs)
-    _spot_check(rule, values, paths, program)
+    traced = _Traced(rule, values, paths, program)
+    _spot_check(traced)
 
     budget = _Budget(limit, None if insist else distinct * _CALL_COST * 4)
     weights = [list(factors[which].values()) for which in program.draws]
@@ -58,9 +65,7 @@ def count_traced(
     unused = math.prod(sum(factors[which].values()) for which in set(range(len(factors))) - set(program.draws))
     columns = [states.get(at, np.array([program.steps[at].low], object)) for at in program.outputs]
     counts = {}
-    for result, total in zip(
-        _results(rule, values, paths, program, places, columns, len(totals)), totals.tolist(), strict=True
-    ):
+    for result, total in zip(_results(traced, places, columns, len(totals)), totals.tolist(), strict=True):
         counts[result] = counts.get(result, 0) + total * unused
     if sum(counts.values()) != math.prod(sum(factor.values()) for factor in factors):
         raise RuntimeError("the traced counts do not add up to the size of the space: a piece was lost")
@@ -92,10 +97,6 @@ class _Budget:
                 "raise limit=, perhaps with an executor=",
                 option="limit",
             )
-
-
-def _any_size(states: int) -> None:
-    """The plan already bounds the states of every stage but the last."""
 
 
 def _cell_cost(program: Program, end: int) -> int:
@@ -132,7 +133,8 @@ def _eliminate(
         cells = len(weights) * math.prod(sides[start:end])
         budget.spend(cells, _cell_cost(program, end))
         stage = Stage(program, start, end, states, weights, draws[start:end])
-        keys, weights, witnesses = stage.count(executor, budget.check_results if end == len(draws) else _any_size)
+        # The plan already bounds the states of every stage but the last.
+        keys, weights, witnesses = stage.count(executor, budget.check_results if end == len(draws) else lambda _: None)
         states, start = stage.unpack(keys), end
         shrinking = 4 * len(keys) <= 3 * cells or cells <= _FEW_CELLS // 16
         trail.append((witnesses, stage.shape))
@@ -144,16 +146,9 @@ def _eliminate(
     return states, weights, places
 
 
-def _results(
-    rule: Rule,
-    values: Sequence[Sequence[Any]],
-    paths: Sequence[Path],
-    program: Program,
-    places: Sequence[Array],
-    outputs: Sequence[Array],
-    rows: int,
-) -> list[Any]:
+def _results(traced: _Traced, places: Sequence[Array], outputs: Sequence[Array], rows: int) -> list[Any]:
     """What the real rule gives for some outcomes, which must be what the trace foretold."""
+    rule, values, paths, program = traced
     draws = [[side[0]] * rows for side in values]
     for which, place in zip(program.draws, places, strict=True):
         draws[which] = [values[which][at] for at in place.tolist()]
@@ -166,8 +161,8 @@ def _results(
     return results
 
 
-def _spot_check(rule: Rule, values: Sequence[Sequence[Any]], paths: Sequence[Path], program: Program) -> None:
-    sampler = random.Random(0)
+def _spot_check(traced: _Traced) -> None:
+    sampler, values, program = random.Random(0), traced.values, traced.program
     places = [np.array(sampler.choices(range(len(values[which])), k=SPOT_CHECKS)) for which in program.draws]
     steps = program.between(0, len(program.draws))
     inputs = dict(zip((at for at, step in steps.items() if step.op == "draw"), places, strict=True))
@@ -177,4 +172,4 @@ def _spot_check(rule: Rule, values: Sequence[Sequence[Any]], paths: Sequence[Pat
         shuffled = [side if which in program.draws else [sampler.choice(side)] for which, side in enumerate(values)]
         part = [place[turn::4] for place in places]
         columns = [np.broadcast_to(column, SPOT_CHECKS)[turn::4] for column in outputs]
-        _results(rule, shuffled, paths, program, part, columns, SPOT_CHECKS // 4)
+        _results(traced._replace(values=shuffled), part, columns, SPOT_CHECKS // 4)

@@ -10,11 +10,11 @@ from typing import Any
 from oddsverify.counting.engines.brute_force import Rule
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.guard.twin import Changed, Twin
+from oddsverify.counting.engines.guard.watching import watched
 from oddsverify.counting.engines.tracing.expressions import Expressions, Node
-from oddsverify.counting.engines.tracing.runs import Fork, Run
+from oddsverify.counting.engines.tracing.runs import Fork, Run, Watch
 from oddsverify.counting.engines.tracing.standins import SCALARS, StandIn, Tabulation, kind_of, node_of, settle
 from oddsverify.counting.engines.tracing.tables import Outcome, TracingTwin
-from oddsverify.counting.engines.tracing.watching import Watch
 
 _RAISED = object()
 
@@ -80,7 +80,7 @@ def _follow(
     def walk(forks: list[Fork], sampler: random.Random | None = None) -> Path:
         run, watch = Run(graph, twin.alarm, forks, tables, max_paths, sampler), Watch(twin.alarm)
         try:
-            result = watch.call(partial(_call, trial_rule, draws, run))
+            result = watched(partial(_call, trial_rule, draws, run), watch.entered)
         except Exception:  # If an outcome takes this path, the real rule raises it again.
             result = _RAISED
         finally:

@@ -14,10 +14,8 @@ Array = NDArray[Any]
 
 def narrowest(low: int, high: int) -> Any:
     """The smallest integer type that holds the bounds; past 64 bits, Python's own integers."""
-    size = max(-low, high).bit_length()
-    return next(
-        (kind for kind, bits in ((np.int8, 8), (np.int16, 16), (np.int32, 32), (np.int64, 64)) if size < bits), object
-    )
+    kind = np.min_scalar_type(-max(-low, high) - 1)
+    return object if kind.hasobject else kind.type
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, NoReturn
+from types import FrameType
+from typing import Any
 
-from oddsverify.counting.engines.guard.tripwires import Alarm
+from oddsverify.counting.engines.guard.tripwires import Alarm, Unsafe
+from oddsverify.counting.engines.guard.watching import ErrorWatch, Hook, is_users
 from oddsverify.counting.engines.tracing.expressions import Expressions, Node
 
 MAX_FORKS = 200
+MAX_LINES = 200_000  # An outcome that cannot happen may loop for ever, where the real rule never would.
 
 
 @dataclass
@@ -34,9 +37,6 @@ class Run:
     over: bool = False
     indexed_by_truth: bool = False  # Whether a stand-in for True or False was taken as 1 or 0.
 
-    def give_up(self, obstacle: str) -> NoReturn:
-        self.alarm.trip(obstacle)
-
     def known(self, node: Node) -> int | None:
         """The value of `node`, if this path has fixed it."""
         if node in self.facts:
@@ -51,18 +51,41 @@ class Run:
         if (value := self.known(code)) is not None:
             return value
         if self.over:
-            self.give_up("it keeps a draw from one call to the next")
+            self.alarm.trip("it keeps a draw from one call to the next")
         if code.high >= self.max_paths:
-            self.give_up("it needs the very value of a number that has too many (to hash, print or index with)")
+            self.alarm.trip("it needs the very value of a number that has too many (to hash, print or index with)")
         if self.depth == len(self.forks):
             if self.depth == MAX_FORKS:
-                self.give_up(f"one call branches more than {MAX_FORKS} times, perhaps in a loop")
+                self.alarm.trip(f"one call branches more than {MAX_FORKS} times, perhaps in a loop")
             self.forks.append(Fork(code, taking=int(self.sampler.random() * (code.high + 1)) if self.sampler else 0))
         fork = self.forks[self.depth]
         if fork.code is not code:
-            self.give_up("it does not do the same thing each time it is called")
+            self.alarm.trip("it does not do the same thing each time it is called")
         self.depth += 1
         self.facts[code] = fork.taking
         if code.op == "sum" and len(code.args) == 1 and abs(code.data[0][0]) == 1:
             self.facts[code.args[0]] = (fork.taking - code.data[1]) * code.data[0][0]
         return fork.taking
+
+
+class Watch(ErrorWatch):
+    """Watches a run for an endless loop, and for errors that its stand-ins may have caused."""
+
+    def __init__(self, alarm: Alarm) -> None:
+        super().__init__(TypeError, AttributeError)
+        self._alarm, self._lines = alarm, 0
+
+    @property
+    def doubt(self) -> str | None:
+        return "it met a TypeError or an AttributeError that may come from the tracing" if self.seen else None
+
+    def entered(self, frame: FrameType, event: str, argument: Any) -> Hook | None:
+        return self.stepped if is_users(frame) else None
+
+    def stepped(self, frame: FrameType, event: str, argument: Any) -> Hook:
+        self._lines += 1
+        if self._lines > MAX_LINES:
+            self._alarm.trip(f"one call runs more than {MAX_LINES:,} lines")
+        if event == "exception" and issubclass(argument[0], Unsafe):
+            self._alarm.trip(str(argument[1]))
+        return super().stepped(frame, event, argument)

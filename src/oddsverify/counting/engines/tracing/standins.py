@@ -12,6 +12,7 @@ import numbers
 import operator
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -47,7 +48,7 @@ class StandIn:
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
-            self._run.give_up(f"it hands a draw to code that asks for {name}")
+            self._run.alarm.trip(f"it hands a draw to code that asks for {name}")
         return getattr(pin(self), name)
 
     def __pow__(self, exponent: Any, modulus: Any = None) -> Any:
@@ -153,7 +154,8 @@ def tabulate(name: Hashable, operation: Callable[..., Any], *operands: Any) -> A
         run = _live_run(open_ones)
         key = name, *map(_identity, operands)
         if key not in run.tables:
-            run.tables[key] = _table(run.graph, operation, operands), operands  # The operands keep their ids alive.
+            # Whatever the key names by its id is kept alive beside the table.
+            run.tables[key] = _table(run.graph, operation, operands), operation, operands
         if (table := run.tables[key][0]) and (result := table.read(run)) is not Tabulation.FAILED:
             return result
     return operation(*map(pin, operands))
@@ -179,7 +181,7 @@ def _table(graph: Expressions, operation: Callable[..., Any], operands: Sequence
 def _live_run(standins: Sequence[StandIn]) -> Run:
     for standin in standins:
         if standin._run.over:
-            standins[0]._run.give_up("it keeps a draw from one call to the next")
+            standins[0]._run.alarm.trip("it keeps a draw from one call to the next")
     return standins[0]._run
 
 
@@ -199,10 +201,22 @@ _COMPARISONS: dict[Any, Callable[[Expressions, Node, Node], Node]] = {
     operator.eq: Expressions.eq,
     operator.ne: lambda graph, a, b: graph.flip(graph.eq(a, b)),
 }
+_UNARY: dict[Any, Callable[[Expressions, Node], Node]] = {
+    operator.neg: lambda graph, node: graph.linear([(-1, node)]),
+    operator.invert: lambda graph, node: graph.linear([(-1, node)], -1),
+    abs: Expressions.absolute,
+} | dict.fromkeys((operator.pos, math.floor, math.ceil, math.trunc), lambda graph, node: node)
 
 
-def run_of(value: Any) -> Run | None:
-    return value._run if type(value) is StandIn else None
+def _extreme_of_two(build: Callable[..., Node], real: Callable[..., Any], a: Any, b: Any) -> Any:
+    a, b = settle(a), settle(b)
+    if StandIn not in (type(a), type(b)):
+        return real(a, b)
+    run = (a if type(a) is StandIn else b)._run
+    return make(run, build(run.graph, node_of(run.graph, a), node_of(run.graph, b)), int)
+
+
+larger, smaller = partial(_extreme_of_two, Expressions.maximum, max), partial(_extreme_of_two, Expressions.minimum, min)
 
 
 def kind_of(value: Any) -> Kind:
@@ -217,7 +231,7 @@ def _may_be_float(value: Any) -> bool:
 def _operate(op: Any, left: Any, right: Any) -> Any:
     if op is operator.add and (_may_be_float(left) or _may_be_float(right)):
         # From Python 3.12, sum() rounds real floats differently from a chain of additions.
-        (left if type(left) is StandIn else right)._run.give_up("it adds floats")
+        (left if type(left) is StandIn else right)._run.alarm.trip("it adds floats")
     a, b = settle(left), settle(right)
     open_ones = [value for value in (a, b) if type(value) is StandIn]
     if not open_ones:
@@ -227,7 +241,7 @@ def _operate(op: Any, left: Any, right: Any) -> Any:
     if kind_of(b) in (int, bool):
         y = node_of(graph, b)
         if op in (operator.pow, operator.lshift) and max(y.high, -y.low) > MAX_BITS:
-            run.give_up(f"its numbers may pass {MAX_BITS} bits")
+            run.alarm.trip(f"its numbers may pass {MAX_BITS} bits")
         if kind_of(a) in (int, bool):
             x = node_of(graph, a)
             if op in (operator.floordiv, operator.mod) and not b:
@@ -246,46 +260,17 @@ def _operate(op: Any, left: Any, right: Any) -> Any:
     return tabulate(op, op, a, b)
 
 
-def _unary(op: Callable[[Any], Any], build: Callable[[Expressions, Node], Node]) -> Callable[[StandIn], Any]:
-    def method(self: StandIn) -> Any:
-        if isinstance(self._kind, tuple) or settle(self) is not self:
-            return tabulate(op, op, self)
-        return make(_live_run([self]), build(self._run.graph, self._node), int)
-
-    return method
+def _unary(self: StandIn, op: Callable[[Any], Any]) -> Any:
+    if isinstance(self._kind, tuple) or settle(self) is not self:
+        return tabulate(op, op, self)
+    return make(_live_run([self]), _UNARY[op](self._run.graph, self._node), int)
 
 
-def _install() -> None:
-    def define(name: str, method: Callable[..., Any]) -> None:
-        setattr(StandIn, f"__{name}__", method)
-
-    for op in (*_ARITHMETIC, *_BITWISE, operator.truediv, operator.lshift, operator.rshift, operator.pow):
-        name = op.__name__.rstrip("_")
-        define(f"r{name}", lambda self, other, op=op: _operate(op, other, self))
-        if op is not operator.pow:
-            define(name, lambda self, other, op=op: _operate(op, self, other))
-    for op in _COMPARISONS:
-        define(op.__name__, lambda self, other, op=op: _operate(op, self, other))
-    define("neg", _unary(operator.neg, lambda graph, node: graph.linear([(-1, node)])))
-    define("invert", _unary(operator.invert, lambda graph, node: graph.linear([(-1, node)], -1)))
-    define("abs", _unary(abs, Expressions.absolute))
-    for same in (operator.pos, math.floor, math.ceil, math.trunc):
-        define(same.__name__, _unary(same, lambda graph, node: node))
-    for need in (
-        int,
-        float,
-        complex,
-        hash,
-        str,
-        repr,
-        format,
-        len,
-        iter,
-        reversed,
-        operator.getitem,
-        operator.contains,
-    ):
-        define(need.__name__, lambda self, *rest, need=need: need(pin(self), *map(pin, rest)))
-
-
-_install()
+for _op in (*_ARITHMETIC, *_BITWISE, operator.truediv, operator.lshift, operator.rshift, operator.pow):
+    setattr(StandIn, f"__r{_op.__name__.rstrip('_')}__", lambda self, other, op=_op: _operate(op, other, self))
+for _op in (*_ARITHMETIC, *_BITWISE, operator.truediv, operator.lshift, operator.rshift, *_COMPARISONS):
+    setattr(StandIn, f"__{_op.__name__.rstrip('_')}__", lambda self, other, op=_op: _operate(op, self, other))
+for _op in _UNARY:
+    setattr(StandIn, f"__{_op.__name__}__", lambda self, op=_op: _unary(self, op))
+for _op in (int, float, complex, hash, str, repr, format, len, iter, reversed, operator.getitem, operator.contains):
+    setattr(StandIn, f"__{_op.__name__}__", lambda self, *rest, op=_op: op(pin(self), *map(pin, rest)))

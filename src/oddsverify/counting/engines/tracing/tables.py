@@ -14,18 +14,8 @@ from oddsverify.counting.distribution import Distribution, Tally
 from oddsverify.counting.engines.guard.known import is_shared
 from oddsverify.counting.engines.guard.twin import Twin
 from oddsverify.counting.engines.tracing import standins
-from oddsverify.counting.engines.tracing.expressions import Expressions
 from oddsverify.counting.engines.tracing.literals import with_tables
-from oddsverify.counting.engines.tracing.standins import (
-    StandIn,
-    is_integer,
-    kind_of,
-    make,
-    node_of,
-    run_of,
-    settle,
-    tabulate,
-)
+from oddsverify.counting.engines.tracing.standins import StandIn, is_integer, kind_of, larger, smaller, tabulate
 
 
 def _look_ups(base: type) -> dict[str, Any]:
@@ -34,27 +24,14 @@ def _look_ups(base: type) -> dict[str, Any]:
 
         def method(self: Any, key: Any, *default: Any) -> Any:
             if type(key) is tuple and default == () and any(type(part) is StandIn for part in key):
-                return tabulate((_Same(self), name, tuple), lambda *parts: real(self, parts), *key)
+                return tabulate((id(self), name, tuple), lambda *parts: real(self, parts), *key)
             if len(default) == 1 and default[0] is None:
                 default = ()
-            return tabulate((_Same(self), name), partial(real, self), key, *default)
+            return tabulate((id(self), name), partial(real, self), key, *default)
 
         return method
 
     return {name: looking_up(name) for name in ("__getitem__", "__contains__", "get") if hasattr(base, name)}
-
-
-class _Same:
-    """A key for one table, which keeps it alive, so that its id is never another's."""
-
-    def __init__(self, table: object) -> None:
-        self._table = table
-
-    def __hash__(self) -> int:
-        return id(self._table)
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is _Same and other._table is self._table
 
 
 _Text = type("str", (str,), _look_ups(str))
@@ -70,17 +47,6 @@ class Outcome(tuple[Any, ...]):
         return sum(draw == value for draw in self)
 
 
-def _pairwise(build: Callable[..., Any], real: Callable[..., Any], a: Any, b: Any) -> Any:
-    a, b = settle(a), settle(b)
-    run = run_of(a) or run_of(b)
-    if run is None:
-        return real(a, b)
-    return make(run, build(run.graph, node_of(run.graph, a), node_of(run.graph, b)), int)
-
-
-_larger, _smaller = partial(_pairwise, Expressions.maximum, max), partial(_pairwise, Expressions.minimum, min)
-
-
 def _extreme(real: Callable[..., Any], of_two: Callable[[Any, Any], Any], *args: Any, **options: Any) -> Any:
     if options or not args:
         return real(*args, **options)
@@ -94,7 +60,7 @@ def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> list[
         return sorted(values, key=key, reverse=reverse)
     for end in range(1, len(values)):  # An insertion network asks no questions, so it makes no paths.
         for at in range(end, 0, -1):
-            values[at - 1 : at + 1] = _smaller(values[at - 1], values[at]), _larger(values[at - 1], values[at])
+            values[at - 1 : at + 1] = smaller(values[at - 1], values[at]), larger(values[at - 1], values[at])
     return values[::-1] if reverse else values
 
 
@@ -121,7 +87,7 @@ class TracingTwin(Twin):
         self._tables = {base: self.sealed_type(base, _look_ups(base)) for base in bases}
 
     def substitutes(self) -> dict[Any, Any]:
-        extremes = {max: partial(_extreme, max, _larger), min: partial(_extreme, min, _smaller)}
+        extremes = {max: partial(_extreme, max, larger), min: partial(_extreme, min, smaller)}
         return super().substitutes() | extremes | {sorted: _sorted, isinstance: _isinstance}
 
     def replacement(self, thing: Any) -> Any:

@@ -2,7 +2,7 @@
 
 Shipped code often writes to objects that outlive the call. Three kinds of writing are admitted.
 
-- A *counter* or a log is added to and never consulted. It is replaced by a `Leftover`, which can be
+- A *counter* or a log is added to and never consulted. It is replaced by a `RunningTotal`, which can be
   added to, and ends the exploration if it is used for anything else.
 - A *scratch* variable is set in each run before it is read, so it is removed before each run. A container
   is scratch too, if each run clears it first.
@@ -20,17 +20,17 @@ from oddsverify.counting.engines.guard.snapshots import Change
 from oddsverify.counting.engines.guard.tripwires import Alarm, Tripwire, trip
 
 
-def reads_leftover(name: str) -> str:
+def keeps_state(name: str) -> str:
     return f"it keeps state between runs in {name}"
 
 
 def _is_number(value: Any) -> bool:
-    return type(value) in (int, float, Fraction, Leftover) or (
+    return type(value) in (int, float, Fraction, RunningTotal) or (
         not issubclass(type(value), Tripwire) and value.__class__ in (int, float)
     )
 
 
-class Leftover(Tripwire):
+class RunningTotal(Tripwire):
     """A number that depends on earlier runs. So does any sum or product with it."""
 
     __slots__ = ()
@@ -47,16 +47,16 @@ class Leftover(Tripwire):
 _READS = "__len__ __iter__ __reversed__ __contains__ __bool__ __eq__ __add__ __radd__ __delitem__ __repr__ __str__"
 
 
-class UsedContainer:
+class WriteOnlyContainer:
     """`proxy` takes the place of a container that runs write to.
 
-    It can be added to. While it holds only numbers, its entries read as a `Leftover`. Once a run has cleared it,
+    It can be added to. While it holds only numbers, its entries read as a `RunningTotal`. Once a run has cleared it,
     it is a new container for the rest of that run, and `touched` is told of each use.
     """
 
     def __init__(self, original: Any, alarm: Alarm, name: str, touched: Callable[[], None]) -> None:
         self._original, self._touched = original, touched
-        self._entry = Leftover(0, alarm, reads_leftover(name))
+        self._entry = RunningTotal(0, alarm, keeps_state(name))
         items = holders.items_of(original)
         values = items[1::2] if issubclass(type(original), dict) else items
         self._all_numbers = issubclass(type(original), (dict, list)) and all(map(_is_number, values))
@@ -68,7 +68,7 @@ class UsedContainer:
 
         members = {name: forwarding(name) for name in ("__getitem__", "__setitem__", *_READS.split())}
         members |= {"__slots__": (), "__getattribute__": lambda _, name: self._method(name)}  # type: ignore[dict-item]
-        self.proxy = type("WriteOnly", (Tripwire,), members)(original, alarm, reads_leftover(name))
+        self.proxy = type("WriteOnly", (Tripwire,), members)(original, alarm, keeps_state(name))
 
     def end_run(self) -> None:
         self._cleared = None
@@ -102,14 +102,14 @@ class UsedContainer:
         if self._was_read and not self._all_numbers:
             trip(self._entry)
 
-    def _read(self, key: Any, default: Any = None) -> Leftover:
+    def _read(self, key: Any, default: Any = None) -> RunningTotal:
         self._was_read = True
         self._write(default)
         return self._entry
 
 
 @dataclass
-class Leftovers:
+class KeptState:
     """The places that runs have been seen to write to, each with its name. Twins are made without them."""
 
     counters: dict[Place, str] = field(default_factory=dict)
