@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, amount, exact, positive, tidy
-from oddsverify.arithmetic.rounding import check_rounding, round_to
+from oddsverify.arithmetic.rounding import check_rounding, divided
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.wagers.wager import Wager
 
@@ -110,9 +110,17 @@ class Settlement:
     def pay(self, gross: Fraction) -> Fraction:
         if self.unit is None:
             return gross if self.cap is None else min(gross, self.cap)
-        rounded = round_to(gross, self.unit, self.rounding)
+        return self.unit * self.units_paid(*(gross / self.unit).as_integer_ratio())
+
+    def units_paid(self, top: int, bottom: int) -> int:
+        """Where `top / bottom` units are due. It takes integers, since a log asks this of each prize at each stake."""
+        units = divided(top, bottom, self.rounding)
+        return units if self._most_units is None else min(units, self._most_units)
+
+    @cached_property
+    def _most_units(self) -> int | None:
         # A cap that lies between two units cannot be paid itself, so the unit below it is.
-        return rounded if self.cap is None else min(rounded, round_to(self.cap, self.unit, "down"))
+        return self.cap // self.unit if self.cap and self.unit else None
 
     def changes(self, step: Fraction) -> bool:
         """Whether some multiple of this sum of money is paid as another."""

@@ -12,7 +12,7 @@ import pytest
 
 import oddsverify as ov
 from oddsverify.evidence.logs.joint import Sceptics
-from oddsverify.evidence.logs.payouts import Counts
+from oddsverify.evidence.logs.settled_prizes import Counts
 from oddsverify.games import Mines
 
 TARGETS = range(101, 1001)  # In hundredths. A limbo game that returns 99% wins 99 rounds in so many.

@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oddsverify as ov
-from oddsverify.evidence.logs.payouts import Counts, Payouts
 from oddsverify.evidence.logs.pooling import Pool
+from oddsverify.evidence.logs.settled_prizes import Counts, SettledPrizes
 from oddsverify.evidence.samples.statistics import chernoff_test, uneven_binomial_test
 from oddsverify.games import BendRegister
 from oddsverify.wagers.payouts import Settlement
@@ -70,7 +70,7 @@ def test_honest_play_at_thousands_of_stakes_is_flagged_at_alpha_or_less(check):
 
 
 def test_the_pooled_test_keeps_its_level_where_most_stakes_merge_prizes():
-    rng, payouts = random.Random(3), Payouts(bet_of(SLOT), Settlement.read(1, None, 12), carry=False)
+    rng, payouts = random.Random(3), SettledPrizes(bet_of(SLOT), Settlement.read(1, None, 12), carry=False)
     classes = [payouts.expect(F(stake, 4), {}).counts.edges for stake in range(1, 33, 2)]
     assert len(set(map(tuple, classes))) >= 4
     flagged = 0
@@ -188,7 +188,7 @@ amounts = st.fractions(F(1, 8), 12, max_denominator=8)
 )
 def test_the_classes_at_a_stake_are_the_prizes_of_the_settled_bet(table, stake, rounded, cap):
     bet, terms = ov.Bet.from_multipliers(table, cost=2), (*(rounded or (None, None)), cap)
-    payouts, settled = Payouts(bet, Settlement.read(*terms), carry=False), bet.settled(stake, *terms)
+    payouts, settled = SettledPrizes(bet, Settlement.read(*terms), carry=False), bet.settled(stake, *terms)
     seen = {payouts.match(stake, paid * stake, 0).prize: weight for paid, weight in settled.multipliers.items()}
     counts, rtp, variance = payouts.expect(stake, seen)
     assert (rtp, variance) == (settled.rtp, settled.variance)

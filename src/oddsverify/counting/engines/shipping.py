@@ -21,7 +21,8 @@ def _pickler_type() -> Any:
 
 def pack(cargo: object) -> tuple[bytes, Numbered]:
     """The bytes to send, and the originals that a reply may refer to."""
-    pickler = _pickler_type()(stream := io.BytesIO())
+    stream = io.BytesIO()
+    pickler = _pickler_type()(stream)
     try:
         pickler.dump(cargo)
     except (pickle.PicklingError, AttributeError):
@@ -46,7 +47,8 @@ def pack_reply(result: object, copies: Numbered) -> bytes:
         def persistent_id(self, thing: Any) -> int | None:
             return numbers.get(id(thing))
 
-    Pickler(stream := io.BytesIO()).dump(result)
+    stream = io.BytesIO()
+    Pickler(stream).dump(result)
     return stream.getvalue()
 
 

@@ -123,7 +123,8 @@ def _refreshed(path: Path, filler: _Filler) -> tuple[bytes, int, list[str]]:
         text = content.decode(encoding, errors)
     except UnicodeDecodeError:
         raise error_at(path, f"it starts as {encoding} text but does not go on so: save it again") from None
-    newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
+    first_line_end = re.search(r"\r\n|\r|\n", text)
+    newline = first_line_end[0] if first_line_end else "\n"
     pieces, stale, at = [], [], 0
     marks = list(find_marks(text, path))
     for mark in marks:

@@ -38,7 +38,8 @@ def _outside_code(tokens: Iterable[Token]) -> Iterator[tuple[bool, str]]:
 
 
 def _live_comments(text: str, path: Path) -> Iterator[re.Match[str]]:
-    tag = next(tag for length in count(1) if (tag := "Q" * length + "mark") not in text)
+    tags = ("Q" * length + "mark" for length in count(1))
+    tag = next(tag for tag in tags if tag not in text)
     numbers = count()
     numbered = _COMMENT.sub(lambda comment: f"{comment[0]}{tag}{next(numbers)}x", text)
     pieces = list(_outside_code(markdown_tokens(numbered, path)))

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from oddsverify.evidence.logs.groups import Levels, LogGroup, Tallied, tolerance
+from oddsverify.evidence.logs.groups import GroupTally, Levels, LogGroup, tolerance
 from oddsverify.evidence.logs.joint import Sceptics
-from oddsverify.evidence.logs.payouts import Payouts
 from oddsverify.evidence.logs.pooling import Pool
+from oddsverify.evidence.logs.settled_prizes import SettledPrizes
 from oddsverify.evidence.samples.statistics import rounds_for_one_point
 
 
@@ -57,18 +57,18 @@ def _measured(groups: Sequence[LogGroup]) -> LogBet:
 
 
 def judge_bet(
-    payouts: Payouts, tallies: Sequence[Tallied], levels: Levels, sceptics: Sceptics
+    prizes: SettledPrizes, tallies: Sequence[GroupTally], levels: Levels, sceptics: Sceptics
 ) -> tuple[LogBet, list[LogGroup]]:
     """A bet and its groups, from the tallies of its stakes, lowest first. The `sceptics` are shown its rounds too."""
-    if not payouts.testable:
+    if not prizes.testable:
         groups = [tally.measured() for tally in tallies]
         return _measured(groups), groups
     several = len(tallies) > 1
     correction = 2 * levels.bet_correction if several else levels.bet_correction
-    pool = Pool(payouts.edges, [tally.seen.total() for tally in tallies])
+    pool = Pool(prizes.edges, [tally.seen.total() for tally in tallies])
     groups, due, money_variance = [], Fraction(0), Fraction(0)
     for tally in tallies:
-        expected = payouts.expect(tally.stake, tally.seen)
+        expected = prizes.expect(tally.stake, tally.seen)
         group = tally.tested(expected, levels, correction * len(tallies))
         groups.append(group)
         pool.add(expected.counts)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from oddsverify.arithmetic.printing import described, in_full
 from oddsverify.errors import short_repr
-from oddsverify.evidence.logs.payouts import Match
+from oddsverify.evidence.logs.settled_prizes import Match
 from oddsverify.options import spelt
 from oddsverify.readers.files import FACTOR, scaled
 from oddsverify.readers.logs.rounds import Round

@@ -9,7 +9,21 @@ from oddsverify.arithmetic.printing import in_full
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.evidence.logs.bets import LogBet
 from oddsverify.evidence.logs.checking import LogCheck
+from oddsverify.evidence.logs.groups import LogGroup
 from oddsverify.reports.drawing import MOST_DRAWN, as_label, axes_for, in_percent
+
+_MOST_LABELLED = 12
+
+
+def _label_stakes(ax: Any, groups: list[LogGroup]) -> None:
+    for group in groups:
+        ax.annotate(
+            f"stake {in_full(group.stake)}",
+            (group.rounds, float(group.rtp)),
+            xytext=(8, 2),
+            textcoords="offset points",
+            fontsize=8,
+        )
 
 
 def _pooled_points(ax: Any, bets: list[LogBet], colours: dict[str, str]) -> None:
@@ -66,14 +80,8 @@ def plot_funnel(log: LogCheck, *, bet: str | None = None, ax: Any = None) -> Any
     _pooled_points(ax, pooled, colours)
     if flagged := [(group.rounds, float(group.rtp)) for group in groups if not group.consistent]:
         ax.plot(*zip(*flagged, strict=True), "x", color="red", markersize=12, label="not consistent")
-    for group in groups if len(groups) <= 12 else ():
-        ax.annotate(
-            f"stake {in_full(group.stake)}",
-            (group.rounds, float(group.rtp)),
-            xytext=(8, 2),
-            textcoords="offset points",
-            fontsize=8,
-        )
+    if len(groups) <= _MOST_LABELLED:
+        _label_stakes(ax, groups)
     if bet is None and log.joint_p_value is not None and log.joint_p_value < log.alpha:
         ax.set_title("All bets together are not consistent with the game", color="red")
     ax.set(xscale="log", xlabel="Rounds", ylabel="Measured return")

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from oddsverify.arithmetic.approximating import root, z_score
-from oddsverify.evidence.logs.payouts import Expectation, Match
+from oddsverify.evidence.logs.settled_prizes import Expectation, Match
 from oddsverify.evidence.samples.statistics import goodness_of_fit, rounds_for_one_point
 
 _JOINT_SHARE = 0.2
@@ -75,7 +75,7 @@ def tolerance(variance: Fraction, rounds: int, outside: Fraction) -> float:
     return z_score(outside) * root(variance) / math.sqrt(rounds)
 
 
-class Tallied:
+class GroupTally:
     """The running totals of a group: all that is kept of its rounds."""
 
     def __init__(self, bet: str, stake: Fraction, cost: Fraction) -> None:

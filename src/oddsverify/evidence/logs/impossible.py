@@ -53,6 +53,7 @@ class Spool(Iterable[ImpossibleRound]):
         at = 0
         for _ in range(self._length):
             self._file.seek(at)
-            at += len(line := self._file.readline())
+            line = self._file.readline()
+            at += len(line)
             row, bet, stake, payout = json.loads(line)
             yield ImpossibleRound(row, bet, exact(stake), exact(payout))

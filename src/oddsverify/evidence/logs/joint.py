@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsverify.evidence.logs.payouts import Counts
+from oddsverify.evidence.logs.settled_prizes import Counts
 
 _BANDS = 10  # Band k has the cuts that are passed between once in 4**k and once in 4**(k + 1). The last has no end.
 _ANY_WIN = _BANDS

@@ -14,7 +14,7 @@ SHARE_OF_ALPHA = Fraction(1, 10)  # On top of the other tests', which seldom use
 
 
 @dataclass
-class Money:
+class TotalPaid:
     """What some rounds were `paid` and `expected` to be due, and its `variance`.
 
     No round can be due more than `highest`, if that is known, nor is any expected to be due more than `highest_mean`.

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from oddsverify.evidence.logs.payouts import Counts
+from oddsverify.evidence.logs.settled_prizes import Counts
 from oddsverify.evidence.samples.statistics import chernoff_test, uneven_binomial_test
 
 _MOST_PRIZES = 40  # A longer table is cut into steps, since every run takes a share of alpha.

@@ -10,11 +10,11 @@ from oddsverify.counting.progress import progress
 from oddsverify.errors import error_at
 from oddsverify.evidence.logs.bets import LogBet, judge_bet
 from oddsverify.evidence.logs.carry import Carries
-from oddsverify.evidence.logs.groups import Levels, LogGroup, Tallied
+from oddsverify.evidence.logs.groups import GroupTally, Levels, LogGroup
 from oddsverify.evidence.logs.impossible import Spool
 from oddsverify.evidence.logs.joint import Sceptics, Together
-from oddsverify.evidence.logs.money import Money
-from oddsverify.evidence.logs.payouts import Match, Payouts
+from oddsverify.evidence.logs.money import TotalPaid
+from oddsverify.evidence.logs.settled_prizes import Match, SettledPrizes
 from oddsverify.readers.files import scaled, too_large
 from oddsverify.readers.logs.rounds import Round
 from oddsverify.wagers.payouts import Settlement
@@ -38,13 +38,13 @@ class LogTotals:
         self.impossible = Spool()
         self.carries = Carries(terms.unit) if carry and terms.unit else None
         self._log, self._wagers, self._terms, self._most = log, wagers, terms, scaled(MAX_GROUPS)
-        self._payouts: dict[str, Payouts] = {}
-        self._tallies: dict[tuple[str, int, int], Tallied] = {}
+        self._prizes: dict[str, SettledPrizes] = {}
+        self._tallies: dict[tuple[str, int, int], GroupTally] = {}
 
     def read(self, rounds: Iterable[Round]) -> None:
         @lru_cache(maxsize=_MOST_REMEMBERED)
-        def matched(tally: Tallied, top: int, bottom: int, digits: int) -> Match | None:
-            return self._payouts[tally.bet].match(tally.stake, Fraction(top, bottom), digits)
+        def matched(tally: GroupTally, top: int, bottom: int, digits: int) -> Match | None:
+            return self._prizes[tally.bet].match(tally.stake, Fraction(top, bottom), digits)
 
         with progress(None, "rounds") as advance:
             for played in rounds:
@@ -59,28 +59,30 @@ class LogTotals:
         if not self._tallies:
             raise error_at(self._log, "it has no rounds, and checking nothing proves nothing")
 
-    def _tally(self, played: Round) -> Tallied:
+    def _tally(self, played: Round) -> GroupTally:
         if (key := (played.bet, *played.stake.as_integer_ratio())) not in self._tallies:
             if len(self._tallies) == self._most:
                 raise too_large(self._log, "the number of its groups", self._most, "pairs of bet and stake")
-            if played.bet not in self._payouts:
-                self._payouts[played.bet] = Payouts(self._wagers[played.bet], self._terms, self.carries is not None)
-            self._tallies[key] = Tallied(played.bet, played.stake, self._payouts[played.bet].cost)
+            if played.bet not in self._prizes:
+                self._prizes[played.bet] = SettledPrizes(
+                    self._wagers[played.bet], self._terms, self.carries is not None
+                )
+            self._tallies[key] = GroupTally(played.bet, played.stake, self._prizes[played.bet].cost)
         return self._tallies[key]
 
     @property
     def tests_odds(self) -> bool:
-        return any(payouts.testable for payouts in self._payouts.values())
+        return any(prizes.testable for prizes in self._prizes.values())
 
     def judged(self, alpha: Fraction) -> Judged:
-        by_bet: dict[str, list[Tallied]] = {name: [] for name in sorted(self._payouts)}
+        by_bet: dict[str, list[GroupTally]] = {name: [] for name in sorted(self._prizes)}
         for tally in sorted(self._tallies.values(), key=lambda tally: tally.stake):
             by_bet[tally.bet].append(tally)
-        stakes = [len(tallies) for name, tallies in by_bet.items() if self._payouts[name].testable]
+        stakes = [len(tallies) for name, tallies in by_bet.items() if self._prizes[name].testable]
         levels, sceptics = Levels(alpha, bets=len(stakes), groups=sum(stakes)), Sceptics()
         bets, groups = [], []
         for name, tallies in by_bet.items():
-            bet, own_groups = judge_bet(self._payouts[name], tallies, levels, sceptics)
+            bet, own_groups = judge_bet(self._prizes[name], tallies, levels, sceptics)
             bets.append(bet)
             groups += own_groups
         return Judged(bets, groups, levels, self._together(groups, levels, sceptics) if levels.joint_share else None)
@@ -89,7 +91,7 @@ class LogTotals:
         tested = [group for group in groups if group.p_value is not None]
         staked = paid = due = Fraction(0)
         for group in tested:
-            spent = group.rounds * group.stake * self._payouts[group.bet].cost
+            spent = group.rounds * group.stake * self._prizes[group.bet].cost
             staked += spent
             paid += spent * group.rtp
             due += spent * (group.expected_rtp or 0)
@@ -109,11 +111,11 @@ class LogTotals:
         """What is wrong with the total paid, if a carry hid some prizes and every bet's odds are known."""
         if not (self.carries and self.carries.hides_prizes) or any(bet.expected_rtp is None for bet in bets):
             return None
-        money = Money()
+        money = TotalPaid()
         for group in groups:
-            payouts = self._payouts[group.bet]
-            price, expected = group.stake * payouts.cost, payouts.expect(group.stake, {})
+            prizes = self._prizes[group.bet]
+            price, expected = group.stake * prizes.cost, prizes.expect(group.stake, {})
             mean, variance = price * (expected.rtp or 0), price**2 * (expected.variance or 0)
-            top = None if payouts.top_prize is None else group.stake * payouts.top_prize
+            top = None if prizes.top_prize is None else group.stake * prizes.top_prize
             money.add(group.rounds, group.rounds * price * group.rtp, mean, variance, top)
         return money.fault(self.carries.most_carried, alpha)

@@ -145,7 +145,8 @@ def goodness_of_fit(weights: Sequence[int], observed: Sequence[int]) -> float:
     tops, last = [], 0
     for seen, weight in zip(accumulate(reversed(observed)), accumulate(reversed(weights)), strict=True):
         if last * 4 <= weight < total:  # One run for each fourfold step in chance is enough.
-            tops.append((seen, last := weight))
+            tops.append((seen, weight))
+            last = weight
     p_rare = 2 * min(
         len(family) * min(binomial_test(seen, rounds, weight, total) for seen, weight in set(family))
         for family in (rare, tops)

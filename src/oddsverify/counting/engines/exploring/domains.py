@@ -107,9 +107,9 @@ class Bisection:
         if (answer := self._ask(box)) is not UNKNOWN:
             yield answer, box
             return
-        for axis, (count, stride) in enumerate(box.axes if self._period else ()):
-            turn = (self._period or 1) // math.gcd(stride, self._period or 1)
-            if count >= 2 * turn:
+        for axis, (count, stride) in enumerate(box.axes):
+            turn = self._period and self._period // math.gcd(stride, self._period)
+            if turn and count >= 2 * turn:
                 yield from self._by_turns(box, axis, turn)
                 return
         yield from self._by_halves(box)
@@ -129,7 +129,8 @@ class Bisection:
         waiting, run = [(count // 2, count - count // 2), (0, count // 2)], (UNKNOWN, 0, 0)
         while waiting:
             first, length = waiting.pop()
-            answer = self._ask(part := box.cut(0, first, length))
+            part = box.cut(0, first, length)
+            answer = self._ask(part)
             if answer is UNKNOWN and length > 1:
                 waiting += [(first + length // 2, length - length // 2), (first, length // 2)]
             elif answer is UNKNOWN:

@@ -73,13 +73,14 @@ class IdealRandom(random.Random):
     def randrange(self, start: int, stop: int | None = None, step: int = 1) -> Any:
         if not (type(start) is type(step) is int and (type(stop) is int or (stop is None and step == 1))):
             start, stop, step = map(made_real, (start, stop, step))
-            _REAL.randrange(start, stop, *[step] * (stop is not None or step != 1))
+            _REAL.randrange(*([start] if stop is None and step == 1 else [start, stop, step]))
             if any(isinstance(argument, (float, Fraction)) for argument in (start, stop, step)):
                 self._refuse("randrange was given a number that is no int, which fails from Python 3.12 on")
         values = range(start) if stop is None else range(start, stop, step)
         if not values:
             raise ValueError(f"cannot draw from the empty {values}")
-        return self._uniform(("randrange", values.start, values.stop, *[values.step] * (step != 1)), values)
+        call = "randrange", values.start, values.stop
+        return self._uniform(call if step == 1 else (*call, values.step), values)
 
     def randint(self, a: int, b: int) -> Any:
         if not type(a) is type(b) is int:

@@ -77,11 +77,8 @@ def checkpoints(code: CodeType) -> dict[int, Checkpoint]:
             found[body[at].offset] = Checkpoint(span, tuple(live[body[at].offset] | shared), not body[at].starts_line)
             continue
         # From Python 3.12, the hook hears of a one-line loop's turn at the jump, and not at the head.
-        is_one_line = body[-1].opname == "JUMP_BACKWARD" and _line(body[-1]) == _line(body[0])
+        end_lines = {step.positions and step.positions.lineno for step in (body[0], body[-1])}
+        is_one_line = body[-1].opname == "JUMP_BACKWARD" and len(end_lines) == 1
         for offset in (head, end) if is_one_line else (head,):
             found[offset] = Checkpoint(span, tuple(live[head] | shared))
     return found
-
-
-def _line(step: dis.Instruction) -> int | None:
-    return step.positions.lineno if step.positions else None

@@ -104,8 +104,9 @@ class RedrawWatch:
     def _visit(self, variables: list[Any]) -> _Visit | None:
         objects, twin = Snapshot([]), self._twin
         changed = twin.snapshot.changes()
-        for holder in twin.snapshot.holders() if changed else ():
-            objects.add(holder)
+        if changed:
+            for holder in twin.snapshot.holders():
+                objects.add(holder)
         waiting, seen = [*variables, *(change.after for change in changed)], set()
         while waiting:
             thing = waiting.pop()

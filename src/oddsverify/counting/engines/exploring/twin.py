@@ -78,8 +78,9 @@ class ExploringTwin(Twin):
             return trip(thing) if is_tripwire(thing) else callable(thing)
 
         def hash_of_value(thing: Any) -> int:
-            for part in thing if type(thing) in (tuple, frozenset) else ():
-                hash_of_value(part)
+            if type(thing) in (tuple, frozenset):
+                for part in thing:
+                    hash_of_value(part)
             hashing: object = type(thing).__hash__
             if thing is not None and hashing is object.__hash__:
                 self.alarm.trip("it takes the hash of an object, which is its address")

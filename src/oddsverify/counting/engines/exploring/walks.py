@@ -89,7 +89,7 @@ class Run:
                 ends = [end / 2**53 if name == "random" else end for end in (value.values.first, value.values.last)]
                 value = f"{ends[0]} to {ends[1]}"
             told.append(f"{name}({', '.join(short_repr(arg, 30) for arg in args)}) → {value}")
-        return ", ".join(told) + ", …" * (len(self.draws) > 12) or "no draw"
+        return ", ".join([*told, "…"] if len(self.draws) > len(told) else told) or "no draw"
 
 
 def impure(evidence: str) -> OddsError:

@@ -92,7 +92,7 @@ class Program:
             terms.append(
                 arg if factor == 1 else self._add("multiply", (arg, self._constant(factor)), min(ends), max(ends))
             )
-        total, *rest = terms + [self._constant(offset)] * bool(offset)
+        total, *rest = [*terms, self._constant(offset)] if offset else terms
         for term in rest:
             a, b = self.steps[total], self.steps[term]
             total = self._add("add", (total, term), a.low + b.low, a.high + b.high)

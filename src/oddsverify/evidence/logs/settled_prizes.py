@@ -15,7 +15,7 @@ from typing import NamedTuple
 from oddsverify.arithmetic.bounds import middle
 from oddsverify.arithmetic.judging import is_float_noise
 from oddsverify.arithmetic.reading import Printed
-from oddsverify.arithmetic.rounding import ROUNDINGS, round_to
+from oddsverify.arithmetic.rounding import round_to
 from oddsverify.wagers.base import truncated_table_of
 from oddsverify.wagers.payouts import Settlement
 from oddsverify.wagers.wager import Wager, has_raises, weighed_multipliers
@@ -49,7 +49,7 @@ class Expectation(NamedTuple):
     variance: Fraction | None
 
 
-class Payouts:
+class SettledPrizes:
     """A wager's prizes under the declared terms. Nothing is stored by stake, so one serves any number of them."""
 
     def __init__(self, wager: Wager, terms: Settlement, carry: bool) -> None:
@@ -89,7 +89,8 @@ class Payouts:
             return Match(at - 1, None) if self._is_on_lattice(stake, printed, self._lattice) else None
         for prize in self._prizes[max(0, at - 1) : at + 1]:
             for way in ("down", "up"):
-                if is_float_noise(printed, true := self._paid(stake, way, prize)):
+                true = self._paid(stake, way, prize)
+                if is_float_noise(printed, true):
                     return self.match(stake, true, digits)
         return None
 
@@ -139,11 +140,8 @@ class Payouts:
 
     def _rounded(self, stake: Fraction, unit: Fraction) -> tuple[Sequence[int], Fraction, Fraction]:
         """The first prize of each class, and the weighted sums of the payouts and of their squares."""
-        whole, scale = ROUNDINGS[self._terms.rounding], stake / unit
-        units = [whole(prize * scale) for prize in self._prizes]
-        if self._terms.cap:
-            most = self._terms.cap // unit
-            units = [min(paid, most) for paid in units]
+        top, bottom = (stake / unit).as_integer_ratio()
+        units = [self._terms.units_paid(prize.numerator * top, prize.denominator * bottom) for prize in self._prizes]
         starts = [0, *(at for at, (below, paid) in enumerate(pairwise(units), start=1) if paid != below)]
         weighted = list(zip(self._weights, units, strict=True))
         total_paid = sum(weight * paid for weight, paid in weighted)
