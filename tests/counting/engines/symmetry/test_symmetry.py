@@ -186,3 +186,23 @@ def test_a_fault_planted_in_the_patterns_is_caught_by_the_spot_check(monkeypatch
 def test_a_deck_that_is_not_of_cards_is_refused():
     with pytest.raises(ov.OddsError, match="Card objects"):
         ov.Hands(range(5), 2).tally(len, symmetry="suits")
+
+
+@pytest.mark.parametrize(
+    "hands",
+    [
+        ov.Hands(ov.DECK[-12:], 2, without="Ah"),
+        ov.Hands(ov.DECK[-12:], 2, without="Ac Ad Ah As"),
+        ov.Hands([card for card in ov.DECK[-12:] if str(card) != "Ah"], 2),
+        ov.Hands(Counter(ov.DECK[-12:] * 2), 2, without="Ah"),
+    ],
+)
+def test_naming_a_dead_cards_suit_is_counted_plainly(hands):
+    counts = hands.tally(lambda hand: hand[0].suit == "h", symmetry="suits")
+    assert counts == hands.tally(lambda hand: hand[0].suit == "h")
+    assert counts.engine == "plain" and "that of a dead card" in counts.reason
+
+
+def test_a_dead_card_excuses_only_its_own_suit():
+    with pytest.raises(ov.OddsError, match="names the suit 's'"):
+        ov.Hands(ov.DECK[-12:], 2, without="Ah").tally(lambda hand: hand[0].suit == "s", symmetry="suits")
