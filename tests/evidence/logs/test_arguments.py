@@ -98,7 +98,8 @@ def test_what_cannot_be_meant_is_refused(save, options):
 
 def test_wallets_are_of_use_only_with_a_carry(save):
     log, wallets = save("log.csv", as_csv(ROWS)), {"columns": {"wallet": "table"}}
-    assert "no carry is followed" in outcome(GAMES["a bet"], log, **wallets)[-1][0]
+    (warning,) = outcome(GAMES["a bet"], log, **wallets)[-1]
+    assert "carry=True" in warning
     assert outcome(GAMES["a bet"], log, carry=True, **wallets)[-1] == ()
 
 

@@ -160,11 +160,7 @@ class LogCheck(Report):
         return streamed_object(document, "impossible", (one._asdict() for one in self.impossible), default=ratio)
 
 
-def _unused_options(
-    game: Game, totals: LogTotals, options: LogOptions, alpha: Fraction, stake_is: str | None
-) -> Iterator[str]:
-    if "wallet" in (options.columns or ()) and not options.wallets:
-        yield f"the wallet column is not used, as no carry is followed: give {spelt('carry', True)}, or leave it out"
+def _unused_options(game: Game, totals: LogTotals, alpha: Fraction, stake_is: str | None) -> Iterator[str]:
     yield from unused_meaning(game, True, stake_is)
     if alpha != Fraction(_USUAL_ALPHA) and not totals.tests_odds:
         yield (
@@ -230,6 +226,6 @@ def check_log(
     totals.read(rounds.rounds())
     inputs = {**subject.provenance.inputs, log.name: digest(log, "a log")}
     declared = f"{terms}, with the rest carried" if carry else str(terms)
-    warnings = [*rounds.warnings, *_unused_options(subject, totals, options, level, stake_is)]
+    warnings = [*rounds.warnings, *_unused_options(subject, totals, level, stake_is)]
     warn(*warnings)
     return LogCheck(subject, totals, level, declared, inputs, rounds, warnings)
