@@ -27,6 +27,14 @@ def blackjack():
     return Blackjack().house_edge
 
 
+def blackjack_chart():
+    return Blackjack().chart()
+
+
+def blackjack_by(chart):
+    return Blackjack().following(chart).house_edge
+
+
 def all_in():
     boards = Poker().all_in(*ALL_IN)
     return boards[(0,)], boards[(1,)], boards[(0, 1)]

@@ -173,6 +173,11 @@ def card_games(lowest=28):
         print(f"{title}: {seconds:.2f} s, {peak:.0f} MB (stated baseline: {baseline})")
 
 
+def blackjack_by_a_chart():
+    best, by_chart = measure("cards.blackjack")[0], measure("cards.blackjack_by", cards.blackjack_chart())[0]
+    print(f"Six-deck blackjack by a chart: {by_chart:.2f} s, {by_chart / best:.2f}x the best play's time (target: 1x)")
+
+
 def main(words):
     def wanted(title):
         return not words or any(word in title for word in words)
@@ -218,6 +223,8 @@ def main(words):
         long_slots()
     if wanted("cards: the rest"):
         card_games()
+    if wanted("blackjack by a chart"):
+        blackjack_by_a_chart()
     if wanted("cluster"):
         for engine, faces in (("plain", 90), ("traced", 200)):
             alone, shared = two_workers(ours.tangled, faces, 4, engine)

@@ -298,10 +298,17 @@ CASES = [
             Blackjack,
             {"decks": decks, "shoe": (SHOE, SHOE | {10: 14})}
             | optional(hits_soft_17=True, natural="6 to 5", double=double, double_after_split=False, max_hands=hands)
-            | optional(resplit_aces=True, surrender=True, peek=False, misspelt=1),
+            | optional(resplit_aces=True, surrender=True, peek=False, misspelt=1)
+            | optional(ties=ties, natural_always_wins=True),
             lambda game: (game.house_edge, game.values("8 8", "6"), game.values("A A", "6"), game.values("6 5", "T")),
         )
-        for decks, double, hands in [((LEFT_OUT, 6), (), 1), ((LEFT_OUT, None), (9, 10), 3)]
+        for decks, double, hands, ties in [((LEFT_OUT, 6), (), 1, "win"), ((LEFT_OUT, None), (9, 10), 3, "lose")]
+    ),
+    Case(
+        "Blackjack.following",
+        Blackjack(shoe=SHOE).following,
+        {"strategy": (lambda hand, up, moves: "stand", lambda hand, up, moves: "hit")},
+        figures,
     ),
     Case("Blackjack.values", Blackjack(shoe=SHOE).values, {"hand": ("T 6", "T 5"), "up": ("T", "6")}),
 ]
@@ -407,6 +414,7 @@ def tens_or_better(hand):
     ("make", "remedy"),
     [
         (lambda: Blackjack(decks=6, shoe=SHOE), "decks=6 is not used.*leave out one"),
+        (lambda: Blackjack(shoe=SHOE, ties="win", natural_always_wins=True), "a natural wins anyway: leave it out"),
         (lambda: Blackjack(shoe=SHOE, max_hands=1, double_after_split=True), "max_hands=1 allows no split"),
         (lambda: VideoPoker(JACKS | {"five_of_a_kind": 200}), "'five_of_a_kind' has a prize.*give jokers="),
         (lambda: VideoPoker(WITH_WILDS, wild="A"), "'royal_flush' has a prize.*check wild="),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from oddsverify.arithmetic.printing import format_number, percent
-from oddsverify.games.blackjack.chart import LETTERS, UP_CARDS, Chart, legend
+from oddsverify.games.blackjack.chart import UP_CARDS, Chart, legend, letters_in
 from oddsverify.games.blackjack.game import Blackjack
 from oddsverify.games.mines.game import Mines, MinesRound
 from oddsverify.games.pictured import chart_to_draw, ranges_to_draw, round_to_draw
@@ -79,7 +79,7 @@ def plot_chart(game: Blackjack | Chart, *, ax: Any = None) -> Any:
     for (total, up), move in chart.items():
         row, column = totals.index(total), UP_CARDS.index(up)
         ax.barh(row, 1, height=1, left=column - 0.5, color=_COLOURS[move], edgecolor="white")
-        ax.text(column, row, LETTERS[move], ha="center", va="center_baseline", fontsize=9)
+        ax.text(column, row, letters_in(chart, total, up), ha="center", va="center_baseline", fontsize=9)
     kinds = [total.split()[0] for total in totals]
     for row in range(1, len(totals)):
         if kinds[row] != kinds[row - 1]:
@@ -87,7 +87,8 @@ def plot_chart(game: Blackjack | Chart, *, ax: Any = None) -> Any:
     ax.set_xticks(range(len(UP_CARDS)), UP_CARDS)
     ax.set_yticks(range(len(totals)), totals)
     ax.set(xlabel="Dealer's up card", xlim=(-0.5, len(UP_CARDS) - 0.5), ylim=(len(totals) - 0.5, -0.5))
-    ax.set_title(legend(chart), fontsize=9)
+    keys = ", ".join(key.replace(" ", "\N{NO-BREAK SPACE}") for key in legend(chart).split(", "))
+    ax.set_title(keys, fontsize=9, wrap=True)
     ax.tick_params(length=0, labeltop=True)
     ax.spines[:].set_visible(False)
     return ax

@@ -28,6 +28,8 @@ class Table:
 
     def __init__(self, shoe, rules):
         self.shoe, self.rules = tuple(sorted(card for card, n in shoe.items() for _ in range(n))), rules
+        self.tie = {"push": 0, "lose": -1, "win": 1}[rules.get("ties", "push")]
+        self.two_naturals = F(6, 5) if self.tie == 1 or rules.get("natural_always_wins") else self.tie
         for name in ("dealer", "alone", "split_play", "move"):
             setattr(self, name, cache(getattr(self, name)))
 
@@ -43,7 +45,7 @@ class Table:
         if points < 17 or (points == 17 != sum(cards) and self.rules["hits_soft_17"]):
             return self.drawing(shoe, lambda card, left: self.dealer(left, tuple(sorted((*cards, card))), bets))
         points *= points <= 21
-        return sum(-stake if own > 21 else stake * ((own > points) - (own < points)) for own, stake in bets)
+        return sum(stake * (-1 if own > 21 or own < points else 1 if own > points else self.tie) for own, stake in bets)
 
     def unseen(self, shoe, up, value):
         """Over the hole cards with which play goes on."""
@@ -108,7 +110,8 @@ class Table:
         shoe = without(self.shoe, up, *hand)
         goes_on, values = self.unseen(shoe, up, lambda left, dealer: 1), self.values(hand, up)
         if total(hand) == 21:
-            values = {"stand": self.unseen(shoe, up, lambda left, dealer: F(6, 5) * (total(dealer) != 21))}
+            won = self.unseen(shoe, up, lambda left, dealer: self.two_naturals if total(dealer) == 21 else F(6, 5))
+            values = {"stand": won}
         elif self.rules["surrender"]:
             values["surrender"] = -goes_on / 2
         if hand[0] == hand[1] and self.rules["max_hands"] > 1:
@@ -128,6 +131,7 @@ def test_a_small_shoe_dealt_card_by_card(seed):
         "surrender": rules["peek"] and rng.random() < 0.5,
         "resplit_aces": rules["max_hands"] > 2 and seed % 4 > 0,
     }
+    rules |= {"ties": ["push", "lose", "push", "win", "lose"][seed % 5], "natural_always_wins": seed % 5 in (2, 4)}
     if rules["max_hands"] > 3:
         shoe[10] += rules["max_hands"]
     given = {name: rule for name, rule in rules.items() if name != "double_after_split" or rules["max_hands"] > 1}
@@ -136,7 +140,7 @@ def test_a_small_shoe_dealt_card_by_card(seed):
     def dealt(first, second, up):
         values, goes_on = table.first_moves(hand := tuple(sorted((first, second))), up)
         assert game.values(hand, up) == values, (hand, up)
-        return goes_on * max(values.values()) - (1 - goes_on) * (total(hand) != 21)
+        return goes_on * max(values.values()) + (1 - goes_on) * (table.two_naturals if total(hand) == 21 else -1)
 
     def deal(shoe, *cards):
         return dealt(*cards) if len(cards) == 3 else table.drawing(shoe, lambda card, left: deal(left, *cards, card))
@@ -165,7 +169,7 @@ def six():
 def test_the_chart(six):
     chart = six.chart()
     rows = {" ".join(line.split()[:2]): "".join(line.split()[2:]) for line in str(chart).splitlines()}
-    published = {"hard 9": "HDDDDHHHHH", "hard 12": "HHSSSHHHHH", "soft 18": "SDDDDSSHHH", "pair 9": "PPPPPSPPSS"}
+    published = {"hard 9": "HDDDDHHHHH", "hard 12": "HHSSSHHHHH", "soft 18": "SDsDsDsDsSSHHH", "pair 9": "PPPPPSPPSS"}
     assert {row: rows[row] for row in published} == published
     assert (len(chart), chart["pair 10", 10], "<table>" in chart._repr_html_()) == (330, "stand", True)
 
@@ -202,6 +206,7 @@ def test_its_sheet_and_what_it_cannot_give(six, save):
         (lambda: Blackjack(double=[21]), "hard 21"),
         (lambda: Blackjack(max_hands=0), "1 or more"),
         (lambda: Blackjack(max_hands=2, resplit_aces=True), "3 or more"),
+        (lambda: Blackjack(ties="loose"), "did you mean 'lose'"),
         (lambda: Blackjack(peek="no"), "true or false"),
         (lambda: Blackjack(hit_soft_17=True), "did you mean 'hits_soft_17'"),
         (lambda: Blackjack(shoe={10: 3}).house_edge, "too small"),

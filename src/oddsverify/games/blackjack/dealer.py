@@ -62,8 +62,11 @@ def final_hands(shoe: Shoe, hits_soft_17: bool) -> Iterator[tuple[Counts, int, l
 
 
 class Dealer:
-    def __init__(self, shoe: Shoe, hits_soft_17: bool) -> None:
+    """A tie pays `for_a_tie`, gross."""
+
+    def __init__(self, shoe: Shoe, hits_soft_17: bool, for_a_tie: int) -> None:
         self._shoe = shoe
+        self._pays = np.array([0, for_a_tie, 2])  # When the player is behind, level and ahead.
         listed = list(final_hands(shoe, hits_soft_17))
         self._hands = np.array([hand for hand, _, _ in listed], np.intp).reshape(-1, 10)
         self._blocks, start = [], 0
@@ -83,7 +86,7 @@ class Dealer:
         # No term is negative, so no partial sum passes the total for the full shoe, paid twice over.
         kind = np.float64 if 2 * most.max() < 1 << 53 else np.int64 if 2 * most.max() < 1 << 63 else object
         totals, exact = np.array([total if total <= 21 else 0 for _, total, _ in hands]), orders.astype(kind)
-        paid = {total: exact * (np.sign(total - totals) + 1).astype(kind)[:, None] for total in range(16, 22)}
+        paid = {total: exact * self._pays[np.sign(total - totals) + 1].astype(kind)[:, None] for total in range(16, 22)}
         return _Block(length, slice(start, start + len(hands)), kind, paid, factor)
 
     def _products(self, left: Array, values: slice) -> tuple[Array, list[Array]]:

@@ -2,37 +2,51 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, tidy, whole
 from oddsverify.counting.cards import Card
-from oddsverify.errors import OddsError, about, short_repr
-from oddsverify.games.blackjack.analysis import Analysis, HouseRules
-from oddsverify.games.blackjack.chart import UP_CARDS, Chart, chart_of, chart_rows, legend
+from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.games.blackjack.analysis import FOR_A_TIE, HouseRules
+from oddsverify.games.blackjack.best_chart import best_chart
+from oddsverify.games.blackjack.by_strategy import (
+    ONE_ROUND,
+    ByStrategy,
+    exhibit_of_chart,
+    exhibit_of_rules,
+    read_strategy,
+)
+from oddsverify.games.blackjack.chart import Chart
+from oddsverify.games.blackjack.following import Following
+from oddsverify.games.blackjack.rounds import Round
 from oddsverify.games.blackjack.shoe import DECK, NAMES, NO_CARDS, VALUES, Counts, pips, plus
 from oddsverify.games.exhibits import Exhibit
 from oddsverify.games.keywords import default, is_given, refuse_misspelt, value_of
 from oddsverify.games.wagering import SoleWager
 from oddsverify.options import switch
-from oddsverify.wagers.base import BaseBet, with_warnings
-from oddsverify.wagers.payouts import Settlement, multiplier
-from oddsverify.wagers.wager import Proof, Wager
+from oddsverify.wagers.base import with_warnings
+from oddsverify.wagers.payouts import multiplier
+from oddsverify.wagers.wager import Wager
+from oddsverify.warning import warn
 
 MOST_HANDS, MOST_CARDS = 8, 10**6
-_RULES = "decks hits_soft_17 natural double double_after_split max_hands resplit_aces surrender peek shoe"
+_RULES = (
+    "decks hits_soft_17 natural double double_after_split max_hands resplit_aces surrender peek shoe ties "
+    "natural_always_wins"
+)
 _CAVEAT = (
     "Published edges that assume a cut card, or play that goes by the total alone, differ from these in the second "
     "decimal of a percent."
 )
-_NO_SPREAD = "Split hands share a dealer, so there is no variance, hit rate or table of prizes."
 _CARD = re.compile(r"(10|[1-9tjqka])[cdhs♣♦♥♠]?")
 _TOTAL = re.compile(r"(?<!\d)(?:1[1-9]|2[01])(?!\d)")  # It would be read as two cards, one of them an ace.
 _FACES = {"a": 1, "t": 10, "j": 10, "q": 10, "k": 10}
+_Round = Round  # Pickles from 0.2.0 have that name.
 
 
 def _values(given: Any) -> list[int]:
@@ -95,54 +109,6 @@ def _natural(natural: Number) -> Fraction:
     return gross
 
 
-class _Round(BaseBet[Fraction]):
-    """One round as a wager."""
-
-    cost, remarks = Fraction(1), (_NO_SPREAD,)
-
-    def __init__(self, rules: HouseRules) -> None:
-        self._rules = rules
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Round, (self._rules,), {"_warnings": self.warnings}
-
-    @cached_property
-    def analysis(self) -> Analysis:
-        return Analysis(self._rules)
-
-    @cached_property
-    def _edge(self) -> Fraction:
-        return self.analysis.house_edge()
-
-    def _figure_names(self) -> Sequence[str]:
-        return ("rtp", "house_edge", "cost")
-
-    def _own_figure(self, name: str) -> Fraction:
-        if name != "rtp":
-            raise OddsError(f"blackjack has no {name} here, but only rtp and house_edge. {_NO_SPREAD}")
-        return 1 - self._edge
-
-    def settled(
-        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
-    ) -> _Round:
-        terms = Settlement.read(unit, rounding, cap)
-        paid = terms.repricing(stake)
-        prizes = [Fraction(1), self._rules.natural]
-        if self._rules.surrender:
-            prizes.append(Fraction(1, 2))
-        if terms.cap or any(paid(prize) != prize for prize in prizes):
-            raise OddsError(
-                "rounding and caps act on a round's total, which is not counted here: set natural to what is paid"
-            )
-        return self
-
-    def proof(self) -> Proof:
-        raise OddsError("blackjack has no certificate: its edge is a sum over the shoe, and no list of outcomes")
-
-    def __repr__(self) -> str:
-        return "blackjack"
-
-
 class Blackjack(SoleWager):
     """One round of blackjack from a fresh shoe, under the best play.
 
@@ -156,6 +122,8 @@ class Blackjack(SoleWager):
     - `max_hands`: the most hands that splitting may make; 1 forbids it.
     - `resplit_aces`: whether split aces may be split again.
     - `surrender`: whether the player may give up half the bet, as the first move, after the peek.
+    - `ties`: whether equal totals "push", "lose" or "win" for the player. It covers two naturals too.
+    - `natural_always_wins`: whether the player's natural is paid even against the dealer's.
     - `misspelt`: any other keyword, which is refused.
 
     Raises `OddsError` for an unknown or impossible option. So does a figure, if the shoe may not finish a round.
@@ -167,7 +135,7 @@ class Blackjack(SoleWager):
 
     name = "blackjack"
     assumptions = (
-        "One round is dealt from a fresh, fairly shuffled shoe, and no insurance is taken.",
+        ONE_ROUND,
         "Each hand is played as is best given its own cards and the up card. A split hand also knows one other card "
         "of the pair, and does not look at the other hands.",
         "Equal values split, and are split again whenever that is allowed. Split aces get one card, and 21 after a "
@@ -190,9 +158,13 @@ class Blackjack(SoleWager):
         surrender: bool = False,
         peek: bool = True,
         shoe: Mapping[Any, Number] | None = None,
+        ties: str = "push",
+        natural_always_wins: bool = False,
         **misspelt: object,
     ) -> None:
         refuse_misspelt(misspelt, "house rule", _RULES.split())
+        if ties not in tuple(FOR_A_TIE):
+            raise unknown("rule for ties", ties, FOR_A_TIE)
         self._rules = rules = HouseRules(
             copies=_copies(value_of(decks), shoe),
             infinite=decks is None and shoe is None,
@@ -204,6 +176,8 @@ class Blackjack(SoleWager):
             resplit_aces=switch("resplit_aces", resplit_aces),
             surrender=switch("surrender", surrender),
             peek=switch("peek", peek),
+            ties=ties,
+            natural_always_wins=switch("natural_always_wins", natural_always_wins),
         )
         if decks is None and shoe is not None:
             raise OddsError("decks=None is an infinite shoe of whole decks: leave out decks or shoe")
@@ -218,7 +192,9 @@ class Blackjack(SoleWager):
         if is_given(double_after_split) and (rules.max_hands == 1 or rules.double == frozenset()):
             cause = "max_hands=1 allows no split" if rules.max_hands == 1 else "double= lists no total"
             self._warn(f"double_after_split does nothing, as {cause}: leave it out, or change that")
-        self._round = with_warnings(_Round(rules), self.warnings)
+        if natural_always_wins and ties == "win":
+            self._warn("natural_always_wins does nothing, as with ties='win' a natural wins anyway: leave it out")
+        self._round = with_warnings(Round(rules), self.warnings)
 
     @property
     def bets(self) -> Mapping[str, Wager]:
@@ -248,19 +224,32 @@ class Blackjack(SoleWager):
 
     def chart(self) -> Chart:
         """The best first move for each two-card total against each up card, with its hands weighted by chance."""
-        return chart_of(self._round.analysis)
+        return best_chart(self._round.analysis)
+
+    def following(
+        self,
+        strategy: Callable[[tuple[int, ...], int, tuple[str, ...]], str]
+        | Mapping[tuple[str, str], str]
+        | str
+        | os.PathLike[str],
+    ) -> Wager:
+        """The wager of a player who keeps to a `strategy`: a function, a `Chart`, or the path of a chart's table.
+
+        A function is given the hand's values, sorted, with 1 for an ace; the up card's value; and the moves allowed.
+        It returns one of those. The wager has `rtp` and `house_edge`, and its sheet says what the mistakes cost.
+
+        Raises `OddsError`, naming the hand, for a gap in a chart and for a move that is not allowed.
+
+        >>> game = Blackjack(decks=None)
+        >>> game.following(game.chart()).house_edge == game.house_edge
+        True
+        """
+        decide, chart, files = read_strategy(strategy)
+        warn(*files.warnings)
+        return ByStrategy(self, self._rules, Following(self._round.analysis, decide).answers, chart, files)
 
     def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
-        rules, chart = self._rules, self.chart()
-        shoe = ", ".join(f"{copies} of {name}" for name, copies in zip(NAMES, rules.copies, strict=True) if copies)
-        rows = [["shoe", "infinite" if rules.infinite else shoe], ["natural", f"{in_full(rules.natural - 1)} to 1"]]
-        doubled = "any" if rules.double is None else ", ".join(map(str, sorted(rules.double)))
-        rows.append(["double", doubled or "never"])
-        rows += (
-            [name, str(value)] for name, value in vars(rules).items() if isinstance(value, int) and name != "infinite"
-        )
-        moves = Exhibit("The best first move", ["Hand", *UP_CARDS], chart_rows(chart), f"{legend(chart)}.")
-        return [Exhibit("House rules", ["Rule", "Value"], rows), moves], []
+        return [exhibit_of_rules(self._rules), exhibit_of_chart("The best first move", self.chart())], []
 
     def __repr__(self) -> str:
         return f"<Blackjack: {'an infinite shoe' if self._rules.infinite else f'{sum(self._rules.copies)} cards'}>"

@@ -6,8 +6,8 @@ import numpy as np
 
 from oddsverify.games.blackjack.shoe import NO_CARDS, VALUES, Array, Counts, Shoe, plus
 
-STAND, HIT, DOUBLE = range(3)
-MOVES = ("stand", "hit", "double")
+STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
+MOVES = ("stand", "hit", "double", "split", "surrender")
 
 
 class PlayerHands:
@@ -36,6 +36,17 @@ class Table(NamedTuple):
 
     rows: Array
     gone: Counts
+
+
+def up_card_weights(shoe: Shoe, left: Array, gone: Array) -> tuple[Array, Array]:
+    """The weight of each up card, and the part of that in which the dealer has a natural.
+
+    Each row has the copies that are `left` once so many cards are `gone`.
+    """
+    left, rests = left.astype(object), np.array(shoe.rests, object)
+    naturals = np.zeros(left.shape, object)
+    naturals[:, 0] = naturals[:, 9] = left[:, 0] * left[:, 9] * rests[gone + 2]
+    return left * rests[gone + 1, None], naturals
 
 
 class MoveValues:
@@ -69,15 +80,8 @@ class MoveValues:
             self.hits[places] = hitting > self._standing[places] if hits is None else hits[places]
             self._best[places] = np.where(self.hits[places], hitting, self._standing[places])
 
-    def weights(self, places: Array) -> tuple[Array, Array]:
-        """The weight of each up card, and the part of that in which the dealer has a natural."""
-        left, rests = self.left[places].astype(object), np.array(self._shoe.rests, object)
-        naturals = np.zeros(left.shape, object)
-        naturals[:, 0] = naturals[:, 9] = left[:, 0] * left[:, 9] * rests[self._sizes[places] + 2]
-        return left * rests[self._sizes[places] + 1, None], naturals
-
     def at_stake(self, places: Array) -> Array:
-        ups, naturals = self.weights(places)
+        ups, naturals = up_card_weights(self._shoe, self.left[places], self._sizes[places])
         return ups - naturals if self._peek else ups
 
     def moves(self, places: Array) -> Array:

@@ -29,6 +29,15 @@ def pips(counts: Sequence[int]) -> int:
     return sum(value * count for value, count in zip(VALUES, counts, strict=True))
 
 
+def cards_of(counts: Counts) -> tuple[int, ...]:
+    """Their values, sorted."""
+    return tuple(value for value, count in zip(VALUES, counts, strict=True) for _ in range(count))
+
+
+def written(cards: Sequence[int]) -> str:
+    return " ".join(NAMES[value - 1] for value in cards)
+
+
 def best_total(hard: int, aces: int) -> int:
     return hard + 10 if aces and hard <= 11 else hard
 

@@ -8,13 +8,16 @@ played with j more cards of the pair gone. Cards of which nothing is known may a
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
 
 from oddsverify.games.blackjack.hands import DOUBLE, HIT, STAND, MoveValues, PlayerHands, Table
+from oddsverify.games.blackjack.plans import Plan, plan_from
 from oddsverify.games.blackjack.shoe import DEALER_NEEDS, NO_CARDS, VALUES, Array, Counts, Shoe, pips, plus, too_small
+
+_HIGHEST_BUST = 31
 
 
 def _endings(most: int, hands: int = 2, settled: int = 0) -> Iterator[tuple[int, int]]:
@@ -48,77 +51,71 @@ def terms(most_hands: int) -> dict[int, tuple[int, int]]:
 
 
 class Split:
-    """One `pair`, split into at most so many hands. `may_double` says which of all hands may do so afterwards."""
+    """One `pair`, split into at most so many hands. `starts` says which of all hands a split hand may start as."""
 
-    def __init__(self, hands: PlayerHands, shoe: Shoe, pair: int, most_hands: int, may_double: Array) -> None:
-        self._hands, self._shoe, self._pair, self._may_double = hands, shoe, pair, may_double
+    def __init__(self, hands: PlayerHands, shoe: Shoe, pair: int, most_hands: int) -> None:
+        self._hands, self._shoe, self.pair = hands, shoe, pair
         self._most = most_hands if shoe.infinite else min(most_hands, shoe.copies[pair - 1])
         self._terms = {more: one for more, one in terms(most_hands).items() if shoe.holds(self._others(more + 1))}
-        held = (hands.counts[:, pair - 1] > 0) & (hands.sizes > 1) & ((hands.sizes == 2) | (pair != 1))
-        self.first = self._table(held, 0)
+        self._has_pair = (hands.counts[:, pair - 1] > 0) & self._is_there(0)
+        self.starts = self._has_pair & (hands.sizes == 2)
 
     def _others(self, more: int) -> Counts:
-        return plus(NO_CARDS, self._pair, more + 1)
+        return plus(NO_CARDS, self.pair, more + 1)
 
-    def _table(self, held: Array, more: int) -> Table:
-        is_there = self._hands.counts[:, self._pair - 1] + more + 1 <= self._shoe.copies[self._pair - 1]
-        return Table(np.flatnonzero(held & (is_there | self._shoe.infinite)), self._others(more))
+    def _is_there(self, more: int) -> Array:
+        """Whether the shoe has each hand, beside so many more of the pair than the first other one."""
+        needed = self._hands.counts[:, self.pair - 1] + more + 1
+        is_there: Array = (needed <= self._shoe.copies[self.pair - 1]) | self._shoe.infinite
+        return is_there
 
-    def settle_strategy(self, values: MoveValues) -> list[Table]:
-        """From the values of the `first` table. Gives the other tables, with just the hands that it can reach."""
-        hands, self._values = self._hands, [values]
-        self._hits, self._firsts = np.zeros(hands.counts.shape, bool), np.full(hands.counts.shape, STAND)
-        starts = np.flatnonzero(hands.sizes[values.rows] == 2)
-        if self._pair != 1:  # Split aces get one card.
-            values.play_out()
-            self._hits[values.rows], moves = values.hits, values.moves(starts)
-            doubles = self._may_double[values.rows[starts], None] & (moves[DOUBLE] > moves[:DOUBLE].max(axis=0))
-            self._firsts[values.rows[starts]] = np.where(doubles, DOUBLE, np.where(values.hits[starts], HIT, STAND))
-        self._reached = self._reach(values.rows[starts])
-        self._check_size()
-        return [self._table(np.logical_or.reduce(self._reached, axis=1), more) for more in self._terms if more]
+    def every_hand(self) -> Table:
+        """All that a split hand may come to hold, with one other card of the pair gone. Split aces get one card."""
+        held = self.starts if self.pair == 1 else self._has_pair & (self._hands.sizes > 1)
+        return Table(np.flatnonzero(held), self._others(0))
 
-    def _reach(self, starts: Array) -> Array:
-        """The hands that the strategy can come to hold, with each up card."""
+    def best_plan(self, values: MoveValues, may_double: Array) -> Plan:
+        """From the values of `every_hand`, which it plays out. `may_double` says which of all hands may do so."""
         hands = self._hands
-        playing, doubled = np.zeros((2, len(hands.counts) + 1, 10), bool)
-        playing[starts] = True
-        for size in range(2, hands.sizes.max()):
-            rows = np.flatnonzero((hands.sizes == size) & playing[:-1].any(axis=1))
-            doubles = playing[rows] & (self._firsts[rows] == DOUBLE)
-            for after in hands.next[rows].T:
-                playing[after] |= playing[rows] & self._hits[rows] & ~doubles
-                doubled[after] |= doubles
-        self._draws = playing[:-1] & (self._hits | (self._firsts == DOUBLE))
-        reached: Array = (playing | doubled)[:-1]
-        return reached
+        best = np.full(hands.counts.shape, STAND)
+        if self.pair != 1:
+            values.play_out()
+            best[values.rows] = np.where(values.hits, HIT, STAND)
+            moves = values.moves(values.places[:-1][self.starts])
+            doubles = may_double[self.starts, None] & (moves[DOUBLE] > moves[:DOUBLE].max(axis=0))
+            best[self.starts] = np.where(doubles, DOUBLE, best[self.starts])
+        return plan_from(hands, self.starts[:, None] & np.ones(10, bool), lambda rows, _: best[rows])
 
-    def _check_size(self) -> None:
+    def tables(self, plan: Plan) -> list[Table]:
+        """One for each term, with the hands that may start it and those that the plan can reach."""
+        self._check_size(plan)
+        held = plan.held | self.starts
+        return [Table(np.flatnonzero(held & self._is_there(more)), self._others(more)) for more in self._terms]
+
+    def _check_size(self, plan: Plan) -> None:
         """Refuse a shoe of which the split hands together may leave the dealer too little."""
         shoe, hands = self._shoe, self._hands
         spare = pips(shoe.copies) - DEALER_NEEDS
-        for up in () if shoe.infinite or 30 * self._most <= spare else VALUES:
+        for up in () if shoe.infinite or _HIGHEST_BUST * self._most <= spare else VALUES:
             copies = plus(shoe.copies, up, -1)
-            if min(copies) < 0 or copies[self._pair - 1] < 2:
+            if min(copies) < 0 or copies[self.pair - 1] < 2:
                 continue
-            held = [tuple(hand) for hand in hands.counts[self._reached[:, up - 1]].tolist()]
-            drawn = (tuple(hand) for hand in hands.counts[self._draws[:, up - 1]].tolist())
+            held = [tuple(hand) for hand in hands.counts[plan.reached[:, up - 1]].tolist()]
+            drawn = (tuple(hand) for hand in hands.counts[plan.draws[:, up - 1]].tolist())
             held += {plus(hand, value) for hand in drawn for value in VALUES if pips(hand) + value > 21}
             if _can_take(sorted(held, key=pips, reverse=True), copies, self._most, spare + 1):
                 raise too_small("split hands may leave the dealer short of 17")
 
-    def add(self, values: MoveValues) -> None:
-        """The values of the next of the other tables."""
-        values.play_out(self._hits[values.rows])
-        self._values.append(values)
+    def value(self, plan: Plan, tables: Sequence[MoveValues]) -> Array:
+        """The net win with each up card, over the shoe's denominator once the pair is gone.
 
-    def value(self) -> Array:
-        """The net win with each up card, over the shoe's denominator once the pair is gone."""
-        total, pair, shoe = np.zeros(10, object), self._pair, self._shoe
-        for (more, (of_x, of_y)), values in zip(self._terms.items(), self._values, strict=True):
+        It takes the values of the plan's `tables`, played out.
+        """
+        total, pair, shoe = np.zeros(10, object), self.pair, self._shoe
+        for (more, (of_x, of_y)), values in zip(self._terms.items(), tables, strict=True):
             starts = np.flatnonzero(self._hands.sizes[values.rows] == 2)
             rows = values.rows[starts]
-            worth = np.take_along_axis(values.moves(starts), self._firsts[rows][None], axis=0)[0]
+            worth = np.take_along_axis(values.moves(starts), plan.moves[rows][None], axis=0)[0]
             seconds = self._hands.hard[rows] - pair
             ways = shoe.left(np.array(self._others(more + 1)))[seconds - 1] * (of_x + of_y * (seconds == pair))
             matching = shoe.orders(shoe.copies[pair - 1] - 2 * (not shoe.infinite), more)

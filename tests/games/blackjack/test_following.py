@@ -1,0 +1,334 @@
+"""Blackjack by a strategy, against small shoes that are dealt card by card, and against published edges."""
+
+import copy
+import json
+import pickle
+import random
+from collections import Counter
+from fractions import Fraction as F
+from functools import cache
+
+import openpyxl
+import pytest
+
+import oddsverify as ov
+from oddsverify.games import Blackjack, Chart
+from oddsverify.games.blackjack.chart_file import read_chart, rows_named
+
+UPS = ["2", "3", "4", "5", "6", "7", "8", "9", "T", "A"]
+
+
+def total(cards):
+    return sum(cards) + 10 * (1 in cards and sum(cards) <= 11)
+
+
+def dealt_out(copies, rules, strategy):
+    """The expected net win of a round in the order of a real table: hole card first, then hand after hand."""
+
+    def draw(shoe, then):
+        assert shoe, "the shoe ran out"
+        rest = {card: shoe[: shoe.index(card)] + shoe[shoe.index(card) + 1 :] for card in set(shoe)}
+        return sum(F(shoe.count(card), len(shoe)) * then(card, rest[card]) for card in rest)
+
+    tie = {"push": 0, "lose": -1, "win": 1}[rules["ties"]]
+
+    @cache
+    def settle(shoe, dealer, bets):
+        points = total(dealer)
+        if all(own > 21 for own, _ in bets) or dealer == (1, 10):
+            return -sum(stake for _, stake in bets)
+        if points < 17 or (rules["hits_soft_17"] and points == 17 > sum(dealer)):
+            return draw(shoe, lambda card, rest: settle(rest, tuple(sorted((*dealer, card))), bets))
+        won = {own: -1 if own > 21 or own < points <= 21 else tie if own == points else 1 for own, _ in bets}
+        return sum(stake * won[own] for own, stake in bets)
+
+    def allowed(hand, pair, hands):
+        if len(hand) > 2:
+            return ("stand", "hit")
+        is_double = rules["double"] == "any" or total(hand) == sum(hand) in rules["double"]
+        moves = {
+            "stand": True,
+            "hit": pair != 1,
+            "double": pair != 1 and is_double and (not pair or rules["double_after_split"]),
+            "split": hand[0] == hand[1] and hands < rules["max_hands"] and (pair != 1 or rules["resplit_aces"]),
+            "surrender": rules["surrender"] and not pair,
+        }
+        return tuple(move for move in moves if moves[move])
+
+    @cache
+    def play(shoe, up, hole, hand, pair, waiting, bets):
+        def finish(rest, cards, stake):
+            placed = tuple(sorted((*bets, (min(22, max(16, total(cards))), stake))))
+            if waiting:
+                return play(rest, up, hole, (pair,), pair, waiting - 1, placed)
+            return settle(rest, tuple(sorted((up, hole))), placed)
+
+        if total(hand) > 21:
+            return finish(shoe, hand, 1)
+        moves = allowed(hand, pair, len(bets) + 1 + waiting) if len(hand) > 1 else ("hit",)
+        match strategy(hand, up, moves) if len(moves) > 1 else moves[0]:
+            case "stand":
+                return finish(shoe, hand, 1)
+            case "surrender":
+                return F(-1, 2)
+            case "split":
+                return play(shoe, up, hole, hand[:1], hand[0], waiting + 1, bets)
+            case "double":
+                return draw(shoe, lambda card, rest: finish(rest, (*hand, card), 2))
+        return draw(shoe, lambda card, rest: play(rest, up, hole, tuple(sorted((*hand, card))), pair, waiting, bets))
+
+    def deal(shoe, *cards):
+        if len(cards) < 4:
+            return draw(shoe, lambda card, rest: deal(rest, *cards, card))
+        hand, (up, hole) = tuple(sorted(cards[:2])), cards[2:]
+        dealer_has_one = {up, hole} == {1, 10}
+        if hand == (1, 10):
+            return F(6, 5) if not dealer_has_one or rules["natural_always_wins"] or tie == 1 else tie
+        return -1 if dealer_has_one and rules["peek"] else play(shoe, up, hole, hand, None, 0, ())
+
+    return deal(tuple(sorted(Counter(copies).elements())))
+
+
+def random_house(rng):
+    rules = {name: rng.random() < 0.5 for name in ("hits_soft_17", "double_after_split", "peek")}
+    rules |= {"max_hands": rng.choice([1, 2, 3, 3, 4]), "double": rng.choice(["any", "any", (9, 10, 11, 12, 16)])}
+    rules |= {"ties": rng.choice(["push", "lose", "win"]), "surrender": rules["peek"] and rng.random() < 0.7}
+    rules["resplit_aces"] = rules["max_hands"] > 2 and rng.random() < 0.7
+    rules["natural_always_wins"] = rules["ties"] != "win" and rng.random() < 0.5
+    shoe = {1: rng.choice([1, 3, 4]), rng.choice([4, 5, 6]): rng.randint(1, 3), rng.choice([7, 8, 9]): 5}
+    shoe[10] = 4 + 3 * rules["max_hands"]
+    given = {name: rule for name, rule in rules.items() if name != "double_after_split" or rules["max_hands"] > 1}
+    return Blackjack(shoe=shoe, natural="6 to 5", **given), shoe, rules
+
+
+def noting(questions, strategy):
+    return lambda *question: questions.append(question) or strategy(*question)
+
+
+def sheet_of_mistakes(wager):
+    (table,) = (one for one in json.loads(ov.sheet(wager).render("json"))["tables"] if "mistakes" in one["title"])
+    return [(*row[:-1], F(row[-1])) for row in table["rows"]]
+
+
+@pytest.mark.parametrize("seed", [*range(10), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(10, 60))])
+def test_a_random_strategy_on_a_small_shoe(seed):
+    def strategy(hand, up, moves):
+        return random.Random(f"{seed} {hand} {up} {moves}").choice([*moves, *["split"] * 3 * ("split" in moves)])
+
+    game, shoe, rules = random_house(random.Random(seed))
+    asked, met = [], []
+    wager = game.following(noting(asked, strategy))
+    assert wager.house_edge == -dealt_out(shoe, rules, noting(met, strategy))
+    assert sorted(asked) == sorted(set(met))
+    *listed, (*_, mistakes), (*_, best) = sheet_of_mistakes(wager)
+    assert (sum(row[-1] for row in listed), best) == (mistakes, game.house_edge)
+    assert best + mistakes == wager.house_edge
+
+
+def by_letters(letters):
+    """A chart as a player reads it."""
+    names = dict(zip([*range(2, 11), 1], UPS, strict=True))
+    words = {"H": "hit", "S": "stand", "D": "double", "P": "split", "R": "surrender"}
+
+    def strategy(hand, up, moves):
+        rows = [f"pair {names[hand[0]]}"] if hand == hand[:1] * 2 else []
+        rows.append(f"{'soft' if total(hand) > sum(hand) else 'hard'} {total(hand)}")
+        tried = "".join({"D": "DH", "R": "RH"}.get(cell, cell) for cell in (letters[row, names[up]] for row in rows))
+        return next((words[one] for one in tried.upper() if words[one] in moves), "stand")
+
+    return strategy
+
+
+def as_csv(letters):
+    rows = dict.fromkeys(row for row, _ in letters)
+    return "\n".join([",".join(["Hand", *UPS]), *(",".join([row, *(letters[row, up] for up in UPS)]) for row in rows)])
+
+
+@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 40))])
+def test_a_random_chart_on_a_small_shoe(seed, save):
+    rng = random.Random(f"chart {seed}")
+    game, shoe, rules = random_house(rng)
+    plays = ["H", "S", "S", "D", "Ds", "R", "Rs"]
+    totals = [f"hard {n}" for n in range(4, 22)] + [f"soft {n}" for n in range(12, 22)]
+    letters = {(row, up): rng.choice(plays) for row in totals for up in UPS}
+    letters |= {(f"pair {card}", up): rng.choice([*plays, *["P", "Rp"] * 5]) for card in UPS for up in UPS}
+    edge = -dealt_out(shoe, rules, by_letters(letters))
+    assert game.following(save("chart.csv", as_csv(letters))).house_edge == edge
+    assert game.following(Chart(letters)).house_edge == edge
+    assert game.following(game.chart()).house_edge < edge  # Its own chart has no gap, though the shoe lacks values.
+
+
+@pytest.fixture(scope="module")
+def six():
+    return Blackjack()
+
+
+@pytest.fixture(scope="module")
+def endless():
+    return Blackjack(decks=None, hits_soft_17=True, surrender=True)
+
+
+def letters_of(chart):
+    rows = (line.split() for line in str(chart).splitlines()[2:-2])
+    return {(" ".join(row[:2]), up): cell for row in rows for up, cell in zip(UPS, row[2:], strict=True)}
+
+
+# Hugues Hoppe's figures for basic strategy with no cut card, from github.com/hhoppe/blackjack.
+@pytest.mark.parametrize(
+    ("rules", "published"),
+    [
+        ({}, "0.406%"),
+        ({"decks": 1}, "-0.144%"),
+        ({"max_hands": 2, "peek": False, "double": (9, 10, 11)}, "0.665%"),
+        pytest.param({"decks": 2}, "0.193%", marks=pytest.mark.slow),
+        pytest.param({"decks": 8}, "0.432%", marks=pytest.mark.slow),
+        pytest.param({"hits_soft_17": True, "surrender": True}, "0.530%", marks=pytest.mark.slow),
+    ],
+)
+def test_published_edges_by_the_total(rules, published, six):
+    game = Blackjack(**rules) if rules else six
+    assert ov.judge(game.following(game.chart()).house_edge, f"about {published}")
+
+
+def test_a_chart_prints_what_to_do_where_its_move_is_not_allowed():
+    chart = Blackjack(decks=4, hits_soft_17=True, surrender=True, max_hands=2).chart()
+    cells = [("soft 18", "4"), ("soft 17", "4"), ("hard 17", "A"), ("hard 16", "T"), ("pair 8", "A")]
+    assert [letters_of(chart)[cell] for cell in cells] == ["Ds", "D", "Rs", "R", "Rp"]
+    assert [chart[cell] for cell in cells] == ["double", "double", "surrender", "surrender", "surrender"]
+    assert "Ds double or else stand" in str(chart)
+    for twin in (pickle.loads(pickle.dumps(chart)), copy.deepcopy(chart), Chart(dict(chart))):
+        assert str(twin) == str(chart)
+
+
+def test_the_sheet_names_the_dearest_mistakes_first(endless):
+    wager = endless.following(dict(endless.chart()) | {("hard 11", "6"): "H", ("pair T", "6"): "P"})
+    rows = [row for row in sheet_of_mistakes(wager) if row[2] in ("hit", "split")]
+    tens, eleven = endless.values("T T", 6), endless.values("5 6", 6)
+    assert rows == [
+        ("pair T", "6", "split", "stand", "T T", F(16, 13**3) * (tens["stand"] - tens["split"])),
+        ("hard 11", "6", "hit", "double", "2 9", F(8, 13**3) * (eleven["double"] - eleven["hit"])),
+    ]
+
+
+def test_a_strategy_is_not_kept(endless):
+    wager = endless.following(lambda hand, up, moves: moves[-1] if sum(hand) < 12 else "stand")
+    assert pickle.loads(pickle.dumps(wager)).figures() == wager.figures() == wager.settled(2).figures()
+    assert ov.audit({"timid": wager}, {"timid.rtp": wager.rtp}).holds
+
+
+@pytest.mark.parametrize(
+    ("strategy", "cause"),
+    [
+        (lambda hand, up, moves: "double" if len(hand) > 2 else "hit", "with A A A against A.*'double'.*stand, hit$"),
+        (lambda hand, up, moves: "split", "with A 2 against A, the strategy picks 'split'"),
+        (lambda hand, up, moves: None, "picks None"),
+        (17, "a strategy is a function"),
+        ({("hard 22", "2"): "hit"}, "no cell"),
+        ({("hard 12", "2"): "fold"}, "hard 12 against 2: 'fold' is no play"),
+        ({("hard 12", "2"): "P"}, "hard 12 is no pair"),
+        ("missing.csv", "no such file"),
+    ],
+)
+def test_a_bad_strategy(endless, strategy, cause):
+    with pytest.raises(ov.OddsError, match=cause):
+        endless.following(strategy)
+
+
+def test_a_strategys_own_error_is_told_the_hand(endless):
+    with pytest.raises(KeyError) as raised:
+        endless.following(lambda hand, up, moves: {}[up])
+    assert raised.value.__notes__ == ["The strategy was asked about A A against A."]
+
+
+@pytest.mark.parametrize(("row", "hand"), [("hard 16", "6 T"), ("soft 13", "A 2"), ("pair 8", "8 8")])
+def test_a_gap_names_the_hand(endless, save, row, hand):
+    path = save("chart.csv", as_csv(letters_of(endless.chart()) | {(row, "9"): ""}))
+    with pytest.raises(ov.OddsError, match=f"with {hand} against 9: the chart has no play for {row} against 9"):
+        endless.following(path)
+
+
+PRINTED = """Basic strategy
+Hard totals;2;3;4;5;6;7;8;9;10;Ace
+17+;S;S;S;S;S;S;S;S;S;S
+13-16;S;S;S;S;S;H;H;H;H;H
+12;H;H;S;S;S;H;H;H;H;H
+11;Dh;Dh;Dh;Dh;Dh;Dh;Dh;Dh;Dh;H
+10;d;d;d;d;d;d;d;d;h;h
+9;H;D;D;D;D;H;H;H;H;H
+8 or less;H;H;H;H;H;H;H;H;H;H
+
+Soft totals;2;3;4;5;6;7;8;9;10;Ace
+19 to 20;S;S;S;S;S;S;S;S;S;S
+18;S;Ds;Ds;Ds;D/S;S;S;H;H;H
+A,6;H;D;D;D;D;H;H;H;H;H
+A4-A5;H;H;D;D;D;H;H;H;H;H
+A-2 to A-3;H;H;H;D;D;H;H;H;H;H
+Pairs
+A,A;P;P;P;P;P;P;P;P;P;P
+9-9;P;P;P;P;P;S;P;P;S;S
+88;P;P;P;P;P;P;P;P;P;P
+7s;P;P;P;P;P;P;H;H;H;H
+6;P;P;P;P;P;H;H;H;H;H
+4,4;H;H;H;P;P;H;H;H;H;H
+2-3;P;P;P;P;P;P;H;H;H;H
+H = hit;S = stand
+"""
+
+
+def test_a_chart_as_books_print_it(six, save):
+    wager = six.following(save("chart.csv", PRINTED))
+    assert wager.house_edge == six.following(six.chart()).house_edge
+    assert list(ov.sheet(wager).inputs) == ["chart.csv"]
+
+
+def test_a_chart_in_other_formats(endless, save):
+    letters = letters_of(endless.chart())
+    rows = [line.split(",") for line in as_csv(letters).split("\n")]
+    book, page = openpyxl.Workbook(), ""
+    for kind in ("hard", "soft", "pair"):
+        own = [[row[0].split()[1], *row[1:]] for row in rows if row[0].startswith(kind)]
+        sheet = book.create_sheet(kind.title())
+        for row in [[None, *range(2, 12)], *own]:
+            sheet.append(row)
+        page += f"\n# {kind} hands\n\n" + "".join(f"|{'|'.join(row)}|\n" for row in [rows[0], ["---"] * 11, *own])
+    book.save("chart.xlsx")
+    records = json.dumps([dict(zip(rows[0], row, strict=True)) for row in rows[1:]], sort_keys=True)
+    numbered = "\n".join(",".join([str(at or ""), *row]) for at, row in enumerate(rows))
+    two_columns = "\n".join(",".join(row).replace(" ", ",").replace("Hand", "Kind,Hand") for row in rows)
+    texts = {"chart.md": page, "chart.json": records, "numbered.csv": numbered, "kinds.csv": two_columns}
+    for path in ("chart.xlsx", *(save(name, text) for name, text in texts.items())):
+        assert letters_of(read_chart(path)[0]) == letters, path
+    book["Soft"].row_dimensions[3].hidden = True
+    book.save("chart.xlsx")
+    with pytest.warns(ov.OddsWarning, match="hidden row"):
+        assert endless.following("chart.xlsx").warnings
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("12;H;H;S", "12;H;X;S", r"row 5 \(cell C5, under '3'\): 'X' is no play"),
+        ("12;H", "twelve;H", "row 5.*'twelve' names no hard hand"),
+        ("12;H", "12;P", "hard 12 is no pair"),
+        ("Soft totals", "", "hard 18 against 3 is Ds here, and S earlier"),
+        (";2;3;4;5;6;7;8;9;10;Ace", "", "it has no chart"),
+    ],
+)
+def test_a_bad_table(endless, save, old, new, cause):
+    with pytest.raises(ov.OddsError, match=cause):
+        endless.following(save("chart.csv", PRINTED.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("label", "rows"),
+    [
+        *((label, ["pair T"]) for label in ("10,10", "TT", "Pair of 10s", "K-Q", "P10")),
+        *((label, ["soft 18"]) for label in ("S18", "7,A", "Ace-7", "soft_18")),
+        ("11", ["hard 11"]),
+        ("A,9+", ["soft 20", "soft 21"]),
+        ("2,2-3,3", ["pair 2", "pair 3"]),
+        *((label, []) for label in ("10,6", "10-6", "hard 23", "2-A,5", "")),
+    ],
+)
+def test_a_rows_label(label, rows):
+    assert rows_named(label, "hard") == rows
