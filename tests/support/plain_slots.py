@@ -247,6 +247,10 @@ def name_and_state(mode):
     return mode if isinstance(mode, tuple) else (mode, None)
 
 
+def label(*parts):
+    return ".".join(f"{float(part):.15g}" if isinstance(part, F) else str(part) for part in parts)
+
+
 def is_counted(play):
     """Whether it counts among its mode's plays. A hold and win is one, however many respins it takes."""
     return isinstance(play, Play | Pick) or (isinstance(play, Respin) and play.is_first)
@@ -266,7 +270,7 @@ class PlainSlot:
         self.cost = F(keys.get("cost") or len(paylines(self.base)))
         self.cap = F(keys["max_win"]) * self.cost if "max_win" in keys else math.inf
         self.known_spins, self.known_screens, self.steps, self.order = {}, {}, {}, []
-        self.paid, self.paying = Play("base", (None,)), defaultdict(set)
+        self.paid = Play("base", (None,))
         for start in (self.paid, *map(Buy, self.buys)):
             self.explore(start)
         self.means = self.totals(lambda play: sum(step.chance * step.win for step in self.steps[play]))
@@ -293,7 +297,6 @@ class PlainSlot:
         entries = chances(((at, one), one["weight"]) for at, one in enumerate(mode["one_of"], 1))
         for (number, entry), of_entry in entries or [((None, {}), 1)]:
             keys = mode | entry
-            self.paying[name] |= set(() if callable(keys["pays"]) else keys["pays"])
             for screen, chance, revealed in screens(keys, dict(stuck)):
                 events = [("mystery", *pair) for pair in revealed.items()]
                 events += [("one_of", number)] * bool(entries) + [("special", special)] * (special is not None)
@@ -513,11 +516,6 @@ class PlainSlot:
                 sources[follower][play] = times
         return solved({play: (int(play == self.paid), sources[play]) for play in reversed(plays)})
 
-    def label(self, mode, group, *parts):
-        """A figure's name. A scatter's prizes are among the `pays`, unless it pays on lines too."""
-        group = "pays" if group == "scatters" and parts[0] not in self.paying[mode] else group
-        return ".".join([group, *(f"{float(part):.15g}" if isinstance(part, F) else str(part) for part in parts)])
-
     def tallies(self, play):
         """What one play adds to its mode's figures: counts, and credits where the name ends in `contribution`."""
         tally = Counter(contribution=sum(step.chance * step.win for step in self.steps[play]))
@@ -527,16 +525,16 @@ class PlainSlot:
             tally.update({"coins": play.coins, "full.probability": is_full})
             tally["full.contribution"] = is_full * F(self.hold_of(play.name).get("full", 0)) * self.cost
             for value, chance in self.coin_values(play.name):
-                tally[self.label(play.name, "values", value, "probability")] += 1 - (1 - chance) ** play.coins
+                tally[label("values", value, "probability")] += 1 - (1 - chance) ** play.coins
                 worth = play.coins * chance * value * self.cost
-                tally[self.label(play.name, "values", value, "contribution")] += worth
+                tally[label("values", value, "contribution")] += worth
         for spin in self.spins_of(play) if isinstance(play, Play) else ():
             is_sticky = bool(self.keys_of(play.name, play.waiting[0])["sticky"])
             counted = [(event, 1, spin.win) for event in spin.events + [("sticky", play.played + 1)] * is_sticky]
             counted += [(prize.name, prize.share, prize.credits) for prize in spin.prizes if prize.name]
             for name, share, credits in counted:
-                tally[self.label(play.name, *name, "probability")] += spin.chance * share
-                tally[self.label(play.name, *name, "contribution")] += spin.chance * credits
+                tally[label(*name, "probability")] += spin.chance * share
+                tally[label(*name, "contribution")] += spin.chance * credits
             for prize in spin.prizes:
                 tally[prize.kind + ".contribution"] += spin.chance * prize.credits
         return tally

@@ -40,7 +40,18 @@ def is_checked(name, expected):
     return not name.endswith(UNCHECKED) and (is_played or name.endswith(("contribution", "plays")))
 
 
+def as_named(expected, figures):
+    """A scatter's prizes are among the `pays`, unless it pays on lines too."""
+    named = {}
+    for name, value in expected.items():
+        if name not in figures and (among_pays := re.sub(r"\.scatters(\.[ST]\.)", r".pays\1", name)) not in expected:
+            name = among_pays
+        named[name] = value
+    return named
+
+
 def wrong_figures(figures, expected):
+    expected = as_named(expected, figures)
     names = [name for name in figures | expected if is_checked(name, expected)]
     # Only some sticky series have figures by spin.
     names = [name for name in names if name in figures or ".sticky." not in name]
@@ -85,8 +96,8 @@ def check_past_the_limit(keys, plain, expected):
             figures = Slot(**keys, limit=limit).figures()
         except ov.LimitError:
             continue
-        checked = [name for name in figures if is_checked(name, expected)]
-        assert [name for name in checked if not agrees(figures[name], expected.get(name, 0), math.inf)] == [], limit
+        checked, named = [name for name in figures if is_checked(name, expected)], as_named(expected, figures)
+        assert [name for name in checked if not agrees(figures[name], named.get(name, 0), math.inf)] == [], limit
 
 
 def check_whole_round(keys, plain, expected):
