@@ -67,6 +67,9 @@ CHANGES = {
     "sticky": (["A"], {}),
     "max_plays": (1, {}),
     "hold": (HOLD, {}),
+    "anywhere": (True, {"lines": None, "ways": False, "clusters": True}),
+    "clusters": (True, {"lines": None, "ways": False, "anywhere": True}),
+    "tumbles": (True, {}),
 }
 # These say where the work is done and how much, and have a test each.
 ROUTES = {"limit", "executor"}

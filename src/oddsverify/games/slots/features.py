@@ -15,7 +15,8 @@ from oddsverify.games.slots.awards import BASE, Feature, name_of
 from oddsverify.games.slots.keys import GAME_KEYS, Keys, check_keys, mapping, read_symbol
 from oddsverify.games.slots.mechanics import one_of
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, read_hold
-from oddsverify.games.slots.modes import MODE_KEYS, SERIES_KEYS, Mode
+from oddsverify.games.slots.mechanics.tumbles import carries
+from oddsverify.games.slots.modes import MODE_KEYS, SERIES_KEYS, Mode, Shared
 from oddsverify.games.slots.screens import Symbol
 from oddsverify.games.slots.work import Work, past_the_limit
 from oddsverify.wagers.wager import Wager, has_raises
@@ -60,10 +61,14 @@ class Features:
         given = mapping(features, "features", '{"free": {"multiplier": 2}}')
         if misnamed := [name for name in given if not isinstance(name, str) or name == BASE]:
             raise OddsError(f"a feature's name is text other than {BASE!r}, not {short_repr(misnamed[0])}")
-        if of_a_series := [key for key in (*SERIES_KEYS, "hold") if base[key] is not None]:
+        of_a_series = [key for key in (*SERIES_KEYS, "hold") if base[key] is not None] + ["carry"] * carries(
+            base["tumbles"]
+        )
+        if of_a_series:
             raise OddsError(f"{of_a_series[0]} is for features only, not for the paid spin: move it into one")
         self.total_bet, self.work, self.names = total_bet, work, [BASE, *given]
-        self._base, self._coins, self._spent = base, _coins(given.values()), 0
+        self._holds = [name for name, one in given.items() if isinstance(one, Mapping) and "hold" in one]
+        self._base, self._shared, self._spent = base, Shared(total_bet, _coins(given.values()), work, bool(given)), 0
         self.paid_spin = self._mode(base)
         self.known: dict[Feature, Kind] = {BASE: self.paid_spin}
         self.functions: dict[str, Callable[[Any], Any]] = {}
@@ -75,9 +80,13 @@ class Features:
                 self.known[name] = self._read(name, feature)
 
     def _mode(self, keys: Keys) -> Mode:
-        mode = Mode(keys, self.total_bet, self._coins, self.work, has_features=len(self.names) > 1)
+        mode = Mode(keys, self._shared)
         for feature in (one for rules, _ in mode.entries for one in rules.awardable()):
             self.check_name(feature)
+        for rules in mode.rules:
+            if holds := [name for name in self._holds if name in rules.awardable_by_drops()]:
+                problem = f"a drop that tumbles on awards the hold and win {holds[0]!r}, so its coins are not settled"
+                raise OddsError(f"{problem}: award it by scatters that stay")
         return mode
 
     def check_name(self, feature: Feature) -> None:
@@ -141,6 +150,12 @@ class Features:
         named = ((name_of(feature), kind) for feature, kind in self.known.items())
         return [kind for its_name, kind in named if isinstance(kind, Mode) and name in (None, its_name)]
 
+    def may_award(self, name: str) -> bool:
+        """False only if no spin can award plays of a feature."""
+        spins = [rules for mode in self.modes() for rules in mode.rules]
+        has_function = any(rules.keys.has("effect") or callable(rules.keys["pays"]) for rules in spins)
+        return has_function or any(name_of(one) == name for rules in spins for one in rules.awardable())
+
     def played(self, first: Iterable[Feature]) -> set[str] | None:
         """The names of all that some features may lead to, for which it reads each state.
 
@@ -158,24 +173,24 @@ class Features:
                     places[awarded] = place
                     waiting.append(awarded)
         for mode in self.modes():
-            mode.first_spins()  # This refuses faces that have no meaning, also in a feature that is never played.
+            mode.first_countings()  # This refuses faces that have no meaning, also in a feature that is never played.
         spins = (rules for mode in self.modes() if mode.changing for rules in mode.rules)
         if any(rules.keys.has("effect") or callable(rules.keys["pays"]) for rules in spins):
             return None
         return set(map(name_of, places))
 
     def _awardable(self, mode: Mode) -> list[Feature]:
-        countings = [counting for spin in mode.first_spins() for counting, _ in spin.countings]
-        of_prizes = [one for counting in countings for one in counting.features_of_prizes] if mode.prizes_award else []
+        countings, may_award = mode.first_countings(), any(rules.prizes_award for rules in mode.rules)
+        of_prizes = [one for counting in countings for one in counting.features_of_prizes] if may_award else []
         return sorted({*of_prizes, *(one for rules in mode.rules for one in rules.awardable())}, key=label)
 
 
 def _size(mode: Mode) -> int:
-    reels = (reel for spin in mode.first_spins() for counting, _ in spin.countings for reel in counting.reels)
+    reels = (reel for counting in mode.first_countings() for reel in counting.reels)
     faces = sum(len(reel.faces) for reel in reels)
     return _WORK_PER_FACE * faces + sum(one.work_done() for rules in mode.rules for one in rules.mechanics)
 
 
 def retriggers_without_end(mode: Mode) -> OddsError:
-    problem = f"it has {mode.changing[0]} and can retrigger, so its series has no longest length"
+    problem = f"it has {mode.remembers} and can retrigger, so its series has no longest length"
     return OddsError(f"{problem}: give it max_plays, or triggers of its own")

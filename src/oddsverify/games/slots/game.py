@@ -79,6 +79,9 @@ class Slot(SoleWager):
     - `sticky`: in a feature only, symbols that stay until the series ends.
     - `max_plays`: in a feature only, the most spins in a series.
     - `hold`: as a feature's one key, a hold and win: its coin, respins, lands, values and full.
+    - `anywhere`: a symbol pays for its count on the screen, in place of lines.
+    - `clusters`: a symbol pays for each group that touches side to side, in place of lines.
+    - `tumbles`: the cells of a win go, and the rest fall. It is True, or has multipliers, scatters and carry.
 
     Raises `OddsError` for rules that do not fit together, such as a line off the screen, an unknown feature, or free
     spins that never end on average. A figure that is out of reach raises `LimitError` when it is asked for.
@@ -130,6 +133,9 @@ class Slot(SoleWager):
         sticky: Iterable[Any] | None = None,
         max_plays: int | None = None,
         hold: Mapping[str, Any] | None = None,
+        anywhere: bool = False,
+        clusters: bool = False,
+        tumbles: bool | Mapping[str, Any] = False,
     ) -> None:
         arguments = locals()
         defaults = {key: value for key, value in (Slot.__init__.__kwdefaults__ or {}).items() if key in MODE_KEYS}
@@ -200,6 +206,15 @@ class Slot(SoleWager):
         """
         return one_screen.win_of(self._mode(mode), screen)
 
+    def drops(
+        self, stops: Sequence[int], mode: str | tuple[str, Hashable] = BASE, heights: Sequence[int] | None = None
+    ) -> list[tuple[tuple[Window, ...], Fraction]]:
+        """One spin in plain Python: each drop's screen, and the credits that it wins with all its multipliers.
+
+        Here `stops`, `mode` and `heights` are as in `Slot.screen`. With carry, it is the first spin of a series.
+        """
+        return list(one_screen.drops_at(self._mode(mode), stops, heights))
+
     def screens(self, mode: str | tuple[str, Hashable] = BASE) -> Draws:
         """All the screens of a `mode` as the player sees them, with their weights."""
         return one_screen.all_screens(self._mode(mode))
@@ -211,7 +226,7 @@ class Slot(SoleWager):
         check_executor(executor)
         found, most = self._mode(mode), None if limit is None else whole(limit, "limit", 1)
         if found.changing:
-            raise OddsError(f"with {found.changing[0]}, a spin depends on those before it: make a buy of the series")
+            raise OddsError(f"with {found.remembers}, a spin depends on those before it: make a buy of the series")
         memories = found.first_memories()
         outcomes = mixed((found.spin(one).outcomes(most, executor), memories.probability(one)) for one in memories)
         return with_warnings(Bet.from_multipliers(own_wins(outcomes), self.cost), self.warnings)

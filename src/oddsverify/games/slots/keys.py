@@ -15,7 +15,7 @@ from oddsverify.games.slots.screens import Symbol
 T = TypeVar("T")
 
 GAME_KEYS = ("cost", "features", "buys", "max_win")
-WAYS_TO_PAY = ("lines", "ways")  # Each stands in the others' place.
+WAYS_TO_PAY = ("lines", "ways", "anywhere", "clusters")  # Each stands in the others' place.
 
 
 class Keys:

@@ -4,34 +4,51 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import partial
 from itertools import takewhile
+from typing import NamedTuple
 
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.plainly import is_plain
 from oddsverify.counting.spaces.draws import Draws
 from oddsverify.errors import OddsError, reworded
+from oddsverify.games.slots import tumbling
 from oddsverify.games.slots.awards import Award, Extras, Feature, Notes, Outcome
+from oddsverify.games.slots.engines.counting import Counting
 from oddsverify.games.slots.engines.mixture import Mixture
-from oddsverify.games.slots.engines.spins import PlainSpin, ReducedSpin, Spin, mixed
+from oddsverify.games.slots.engines.scanned import ScannedCounting
+from oddsverify.games.slots.engines.spins import CountedSpin, PlainSpin, Spin, spin_of
+from oddsverify.games.slots.engines.tumbles.cascade import Cascade
+from oddsverify.games.slots.engines.tumbles.routes import Routes
+from oddsverify.games.slots.engines.tumbles.spins import TumblingSpin
 from oddsverify.games.slots.keys import WAYS_TO_PAY, Keys, ordered
 from oddsverify.games.slots.mechanics import MECHANICS, one_of
 from oddsverify.games.slots.mechanics.heights import read_heights
-from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Layout, Mechanic, ReelMechanic, Shown, Stage
+from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Layout, Mechanic, ReelMechanic, Shown, Stage, one_of_kind
+from oddsverify.games.slots.mechanics.multiplier import Multiplier
 from oddsverify.games.slots.mechanics.stops import read_strips
+from oddsverify.games.slots.mechanics.tumbles import Tumbles
+from oddsverify.games.slots.paying.anywhere import Anywhere
+from oddsverify.games.slots.paying.clusters import Clusters
 from oddsverify.games.slots.paying.lines import read_lines
 from oddsverify.games.slots.paying.scatters import read_scatters
+from oddsverify.games.slots.paying.tables import Paying
 from oddsverify.games.slots.paying.ways import read_ways
 from oddsverify.games.slots.paying.wilds import read_wilds
 from oddsverify.games.slots.screens import Face, Symbol, Window
 from oddsverify.games.slots.work import Remembered, Work, past_the_limit
 from oddsverify.options import switch
 
-_READERS = {"lines": read_lines, "ways": read_ways}
+_READERS: dict[str, Callable[..., Paying]] = {
+    "lines": read_lines,
+    "ways": read_ways,
+    "anywhere": Anywhere,
+    "clusters": Clusters,
+}
 _OF_PAYING = ("pays", *WAYS_TO_PAY, "both_ways", "wilds", "wild_multipliers", "scatters")
 MODE_KEYS = (*_OF_PAYING, "one_of", *(key for mechanic in MECHANICS for key in mechanic.keys))
 SERIES_KEYS = tuple(key for mechanic in MECHANICS if mechanic.is_of_a_series for key in mechanic.keys)
@@ -83,21 +100,36 @@ def _outcome(shown: Shown) -> Outcome:
     return credits * shown.extras.multiplier, award
 
 
-class SpinRules(Remembered):
-    """The rules of a mode, or of one entry of its `one_of`."""
+class Shared(NamedTuple):
+    """What a mode has from the whole slot. `coins` start a hold and win."""
 
-    def __init__(self, keys: Keys, total_bet: Fraction, coins: tuple[Symbol, ...], work: Work) -> None:
+    total_bet: Fraction
+    coins: tuple[Symbol, ...]
+    work: Work
+    has_features: bool
+
+
+class SpinRules(Remembered):
+    """The rules of a mode, or of one `entry` of its `one_of`. If it tumbles, its mixtures are of its first drop."""
+
+    def __init__(self, keys: Keys, entry: int | None, slot: Shared) -> None:
         super().__init__()
+        total_bet, coins, work, self._has_features = slot
+        self._drawn = Extras(labels=() if entry is None else (("one_of", str(entry)),))
         strips, wilds = read_strips(keys), read_wilds(keys)
         heights = read_heights(keys["rows"], len(strips.reels))
         self.keys, self.paying = keys, _READERS[_way_to_pay(keys)](keys, heights, wilds)
         self.layout = Layout(strips, heights, total_bet, wilds, self.paying, coins, work)
         self.scatters = read_scatters(keys, total_bet)
         self.mechanics = [mechanic for kind in MECHANICS if (mechanic := kind.read(keys, self.layout))]
+        self.tumbles = one_of_kind(Tumbles, self.mechanics)
+        self._reducing = (
+            list(tumbling.of_the_first_drop(self.layout, self.mechanics)) if self.tumbles else self.mechanics
+        )
 
     def _recalling(self, memory: Notes) -> list[Mechanic]:
         values = dict(memory)
-        return [one.recalling(values[one.keys[0]]) if one.first_memory() else one for one in self.mechanics]
+        return [one.recalling(values[one.keys[0]]) if one.first_memory() else one for one in self._reducing]
 
     def _blank(self) -> Mixtures:
         return [(Mixture.blank(len(self.layout.heights), (self.paying, self.scatters)), CERTAIN)]
@@ -107,10 +139,56 @@ class SpinRules(Remembered):
         return self.remembered("fresh", lambda: _reduced(self._blank(), self._forgetful()))
 
     def _forgetful(self) -> list[Mechanic]:
-        return list(takewhile(lambda one: not one.first_memory(), self.mechanics))
+        return list(takewhile(lambda one: not one.first_memory(), self._reducing))
 
-    def mixtures(self, memory: Notes) -> Mixtures:
-        return _reduced(self.fresh_mixtures(), self._recalling(memory)[len(self._forgetful()) :])
+    def _countings(self, memory: Notes) -> Iterator[tuple[Counting, Fraction]]:
+        for mixture, chance in _reduced(self.fresh_mixtures(), self._recalling(memory)[len(self._forgetful()) :]):
+            self.paying.check(mixture.variants)
+            if isinstance(self.paying, Clusters):
+                yield ScannedCounting(mixture.adding(self._drawn), self.paying, self.layout.work), chance
+            else:
+                yield Counting(mixture.adding(self._drawn), self.layout.work), chance
+
+    def countings(self, memory: Notes) -> list[tuple[Counting, Fraction]]:
+        known = () if self.tumbles else memory
+        return self.remembered(("countings", known), lambda: list(self._countings(known)))
+
+    @property
+    def prizes_award(self) -> bool:
+        return self._has_features and self.paying.may_award
+
+    def _counted(self, memory: Notes) -> list[tuple[Spin, Fraction]]:
+        work = self.layout.work
+        return [(CountedSpin(counting, self.prizes_award, work), chance) for counting, chance in self.countings(memory)]
+
+    def _routes(self, tumbles: Tumbles) -> list[tuple[Routes, Spin, Fraction]]:
+        cascades, work = tumbling.cascades(self.layout, self.scatters, self.mechanics, tumbles), self.layout.work
+        pairs = zip(cascades, self._counted(()), strict=True)
+        return [
+            (Routes(one, tumbles.multipliers, tumbles.carries, work), first, chance)
+            for (one, chance), (first, _) in pairs
+        ]
+
+    def cascades(self) -> list[Cascade]:
+        """For each draw of its mystery symbols, with every cell as it shows."""
+        assert self.tumbles
+        found = partial(tumbling.cascades, self.layout, self.scatters, self.mechanics, self.tumbles, defer=False)
+        return self.remembered("cascades", lambda: [cascade for cascade, _ in found()])
+
+    @property
+    def multiplier(self) -> Fraction:
+        return found.times if (found := one_of_kind(Multiplier, self.mechanics)) else CERTAIN
+
+    def spin(self, memory: Notes) -> Spin:
+        if self.tumbles:
+            tumbles = self.tumbles.recalling(dict(memory).get("tumbles", 0))
+            terms = tumbles.multipliers, tumbles.place, self.multiplier, "tumbles" if tumbles.carries else None
+            routes = self.remembered("routes", partial(self._routes, tumbles))
+            return spin_of(
+                [(TumblingSpin(one, *terms, first), chance) for one, first, chance in routes], self.layout.work
+            )
+        reduced = spin_of(self._counted(memory), self.layout.work)
+        return PlainSpin(partial(self._counted_plainly, memory), reduced) if is_plain("auto") else reduced
 
     def windows(self, stage: Stage) -> list[Distribution[Window]] | None:
         """Each reel's, as they stand after a stage; None if by then the reels depend on each other or on the past."""
@@ -134,18 +212,26 @@ class SpinRules(Remembered):
     def _played_once(self, memory: Notes, screen: Sequence[Window]) -> frozenset[tuple[Outcome, Fraction]]:
         return frozenset(self.played(memory, Stage.STOP, screen).items())
 
-    def counted_plainly(self, memory: Notes, limit: int, executor: Executor | None) -> Distribution[Outcome]:
+    def _counted_plainly(self, memory: Notes, limit: int, executor: Executor | None) -> Distribution[Outcome]:
         windows = self.windows(Stage.STOP) or []
         if (screens := math.prod(map(len, windows))) > (most := limit // _WORK_PER_SCREEN):
             raise past_the_limit(f"a plain count visits {screens:,} screens, past the limit of {most:,}")
         counts = Draws(*windows).tally(partial(self._played_once, memory), executor=executor, limit=limit)
         return counts.then(lambda chances: Distribution.from_probabilities(dict(chances)))
 
+    def _awardable_by_prizes(self) -> list[Feature]:
+        entries = (entry for table in self.paying.table.values() for entry in table.values())
+        return [feature for entry in entries for feature, _ in entry.plays]
+
     def awardable(self) -> list[Feature]:
         """The features that its tables name, and those that its effect has been seen to award."""
-        entries = (entry for table in self.paying.table.values() for entry in table.values())
-        of_prizes = [feature for entry in entries for feature, _ in entry.plays]
-        return of_prizes + [feature for mechanic in self.mechanics for feature in mechanic.awardable()]
+        return self._awardable_by_prizes() + [one for mechanic in self.mechanics for one in mechanic.awardable()]
+
+    def awardable_by_drops(self) -> list[Feature]:
+        """Those that a drop may award and then tumble on."""
+        if not self.tumbles:
+            return []
+        return self.awardable() if self.tumbles.scatters_go else self._awardable_by_prizes()
 
 
 class Mode(Remembered):
@@ -154,13 +240,13 @@ class Mode(Remembered):
     A series' *memory* has a value under the key of each mechanic that remembers something.
     """
 
-    def __init__(self, keys: Keys, total_bet: Fraction, coins: tuple[Symbol, ...], work: Work, has_features: bool):
+    def __init__(self, keys: Keys, slot: Shared) -> None:
         super().__init__()
-        self.keys, self.work, self._has_features = keys, work, has_features
+        self.keys, self.work = keys, slot.work
         self.entries: list[tuple[SpinRules, Fraction]] = []
         for number, (own, chance) in enumerate(_entries(keys), start=1):
             try:
-                self.entries.append((SpinRules(own, total_bet, coins, work), chance))
+                self.entries.append((SpinRules(own, None if own is keys else number, slot), chance))
             except OddsError as error:
                 raise reworded(error, f"entry {number} of one_of: " * (own is not keys) + str(error)) from None
         self.rules = [rules for rules, chance in self.entries if chance]
@@ -177,11 +263,16 @@ class Mode(Remembered):
     @property
     def is_quick(self) -> bool:
         """Whether its plays, and what each awards, are few and soon found."""
-        return not self.is_ordered
+        return not self.is_ordered and not self.tumbles
 
     @property
-    def prizes_award(self) -> bool:
-        return self._has_features and any(rules.paying.may_award for rules in self.rules)
+    def tumbles(self) -> bool:
+        return any(rules.tumbles for rules in self.rules)
+
+    @property
+    def remembers(self) -> str:
+        """What changes in its series, as the user names it."""
+        return "carry" if self.changing == ["tumbles"] else self.changing[0]
 
     def series_keys(self) -> list[object]:
         return [self.most_plays, *(self.keys[one.keys[0]] for one in self.remembering)]
@@ -192,29 +283,20 @@ class Mode(Remembered):
             memories = memories.then(partial(_with_each, mechanic.keys[0], mechanic.first_memory() or {}))
         return memories
 
-    def _mixtures(self, memory: Notes) -> Iterable[tuple[Mixture, Fraction]]:
-        for number, (rules, chance) in enumerate(self.entries, start=1):
-            drawn = Extras(labels=() if rules.keys is self.keys else (("one_of", str(number)),))
-            for mixture, then in rules.mixtures(memory) if chance else ():
-                rules.paying.check(mixture.variants)
-                yield mixture.adding(drawn), chance * then
+    def countings(self, memory: Notes) -> list[tuple[Counting, Fraction]]:
+        return [
+            (one, chance * then) for rules, chance in self.entries if chance for one, then in rules.countings(memory)
+        ]
 
-    def reduced(self, memory: Notes) -> ReducedSpin:
-        return self.remembered(memory, lambda: ReducedSpin(self._mixtures(memory), self.prizes_award, self.work))
+    def first_countings(self) -> list[Counting]:
+        """Those of the spins with which a series may start."""
+        return [counting for memory in self.first_memories() for counting, _ in self.countings(memory)]
 
-    def _counted_plainly(self, memory: Notes, limit: int, executor: Executor | None) -> Distribution[Outcome]:
-        entries = [(rules, chance) for rules, chance in self.entries if chance]
-        return mixed((rules.counted_plainly(memory, limit, executor), chance) for rules, chance in entries)
+    def _spin(self, memory: Notes) -> Spin:
+        return spin_of([(rules.spin(memory), chance) for rules, chance in self.entries if chance], self.work)
 
     def spin(self, memory: Notes) -> Spin:
-        if not is_plain("auto"):
-            return self.reduced(memory)
-        count = partial(self._counted_plainly, memory)
-        return self.remembered(("plain", memory), lambda: PlainSpin(count, self.reduced(memory)))
-
-    def first_spins(self) -> list[ReducedSpin]:
-        """Those with which a series may start."""
-        return list(map(self.reduced, self.first_memories()))
+        return self.remembered(memory, partial(self._spin, memory))
 
 
 def _with_each(key: str, values: Mapping[Hashable, int], memory: Notes) -> Distribution[Notes]:

@@ -48,6 +48,28 @@ class Strips:
         return list({symbol: None for strip in self.reels for symbol, _ in strip})
 
 
+class StoppedWindow(tuple[Symbol, ...]):
+    """A window that knows its `stop`, and so differs from one that shows the same at another."""
+
+    stop: int
+
+    @staticmethod
+    def at(stop: int, window: Window) -> StoppedWindow:
+        stopped = StoppedWindow(window)
+        stopped.stop = stop
+        return stopped
+
+    def __eq__(self, other: object) -> bool:
+        return tuple(self) == (tuple(other) if isinstance(other, tuple) else other) and self.stop == getattr(
+            other, "stop", self.stop
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+
 class Screen(tuple[Window, ...]):
     """A window for each reel, as the reels stopped at its `stops`. It equals the plain tuple of its windows."""
 

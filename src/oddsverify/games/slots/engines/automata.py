@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsverify.games.slots.awards import Combination
-from oddsverify.games.slots.engines.reels import Channel
+from oddsverify.games.slots.engines.reels import Channel, View
 from oddsverify.games.slots.work import past_the_limit
 
 Array = NDArray[Any]
@@ -131,16 +131,25 @@ class Machine:
         return Sum(list(map(_as_arrays, reversed(layers))), *merged[0], most)
 
 
+class Threshold(NamedTuple):
+    """The sum of what a `view` gives on each reel is `least` or more."""
+
+    view: View
+    least: int
+
+
 class Part(NamedTuple):
     """A term of a spin's win: a `machine`, and the channel that it reads on each reel.
 
     As a way to pay gives it, each end is a tuple of winning combinations, whose credits the factors multiply.
     If the machine only adds up its inputs, `of_count` gives the end for each sum.
+    If it wins credits just where all of some `thresholds` are reached, and never plays, it may say so.
     """
 
     machine: Machine
     channels: tuple[Channel, ...]
     of_count: Callable[[int], tuple[Combination, ...]] | None = None
+    thresholds: tuple[Threshold, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)

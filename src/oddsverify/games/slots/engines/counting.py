@@ -6,18 +6,20 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsverify.counting.distribution import Distribution
-from oddsverify.errors import OddsError
+from oddsverify.errors import LimitError, OddsError
 from oddsverify.games.slots.awards import NO_AWARD, Award, Extras, Feature, Label, Outcome
 from oddsverify.games.slots.engines.automata import Array, Machine, Part
 from oddsverify.games.slots.engines.digits import Combinations, Digits, credits_of, most_plays, plays_of
 from oddsverify.games.slots.engines.mixture import Mixture
 from oddsverify.games.slots.engines.moments import Network, check_size, together, unit
+from oddsverify.games.slots.engines.overlaps import Overlaps
 from oddsverify.games.slots.engines.reels import Reel, View
 from oddsverify.games.slots.engines.sweep import Term, sweep
 from oddsverify.games.slots.screens import Face
@@ -25,6 +27,7 @@ from oddsverify.games.slots.work import LIMIT, Remembered, Work
 
 Prize: TypeAlias = tuple[str, Hashable, int | Fraction]  # A kind, a symbol and a count; or a function's credits.
 ADDED: Prize = "added", None, 0  # The prize of the extras.
+_FEW_COUNTS = 3  # So many prizes for a count are soon swept together.
 
 
 class Share(NamedTuple):
@@ -54,13 +57,16 @@ def _total(weights: Array, ours: Sequence[Any], theirs: Sequence[Any]) -> Fracti
 class Counting(Remembered):
     """A screen's *symbols* pay its parts. What it wins is that and its extras' prize, times their multiplier."""
 
+    follows_automata = True  # Whether its parts are all that pays.
+    route = ""  # How its outcomes were counted, if not by the sweep.
+
     def __init__(self, mixture: Mixture, work: Work) -> None:
         super().__init__()
         self.mixture, self._work = mixture, work
         self.reels = [Reel(variants) for variants in mixture.variants]
         self._screens = math.prod(mixture.totals)
-        self._draws = math.lcm(*{chance.denominator for end in mixture.ends for _, chance in end})
-        self.cycle = self._screens * self._draws
+        self.draws = math.lcm(*{chance.denominator for end in mixture.ends for _, chance in end})
+        self.cycle = self._screens * self.draws
         self._unit = unit(len(self.reels))
 
     @property
@@ -212,28 +218,45 @@ class Counting(Remembered):
         self, digits: Digits, terms: Sequence[Term], work: Work, dropped: int | None = None
     ) -> Iterator[tuple[Extras, int, Award, int]]:
         """The weight, out of the cycle, of the extras with so many units of credit and an award."""
+        return self._read(digits, sweep(self.reels, self.mixture.steps, terms, work.limit, work.executor, dropped))
+
+    def _read(
+        self, digits: Digits, totals: Mapping[int, Mapping[int, int]]
+    ) -> Iterator[tuple[Extras, int, Award, int]]:
         read = cache(digits.read)
-        for end, weights in sweep(self.reels, self.mixture.steps, terms, work.limit, work.executor, dropped).items():
+        for end, weights in totals.items():
             merged: Counter[tuple[int, Award]] = Counter()
             for total, weight in weights.items():
                 units, low = divmod(total, digits.size)
                 added, award = read(low)
                 merged[units + added, award] += weight
             for extras, chance in self.mixture.ends[end]:
-                draws = int(chance * self._draws)
+                draws = int(chance * self.draws)
                 yield from ((extras, units, award, weight * draws) for (units, award), weight in merged.items())
+
+    def _unpaid(self) -> Iterator[tuple[Extras, int, Award, int]]:
+        """At least the screens whose symbols pay nothing."""
+        paying = [part for part in self.parts if any(part.machine.ends)]
+        digits = Digits(self.reels, [], self.mixture.counts)
+        if len(paying) > _FEW_COUNTS and all(part.thresholds for part in paying) and digits.size < 1 << 32:
+            overlaps = Overlaps(self.reels, self.mixture.steps, digits.codes(self.reels), self._work.limit)
+            with suppress(LimitError):  # Where many can win together, the sweep has few states.
+                return self._read(digits, overlaps.misses([part.thresholds or () for part in paying]))
+        digits = Digits(self.reels, self.parts, self.mixture.counts)
+        return self._swept(digits, digits.terms_of_misses(), self._work, digits.size)
 
     def misses(self) -> Distribution[Award | None]:
         """What a spin awards where it wins nothing itself; None where it wins."""
-        digits = Digits(self.reels, self.parts, self.mixture.counts)
         misses: Counter[Award | None] = Counter()
-        for extras, units, award, weight in self._swept(digits, digits.terms_of_misses(), self._work, digits.size):
+        for extras, units, award, weight in self._unpaid():
             if not units and not extras.prize:
                 misses[extras.award.joined(award)] += weight
         return Distribution({**misses, None: self.cycle - misses.total()})
 
     def reels_that_decide_a_miss(self) -> set[int]:
         """The others have no bearing on whether the symbols pay, or on what they and the counts award."""
+        if not self.follows_automata:
+            return set(range(len(self.reels)))
         terms = Digits(self.reels, self.parts, self.mixture.counts).terms_of_misses()
         layers = (pair for automaton, _ in terms for pair in enumerate(automaton.tables))
         return {reel for reel, tables in layers if any((table != table[:, :1]).any() for table in tables)}

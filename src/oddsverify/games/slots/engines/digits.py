@@ -39,16 +39,21 @@ def most_plays(parts: Sequence[Part]) -> dict[Feature, int]:
 
 
 class Digits:
-    """The low digits take `size` values. Above them, a credit is `scale` units."""
+    """The low digits take `size` values. Above them, a credit is `scale` units.
 
-    def __init__(self, reels: Sequence[Reel], parts: Sequence[Part], counts: Sequence[Count]) -> None:
+    A part that pays for a count rides in them if there is room, or if they are `all_counted`.
+    """
+
+    def __init__(
+        self, reels: Sequence[Reel], parts: Sequence[Part], counts: Sequence[Count], all_counted: bool = False
+    ) -> None:
         self.size = 1
         self._counters: dict[tuple[Channel, ...], tuple[int, int]] = {}  # Each one's place and radix.
         self._awards = [(self._counter(tuple(map(Reel.channel, reels, count.views))), count) for count in counts]
         self._prizes: list[tuple[tuple[int, int], Callable[[int], Combinations]]] = []
         self._parts = []
         for part in parts:
-            if part.of_count and not most_plays([part]) and self._has_room(part.channels):
+            if part.of_count and not most_plays([part]) and (all_counted or self._has_room(part.channels)):
                 self._prizes.append((self._counter(part.channels), part.of_count))
             else:
                 self._parts.append(part)
@@ -99,6 +104,14 @@ class Digits:
 
     def terms_of_awards(self) -> list[Term]:
         return self._terms(self._of_plays, with_factors=False)
+
+    def codes(self, reels: Sequence[Reel]) -> list[list[int]]:
+        """What each face of each reel adds to the counts."""
+        codes = [[0] * len(reel.faces) for reel in reels]
+        for channels, (place, _) in self._counters.items():
+            for own, reel, channel in zip(codes, reels, channels, strict=True):
+                own[:] = (code + place * count for code, count in zip(own, reel.seen(channel.view), strict=True))
+        return codes
 
     def read(self, digits: int) -> tuple[int, Award]:
         """What the low digits of a total add to its units of credit, and what they award."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from oddsverify.games.slots.screens import Face
 
@@ -30,7 +30,7 @@ class Reel:
         self._seen: dict[View, list[Hashable]] = {}
         self._inputs: dict[Channel, list[int]] = {}
 
-    def seen(self, view: View) -> list[Hashable]:
+    def seen(self, view: View) -> list[Any]:
         """What a view gives for each face."""
         if view not in self._seen:
             self._seen[view] = list(map(view, self.faces))

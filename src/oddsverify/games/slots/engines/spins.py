@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
+from functools import partial
 from typing import TypeVar
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.awards import Award, Feature, Label, Outcome
 from oddsverify.games.slots.engines.counting import Counting, Prize, Share
-from oddsverify.games.slots.engines.mixture import Mixture
 from oddsverify.games.slots.work import Remembered, Work
 
 K = TypeVar("K", bound=Hashable)
 Worth = Callable[[Award], Fraction]
+WorthOfAPlay = Callable[[Feature], Fraction | None]
 
 
 def mixed(tables: Iterable[tuple[Mapping[K, int], Fraction]]) -> Distribution[K]:
@@ -70,7 +71,7 @@ class Spin(Remembered):
             paid[award] += win * weight
         return {award: Fraction(total, outcomes.total) for award, total in paid.items() if total}
 
-    def win_times(self, worth: Worth, worth_of_a_play: Callable[[Feature], Fraction | None]) -> Fraction:
+    def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
         """The expectation of the win times the `worth` of the award.
 
         `worth_of_a_play` says what one more play of a feature adds to that, or None if that depends on the rest.
@@ -88,78 +89,124 @@ class Spin(Remembered):
     def by_label(self) -> Mapping[Label, Share]:
         raise NotImplementedError
 
+    def remarks(self) -> Iterable[str]:
+        """For the sheet, on what has been counted so far."""
+        return ()
 
-class ReducedSpin(Spin):
-    """A spin that is one of some `mixtures`, each with its chance. `prizes_award` if a prize may award plays."""
 
-    def __init__(self, mixtures: Iterable[tuple[Mixture, Fraction]], prizes_award: bool, work: Work) -> None:
+class CountedSpin(Spin):
+    """A spin that is one mixture of simple spins. `prizes_award` if a prize may award plays."""
+
+    def __init__(self, counting: Counting, prizes_award: bool, work: Work) -> None:
         super().__init__(work)
-        self.countings = [(Counting(mixture, work), chance) for mixture, chance in mixtures]
-        self._prizes_award = prizes_award
+        self._counting, self._prizes_award = counting, prizes_award
 
     @property
     def cycle(self) -> int:
-        draws = math.lcm(*(chance.denominator for _, chance in self.countings))
-        return draws * math.lcm(*(counting.cycle for counting, _ in self.countings))
-
-    def _average(self, name: object, figure: Callable[[Counting], Fraction]) -> Fraction:
-        return self.remembered(name, lambda: sum((figure(one) * chance for one, chance in self.countings), Fraction(0)))
-
-    def _averages(self, name: str, figures: Callable[[Counting], Mapping[K, Fraction]]) -> Mapping[K, Fraction]:
-        def averages() -> Mapping[K, Fraction]:
-            totals: defaultdict[K, Fraction] = defaultdict(Fraction)
-            for counting, chance in self.countings:
-                for key, value in figures(counting).items():
-                    totals[key] += value * chance
-            return {key: total for key, total in totals.items() if total}
-
-        return self.remembered(name, averages)
-
-    def _shares(self, name: str, figures: Callable[[Counting], Mapping[K, Share]]) -> Mapping[K, Share]:
-        def shares() -> Mapping[K, Share]:
-            totals: dict[K, Share] = {}
-            for counting, chance in self.countings:
-                for key, share in figures(counting).items():
-                    totals[key] = totals.get(key, Share()).plus(share, chance)
-            return totals
-
-        return self.remembered(name, shares)
+        return self._counting.cycle
 
     def _outcomes(self, limit: int, executor: Executor | None) -> Distribution[Outcome]:
-        return mixed((counting.outcomes(limit, executor), chance) for counting, chance in self.countings)
+        return Distribution(dict(self._counting.outcomes(limit, executor)))
 
     def mean(self) -> Fraction:
-        return self._average("mean", Counting.mean)
+        return self.remembered("mean", self._counting.mean)
 
     def square(self) -> Fraction:
-        return self._average("square", Counting.square)
+        return self.remembered("square", self._counting.square) if self._counting.follows_automata else super().square()
 
     def awards(self) -> Mapping[Award, Fraction]:
-        return self._averages("awards", lambda counting: counting.awards(self._prizes_award))
+        return self.remembered("awards", partial(self._counting.awards, self._prizes_award))
 
-    def win_times(self, worth: Worth, worth_of_a_play: Callable[[Feature], Fraction | None]) -> Fraction:
+    def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
         awarded = {feature for award in self.awards() for feature in award.features()}
+        worths = {one: worth_of_a_play(one) for one in self._counting.features_of_prizes if one in awarded}
+        if None in worths.values() or not self._counting.follows_automata:
+            return super().win_times(worth, worth_of_a_play)
         total = Fraction(0)
-        for feature in awarded.intersection(one for each, _ in self.countings for one in each.features_of_prizes):
-            if (of_a_play := worth_of_a_play(feature)) is None:
-                return super().win_times(worth, worth_of_a_play)
-            total += of_a_play * self._win_times_plays(feature)
-        wins = self._averages("win by award", Counting.win_by_award)
-        return sum((win * worth(award) for award, win in wins.items()), total)
-
-    def _win_times_plays(self, feature: Feature) -> Fraction:
-        return self._average(("times", feature), lambda counting: counting.win_times_plays(feature))
+        for feature, of_a_play in worths.items():
+            total += (of_a_play or 0) * self.remembered(
+                ("times", feature), partial(self._counting.win_times_plays, feature)
+            )
+        wins = self.remembered("win by award", self._counting.win_by_award)
+        return sum((win * worth(award) for award, win in wins.items() if win), total)
 
     def misses(self) -> Distribution[Award | None]:
-        if not all(extras.multiplier for one, _ in self.countings for end in one.mixture.ends for extras, _ in end):
-            return super().misses()  # A multiplier of 0 makes a miss of a screen that the sweep would drop as a win.
-        return self.remembered("misses", lambda: mixed((one.misses(), chance) for one, chance in self.countings))
+        # A multiplier of 0 makes a miss of a screen that the sweep would drop as a win.
+        all_multiply = all(extras.multiplier for end in self._counting.mixture.ends for extras, _ in end)
+        if not all_multiply or not self._counting.follows_automata:
+            return super().misses()
+        return self.remembered("misses", self._counting.misses)
 
     def prizes(self) -> Mapping[Prize, Share]:
-        return self._shares("prizes", Counting.prizes)
+        return self.remembered("prizes", self._counting.prizes)
 
     def by_label(self) -> Mapping[Label, Share]:
-        return self._shares("labels", Counting.by_label)
+        return self._counting.by_label()
+
+    def remarks(self) -> Iterable[str]:
+        return [f"It was counted by {self._counting.route}."] if self._counting.route else []
+
+
+class MixedSpin(Spin):
+    """One of some `spins`, each with its chance."""
+
+    def __init__(self, spins: Iterable[tuple[Spin, Fraction]], work: Work) -> None:
+        super().__init__(work)
+        self._spins = list(spins)
+
+    @property
+    def cycle(self) -> int:
+        draws = math.lcm(*(chance.denominator for _, chance in self._spins))
+        return draws * math.lcm(*(spin.cycle for spin, _ in self._spins))
+
+    def _average(self, figure: Callable[[Spin], Fraction]) -> Fraction:
+        return sum((figure(spin) * chance for spin, chance in self._spins), Fraction(0))
+
+    def _shares(self, figures: Callable[[Spin], Mapping[K, Share]]) -> Mapping[K, Share]:
+        totals: dict[K, Share] = {}
+        for spin, chance in self._spins:
+            for key, share in figures(spin).items():
+                totals[key] = totals.get(key, Share()).plus(share, chance)
+        return totals
+
+    def _outcomes(self, limit: int, executor: Executor | None) -> Distribution[Outcome]:
+        return mixed((spin.outcomes(limit, executor), chance) for spin, chance in self._spins)
+
+    def mean(self) -> Fraction:
+        return self.remembered("mean", partial(self._average, lambda spin: spin.mean()))
+
+    def square(self) -> Fraction:
+        return self.remembered("square", partial(self._average, lambda spin: spin.square()))
+
+    def _awards(self) -> Mapping[Award, Fraction]:
+        chances: defaultdict[Award, Fraction] = defaultdict(Fraction)
+        for spin, chance in self._spins:
+            for award, of_award in spin.awards().items():
+                chances[award] += chance * of_award
+        return chances
+
+    def awards(self) -> Mapping[Award, Fraction]:
+        return self.remembered("awards", self._awards)
+
+    def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
+        return self._average(lambda spin: spin.win_times(worth, worth_of_a_play))
+
+    def misses(self) -> Distribution[Award | None]:
+        return self.remembered("misses", lambda: mixed((spin.misses(), chance) for spin, chance in self._spins))
+
+    def prizes(self) -> Mapping[Prize, Share]:
+        return self._shares(lambda spin: spin.prizes())
+
+    def by_label(self) -> Mapping[Label, Share]:
+        return self._shares(lambda spin: spin.by_label())
+
+    def remarks(self) -> Iterable[str]:
+        remarks = [remark for spin, _ in self._spins for remark in spin.remarks()]
+        return dict.fromkeys(remarks)
+
+
+def spin_of(spins: Sequence[tuple[Spin, Fraction]], work: Work) -> Spin:
+    return spins[0][0] if len(spins) == 1 else MixedSpin(spins, work)
 
 
 class PlainSpin(Spin):

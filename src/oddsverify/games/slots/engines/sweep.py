@@ -20,6 +20,7 @@ import numpy as np
 from oddsverify.counting.engines.executors import run
 from oddsverify.counting.memory import check_fits, warm_heap, within_memory
 from oddsverify.games.slots.engines.automata import INT64_BELOW, Array, Sum, exact_type
+from oddsverify.games.slots.engines.grouping import distinct_columns, grouped_pairs, numbered
 from oddsverify.games.slots.engines.mixture import Step
 from oddsverify.games.slots.engines.reels import Channel, Reel
 from oddsverify.games.slots.work import past_the_limit
@@ -61,53 +62,11 @@ class _Stage:
     state_type: Any
 
 
-def _runs(keys: Array) -> tuple[Array, Array]:
-    """The order that sorts some keys, and where in it each run of equal ones starts."""
-    bits = len(keys).bit_length()
-    if keys.max(initial=0) < INT64_BELOW >> bits:  # Sorting is several times as fast as argsort.
-        ordered = keys << bits
-        ordered |= np.arange(len(keys))
-        ordered.sort()
-        order = ordered & ((1 << bits) - 1)
-        ordered >>= bits
-    else:
-        order = np.argsort(keys)
-        ordered = keys[order]
-    differs = np.ones(len(keys), bool)
-    differs[1:] = ordered[1:] != ordered[:-1]
-    return order, np.flatnonzero(differs)
-
-
-def _numbered(columns: Iterator[tuple[Array, int]], shape: Any, room: int = INT64_BELOW) -> Array:
-    """One number below `room` for each combination of values. Each column comes with a bound on its own."""
-    key, size = np.zeros(shape, np.int64), 1
-    for column, bound in columns:
-        if size * bound >= room:
-            distinct, places = np.unique(key, return_inverse=True)
-            key, size = places.reshape(shape), len(distinct)
-        key *= bound
-        key += column
-        size *= bound
-    return key
-
-
-def _distinct_states(states: Array) -> tuple[Array, Array]:
-    """The different columns, and which of them each one is."""
-    key = _numbered(((row, int(row.max(initial=0)) + 1) for row in states), states.shape[1])
-    order, firsts = _runs(key)
-    places = np.empty(len(key), np.intp)
-    places[order] = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(key)))
-    return states[:, order[firsts]], places
-
-
 def _merged(states: Array, owners: Array, totals: Array, weights: Array) -> _Entries:
     """With one entry for each state and total."""
     if not len(owners):
         return _Entries(states[:, :0], owners, totals, weights)
-    ranks, span = totals, int(totals.max()) + 1
-    if totals.dtype == object or span * states.shape[1] >= INT64_BELOW:
-        ranks, span = np.unique(totals, return_inverse=True)[1], len(totals)
-    order, firsts = _runs(owners * span + ranks)
+    order, firsts = grouped_pairs(owners, totals)
     kept = order[firsts]
     return _Entries(states, owners[kept], totals[kept], np.add.reduceat(weights[order], firsts))
 
@@ -127,7 +86,7 @@ def _edges(stage: _Stage, states: Array) -> tuple[Array, Array, Array, Array]:
         amounts.append(np.asarray(added))
     by_window = ((code[:, channel.inputs], bound) for (code, bound), channel in zip(codes, stage.channels, strict=True))
     bits = windows.bit_length()
-    keys = _numbered(by_window, (count, windows), INT64_BELOW >> bits) << bits | np.arange(windows)
+    keys = numbered(by_window, (count, windows), INT64_BELOW >> bits) << bits | np.arange(windows)
     keys.sort(axis=1)
     starts = np.ones(keys.shape, bool)
     starts[:, 1:] = (keys[:, 1:] ^ keys[:, :-1]) >> bits != 0
@@ -161,7 +120,7 @@ def _advance(stage: _Stage, piece: _Entries) -> tuple[_Entries, int]:
     if stage.dropped is not None:
         kept = np.flatnonzero(amounts < stage.dropped)
         sources, examples, weights, amounts = sources[kept], examples[kept], weights[kept], amounts[kept]
-    states, targets = _distinct_states(_next_states(stage, piece.states, sources, examples))
+    states, targets = distinct_columns(_next_states(stage, piece.states, sources, examples))
     sizes = np.bincount(piece.owners, minlength=piece.states.shape[1])
     repeats = sizes[sources]
     edge = np.repeat(np.arange(len(sources)), repeats)
@@ -187,7 +146,7 @@ def _pieces(entries: _Entries, windows: int) -> Iterator[tuple[_Entries, int]]:
 def _joined(pieces: Sequence[_Entries]) -> _Entries:
     if len(pieces) == 1:
         return pieces[0]
-    states, places = _distinct_states(np.concatenate([piece.states for piece in pieces], axis=1))
+    states, places = distinct_columns(np.concatenate([piece.states for piece in pieces], axis=1))
     starts = np.cumsum([0, *(piece.states.shape[1] for piece in pieces[:-1])])
     owners = np.concatenate([places[piece.owners + start] for piece, start in zip(pieces, starts, strict=True)])
     totals, weights = (np.concatenate([piece[column] for piece in pieces]) for column in (2, 3))
@@ -218,7 +177,7 @@ class _Sweep:
         shown = np.array(plainest, np.intp).reshape(len(readers), len(reel.faces))
         stages = []
         for faces, of_faces in reel.variants:
-            windows, places = _distinct_states(shown[:, faces])
+            windows, places = distinct_columns(shown[:, faces])
             weights = np.zeros(windows.shape[1], exact_type(self._most_weight))
             np.add.at(weights, places, np.array(of_faces, weights.dtype))
             read = [_Channel(inputs, tables) for inputs, tables in zip(windows, readers.values(), strict=True)]

@@ -17,6 +17,7 @@ from oddsverify.games.slots.mechanics.special import Special
 from oddsverify.games.slots.mechanics.sticky import Sticky
 from oddsverify.games.slots.mechanics.stops import Stops
 from oddsverify.games.slots.mechanics.triggers import Triggers
+from oddsverify.games.slots.mechanics.tumbles import Tumbles
 
 MECHANICS: tuple[type[Mechanic], ...] = (
     Rows,
@@ -32,5 +33,6 @@ MECHANICS: tuple[type[Mechanic], ...] = (
     MultiplierSymbols,
     Expanding,
     Multiplier,
+    Tumbles,
     MaxPlays,
 )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 from itertools import product
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
@@ -135,6 +135,13 @@ class CountingMechanic(Mechanic):
 
     def reduce(self, mixture: Mixture) -> Iterable[tuple[Mixture, Fraction]]:
         return [(replace(mixture, counts=mixture.counts + self.counts), CERTAIN)]
+
+
+M = TypeVar("M", bound=Mechanic)
+
+
+def one_of_kind(kind: type[M], mechanics: Sequence[Mechanic]) -> M | None:
+    return next((mechanic for mechanic in mechanics if isinstance(mechanic, kind)), None)
 
 
 def check_windows(windows: int, work: Work) -> None:

@@ -7,12 +7,15 @@ from typing import Any
 
 from oddsverify.errors import OddsError
 from oddsverify.games.slots.keys import GAME_KEYS, WAYS_TO_PAY, Keys, check_keys, weighted_entries
+from oddsverify.games.slots.mechanics.tumbles import carries
 
 
 def _checked(mode_keys: Collection[str], of_a_series: Collection[str], entry: dict[str, Any]) -> dict[str, Any]:
     if barred := [key for key in entry if key in (*GAME_KEYS, "one_of", *of_a_series)]:
         raise OddsError(f"it is drawn for one spin, so it may not set {barred[0]}")
     check_keys(entry, mode_keys)
+    if carries(entry.get("tumbles")):
+        raise OddsError("it is drawn for one spin, so its tumbles may not carry")
     return entry
 
 
@@ -20,7 +23,8 @@ def read_entries(keys: Keys, mode_keys: Collection[str], of_a_series: Collection
     """The keys of each entry, with its chance; or just the mode's own, if it draws none."""
     if keys["one_of"] is None or keys["one_of"] == []:
         return [(keys, Fraction(1))]
-    entries = weighted_entries(keys["one_of"], "one_of", partial(_checked, mode_keys, of_a_series))
+    barred = (*of_a_series, "tumbles") if carries(keys["tumbles"]) else of_a_series
+    entries = weighted_entries(keys["one_of"], "one_of", partial(_checked, mode_keys, barred))
     total, origin = sum(weight for _, weight in entries), keys.origins["one_of"]
     return [
         (keys.changed(changes, f"{origin}entry {number} of one_of: "), Fraction(weight, total))

@@ -55,11 +55,12 @@ class Triggers(CountingMechanic):
 
     def __init__(self, awards: Mapping[Symbol, Mapping[int, Award]], reels: int) -> None:
         self.awards = awards
-        self.counts = tuple(
-            Count((CountOf(symbol),) * reels, partial(_for_count, table), max(table))
+        self.by_symbol = {
+            symbol: Count((CountOf(symbol),) * reels, partial(_for_count, table), max(table))
             for symbol, table in awards.items()
             if table
-        )
+        }
+        self.counts = tuple(self.by_symbol.values())
 
     @classmethod
     def read(cls, keys: Keys, layout: Layout) -> Self | None:

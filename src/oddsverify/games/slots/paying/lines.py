@@ -57,6 +57,10 @@ class Run(NamedTuple):
         return self.won.credits, self.length, bool(self.won.plays)
 
 
+def _mirrored(runs: tuple[Run, ...]) -> tuple[Run, ...]:
+    return tuple(run._replace(is_from_the_right=True) for run in runs)
+
+
 class Lines(Paying):
     """Each of the `lines` is a row on each reel."""
 
@@ -130,7 +134,7 @@ class TableLines(Lines):
             run = list(takewhile(self.wilds.stand_for(symbol).__contains__, line))
             if symbol in run and symbol in self.table:
                 for won in combination(self.kind, symbol, self.table[symbol], len(run)):
-                    yield Run(won._replace(credits=won.credits * self.wilds.factor(symbol, run)), len(run))
+                    yield Run(won._replace(credits=won.credits * (self.wilds.running(symbol, run) or 1)), len(run))
 
     def _best_run(self, line: Line) -> tuple[Run, ...]:
         runs = list(self._runs_from_the_left(line))
@@ -139,7 +143,7 @@ class TableLines(Lines):
     def runs(self, line: Line) -> tuple[Run, ...]:
         runs = self._best_run(line)
         if self.both_ways:
-            runs += tuple(run._replace(is_from_the_right=True) for run in self._best_run(line[::-1]))
+            runs += _mirrored(self._best_run(line[::-1]))
         return (max(runs, key=Run.rank),) if len(runs) > 1 and self._is_one_run(line) else runs
 
     def _simplest(self, run: Line) -> Line:
@@ -154,12 +158,12 @@ class TableLines(Lines):
         return *run[:first], *plain, *multiplying, *run[last:]
 
     def _machine(self, alphabets: Alphabets, limit: int) -> Machine:
-        """A state is what the line has won from the left, once that is settled, and the run that it ends in so far."""
-        settled: dict[tuple[Combination, ...], int] = {}
+        machine = self.machine_of_runs(alphabets, limit)
+        return Machine(machine.layers, [tuple(run.won for run in runs) for runs in machine.ends])
 
-        @cache
-        def best(run: Line) -> tuple[Combination, ...]:
-            return tuple(one.won for one in self._best_run(run))
+    def machine_of_runs(self, alphabets: Alphabets, limit: int) -> Machine:
+        """A state is what the line has won from the left, once that is settled, and the run that it ends in so far."""
+        best, settled = cache(self._best_run), dict[tuple[Run, ...], int]()
 
         @cache
         def closed(run: Line) -> int:
@@ -185,8 +189,7 @@ class TableLines(Lines):
         machine = Machine.explore((None, ()), alphabets, step, limit)
         lefts = list(settled)
         ends = [
-            tuple(one.won for one in self.runs(run)) if left is None else lefts[left] + best(run[::-1])
-            for left, run in machine.ends
+            self.runs(run) if left is None else lefts[left] + _mirrored(best(run[::-1])) for left, run in machine.ends
         ]
         return Machine(machine.layers, ends)
 

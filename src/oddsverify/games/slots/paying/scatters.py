@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import partial
 
 from oddsverify.arithmetic.reading import amount
-from oddsverify.games.slots.engines.automata import Machine, Part
+from oddsverify.games.slots.engines.automata import Machine, Part, Threshold
 from oddsverify.games.slots.engines.reels import Reel
 from oddsverify.games.slots.keys import Keys, by_count
-from oddsverify.games.slots.paying.tables import Entry, Paid, Paying, PayTable, combination
+from oddsverify.games.slots.paying.tables import Entry, Paid, Paying, PayTable, combination, shortest_win
 from oddsverify.games.slots.screens import Face, Symbol
 from oddsverify.games.slots.work import Work
 
@@ -45,7 +45,8 @@ class Scatters(Paying):
             0, (channel.values for channel in channels), lambda total, _, count: (1, min(total + count, enough))
         )
         of_count = partial(combination, self.kind, symbol, entries)
-        return Part(Machine(machine.layers, list(map(of_count, machine.ends))), channels, of_count)
+        thresholds = (Threshold(self.view(symbol), least),) if (least := shortest_win(entries)) else None
+        return Part(Machine(machine.layers, list(map(of_count, machine.ends))), channels, of_count, thresholds)
 
     def parts(self, reels: Sequence[Reel], work: Work) -> list[Part]:
         return [self._part(symbol, entries, reels) for symbol, entries in self.table.items() if entries]

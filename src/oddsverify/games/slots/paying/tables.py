@@ -13,6 +13,7 @@ from oddsverify.games.slots.awards import Combination, Plays
 from oddsverify.games.slots.engines.automata import Part
 from oddsverify.games.slots.engines.reels import Reel, Variant
 from oddsverify.games.slots.keys import by_count, check_keys, mapping, reached, read_plays
+from oddsverify.games.slots.paying.wilds import Wilds
 from oddsverify.games.slots.screens import Cell, Face, Symbol
 from oddsverify.games.slots.work import Work
 from oddsverify.solver.steps import Win
@@ -57,6 +58,13 @@ def combination(kind: str, symbol: Symbol, entries: Mapping[int, Entry], count: 
     return (Combination(kind, symbol, entry, *entries[entry]),)
 
 
+def shortest_win(entries: Mapping[int, Entry]) -> int | None:
+    """The count from which on every count wins credits, if below it none wins anything and none awards plays."""
+    first = next((count for count, entry in entries.items() if entry.credits), None)
+    is_rising = first is not None and all(entry.credits for count, entry in entries.items() if count > first)
+    return first if is_rising and not any(entry.plays for entry in entries.values()) else None
+
+
 class Paying:
     """A way to pay. Its `name` is that of its figures, and its `table` has the prizes of that `kind`, in credits."""
 
@@ -64,6 +72,7 @@ class Paying:
     kind: ClassVar[str] = "pays"
     reads_rows: ClassVar[bool] = False  # Whether it matters where in its window a symbol stands.
     table: PayTable = FrozenDict()
+    wilds = Wilds()
 
     def wins(self, faces: Sequence[Face]) -> Iterator[Paid]:
         raise NotImplementedError

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
+from functools import cached_property, reduce
+from typing import Any, cast
 
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import positive
@@ -14,7 +14,7 @@ from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.games.slots.keys import Keys, by_symbol, read_symbols
 from oddsverify.games.slots.screens import Symbol
 
-COMBINING: dict[str, Callable[[Sequence[Fraction]], Any]] = {"once": max, "add": sum, "multiply": math.prod}
+COMBINING: dict[str, Callable[[Sequence[Any]], Any]] = {"once": max, "add": sum, "multiply": math.prod}
 _IN_WORDS = {"once": "the largest counts", "add": "they are added", "multiply": "they are multiplied"}
 
 
@@ -41,12 +41,14 @@ class Wilds:
         """All that counts as a symbol, itself too."""
         return frozenset([symbol] if symbol in self.scatters else [symbol, *self.times])
 
-    def factor(self, symbol: Symbol, shown: Iterable[Symbol]) -> Fraction | int:
-        """By how much the wilds among some cells multiply a symbol's prize. No wild multiplies a wild's own."""
-        if symbol in self.times or not (factors := [times for one in shown if (times := self.times.get(one, 1)) > 1]):
-            return 1
-        factor: Fraction = COMBINING[self.combine or "once"](factors)  # type: ignore[arg-type]
-        return factor
+    def joined(self, first: Fraction | int, second: Fraction | int) -> Fraction | int:
+        """The multipliers of two sets of wilds together. That of a set in which none multiplies is 0."""
+        return COMBINING[self.combine or "once"]([first, second]) if first and second else first or second
+
+    def running(self, symbol: Symbol, shown: Iterable[Symbol]) -> Fraction | int:
+        """The multiplier that some cells give a symbol's prize, or 0. No wild multiplies a wild's own."""
+        factors = () if symbol in self.times else (times for one in shown if (times := self.times.get(one, 1)) > 1)
+        return reduce(self.joined, factors, cast(Fraction | int, 0))
 
     def need_combining(self, keys: Keys) -> None:
         """For a way to pay in which the multipliers of several wilds meet."""

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
+from oddsverify.arithmetic.bounds import DIGITS, Bounds, between, ends
 from oddsverify.errors import OddsError
 from oddsverify.games.slots.rounds.plays import Means, Play
 from oddsverify.solver.linear import fixed_point
@@ -51,7 +53,9 @@ class Equations:
     def _ends(self) -> bool:
         """Play ends on average just if the equations for its length have a solution that is positive throughout."""
         try:
-            return all(length > 0 for length in self.lengths().values())
+            return all(
+                length > 0 for length in self._at_one_end(self._rows, [Fraction(1)] * len(self.plays), 1).values()
+            )
         except ZeroDivisionError:
             return False
 
@@ -64,8 +68,21 @@ class Equations:
         return columns
 
     def _solved(self, rows: Mapping[int, Mapping[int, Fraction]], own: list[Fraction]) -> dict[Play, Fraction]:
-        solved = fixed_point(rows, dict(enumerate(own)), self._limit)
-        return {play: solved[at] for at, play in enumerate(self.plays)}
+        """No term is negative, so where some are bounds, their low ends give the least and their high ends the most."""
+        terms = chain(own, *(row.values() for row in rows.values()))
+        if not any(isinstance(term, Bounds) for term in terms):
+            solved = fixed_point(rows, dict(enumerate(own)), self._limit)
+            return {play: solved[at] for at, play in enumerate(self.plays)}
+        lows, highs = (self._at_one_end(rows, own, end) for end in (0, 1))
+        return {play: between(lows[at], highs[at], DIGITS) for at, play in enumerate(self.plays)}  # type: ignore[misc]
+
+    def _at_one_end(
+        self, rows: Mapping[int, Mapping[int, Fraction]], own: list[Fraction], end: int
+    ) -> Mapping[int, Fraction]:
+        exact_rows = {at: {after: ends(count)[end] for after, count in row.items()} for at, row in rows.items()}
+        return fixed_point(
+            exact_rows, {at: max(ends(one)[end], Fraction(0)) for at, one in enumerate(own)}, self._limit
+        )
 
     def lengths(self) -> dict[Play, Fraction]:
         """How many steps each play is expected to make, with all that it leads to."""

@@ -39,8 +39,8 @@ def _is_checked(kind: object) -> bool:
         or not all(type(one) in _CHECKED for one in rules.mechanics)
     ):
         return False
-    (counting, _), *_ = kind.reduced(()).countings
-    are_drawn = any(len(award.draws) > 1 for award in kind.reduced(()).awards())
+    (counting,) = kind.first_countings()
+    are_drawn = any(len(award.draws) > 1 for award in kind.spin(()).awards())
     return not are_drawn and not counting.features_of_prizes
 
 
@@ -61,7 +61,7 @@ def _of_scatter(rules: SpinRules, symbol: Symbol, names: Collection[str]) -> lis
 
 
 def _of_function(mode: Mode, paying: FunctionLines) -> list[list[Any]]:
-    (counting, _), *_ = mode.reduced(()).countings
+    (counting,) = mode.first_countings()
     wins = ((line, paying.runs(line)) for line in product(*paying.alphabets(counting.reels)))
     return in_written_order([*map(label, line), runs[0].won.credits] for line, runs in wins if runs)
 
@@ -81,7 +81,7 @@ def _of_mode(mode: Mode, names: Collection[str]) -> dict[str, Any]:
         "expanding": sorted(label(wild) for one in mechanics if isinstance(one, Expanding) for wild in one.symbols),
         "both_ways": isinstance(paying, TableLines) and paying.both_ways,
         "scatters": {label(one): _of_scatter(rules, one, names) for one in sorted(wilds.scatters, key=label)},
-        "multiplier": next((one.times for one in mechanics if isinstance(one, Multiplier)), Fraction(1)),
+        "multiplier": rules.multiplier,
     }
 
 

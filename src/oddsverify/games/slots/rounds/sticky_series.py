@@ -20,7 +20,6 @@ from oddsverify.games.slots.awards import NO_AWARD, Notes, name_of
 from oddsverify.games.slots.engines.automata import Array
 from oddsverify.games.slots.engines.counting import Counting
 from oddsverify.games.slots.engines.moments import by_kernels, check_size, weighted_product
-from oddsverify.games.slots.engines.spins import ReducedSpin
 from oddsverify.games.slots.mechanics.sticky import Held, Sticky, covered
 from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.rounds.plays import Means, Play
@@ -70,17 +69,17 @@ def _ever_held(landing: Sequence[Held]) -> Distribution[Held]:
     return Distribution(found)
 
 
-def _covering(mode: Mode, sticky: Sticky, memory: Notes) -> ReducedSpin:
-    """A spin that can show every face that any spin of the series can."""
+def _covering(mode: Mode, sticky: Sticky, memory: Notes) -> list[tuple[Counting, Fraction]]:
+    """Of a spin that can show every face that any spin of the series can."""
     by_reel = zip(*_landings(mode, sticky), strict=True)
-    return mode.reduced(_holding(memory, (_ever_held([held for one in reel for held in one]) for reel in by_reel)))
+    return mode.countings(_holding(memory, (_ever_held([held for one in reel for held in one]) for reel in by_reel)))
 
 
 def memory_for_misses(mode: Mode, memory: Notes) -> Notes:
     """A first memory that does not follow the reels that have no bearing on whether a spin wins or what it awards."""
     if not (sticky := _sticky_of(mode)):
         return memory
-    countings = _covering(mode, sticky, memory).countings
+    countings = _covering(mode, sticky, memory)
     deciding = {reel for counting, _ in countings for reel in counting.reels_that_decide_a_miss()}
     unfollowed = map(_nothing_held, mode.rules[0].layout.heights)
     return _holding(memory, (sticky.held[reel] if reel in deciding else one for reel, one in enumerate(unfollowed)))
@@ -96,7 +95,7 @@ def separate_spins(name: str, mode: Mode, memory: Notes, count: int) -> list[Not
     held, memories = list(map(_nothing_held, mode.rules[0].layout.heights)), []
     for _ in range(count):
         memories.append(_holding(memory, held))
-        if any(name_of(one) == name for award in mode.reduced(memories[-1]).awards() for one in award.features()):
+        if any(name_of(one) == name for award in mode.spin(memories[-1]).awards() for one in award.features()):
             return None
         held = list(map(_after, held, landing))
     return memories
@@ -158,22 +157,19 @@ class WholeSeries(Play):
     def __init__(self, name: str, mode: Mode, memories: Sequence[Notes]) -> None:
         super().__init__(name, plays=len(memories))
         self._mode, self._memories, self.leads = mode, memories, {(): Fraction(1)}
-        self._spins = list(map(mode.reduced, memories))
+        self._spins = list(map(mode.spin, memories))
 
     def is_possible(self) -> bool:
         draws = {award.draws for spin in self._spins for award in spin.awards()}
-        are_simple = all(counting.mixture.is_simple for spin in self._spins for counting, _ in spin.countings)
-        return are_simple and draws == {NO_AWARD.draws} and self._covering_is_simple()
-
-    def _covering_is_simple(self) -> bool:
-        return all(counting.mixture.is_simple for counting, _ in self._covering.countings)
+        are_simple = all(one.mixture.is_simple and one.follows_automata for one, _ in self._covering)
+        return are_simple and draws == {NO_AWARD.draws}
 
     @cached_property
     def _sticky(self) -> Sticky:
         return next(one for one in self._mode.remembering if isinstance(one, Sticky))
 
     @cached_property
-    def _covering(self) -> ReducedSpin:
+    def _covering(self) -> list[tuple[Counting, Fraction]]:
         return _covering(self._mode, self._sticky, self._memories[0])
 
     def mean(self) -> Fraction:
@@ -181,8 +177,8 @@ class WholeSeries(Play):
 
     def square(self, means: Means) -> Fraction:
         draws = [
-            _Draw(self._sticky, [spin.countings[at][0] for spin in self._spins], covering, chance)
-            for at, (covering, chance) in enumerate(self._covering.countings)
+            _Draw(self._sticky, [self._mode.countings(memory)[at][0] for memory in self._memories], covering, chance)
+            for at, (covering, chance) in enumerate(self._covering)
         ]
         pairs = list(product(combinations(range(len(self._spins)), 2), draws, draws))
         repeats = [_SLOWER * len(pairs)] * len(draws[0].paid.layers)

@@ -48,6 +48,8 @@ class FigureTable(Remembered):
         return self.remembered(("usage", name), lambda: Usage(self._rounds, name))
 
     def _plays(self, name: str) -> Fraction:
+        if name == BASE and self.features.paid_spin.tumbles and not self.features.may_award(BASE):
+            return Fraction(1)  # Without counting the tumbles.
         return self.remembered(("plays", name), lambda: plays_in(self._round, name))
 
     def _part_of_return(self, name: str, credits: Fraction) -> Fraction:
@@ -86,6 +88,16 @@ class FigureTable(Remembered):
     def _max_win_probability(self) -> Figure:
         return self._spin.figure("max_probability") if self._top() == self._max_win else Fraction(0)
 
+    def _first_drop_rtp(self) -> Fraction:
+        return sum((share.credits for share in self.usage(BASE).prizes().values()), Fraction(0)) / self.total_bet
+
+    def tumbles(self, name: str) -> bool:
+        return any(mode.tumbles for mode in self.features.modes(name))
+
+    def _longest_chain(self, name: str) -> Fraction | None:
+        drops = [drawn for key, drawn in self.usage(name).by_label() if key == "drops"]
+        return None if "later" in drops else Fraction(len(drops))
+
     def rarest(self) -> PrizeRow | None:
         """Of the prizes that the paid spin can win."""
         possible = (row for row in self.prize_rows(BASE) if row.share.probability and any(row.credits))
@@ -99,12 +111,16 @@ class FigureTable(Remembered):
             yield "max_win_cost", self._max_win_cost
             yield "max_win_probability", self._max_win_probability
         yield "max_win", self._top
+        if self.features.paid_spin.tumbles:
+            yield "first_drop_rtp", self._first_drop_rtp
         yield "rarest_probability", lambda: row.share.probability if (row := self.rarest()) else None
         for name in self.features.names:
             of_mode = {"plays": self._plays, "cycle": self._cycle}
             if name != BASE:
                 of_mode |= {"trigger_probability": self._trigger_probability, "length": self._length}
             of_mode |= {"average_win": self._average_win, "contribution": self._contribution}
+            if self.tumbles(name):
+                of_mode["longest_chain"] = self._longest_chain
             yield from ((f"modes.{name}.{figure}", partial(formula, name)) for figure, formula in of_mode.items())
 
     def _listed_credits(self, name: str) -> dict[Prize, dict[Fraction, None]]:
@@ -129,7 +145,15 @@ class FigureTable(Remembered):
                 table = "pays" if kind == "scatters" and symbol not in in_pays else kind
                 start, shown = f"{table}.{label(symbol)}.{count}", (label(symbol), str(count))
                 credits = tuple(listed.get(prize) or listed["pays", symbol, count])
-            yield PrizeRow(f"modes.{name}.{start}", kind, *shown, credits, shares.get(prize, Share()))
+            if kind == "scatters" and self.tumbles(name) and prize not in shares:
+                continue  # They stay, and are paid on the last drop.
+            yield PrizeRow(
+                f"modes.{name}.{'drops.1.' * self.tumbles(name)}{start}",
+                kind,
+                *shown,
+                credits,
+                shares.get(prize, Share()),
+            )
 
     def prize_rows(self, name: str) -> list[PrizeRow]:
         return self.remembered(("prizes", name), lambda: list(self._prize_rows(name)))
@@ -147,15 +171,20 @@ class FigureTable(Remembered):
             paid[kind] = paid.get(kind, Fraction(0)) + row.share.credits
         if added := usage.prizes().get(ADDED):
             paid["effect"] = added.credits
-        figures: Figures = {
-            f"modes.{name}.{kind}.contribution": self._part_of_return(name, paid[kind]) for kind in paid
-        }
+        figures: Figures = {}
+        for kind, credits in () if self.tumbles(name) else paid.items():
+            figures[f"modes.{name}.{kind}.contribution"] = self._part_of_return(name, credits)
         for row in rows:
             if cycle := usage.cycle():
                 figures[f"{row.name}.hits"] = row.share.probability * cycle
             figures |= self._of_share(name, row.name, row.share)
-        for (key, drawn), share in usage.by_label().items():
+        return figures
+
+    def _of_draws(self, name: str) -> Figures:
+        figures: Figures = {}
+        for (key, drawn), share in self.usage(name).by_label().items():
             figures |= self._of_share(name, f"modes.{name}.{key}.{drawn}", share)
+        figures.pop(f"modes.{name}.drops.later.probability", None)
         return figures
 
     def _of_share(self, name: str, start: str, share: Share) -> Figures:
@@ -174,48 +203,51 @@ class FigureTable(Remembered):
             figures |= self._of_share(name, f"modes.{name}.values.{value}", share)
         return figures
 
-    def _breakdown(self, name: str) -> Figures:
-        """The figures whose names are known only once a feature has been counted."""
-        kind = self.features.known.get(name)
-        if isinstance(kind, HoldAndWin) and self.usage(name).plays:
-            return self._of_hold(name, kind)
-        return self._of_prizes(name) if self.usage(name).spins else {}
+    def _breakdowns(self, name: str) -> dict[str, Callable[[], Figures]]:
+        """The figures of a feature whose names are known only once it has been counted, by what they are."""
+        if isinstance(kind := self.features.known.get(name), HoldAndWin):
+            works = {f"the coins of {name}": partial(self._of_hold, name, kind)}
+        else:
+            works = {f"the prizes of {name}": partial(self._of_prizes, name)} if self.features.modes(name) else {}
+            works[f"the return of {name} by mechanic"] = partial(self._of_draws, name)
+        return {what: partial(self._if_played, name, what, work) for what, work in works.items()}
 
-    def breakdown(self, name: str) -> Figures:
-        return self.remembered(("breakdown", name), partial(self._breakdown, name))
+    def _if_played(self, name: str, what: str, work: Callable[[], Figures]) -> Figures:
+        return self.remembered(what, work) if self.usage(name).plays else {}
 
     def find(self, name: str) -> Figure | None:
         """One figure, with no work on those that it does not need."""
         if formula := dict(self._formulas()).get(name):
             return self.remembered(name, formula)
         holders = (feature for feature in self.features.names if name.startswith(f"modes.{feature}."))
-        return next((self.breakdown(one)[name] for one in holders if name in self.breakdown(one)), None)
-
-    def names(self) -> list[str]:
-        """Those that are known without much work, to suggest one."""
-        breakdowns = self._within_reach({name: partial(self.breakdown, name) for name in self.features.names})[0]
-        return [*dict(self._formulas()), *(name for figures in breakdowns.values() for name in figures)]
-
-    @staticmethod
-    def _within_reach(works: Mapping[str, Callable[[], object]]) -> tuple[dict[str, Figures], dict[str, LimitError]]:
-        found, omissions = {}, {}
-        for what, work in works.items():
-            try:
-                found[what] = work()
-            except LimitError as error:
-                omissions[what] = error
-        return found, omissions  # type: ignore[return-value]
-
-    def every(self) -> tuple[Figures, dict[str, LimitError]]:
-        """The figures that are within reach, and why the others are not."""
-        works: dict[str, Callable[[], object]] = {name: partial(self._alone, name) for name, _ in self._formulas()}
-        works |= {f"the prizes of {name}": partial(self.breakdown, name) for name in self.features.names}
-        found, omissions = self._within_reach(works)
-        return {name: value for figures in found.values() for name, value in figures.items()}, omissions
+        found = (work() for feature in holders for work in self._breakdowns(feature).values())
+        return next((figures[name] for figures in found if name in figures), None)
 
     def _alone(self, name: str) -> Figures:
         value = self.find(name)
         return {} if value is None else {name: value}
+
+    def _all_breakdowns(self) -> dict[str, Callable[[], Figures]]:
+        return {what: work for name in self.features.names for what, work in self._breakdowns(name).items()}
+
+    def names(self) -> list[str]:
+        """Those that are known without working out a round, to suggest one."""
+        return [*dict(self._formulas()), *_within_reach(self._all_breakdowns())[0]]
+
+    def every(self) -> tuple[Figures, dict[str, LimitError]]:
+        """The figures that are within reach, and why the others are not."""
+        works: dict[str, Callable[[], Figures]] = {name: partial(self._alone, name) for name, _ in self._formulas()}
+        return _within_reach(works | self._all_breakdowns())
+
+
+def _within_reach(works: Mapping[str, Callable[[], Figures]]) -> tuple[Figures, dict[str, LimitError]]:
+    figures, omissions = Figures(), {}
+    for what, work in works.items():
+        try:
+            figures |= work()
+        except LimitError as error:
+            omissions[what] = error
+    return figures, omissions
 
 
 def values_by_name(hold: HoldAndWin) -> dict[str, tuple[Fraction, Fraction]]:

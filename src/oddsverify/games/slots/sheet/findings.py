@@ -113,8 +113,8 @@ def _unused_symbols(rules: SpinRules) -> Iterator[tuple[str, str]]:
 def _unreached_counts(mode: Mode, rules: SpinRules) -> Iterator[tuple[str, str]]:
     awards = next((one.awards for one in rules.mechanics if isinstance(one, Triggers)), {})
     for key, tables in (("scatters", rules.scatters.table), ("triggers", awards)):
-        for symbol, entries in tables.items() if not mode.changing and not rules.keys.has("tumbles") else ():
-            mixtures = [counting.mixture for spin in mode.first_spins() for counting, _ in spin.countings]
+        for symbol, entries in tables.items() if not mode.changing and not rules.tumbles else ():
+            mixtures = [counting.mixture for counting in mode.first_countings()]
             most = max(one.most(lambda face, symbol=symbol: face.counted.count(symbol)) for one in mixtures)  # type: ignore[misc]
             for count in (count for count in entries if 0 < most < count):
                 problem = f"{key} has an entry for {count} of {short_repr(symbol)}, but no screen shows so many"

@@ -1,13 +1,16 @@
 """The tables of figures that a test lab expects in a slot's PAR sheet."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.errors import LimitError
 from oddsverify.games.exhibits import Cell, Exhibit, Shown
+from oddsverify.games.slots.awards import BASE
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
+from oddsverify.games.slots.paying.clusters import Clusters
 from oddsverify.games.slots.paying.lines import Lines
 from oddsverify.games.slots.rounds.round import own_wins
 from oddsverify.games.slots.sheet.figures import FigureTable, PrizeRow
@@ -23,6 +26,8 @@ _DRAWS = {
     "multiplier_symbols": "multiplier symbols that add up to {}",
     "effect": "the effect gives {}",
     "sticky": "spin {} of a series",
+    "drops": "a win on drop {}",
+    "last_drop": "{} on the last drop",
 }
 
 
@@ -45,10 +50,12 @@ def _headlines(table: FigureTable, known: Mapping[str, Figure]) -> Exhibit:
     listed = [
         ("Screens in the paid spin's cycle", "cycle", "number"),
         ("Top prize, in total bets", "max_win", "number"),
+        ("Return of the paid spin's first drop", "first_drop_rtp", "percent"),
     ]
     if "rarest_probability" in known and (rarest := table.rarest()):
         prize = f"{rarest.length} of {rarest.symbol}" if rarest.length else f"{in_full(rarest.credits[0])} credits"
-        listed.append((f"Rarest prize of the paid spin: {prize}", "rarest_probability", "odds"))
+        of_drop = "'s first drop" * table.tumbles(BASE)
+        listed.append((f"Rarest prize of the paid spin{of_drop}: {prize}", "rarest_probability", "odds"))
     if "max_win_cost" in known or "rtp" not in known:
         listed.append(("RTP before max_win", "uncapped_rtp", "percent"))
     listed += [
@@ -94,21 +101,39 @@ def _prizes(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhib
     cycle = table.usage(name).cycle()
     note = f"Hits are out of {cycle:,}. Hits and odds are {where}." if cycle else f"Odds are for one play, {where}."
     headers = ["Symbol", "Length", "Credits", "Hits", "Odds", "Return"]
+    if any(isinstance(rules.paying, Clusters) for mode in table.features.modes(name) for rules in mode.rules):
+        note += " A screen that has two such clusters counts twice."
     note += " Credits are before any multiplier, and returns after."
-    return Exhibit(f"Prizes: {name}", headers, rows, note, figures.shown | {f"modes.{name}.cycle"})
+    return Exhibit(
+        f"Prizes{' of the first drop' * table.tumbles(name)}: {name}",
+        headers,
+        rows,
+        note,
+        figures.shown | {f"modes.{name}.cycle"},
+    )
 
 
 def _in_order(label: tuple[str, str]) -> tuple[int, Fraction]:
     key, drawn = label
-    return list(_DRAWS).index(key), Fraction(drawn) if key == "multiplier_symbols" else Fraction(0)
+    return list(_DRAWS).index(key), Fraction(drawn if key == "multiplier_symbols" else drawn == "later")
 
 
 def _draws(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhibit:
     figures, rows = _Figures(known), []
     for key, drawn in sorted(table.usage(name).by_label(), key=_in_order):
-        what = _DRAWS[key].format(drawn.replace(".", " as ", 1) if key == "mystery" else drawn)
+        words = {"mystery": drawn.replace(".", " as ", 1), "last_drop": drawn.replace("_", " ")}
+        what = (
+            "a win on any later drop"
+            if (key, drawn) == ("drops", "later")
+            else _DRAWS[key].format(words.get(key, drawn))
+        )
         rows.append([what, *figures.share(f"modes.{name}.{key}.{drawn}")])
     note = "Odds are for one play. A return is that of all that those plays win themselves."
+    if table.tumbles(name):
+        note += " A drop's is its own, with its multiplier; that of multiplier symbols is what they add."
+    if (longest := figures.cell(f"modes.{name}.longest_chain", "number")) and isinstance(longest, Shown):
+        note += f" The longest chain has {longest.value} winning drops."
+    note = " ".join([note, *table.usage(name).remarks()])
     return Exhibit(f"Return by mechanic: {name}", ["Plays with", "Odds", "Return"], rows, note, figures.shown)
 
 
@@ -139,10 +164,11 @@ def _of_features(table: FigureTable, known: Mapping[str, Figure]) -> Iterator[Ex
     for name in table.features.names:
         if isinstance(kind := table.features.known.get(name), HoldAndWin):
             yield _hold_and_win(name, kind, known)
-        elif f"modes.{name}.scatters.contribution" in known:
-            yield _prizes(table, name, known)
-            if (draws := _draws(table, name, known)).rows:
-                yield draws
+            continue
+        for make in (_prizes, _draws) if table.features.modes(name) else ():
+            with suppress(LimitError):  # The figures that are left out say why.
+                if table.usage(name).plays and (exhibit := make(table, name, known)).rows:
+                    yield exhibit
 
 
 def exhibits(

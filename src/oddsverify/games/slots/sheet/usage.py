@@ -10,6 +10,7 @@ from typing import TypeVar
 from oddsverify.games.slots.awards import Label
 from oddsverify.games.slots.engines.counting import Prize, Share
 from oddsverify.games.slots.engines.spins import Spin
+from oddsverify.games.slots.engines.tumbles.cascade import LISTED_DROPS
 from oddsverify.games.slots.features import Bonus
 from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.rounds.plays import Play
@@ -17,6 +18,7 @@ from oddsverify.games.slots.rounds.round import Round
 from oddsverify.games.slots.rounds.series import Need
 
 K = TypeVar("K", bound=Hashable)
+_LATER = "drops", "later"
 
 
 def _visits(round: Round, name: str) -> dict[Play, Fraction]:
@@ -64,6 +66,9 @@ class Usage:
                 shares[key] = shares[key].plus(share, weight)
         return shares
 
+    def remarks(self) -> list[str]:
+        return list({remark: None for spin in self.spins for remark in spin.remarks()})
+
     def prizes(self) -> Mapping[Prize, Share]:
         return self._shares(lambda spin: spin.prizes())
 
@@ -72,4 +77,7 @@ class Usage:
         for play, weight in self.plays.items():
             for label in play.labels:
                 shares[label] = shares[label].plus(Share(Fraction(1), play.mean()), weight)
+        if _LATER in shares:  # Its spins may differ in how many drops they list.
+            for label in [one for one in shares if one[0] == "drops" and one != _LATER and int(one[1]) > LISTED_DROPS]:
+                shares[_LATER] = shares[_LATER].plus(shares.pop(label))
         return shares

@@ -1,0 +1,161 @@
+"""A spin whose wins no automaton gives, as with clusters. Its mean has a route of its own, and the rest is scanned."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from oddsverify.games.slots.awards import Combination, Extras, Outcome
+from oddsverify.games.slots.engines.counting import Counting, Prize, Share
+from oddsverify.games.slots.engines.digits import Digits
+from oddsverify.games.slots.engines.mixture import Mixture
+from oddsverify.games.slots.engines.tumbles import scan
+from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Start
+from oddsverify.games.slots.engines.tumbles.encoding import MOST_DROPS, Encoding, Unsuited, need, packed, padded
+from oddsverify.games.slots.engines.tumbles.routes import PLAIN, SMALL, duration, has_numba, need_numba
+from oddsverify.games.slots.paying.clusters import Clusters
+from oddsverify.games.slots.paying.scatters import Scatters
+from oddsverify.games.slots.screens import Face
+from oddsverify.games.slots.work import Work, past_the_limit
+
+_WORK_PER_SCREEN = 500  # Of a plain count, in the units of a limit.
+_CAN_BE_HAD = "ask for the return, which needs no scan, or shorten the strips"
+
+Column = list[tuple[Face, int, int]]  # Each face of a reel, its weight, and its code.
+
+
+class ScannedCounting(Counting):
+    """The other payers, which all pay for counts, ride in the low digits with what is awarded."""
+
+    follows_automata = False
+
+    def __init__(self, mixture: Mixture, paying: Clusters, work: Work) -> None:
+        super().__init__(mixture, work)
+        self._paying, self._work = paying, work
+        self.route = PLAIN
+
+    def _expected_wins(self) -> list[tuple[Extras, Fraction, Counter[Combination]]]:
+        wins, screens = self._paying.expected(self.mixture, self._work), math.prod(self.mixture.totals)
+        return [
+            (extras, chance / screens, own)
+            for end, own in zip(self.mixture.ends, wins, strict=True)
+            for extras, chance in end
+        ]
+
+    def _wins_by_extras(self) -> list[tuple[Extras, Fraction, Counter[Combination]]]:
+        return self.remembered("clusters", self._expected_wins)
+
+    @cached_property
+    def extras(self) -> list[tuple[Extras, Share]]:
+        paid = (each * sum(won.credits * n for won, n in wins.items()) for _, each, wins in self._wins_by_extras())
+        pairs = zip(super().extras, paid, strict=True)
+        return [(extras, share.plus(Share(credits=more))) for (extras, share), more in pairs]
+
+    def prizes(self) -> dict[Prize, Share]:
+        """A cluster's probability is the number of them that a screen is expected to have."""
+        shares = defaultdict(Share, super().prizes())
+        for extras, each, wins in self._wins_by_extras():
+            for won, weight in wins.items():
+                prize = won.kind, won.symbol, won.length
+                shares[prize] = shares[prize].plus(Share(Fraction(1), won.credits * extras.multiplier), each * weight)
+        return shares
+
+    def _paths(self, codes: Sequence[Sequence[int]]) -> Iterator[tuple[int, list[Column]]]:
+        """Each path's end, and its reels."""
+        paths: list[tuple[int, list[Column]]] = [(0, [])]
+        for reel, steps, own in zip(self.reels, self.mixture.steps, codes, strict=True):
+            columns = [
+                [(reel.faces[at], n, own[at]) for at, n in zip(*variant, strict=True)] for variant in reel.variants
+            ]
+            paths = [
+                (step.target, [*before, columns[step.variant]])
+                for node, before in paths
+                for step in steps
+                if step.source == node
+            ]
+        return iter(paths)
+
+    def _size(self) -> int:
+        """The number of screens, with some more for starting on each path."""
+        sizes, paths = Counter({0: 1}), Counter({0: 1})
+        for reel, steps in zip(self.reels, self.mixture.steps, strict=True):
+            (before, sizes), (earlier, paths) = (sizes, Counter()), (paths, Counter())
+            for source, variant, target in steps:
+                sizes[target] += before[source] * len(reel.variants[variant][0])
+                paths[target] += earlier[source]
+        self._paths_in_all = paths.total()
+        return sizes.total()
+
+    def _plainly(self, columns: Sequence[Column]) -> Iterator[tuple[Fraction, int, int]]:
+        for picked in product(*columns):
+            faces, weights, codes = zip(*picked, strict=True)
+            yield sum((won.credits for won, _ in self._paying.wins(faces)), Fraction(0)), sum(codes), math.prod(weights)
+
+    def _encoding(self, limit: int) -> Encoding:
+        """Of a cascade that has the same symbols and heights."""
+        strips = tuple(tuple({one: 1} for face in reel.faces for one in face.paid) for reel in self.reels)
+        starts = tuple(
+            (Start(0, 0, max(len(face.paid) for face in reel.faces), total),)
+            for reel, total in zip(self.reels, self.mixture.totals, strict=True)
+        )
+        cascade = Cascade(strips, starts, False, self._paying, Scatters({}), False, {}, {}, {})
+        return Encoding(cascade, [Fraction(1)], limit)
+
+    def _compiled(
+        self, encoding: Encoding, columns: Sequence[Column], executor: Executor | None
+    ) -> Iterator[tuple[Fraction, int, int]]:
+        cells = [[packed(map(encoding.numbers.__getitem__, face.paid)) for face, _, _ in own] for own in columns]
+        reels = encoding.reels()._replace(
+            sizes=np.array(list(map(len, columns)), np.int64),
+            cells=padded(cells),
+            tops=np.zeros_like(padded(cells)),
+            heights=padded([[len(face.paid) for face, _, _ in own] for own in columns]),
+            weights=padded([[weight for _, weight, _ in own] for own in columns]),
+            codes=padded([[code * (MOST_DROPS + 1) for _, _, code in own] for own in columns]),
+        )
+        totals = replace(scan.scan_of(encoding), reels=reels, tumbles=False).totals(executor)
+        assert not isinstance(totals, int)  # Only a tumble can be too long.
+        return ((Fraction(paid, encoding.scale), code // (MOST_DROPS + 1), n) for paid, code, _, n, _ in totals.rows())
+
+    def _route(self, digits: Digits, limit: int) -> Encoding | None:
+        """None for the plain count."""
+        size = self._size()
+        is_plain_enough = size * _WORK_PER_SCREEN <= limit
+        if is_plain_enough and (size <= SMALL * self._paths_in_all or not has_numba()):
+            return None
+        try:
+            need(digits.size * (MOST_DROPS + 1) < 1 << 62, "it counts too many symbols")
+            encoding = self._encoding(limit)
+        except Unsuited as unsuited:
+            if is_plain_enough:
+                return None
+            raise past_the_limit(f"its {size:,} screens must be played plainly, as {unsuited}", _CAN_BE_HAD) from None
+        if (spins := size + 100_000 * self._paths_in_all) > limit * scan.SPINS_PER_WORK:
+            time = duration(spins / scan.SPINS_A_SECOND)
+            raise past_the_limit(f"its clusters need a scan of {size:,} screens, which would take {time}", _CAN_BE_HAD)
+        need_numba(size)
+        self.route = scan.NAME
+        return encoding
+
+    def outcomes(self, limit: int, executor: Executor | None) -> Mapping[Outcome, int]:
+        digits = Digits(self.reels, self.parts, self.mixture.counts, all_counted=True)
+        encoding, outcomes = self._route(digits, limit), Counter[Outcome]()
+        for end, columns in self._paths(digits.codes(self.reels)):
+            merged: Counter[tuple[Fraction, int]] = Counter()
+            for credits, code, weight in (
+                self._compiled(encoding, columns, executor) if encoding else self._plainly(columns)
+            ):
+                merged[credits, code] += weight
+            for ((credits, code), weight), (extras, chance) in product(merged.items(), self.mixture.ends[end]):
+                units, award = digits.read(code)
+                win = (credits + Fraction(units, digits.scale) + extras.prize) * extras.multiplier
+                outcomes[win, extras.award.joined(award)] += int(weight * chance * self.draws)
+        return outcomes
