@@ -5,14 +5,18 @@ import re
 import runpy
 import shlex
 import shutil
+from fractions import Fraction
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
+import oddsverify as ov
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SLOT_FILES = sorted([*ROOT.glob("examples/*/*.toml"), *ROOT.glob("benchmarks/slots/*/*.toml")])
 BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -56,6 +60,56 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
             assert anchor in anchors or anchors.count(anchor.removesuffix("-1")) == 2
+
+
+@pytest.mark.parametrize("path", SLOT_FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_slot_file_of_ours_gets_no_warning(path):
+    assert ov.load(path).warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("folder", "claims"),
+    [
+        ("harbour", {"rtp": "544229791/567810000"}),
+        ("book", {"rtp": "793305697801/826043450400", "hit_rate": "6526469/17493000"}),
+        (
+            "hold-and-win",
+            {
+                "rtp": "about 96.0950%",
+                "buys.bonus.rtp": "about 95.8076%",
+                "modes.respins.values.major.probability": "about 1 in 109.8",
+            },
+        ),
+        ("tumbles", {"rtp": "15645383041327/16277943078000", "modes.base.longest_chain": 6}),
+    ],
+)
+def test_an_example_slot_has_its_figures(folder, claims):
+    ov.audit(ov.load(ROOT / "examples" / folder / "slot.toml"), claims).require()
+
+
+def test_the_collector_collects_what_its_strips_give():
+    example = runpy.run_path(str(ROOT / "examples" / "collector.py"))
+    slot, values = example["slot"], example["PEARLS"]
+    windows = [[(strip * 2)[stop : stop + 3] for stop in range(len(strip))] for strip in example["STRIPS"]]
+
+    def mean(reel, of_window):
+        return Fraction(sum(map(of_window, reel)), len(reel))
+
+    def pearls(window):
+        return sum(values.get(symbol, 0) for symbol in window)
+
+    def divers(window):
+        return window.count("D")
+
+    collected = sum(
+        mean(one, lambda window: pearls(window) * divers(window))
+        if one is other
+        else mean(one, pearls) * mean(other, divers)
+        for one in windows
+        for other in windows
+    )
+    assert slot.figure("modes.base.effect.contribution") == collected
+    assert (slot.rtp, slot.warnings) == (Fraction(975247253339, 1015412131440), ())
 
 
 @pytest.mark.slow
