@@ -153,6 +153,31 @@ def long_slots(first_stops=4):
         print(f"{title}: {seconds:.2f} s, {peak:.0f} MB, {whole / seconds:,.0f}x that scan (target: {target})")
 
 
+def slot_mechanics():
+    plain = measure("reels.headline", "long-reels")[0]
+    print(f"long-reels without a mechanic, return, variance and hit rate: {plain:.2f} s")
+    targets = dict.fromkeys(["mystery", "book", "sticky", "hold"], "3x and 50x") | {"effect": "20x", "line Win": "none"}
+    for name, target in targets.items():
+        alone = measure("mechanics.figures", name, "rtp")[0]
+        together, peak, _ = measure("mechanics.figures", name, "rtp", "variance", "hit_rate")
+        times = f"the return {alone:.2f} s, {alone / plain:.1f}x; all three {together:.2f} s, {together / plain:.1f}x"
+        print(f"{name}: {times}; {peak:.0f} MB (target: at most {target})")
+    print(f"long-reels, the odds of 1,000 total bets or more: {measure('mechanics.whole_round', 1000)[0]:.1f} s")
+
+
+def tumbling_slots():
+    """These time themselves, by the processor's clock."""
+    for name, target in (("lines", "50x"), ("ways", "3,000x"), ("anywhere", "30x"), ("clusters", "none")):
+        rate, spins = measure("tumbles.scan_of_a_slice", name)[2]
+        _, peak, seconds = measure("tumbles.distribution", name)
+        scan = f"the scan, timed on a slice, {rate / 1e6:.1f} million spins a second or {spins / rate:,.0f} s"
+        print(f"{name}: {seconds:.2f} s, {peak:.0f} MB; {scan}; {spins / rate / seconds:,.1f}x (target: {target})")
+        if name == "lines":
+            print(f"The scan is {rate / measure('tumbles.plain_drops', name)[2]:,.0f}x drops() (target: 100x)")
+    _, peak, (seconds, width) = measure("tumbles.fresh_return")
+    print(f"fresh: {seconds:.1f} s, {peak:.0f} MB, to a width of {width:.1e} (target: 1e-8, as soon as anywhere)")
+
+
 def card_games(lowest=28):
     """Seven cards are timed on the hands of the lowest cards. The other peers don't install with pip."""
     seconds, expected = measure("cards.seven_cards")[0], cards.seven_cards_slice(lowest)
@@ -221,6 +246,10 @@ def main(words):
             print(f"Alone: {title}: {seconds:.1f} s, {peak:.0f} MB")
     if wanted("slots, long"):
         long_slots()
+    if wanted("slots, mechanics"):
+        slot_mechanics()
+    if wanted("tumbles"):
+        tumbling_slots()
     if wanted("cards: the rest"):
         card_games()
     if wanted("blackjack by a chart"):

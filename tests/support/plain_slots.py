@@ -499,11 +499,10 @@ class PlainSlot:
             figures["max_win"] = figures["max_multiplier"] / self.cost
         if start == self.paid:
             figures["uncapped_rtp"] = self.means[start] / price
+        if self.cap < math.inf:
+            figures["max_win_probability"] = wins.get(self.cap, 0)
         if start == self.paid and self.cap < math.inf:
-            figures |= {
-                "max_win_cost": (self.means[start] - mean) / price,
-                "max_win_probability": wins.get(self.cap, 0),
-            }
+            figures["max_win_cost"] = (self.means[start] - mean) / price
         rtp = mean / price
         return figures | {"rtp": rtp, "return_on_wagered": rtp, "house_edge": 1 - rtp, "variance": variance / price**2}
 

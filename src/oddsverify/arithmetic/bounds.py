@@ -16,7 +16,9 @@ from oddsverify.errors import OddsError, short_repr
 from oddsverify.warning import warn
 
 DIGITS = 12  # Bounds are at most 10**-12 apart, unless more digits are asked for.
-MORE_DIGITS = "narrow them: ask solve for more digits=, or find a rounded table's chances to more places"
+MORE_DIGITS = (
+    "narrow them, if they are from solve, with its digits=, or from a rounded table, with its chances to more places"
+)
 
 
 @dataclass(frozen=True, init=False, eq=False, slots=True)

@@ -1,9 +1,11 @@
 """Pictures of particular games. Each function returns its Axes, and draws on `ax` if given one."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from oddsverify.arithmetic.bounds import middle
 from oddsverify.arithmetic.printing import format_number, percent
 from oddsverify.games.blackjack.chart import UP_CARDS, Chart, legend, letters_in
 from oddsverify.games.blackjack.game import Blackjack
@@ -43,24 +45,25 @@ def plot_board(position: Mines | MinesRound, *, ax: Any = None) -> Any:
     return ax
 
 
-def plot_wins(slot: Slot, *, ax: Any = None) -> Any:
-    """The win ranges of a `slot`'s paid spin, without features: the return and the odds of each; on `ax` if given.
+def plot_wins(slot: Slot, *, ax: Any = None, buy: str | None = None) -> Any:
+    """The return and the odds of each range of wins in a whole round of a `slot`, drawn on the Axes `ax` if given.
+
+    With the name of a `buy`, the round is the one that it starts.
 
     Returns the matplotlib `Axes`. Raises `OddsError` if the `plot` extra is not installed.
 
     >>> plot_wins(Slot([["A", "B", "B"]] * 3, {"A": {3: 10}, "B": {3: 2}}, rows=1)).get_ylabel()
     'Win, in total bets'
     """
-    ranges = ranges_to_draw(slot)
+    subject, ranges = ranges_to_draw(slot, buy)
     ax = axes_for(ax, (7, 1.2 + 0.32 * len(ranges)))
-    bars = ax.barh(range(len(ranges)), [float(one.rtp) for one in ranges], tick_label=[one.name for one in ranges])
-    notes = [f"{percent(one.rtp, 2)}, won {format_number(one.chance, 'one-in', 1)}" for one in ranges]
-    ax.bar_label(bars, notes, padding=3)
+    returns = [middle(one.rtp) for one in ranges]
+    bars = ax.barh(range(len(ranges)), list(map(float, returns)), tick_label=[one.name for one in ranges])
+    odds = [format_number(middle(one.chance), "one-in", 1) for one in ranges]
+    ax.bar_label(bars, [f"{percent(rtp, 2)}, won {won}" for rtp, won in zip(returns, odds, strict=True)], padding=3)
     ax.yaxis.set_inverted(True)
     ax.margins(x=0.55)
-    ax.set(
-        xlabel=f"Return of the paid spin's own wins, {percent(slot.spin().rtp, 2)} in all", ylabel="Win, in total bets"
-    )
+    ax.set(xlabel=f"Return of {subject}, {percent(sum(returns, Fraction(0)), 2)} in all", ylabel="Win, in total bets")
     in_percent(ax.xaxis)
     return ax
 

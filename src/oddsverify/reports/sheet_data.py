@@ -127,7 +127,7 @@ class SheetData:
     def _prize_table(self) -> Exhibit:
         rows: list[list[Cell]] = []
         for name, side in self.sides.items():
-            for prize in side.prizes:
+            for prize in side.shown_prizes:
                 weight = Shown(Fraction(prize.weight or 0), "number") if "cycle" in side.figures else ""
                 amounts = (Shown(amount, "number") for amount in (prize.multiplier, prize.wagered))
                 parts = (Shown(part, "percent") for part in (prize.rtp, prize.share))

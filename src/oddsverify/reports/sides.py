@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 from typing import Any, Self
@@ -13,7 +13,7 @@ from oddsverify.arithmetic.printing import approximate, described, format_number
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import LimitError
 from oddsverify.reports.rendering import Block, Table
-from oddsverify.wagers.base import prizes_of
+from oddsverify.wagers.base import prizes_of, total_bet_of
 from oddsverify.wagers.prizes import Prize, grouped
 from oddsverify.wagers.wager import Wager
 
@@ -101,6 +101,7 @@ class SideSheet:
     decisions: Mapping[str, str]  # The move in each state, both as text.
     cost: Fraction
     confidence: Fraction
+    unit: Fraction = Fraction(1)  # In base stakes, of the cost and the prizes as they are shown: a slot's total bet.
 
     @classmethod
     def of(cls, side: Wager, confidence: Fraction) -> Self:
@@ -110,18 +111,27 @@ class SideSheet:
         except LimitError as error:
             prizes, remarks = (), (*remarks, f"The table of prizes and the skewness are left out, as {error}.")
         spread = _spread(figures, prizes, side.cost, confidence)
-        return cls(figures, spread, prizes, remarks, _as_text(side.decisions()), side.cost, confidence)
+        unit = total_bet_of(side) or Fraction(1)
+        return cls(figures, spread, prizes, remarks, _as_text(side.decisions()), side.cost, confidence, unit)
 
     @property
     def has_raises(self) -> bool:
         return any(prize.wagered != self.cost for prize in self.prizes)
 
+    @property
+    def shown_prizes(self) -> list[Prize]:
+        return [
+            replace(one, multiplier=one.multiplier / self.unit, wagered=one.wagered / self.unit) for one in self.prizes
+        ]
+
     def _summary(self) -> Iterator[list[str]]:
-        figures = self.figures
+        figures = dict(self.figures)
+        if "max_multiplier" in figures:
+            figures["max_multiplier"] /= self.unit
         if "cycle" in figures:
             yield ["Cycle", described(figures["cycle"]), ""]
-        if self.cost != 1:
-            yield ["Cost", in_full(self.cost), ""]
+        if self.cost != self.unit:
+            yield ["Cost", in_full(self.cost / self.unit), ""]
         rows: list[tuple[str, str, Callable[[Figure], str]]] = [
             ("RTP", "rtp", percent),
             ("House edge", "house_edge", percent),
@@ -149,7 +159,7 @@ class SideSheet:
     def _prize_table(self) -> Table:
         """A bet's counts are its cycle. A strategy's are chances over a vast denominator, so it shows the chances."""
         has_cycle, rows = "cycle" in self.figures, []
-        for pays, prize in grouped(self.prizes):
+        for pays, prize in grouped(self.shown_prizes):
             size = described(prize.weight or 0) if has_cycle else percent(prize.probability)
             rows.append(
                 [prize.label, pays, size, as_odds(prize.probability), percent(prize.rtp), percent(prize.share, 2)]

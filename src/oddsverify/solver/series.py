@@ -46,10 +46,11 @@ class LowestTotals:
 class _Terms:
     """A series cut to `length` terms. Products are rounded, which moves each term by less than one unit."""
 
-    __slots__ = ("bits", "length", "poly")
+    __slots__ = ("_powers", "bits", "length", "poly")
 
     def __init__(self, poly: Any, length: int, bits: int) -> None:
         self.poly, self.length, self.bits = poly, length, bits
+        self._powers: dict[int, _Terms] = {}
 
     def like(self, poly: Any) -> _Terms:
         return _Terms(poly, self.length, self.bits)
@@ -72,8 +73,12 @@ class _Terms:
         """For an exponent of 1 or more."""
         if exponent == 1:
             return self
-        half = self.power(exponent // 2)
-        return half * half * self if exponent % 2 else half * half
+        if exponent not in self._powers:
+            # A feature is awarded in several numbers, such as 10, 15 and 20, and one is often the sum of two others.
+            known = (first for first in self._powers if exponent - first in self._powers or exponent - first == 1)
+            first = next(known, exponent - 1 if exponent % 2 else exponent // 2)
+            self._powers[exponent] = self.power(first) * self.power(exponent - first)
+        return self._powers[exponent]
 
     def repeated(self) -> _Terms:
         """1 / (1 - self), by Newton's method."""
@@ -96,12 +101,22 @@ class _Expansion:
         self._chain, self._step, self._length, self._bits = chain, lattice_step(chain), length, bits
         self._poly, self._one = fmpz_poly, 1 << bits
         self._series: dict[int, Any] = {}
+        self._raised: tuple[int, int, Any] = -1, 0, None
+        self._base = self._constant(0, 1)
         self.worst_miss = 0  # Before the rounding in the equation itself.
 
     def of(self, node: int, length: int) -> _Terms:
         if node in self._chain.pays:
             return self._constant(self._one, length).shifted(self._steps(self._chain.pays[node].gross))
         return _Terms(self._series[node], self._length, self._bits).cut(length)
+
+    def _power(self, node: int, length: int, count: int) -> _Terms:
+        """The last node's powers are kept for as long as its series stays the same."""
+        if count == 1:
+            return self.of(node, length)
+        if self._raised[:2] != (node, length) or self._raised[2] is not self._series.get(node):
+            self._raised, self._base = (node, length, self._series.get(node)), self.of(node, length)
+        return self._base.power(count)
 
     def _steps(self, amount: Fraction) -> int:
         return int(amount / self._step)
@@ -113,7 +128,7 @@ class _Expansion:
         """What the node's series should be, given those that it leads to."""
         chain = self._chain
         if node in chain.wins:
-            powers = (self.of(after, length).power(count) for after, count in chain.plays(node))
+            powers = (self._power(after, length, count) for after, count in chain.plays(node))
             return _product(powers, self._constant(self._one, length)).shifted(self._steps(chain.wins[node]))
         targets, weights, total = chain.moves[node][0]
         mixture, paid = self._poly(), self._poly()
@@ -133,7 +148,7 @@ class _Expansion:
         slopes, plays = {}, dict(chain.plays(node))
         for after in plays.keys() & inside:
             others = plays | {after: plays[after] - 1}
-            powers = (self.of(other, length).power(count) for other, count in others.items() if count)
+            powers = (self._power(other, length, count) for other, count in others.items() if count)
             slope = _product(powers, self._constant(self._one, length)).shifted(self._steps(chain.wins[node]))
             slopes[after] = slope.like(slope.poly * plays[after])
         return slopes

@@ -138,7 +138,6 @@ def test_a_change_to_any_key_is_seen(style, place):
     assert unseen == []
 
 
-@pytest.mark.xfail(strict=True)
 def test_an_iterator_in_an_inherited_entry_serves_every_mode():
     def returns(expanding):
         return result(slot_keys(one_of=[{"weight": 1, "expanding": expanding}, {"weight": 1}]))
@@ -146,7 +145,6 @@ def test_an_iterator_in_an_inherited_entry_serves_every_mode():
     assert returns(iter(["W"])) == returns(["W"])
 
 
-@pytest.mark.xfail(strict=True)
 def test_sticky_cells_need_one_height_in_every_entry():
     with pytest.raises(ov.OddsError, match="heights"):
         Slot(**with_feature(sticky=["W"], triggers={}, one_of=[{"weight": 1, "rows": 3}, {"weight": 1}])).figure("rtp")
@@ -221,8 +219,6 @@ IDLE = {
     "no coin lands": (with_feature(hold=HOLD | {"lands": 0}), "lands is 0"),
     "a misspelt outcome": (slot_keys(mystery={"C": {"a": 1, "B": 1}}), "did you mean 'A'"),
     "a spin as a feature": (slot_keys(features={"free": ov.Bet.from_multipliers([1, 9], 5)}), "taken as total bets"),
-}
-SILENT = {
     "becomes of what mystery has replaced": (slot_keys(mystery={"C": {"A": 1}}, becomes={"C": {"B": 1}}), "becomes"),
     "a wild that always becomes no wild": (slot_keys(becomes={"W": {"W2": 1, "W5": 1}}), "'W"),
     "a trigger that is always replaced": (slot_keys(mystery={"S": {"A": 1, "B": 1}}), "'S'|free"),
@@ -232,8 +228,7 @@ SILENT = {
 
 @pytest.mark.parametrize(
     ("keys", "words"),
-    [pytest.param(*case, id=name) for name, case in IDLE.items()]
-    + [pytest.param(*case, id=name, marks=pytest.mark.xfail(strict=True)) for name, case in SILENT.items()],
+    [pytest.param(*case, id=name) for name, case in IDLE.items()],
 )
 def test_what_does_nothing_is_warned_of(keys, words):
     with warnings.catch_warnings(record=True) as raised:

@@ -21,7 +21,7 @@ from oddsverify.games.slots.screens import Symbol
 from oddsverify.games.slots.work import Work, past_the_limit
 from oddsverify.wagers.wager import Wager, has_raises
 
-_WORK_PER_STATE = 100_000  # In the units of a limit; its windows and sights come on top.
+_WORK_PER_STATE = 200_000  # In the units of a limit; its windows and sights come on top.
 _WORK_PER_FACE = 300
 
 
@@ -133,9 +133,10 @@ class Features:
         name, state = feature
         if name not in self.functions:
             raise OddsError(f"the feature {name!r} is no function of a state, so name it without {short_repr(state)}")
-        if self._spent > max(self.work.limit, 50 * _WORK_PER_STATE):
-            problem = f"the states of the feature {name!r} may have no end: after {len(self.known):,} comes"
-            raise past_the_limit(f"{problem} {short_repr(state)}", "keep in a state only what matters, give max_plays")
+        if self._spent > max(self.work.limit, 25 * _WORK_PER_STATE):
+            problem = f"the states of the feature {name!r} may have no end: there are {len(self.known):,} so far"
+            remedy = "keep in a state only what matters, give max_plays"
+            raise past_the_limit(f"{problem}, and the next is {short_repr(state)}", remedy)
         try:
             keys = self.functions[name](state)
         except Exception as error:

@@ -16,11 +16,11 @@ from oddsverify.frozen import FrozenDict
 from oddsverify.games.exhibits import Exhibit
 from oddsverify.games.game import figure_prefix
 from oddsverify.games.slots import one_screen
-from oddsverify.games.slots.awards import BASE, Plays
+from oddsverify.games.slots.awards import BASE, Award
 from oddsverify.games.slots.engines.spins import mixed
 from oddsverify.games.slots.features import Features
-from oddsverify.games.slots.keys import Keys, check_keys, mapping, read_plays
-from oddsverify.games.slots.mechanics.triggers import plays_in_words
+from oddsverify.games.slots.keys import Keys, check_keys, mapping
+from oddsverify.games.slots.mechanics.triggers import read_award
 from oddsverify.games.slots.modes import MODE_KEYS, Mode, read_total_bet
 from oddsverify.games.slots.rounds.round import PAID_SPIN, Round, own_wins
 from oddsverify.games.slots.rounds.wager import SlotBet
@@ -35,15 +35,15 @@ from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.wager import Wager
 
 
-def _read_buy(given: Any, features: Features) -> tuple[Fraction, Plays]:
+def _read_buy(given: Any, features: Features) -> tuple[Fraction, Award]:
     keys = mapping(given, "it", '{"cost": 100, "plays": {"free": 10}}')
     check_keys(keys, ("cost", "plays"))
-    plays = read_plays(keys.get("plays"), "its plays")
-    for feature, _ in plays:
+    award = read_award(keys.get("plays"), "its plays")
+    for feature in award.features():
         features.check_name(feature)
-    if "cost" not in keys or not plays:
+    if "cost" not in keys or not award.features():
         raise OddsError('it needs a cost in total bets and some plays, like {"cost": 100, "plays": {"free": 10}}')
-    return positive(keys["cost"], "its cost"), plays
+    return positive(keys["cost"], "its cost"), award
 
 
 class Slot(SoleWager):
@@ -63,7 +63,7 @@ class Slot(SoleWager):
     - `triggers`: symbol to {count on the screen: {feature: plays}}, or to a weighted list of such awards.
     - `multiplier`: it applies to all that a mode's spins pay.
     - `features`: name to the keys in which its spins differ, to a function from a state to those, or to a bet.
-    - `buys`: name to {"cost": total bets, "plays": {feature: plays}}.
+    - `buys`: name to {"cost": total bets, "plays": {feature: plays}}, whose plays may be a weighted list too.
     - `max_win`: the most that a round pays, in total bets.
     - `limit`: it bounds the work on any one figure.
     - `executor`: it shares out the longest counts.
@@ -149,23 +149,25 @@ class Slot(SoleWager):
                 self._bets[f"buys.{name}"] = self._bet(*_read_buy(buy, self._features))
             except OddsError as error:
                 raise about(f"the buy {name!r}", error) from None
-        self._figures = FigureTable(list(self._bets.values()), self._max_win)
+        self._figures = FigureTable(self._bets)
         self._check()
 
-    def _bet(self, total_bets: Fraction, plays: Plays) -> SlotBet:
+    def _bet(self, total_bets: Fraction, award: Award) -> SlotBet:
         total_bet = self._features.total_bet
         cap = None if self._max_win is None else self._max_win * total_bet
-        return SlotBet(Round(self._features, plays), total_bets * total_bet, cap)
+        return SlotBet(Round(self._features, award), total_bets * total_bet, cap)
 
     def _check(self) -> None:
         """All that can be checked without much work. What is past the limit is refused when a figure needs it."""
         played = None
         with suppress(LimitError):
-            played = self._features.played(feature for bet in self._bets.values() for feature, _ in bet.round.plays)
+            played = self._features.played(
+                feature for bet in self._bets.values() for feature in bet.round.award.features()
+            )
             if all(mode.is_quick for mode in self._features.modes()):
                 for bet in self._bets.values():
                     bet.round.equations()
-        self._warn(*warnings_of(self._features, played))
+        self._warn(*warnings_of(self._features, played, [bet.round.award for bet in self._bets.values()]))
 
     @property
     def bets(self) -> Mapping[str, Wager]:
@@ -248,7 +250,13 @@ class Slot(SoleWager):
         except UnknownName as error:
             if error.kind != "figure":
                 raise
-        known = [*FIGURES, "standard_deviation", *(f"{bet}.rtp" for bet in self._bets), *self._figures.names()]
+        known = [
+            *FIGURES,
+            "standard_deviation",
+            "win_at_least.100",
+            *(f"{bet}.rtp" for bet in self._bets),
+            *self._figures.names(),
+        ]
         raise unknown("figure", name, [one for one in known if one != name])
 
     def _oddities(self) -> Iterator[str]:
@@ -264,7 +272,7 @@ class Slot(SoleWager):
         if self._max_win is not None:
             yield f"A round pays at most {in_full(self._max_win)} total bets."
         for name, bet in list(self._bets.items())[1:]:
-            yield f"For {in_full(bet.cost / self.cost)} total bets, {name} gives {plays_in_words(bet.round.plays)}."
+            yield f"For {in_full(bet.cost / self.cost)} total bets, {name} gives {bet.round}."
 
     def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
         exhibits, omissions = tables.exhibits(self._figures, self.figures(), self._words())

@@ -48,8 +48,8 @@ class Keys:
 def _kept(value: Any) -> Any:
     """Features read the base's keys again, so an iterator among them, or within one, is listed first."""
     if isinstance(value, (Iterator, list, tuple)):
-        return [list(item) if isinstance(item, Iterator) else item for item in value]
-    return value
+        return [item if type(item) is str else _kept(item) for item in value]
+    return {key: _kept(item) for key, item in value.items()} if type(value) is dict else value
 
 
 def mapping(value: Any, what: str, example: str) -> Mapping[Any, Any]:

@@ -253,6 +253,11 @@ class Mode(Remembered):
         of_the_series = self.rules[0].mechanics
         self.most_plays = next((one.most_plays for one in of_the_series if one.most_plays), None)
         self.remembering = [one for one in of_the_series if one.first_memory()]
+        if (
+            "sticky" in (one.keys[0] for one in self.remembering)
+            and len({str(one.layout.heights) for one in self.rules}) > 1
+        ):
+            raise OddsError("sticky symbols stay in their cells, so every entry of one_of needs the same fixed heights")
         self.changing = [one.keys[0] for one in of_the_series if one.memory_changes]
 
     @property

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, partial
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsverify.counting.distribution import Distribution
@@ -27,6 +28,7 @@ from oddsverify.games.slots.work import LIMIT, Remembered, Work
 
 Prize: TypeAlias = tuple[str, Hashable, int | Fraction]  # A kind, a symbol and a count; or a function's credits.
 ADDED: Prize = "added", None, 0  # The prize of the extras.
+_FEW_PARTS = 16
 _FEW_COUNTS = 3  # So many prizes for a count are soon swept together.
 
 
@@ -74,10 +76,42 @@ class Counting(Remembered):
         payers = self.mixture.payers
         return self.remembered("parts", lambda: [part for one in payers for part in one.parts(self.reels, self._work)])
 
-    def _network(self, value: Callable[[Combinations], Fraction | int]) -> Network:
+    def _valued(self, value: Callable[[Combinations], Fraction | int]) -> list[Part]:
         valued = {machine: machine.valued(value) for machine in dict.fromkeys(part.machine for part in self.parts)}
-        parts = [Part(valued[part.machine], part.channels) for part in self.parts if valued[part.machine].ends[0]]
-        return Network(parts, len(self.reels))
+        return [Part(valued[part.machine], part.channels) for part in self.parts if valued[part.machine].ends[0]]
+
+    def _network(self, value: Callable[[Combinations], Fraction | int]) -> Network:
+        return Network(self._valued(value), len(self.reels))
+
+    def _product(self, first: Part, second: Part, times: int) -> Part:
+        views = (
+            _Together((ours.view, theirs.view)) for ours, theirs in zip(first.channels, second.channels, strict=True)
+        )
+        channels = tuple(map(Reel.channel, self.reels, views))
+
+        def step(states: tuple[int, int], reel: int, shown: tuple[Hashable, Hashable]) -> tuple[int, Hashable]:
+            pairs = zip((first, second), states, shown, strict=True)
+            (ours, our_next), (theirs, their_next) = (
+                part.machine.layers[reel][state][part.channels[reel].values.index(value)]
+                for part, state, value in pairs
+            )
+            return ours * theirs, (our_next, their_next)
+
+        machine = Machine.explore((0, 0), (channel.values for channel in channels), step, limit=1)
+        return Part(machine.valued(lambda _: times * first.machine.ends[0] * second.machine.ends[0]), channels)
+
+    def fourth_power(self) -> Fraction | None:
+        """Its expectation, from the square of a network of pairs of parts; None unless those are few and small."""
+        parts = self._valued(credits_of)
+        if len(parts) > _FEW_PARTS or not self.follows_automata or any(extras.prize for extras, _ in self.extras):
+            return None
+        try:
+            pairs = combinations_with_replacement(range(len(parts)), 2)
+            squared = Network([self._product(parts[a], parts[b], 1 + (a != b)) for a, b in pairs], len(self.reels))
+            powers = zip(self.extras, self._expected(squared, squared), strict=True)
+            return sum((power * extras.multiplier**4 for (extras, _), power in powers), Fraction(0))
+        except LimitError:
+            return None
 
     @cached_property
     def paid(self) -> Network:

@@ -89,6 +89,10 @@ class Spin(Remembered):
     def by_label(self) -> Mapping[Label, Share]:
         raise NotImplementedError
 
+    def fourth_power(self) -> Fraction | None:
+        """The expectation of that of the win, if it is soon had without the outcomes."""
+        return None
+
     def remarks(self) -> Iterable[str]:
         """For the sheet, on what has been counted so far."""
         return ()
@@ -142,6 +146,9 @@ class CountedSpin(Spin):
 
     def by_label(self) -> Mapping[Label, Share]:
         return self._counting.by_label()
+
+    def fourth_power(self) -> Fraction | None:
+        return self.remembered("fourth", self._counting.fourth_power)
 
     def remarks(self) -> Iterable[str]:
         return [f"It was counted by {self._counting.route}."] if self._counting.route else []

@@ -99,6 +99,10 @@ class Mechanic:
         """The symbols that it can put on the screen."""
         return ()
 
+    def leaves(self, shown: Mapping[Symbol, None]) -> dict[Symbol, None]:
+        """The symbols that can show after it, given those that can before."""
+        return {**shown, **dict.fromkeys(self.puts())}
+
     def awardable(self) -> Iterable[Feature]:
         return ()
 

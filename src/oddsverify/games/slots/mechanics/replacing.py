@@ -50,6 +50,9 @@ class Replacing(Mechanic):
     def puts(self) -> Iterable[Symbol]:
         return [symbol for draw in self.draws.values() for symbol in draw]
 
+    def leaves(self, shown: Mapping[Symbol, None]) -> dict[Symbol, None]:
+        return {after: None for symbol in shown for after in self.draws.get(symbol, [symbol])}
+
 
 def _revealed(into: Mapping[Symbol, Symbol], reel: int, face: Face) -> dict[Face, int]:
     return {Face.of(tuple([into.get(symbol, symbol) for symbol in face.counted])): 1}

@@ -25,7 +25,7 @@ def _plays_of_entry(keys: Mapping[str, Any]) -> Plays:
     return read_plays(keys["plays"], "its plays")
 
 
-def _award(given: Any, what: str) -> Award:
+def read_award(given: Any, what: str) -> Award:
     if isinstance(given, Distribution):
         raise OddsError(f"{what} is a Distribution, whose weights are no numbers of plays: to draw one, list {_DRAWN}")
     if not isinstance(given, (list, tuple)):
@@ -44,7 +44,7 @@ def plays_in_words(plays: Plays) -> str:
     return " and ".join(f"{count} of {label(feature)}" for feature, count in plays) or "nothing"
 
 
-def _in_words(award: Award) -> str:
+def award_in_words(award: Award) -> str:
     if len(award.draws) == 1:
         return plays_in_words(award.draws[0][0])
     return "one of: " + "; ".join(f"{plays_in_words(plays)} (weight {weight})" for plays, weight in award.draws)
@@ -64,7 +64,7 @@ class Triggers(CountingMechanic):
 
     @classmethod
     def read(cls, keys: Keys, layout: Layout) -> Self | None:
-        awards = by_count(keys["triggers"], "triggers", _award, '{3: {"free": 10}}')
+        awards = by_count(keys["triggers"], "triggers", read_award, '{3: {"free": 10}}')
         return cls(awards, len(layout.heights)) if awards else None
 
     def awardable(self) -> Iterable[Feature]:
@@ -72,4 +72,4 @@ class Triggers(CountingMechanic):
 
     def words(self) -> Iterator[str]:
         for symbol, table in self.awards.items():
-            yield from (f"{count} of {label(symbol)} award {_in_words(award)}." for count, award in table.items())
+            yield from (f"{count} of {label(symbol)} award {award_in_words(award)}." for count, award in table.items())

@@ -98,7 +98,7 @@ def _from_strips(round: Round, cost: Fraction, claims: Mapping[str, Fraction]) -
     for name, play in sorted(plays.items()):
         evidence = _of_bonus(play) if isinstance(play, BonusPlay) else _of_mode(round.features.modes(name)[0], plays)
         listed[name] = {"value": equations.means[play], "length": lengths[play], **evidence}
-    first = {name_of(feature): Fraction(count) for feature, count in round.plays}
+    first = {name_of(feature): Fraction(count) for feature, count in round.award.draws[0][0]}
     return Proof("slot", claims, {"cost": cost, "plays": first, "modes": listed})
 
 
@@ -115,5 +115,5 @@ def _from_plays(round: Round, cost: Fraction, claims: Mapping[str, Fraction]) ->
 
 def proof_of_round(round: Round, cost: Fraction, claims: Mapping[str, Fraction]) -> Proof:
     names = {play.mode for play in round.equations().plays[1:]}
-    is_checked = all(_is_checked(round.features.known.get(name)) for name in names)
+    is_checked = len(round.award.draws) == 1 and all(_is_checked(round.features.known.get(name)) for name in names)
     return (_from_strips if is_checked else _from_plays)(round, cost, claims)

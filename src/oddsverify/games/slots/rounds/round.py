@@ -1,12 +1,13 @@
-"""A round from some first plays, before any cap, with each thing worked out by the plays that suit it."""
+"""A round from a first `award`, before any cap, with each thing worked out by the plays that suit it."""
 
 from fractions import Fraction
 
-from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.bounds import DIGITS, Figure
 from oddsverify.counting.distribution import Distribution
-from oddsverify.games.slots.awards import BASE, Outcome, Plays
+from oddsverify.games.slots.awards import BASE, Award, Outcome
 from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.features import Features
+from oddsverify.games.slots.mechanics.triggers import award_in_words
 from oddsverify.games.slots.rounds.equations import Equations
 from oddsverify.games.slots.rounds.plays import Play
 from oddsverify.games.slots.rounds.series import Need, Series
@@ -17,7 +18,7 @@ from oddsverify.solver.solution import solve
 from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.wager import Wager
 
-PAID_SPIN: Plays = ((BASE, 1),)
+PAID_SPIN = Award.of(((BASE, 1),))
 
 
 def own_wins(outcomes: Distribution[Outcome], credit: Fraction | int = 1) -> Distribution[Fraction | int]:
@@ -29,11 +30,14 @@ def own_wins(outcomes: Distribution[Outcome], credit: Fraction | int = 1) -> Dis
 class Round(Remembered):
     """Amounts are in credits."""
 
-    def __init__(self, features: Features, plays: Plays) -> None:
+    def __init__(self, features: Features, award: Award) -> None:
         super().__init__()
-        self.features, self.plays = features, plays
+        self.features, self.award = features, award
         # The solver's limit grows in step with the slot's.
         self.solver_limit = max(SOLVERS_LIMIT, features.work.limit * SOLVERS_LIMIT // LIMIT)
+
+    def __str__(self) -> str:
+        return award_in_words(self.award)
 
     def _shared(self, need: Need) -> Need:
         """Only a series whose memory changes has shortcuts."""
@@ -41,7 +45,7 @@ class Round(Remembered):
 
     def first(self, need: Need) -> Play:
         need = self._shared(need)
-        return self.remembered(need, lambda: Series(self.features, need).first(self.plays))
+        return self.remembered(need, lambda: Series(self.features, need).first(self.award))
 
     def equations(self, need: Need = Need.MEAN) -> Equations:
         need = self._shared(need)
@@ -49,12 +53,21 @@ class Round(Remembered):
 
     def sole_spin(self) -> Spin | None:
         """The spin, if the round is always just one."""
-        _, *others = self.equations().plays
-        return others[0].spin if len(others) == 1 == self.plays[0][1] and not self.equations().is_endless else None
+        first, *others = self.equations().plays
+        is_one = len(others) == 1 and list(first.leads) == [((others[0], 1),)] and not self.equations().is_endless
+        return others[0].spin if is_one else None
+
+    def fourth_power(self) -> Fraction | None:
+        """Its expectation, where that is soon had."""
+        return spin.fourth_power() if (spin := self.sole_spin()) else None
 
     def hit_rate(self) -> Figure:
         steps = HitOrMiss(self.first(Need.MISSES))
-        return solve(steps.start, steps, limit=self.solver_limit).best.figure("hit_rate")
+        for digits in (DIGITS, 68):  # A rare hit needs more places to be written as "1 in N".
+            rate = solve(steps.start, steps, limit=self.solver_limit, digits=digits).best.figure("hit_rate")
+            if isinstance(rate, Fraction) or rate.low > Fraction(1, 1000):
+                break
+        return rate
 
     def steps(self, credit: Fraction) -> WholeRound:
         self.equations(Need.ALL)  # A series with too many states is refused here, before any spin is swept.

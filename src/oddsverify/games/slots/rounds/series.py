@@ -153,7 +153,14 @@ class Series:
                     return tuple((self._alone(feature, one, at), 1) for at, one in enumerate(memories, start=1))
                 if (whole := sticky_series.WholeSeries(feature, mode, memories)).is_possible():
                     return ((whole, 1),)
+        if self._need is not Need.MISSES:
+            self._check_size(feature, sticky_series.fewest_memories(mode, min(count, mode.most_plays or count)))
         return self.queued(queue, memory, mode.most_plays)
+
+    def _check_size(self, feature: Feature, memories: int) -> None:
+        if memories > (most := max(20, self.features.work.limit // _WORK_PER_MEMORY)):
+            held = f"{memories:,} different sets of cells, past the limit of {most:,}"
+            raise past_the_limit(f"following a series of {name_of(feature)!r} screen by screen, it can hold {held}")
 
     def _alone(self, name: str, memory: Notes, number: int) -> Play:
         spin, labels = self.mode(name).spin(memory), (("sticky", str(number)),)
@@ -205,15 +212,15 @@ class Series:
             if chance:
                 yield _NOTHING, self.started(((name, 1),), notes), chance / total
 
-    def first(self, plays: Plays) -> Play:
-        """What a round starts with: the paid spin, or some plays that are bought."""
-
-        def rows() -> Iterator[Row]:
+    def _first_plays(self, award: Award) -> Iterator[Row]:
+        for plays, weight in award.draws:
             holds = {name: kind for name, _ in plays if isinstance(kind := self.features[name], HoldAndWin)}
             following = self.started(tuple(pair for pair in plays if pair[0] not in holds), ())
             for name, hold in holds.items():
                 bought = ListedPlay(name_of(name), partial(self._bought_hold, name_of(name), hold))
                 following += ((bought, dict(plays)[name]),)
-            yield _NOTHING, following, _CERTAIN
+            yield _NOTHING, following, Fraction(weight, sum(one for _, one in award.draws))
 
-        return self._once(("first", plays), partial(ListedPlay, BASE, rows))
+    def first(self, award: Award) -> Play:
+        """What a round starts with: the paid spin, or some plays that are bought."""
+        return ListedPlay(BASE, partial(self._first_plays, award))

@@ -75,6 +75,16 @@ def _covering(mode: Mode, sticky: Sticky, memory: Notes) -> list[tuple[Counting,
     return mode.countings(_holding(memory, (_ever_held([held for one in reel for held in one]) for reel in by_reel)))
 
 
+def fewest_memories(mode: Mode, spins: int) -> int:
+    """A series of so many spins can start its last with at least this many different sets of cells held."""
+    if not (sticky := _sticky_of(mode)):
+        return 1
+    held, landing = list(map(_nothing_held, mode.rules[0].layout.heights)), _landings(mode, sticky)[0]
+    for _ in range(min(spins - 1, max(map(len, sticky.held)))):
+        held = list(map(_after, held, landing))
+    return math.prod(map(len, held))
+
+
 def memory_for_misses(mode: Mode, memory: Notes) -> Notes:
     """A first memory that does not follow the reels that have no bearing on whether a spin wins or what it awards."""
     if not (sticky := _sticky_of(mode)):

@@ -10,11 +10,13 @@ from functools import partial
 
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import in_full
-from oddsverify.arithmetic.reading import Number, positive
+from oddsverify.arithmetic.reading import Number, amount, positive
 from oddsverify.errors import LimitError, OddsError
+from oddsverify.games.slots.rounds import cap_bounds
 from oddsverify.games.slots.rounds.proofs import proof_of_round
 from oddsverify.games.slots.rounds.round import Round
 from oddsverify.games.slots.rounds.series import Need
+from oddsverify.games.slots.rounds.totals import RoundTotals
 from oddsverify.games.slots.work import OutOfReach, Remembered, why_out_of_reach
 from oddsverify.wagers.base import FIGURES, OF_THE_TOP, BaseBet, truncated_table_of, with_warnings
 from oddsverify.wagers.bet import Bet
@@ -29,6 +31,7 @@ class SlotBet(BaseBet[Figure]):
         self.round, self._costs, self._most, self._credit = round, costs, cap, credit
         self.cost, self.total_bet = costs * credit, round.features.total_bet * credit
         self._total_bet, self._cap = self.total_bet, None if cap is None else cap * credit
+        self.max_win, self.totals = self._cap, RoundTotals(round)
         self._known = Remembered()  # A copy with other warnings shares it.
 
     def _in_total_bets(self) -> SlotBet:
@@ -45,12 +48,59 @@ class SlotBet(BaseBet[Figure]):
     def uncapped_rtp(self) -> Fraction:
         return self.round.equations().mean / self._costs
 
+    def _top(self) -> Fraction:
+        """In credits."""
+        return min(one for one in (self.totals.top(), self._most) if one is not None)
+
+    def _by_moments(self, name: str, cap: Fraction) -> Figure:
+        """A capped figure, in credits, where the round's distribution is out of reach."""
+        mean, fourth = self.round.equations().mean, self.round.fourth_power()
+        variance = self.round.equations(Need.VARIANCE).variance
+        if name == "variance":
+            return cap_bounds.variance_under(cap, variance, fourth)
+        if name == "rtp":
+            return cap_bounds.mean_under(cap, mean, variance + mean**2, fourth)
+        return cap_bounds.chance_of_reaching(cap, variance + mean**2, fourth)
+
+    def _capped(self, name: str, cap: Fraction) -> Figure:
+        try:
+            return self._whole().figure(name)
+        except LimitError:
+            return self._by_moments(name, cap) / self._costs ** (1 if name == "rtp" else 2)
+
+    def chance_of_max_win(self) -> Figure:
+        assert self._most is not None
+        try:
+            return self.totals.at_least(self._most)
+        except LimitError:
+            return self._by_moments("chance", self._most)
+
     def _worked_out(self, name: str) -> Figure:
         if name == "hit_rate":
             return self.round.hit_rate()
-        if name in OF_THE_TOP or self._cap is not None:
-            return self._whole().figure(name)
+        if name == "max_multiplier":
+            return self._top() * self._credit
+        if name == "max_probability":
+            return self._chance_of_the_top()
+        if self._most is not None:
+            return self._capped(name, self._most)
         return self.uncapped_rtp() if name == "rtp" else self.round.equations(Need.VARIANCE).variance / self._costs**2
+
+    def _chance_of_the_top(self) -> Figure:
+        """The capped table gives it exactly, if it can be had."""
+        if self._most is not None and isinstance(chance := self._whole().figure("max_probability"), Fraction):
+            return chance
+        return self.totals.at_least(self._top())
+
+    def win_at_least(self, total_bets: Fraction) -> Figure:
+        credits = total_bets * self.round.features.total_bet
+        return Fraction(0) if self._most is not None and credits > self._most else self.totals.at_least(credits)
+
+    def figure(self, name: str) -> Figure:
+        """The figure called `name`. Besides those of any bet, it knows "win_at_least.X", for X total bets."""
+        if not isinstance(name, str) or not name.startswith("win_at_least."):
+            return super().figure(name)
+        return self.win_at_least(amount(name.removeprefix("win_at_least."), "the X of win_at_least.X"))
 
     def _own_figure(self, name: str) -> Figure:
         if name == "return_on_wagered":
@@ -74,11 +124,10 @@ class SlotBet(BaseBet[Figure]):
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        if self.is_endless:
-            return ("There is no top prize and no table of a round's totals, as features can come again and again.",)
-        if self.total_bet != 1:
-            return (f"The cost and the prizes are in credits, of which a total bet is {in_full(self.total_bet)}.",)
-        return ()
+        credits = f"in credits, of which a total bet is {in_full(self.total_bet)}"
+        units = f"The cost and the prizes are shown in total bets. As figures and data they are {credits}."
+        endless = "There is no top prize and no table of a round's totals, as features can come again and again."
+        return (units,) * (self.total_bet != 1) + (endless,) * self.is_endless
 
     def _attempts(self) -> Iterator[tuple[str, Figure | LimitError]]:
         for name in FIGURES:
@@ -132,4 +181,4 @@ class SlotBet(BaseBet[Figure]):
         return proof_of_round(self.round, self._costs, claims)
 
     def __repr__(self) -> str:
-        return f"<a slot's round, from {dict(self.round.plays)}>"
+        return f"<a slot's round, from {self.round}>"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -36,11 +37,12 @@ class PrizeRow(NamedTuple):
 
 
 class FigureTable(Remembered):
-    """`bets` are the paid spin, and then the buys."""
+    """`bets` are the paid spin, and then the buys, by name."""
 
-    def __init__(self, bets: list[SlotBet], max_win: Fraction | None) -> None:
+    def __init__(self, bets: Mapping[str, SlotBet]) -> None:
         super().__init__()
-        self._spin, self._rounds, self._max_win = bets[0], [bet.round for bet in bets], max_win
+        self.bets, self._spin = bets, next(iter(bets.values()))
+        self._rounds = [bet.round for bet in bets.values()]
         self._round, self.features = self._rounds[0], self._rounds[0].features
         self.total_bet = self.features.total_bet
 
@@ -85,8 +87,10 @@ class FigureTable(Remembered):
         low, high = ends(self._spin.uncapped_rtp() - self._spin.figure("rtp"))
         return low if low == high else Bounds(max(low, Fraction(0)), high)
 
-    def _max_win_probability(self) -> Figure:
-        return self._spin.figure("max_probability") if self._top() == self._max_win else Fraction(0)
+    def _max_win_probability(self, bet: SlotBet) -> Figure:
+        with suppress(LimitError):
+            return bet.figure("max_probability") if bet.figure("max_multiplier") == bet.max_win else Fraction(0)
+        return bet.chance_of_max_win()
 
     def _first_drop_rtp(self) -> Fraction:
         return sum((share.credits for share in self.usage(BASE).prizes().values()), Fraction(0)) / self.total_bet
@@ -107,9 +111,11 @@ class FigureTable(Remembered):
         """The figures whose names are known before anything is counted."""
         yield "cycle", partial(self._cycle, BASE)
         yield "uncapped_rtp", self._spin.uncapped_rtp
-        if self._max_win is not None:
+        if self._spin.max_win is not None:
             yield "max_win_cost", self._max_win_cost
-            yield "max_win_probability", self._max_win_probability
+            for name, bet in self.bets.items():
+                prefix = "" if bet is self._spin else f"{name}."
+                yield f"{prefix}max_win_probability", partial(self._max_win_probability, bet)
         yield "max_win", self._top
         if self.features.paid_spin.tumbles:
             yield "first_drop_rtp", self._first_drop_rtp

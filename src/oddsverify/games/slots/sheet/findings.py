@@ -7,10 +7,10 @@ from itertools import pairwise
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.games.slots.awards import name_of
+from oddsverify.games.slots.awards import Award, name_of
 from oddsverify.games.slots.features import Bonus, Features
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
-from oddsverify.games.slots.mechanics.mechanic import Stage
+from oddsverify.games.slots.mechanics.mechanic import one_of_kind
 from oddsverify.games.slots.mechanics.triggers import Triggers
 from oddsverify.games.slots.modes import Mode, SpinRules
 from oddsverify.games.slots.screens import Symbol
@@ -32,7 +32,11 @@ def _near(symbol: Symbol, others: Collection[Symbol], likeliest: Collection[Symb
 
 
 def _shown(rules: SpinRules) -> list[Symbol]:
-    return [*rules.layout.strips.symbols(), *(symbol for mechanic in rules.mechanics for symbol in mechanic.puts())]
+    """Those that can be on a screen as it is paid."""
+    shown = dict.fromkeys(rules.layout.strips.symbols())
+    for mechanic in rules.mechanics:
+        shown = mechanic.leaves(shown)
+    return list(shown)
 
 
 def _roles(rules: SpinRules) -> list[Symbol]:
@@ -46,13 +50,14 @@ class Symbols:
         spins = [rules for mode in features.modes() for rules in mode.rules]
         tables = [item for rules in spins for item in rules.paying.table.items()]
         self.shown = {symbol: None for rules in spins for symbol in _shown(rules)}
+        self._on_strips = {symbol: None for rules in spins for symbol in rules.layout.strips.symbols()}
         self.paying = {symbol: None for symbol, entries in tables if any(map(any, entries.values()))}
         self.roles = {symbol: None for rules in spins for symbol in _roles(rules)}
         acted_on = {symbol: None for rules in spins for one in rules.mechanics for symbol in one.acts_on()}
         self._meaningful = self.paying | self.roles | acted_on
         has_function = any(callable(rules.keys[key]) for rules in spins for key in ("pays", "watch"))
         self.idle = [] if has_function else [symbol for symbol in self.shown if symbol not in self._meaningful]
-        self._check_printed_apart([*self.shown, *dict(tables), *self._meaningful])
+        self._check_printed_apart([*self._on_strips, *self.shown, *dict(tables), *self._meaningful])
 
     @staticmethod
     def _check_printed_apart(symbols: Iterable[Symbol]) -> None:
@@ -78,7 +83,10 @@ class Symbols:
             if symbol not in self.shown:
                 does = "pays" if symbol in self.paying else "has a role"
                 advice = _near(symbol, self.shown, self.idle) or "put it on a strip, or take it out"
-                yield f"the symbol {short_repr(symbol)} {does}, but is on no strip: {advice}"
+                why = f"is on no strip: {advice}"
+                if symbol in self._on_strips:
+                    why = "always turns into another: give that to what it turns into"
+                yield f"the symbol {short_repr(symbol)} {does}, but {why}"
 
 
 def _of_tables(rules: SpinRules) -> Iterator[str]:
@@ -100,18 +108,17 @@ def _of_tables(rules: SpinRules) -> Iterator[str]:
 
 def _unused_symbols(rules: SpinRules) -> Iterator[tuple[str, str]]:
     """By key, the symbols that a mechanic waits for in vain."""
-    so_far, at_the_end = set(rules.layout.strips.symbols()), set(_shown(rules))
+    so_far, at_the_end = dict.fromkeys(rules.layout.strips.symbols()), set(_shown(rules))
     for mechanic in rules.mechanics:
-        is_early = mechanic.stage == Stage.REPLACE and not mechanic.is_of_a_series
         for symbol in mechanic.acts_on():
-            if symbol not in (so_far if is_early else at_the_end):
+            if symbol not in (at_the_end if mechanic.is_of_a_series else so_far):
                 advice = _near(symbol, at_the_end - {symbol}, ()) or "put it on a strip, or take it out"
                 yield mechanic.keys[0], f"{mechanic.keys[0]} names {short_repr(symbol)}, which never shows: {advice}"
-        so_far.update(mechanic.puts())
+        so_far = mechanic.leaves(so_far)
 
 
 def _unreached_counts(mode: Mode, rules: SpinRules) -> Iterator[tuple[str, str]]:
-    awards = next((one.awards for one in rules.mechanics if isinstance(one, Triggers)), {})
+    awards = triggers.awards if (triggers := one_of_kind(Triggers, rules.mechanics)) else {}
     for key, tables in (("scatters", rules.scatters.table), ("triggers", awards)):
         for symbol, entries in tables.items() if not mode.changing and not rules.tumbles else ():
             mixtures = [counting.mixture for counting in mode.first_countings()]
@@ -168,8 +175,38 @@ def _of_features(features: Features) -> Iterator[str]:
             yield f"feature {name_of(feature)}: lands is 0, so its respins do nothing: give the chance of a coin"
 
 
-def warnings_of(features: Features, played: Collection[str] | None) -> list[str]:
-    """`played` has the features that can be reached, or is None if not all that the modes do is known."""
+def _most_awarded(features: Features, name: str, firsts: Iterable[Award]) -> int | None:
+    """The most plays of a feature that a series can have, if that is plain from the triggers and the buys."""
+
+    def most(awards: Iterable[Award]) -> int:
+        draws = (plays for award in awards for plays, _ in award.draws)
+        return max((sum(count for one, count in plays if name_of(one) == name) for plays in draws), default=0)
+
+    counts = [most(firsts)]
+    for feature, mode in features.known.items():
+        for rules in mode.rules if isinstance(mode, Mode) else ():
+            triggers = one_of_kind(Triggers, rules.mechanics)
+            counts.append(sum(most(table.values()) for table in triggers.awards.values()) if triggers else 0)
+            has_others = rules.keys.has("effect") or rules.prizes_award or rules.awardable_by_drops()
+            if has_others or (counts[-1] and name_of(feature) == name):
+                return None
+    return max(counts)
+
+
+def _of_max_plays(features: Features, firsts: Sequence[Award]) -> Iterator[str]:
+    for name, mode in features.known.items():
+        if isinstance(name, str) and isinstance(mode, Mode) and mode.most_plays:
+            longest = _most_awarded(features, name, firsts)
+            if longest and longest < mode.most_plays:
+                problem = f"max_plays was not used, as no series has more than {longest} spins"
+                yield f"feature {name}: {problem}: give it its retriggers, or leave max_plays out"
+
+
+def warnings_of(features: Features, played: Collection[str] | None, firsts: Sequence[Award]) -> list[str]:
+    """`played` has the features that can be reached, or is None if not all that the modes do is known.
+
+    `firsts` are what the slot's bets start with.
+    """
     symbols = Symbols(features)
     warnings = [*symbols.of_idle(as_warnings=True), *(() if played is None else symbols.of_missing())]
     of_base = [warning for rules in features.paid_spin.rules for warning in _of_tables(rules)]
@@ -181,4 +218,4 @@ def warnings_of(features: Features, played: Collection[str] | None) -> list[str]
     for name in features.names:
         if played is not None and name not in played:
             warnings.append(f"the feature {name!r} is never played: award it by a trigger or a buy, or take it out")
-    return list(dict.fromkeys([*warnings, *_of_features(features)]))
+    return list(dict.fromkeys([*warnings, *_of_max_plays(features, firsts), *_of_features(features)]))

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
-from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.bounds import Figure, ends
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.errors import LimitError
 from oddsverify.games.exhibits import Cell, Exhibit, Shown
@@ -13,8 +14,9 @@ from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
 from oddsverify.games.slots.paying.clusters import Clusters
 from oddsverify.games.slots.paying.lines import Lines
 from oddsverify.games.slots.rounds.round import own_wins
+from oddsverify.games.slots.rounds.wager import SlotBet
 from oddsverify.games.slots.sheet.figures import FigureTable, PrizeRow
-from oddsverify.games.slots.sheet.ranges import win_ranges
+from oddsverify.games.slots.sheet.ranges import round_ranges, win_ranges
 from oddsverify.games.slots.sheet.rules import rule_tables
 
 _SHARE = ("probability", "odds"), ("contribution", "percent")
@@ -62,6 +64,7 @@ def _headlines(table: FigureTable, known: Mapping[str, Figure]) -> Exhibit:
         ("What max_win costs", "max_win_cost", "percent"),
         ("Odds of reaching max_win", "max_win_probability", "odds"),
     ]
+    listed += [(f"The same with {name}", f"{name}.max_win_probability", "odds") for name in list(table.bets)[1:]]
     rows = [[title, figures.cell(name, form)] for title, name, form in listed if name in known]
     return Exhibit("The slot", ["Figure", "Value"], rows, covers=figures.shown | {"uncapped_rtp"})
 
@@ -153,11 +156,23 @@ def _hold_and_win(name: str, hold: HoldAndWin, known: Mapping[str, Figure]) -> E
 
 def _win_ranges(table: FigureTable) -> Exhibit:
     rows: list[list[Cell]] = [
-        [one.name, Shown(Fraction(one.hits), "number"), Shown(one.chance, "odds"), Shown(one.rtp, "percent")]
+        [one.name, Shown(Fraction(one.hits or 0), "number"), Shown(one.chance, "odds"), Shown(one.rtp, "percent")]
         for one in win_ranges(own_wins(table.features.paid_spin.spin(()).outcomes()), table.total_bet)
     ]
     note = "These are the paid spin's own wins, all lines together, without its features and before any max_win."
     return Exhibit("Win ranges", ["Win, in total bets", "Hits", "Odds", "Return"], rows, note)
+
+
+def _round_ranges(name: str, bet: SlotBet) -> Exhibit:
+    rows: list[list[Cell]] = []
+    rtp = bet.figure("rtp")
+    for one in round_ranges(bet):
+        odds = (Shown(chance, "odds") for chance in (one.chance, one.or_more) if chance is not None)
+        share = Shown(one.rtp / rtp, "percent") if ends(rtp)[0] else ""
+        rows.append([one.name, *odds, Shown(one.rtp, "percent"), share])
+    headers = ["Win, in total bets", "Odds", "Odds of so much or more", "Return", "Share of return"]
+    note = "These are of all that a round pays, its features included, and after any max_win."
+    return Exhibit(f"Whole round: {name}", headers, rows, note)
 
 
 def _of_features(table: FigureTable, known: Mapping[str, Figure]) -> Iterator[Exhibit]:
@@ -175,9 +190,14 @@ def exhibits(
     table: FigureTable, known: Mapping[str, Figure], whole_game: Iterable[str]
 ) -> tuple[list[Exhibit], dict[str, LimitError]]:
     """The tables, given the figures that are `known` and the rules of the `whole_game`; and why some are left out."""
-    tables, omissions = [_headlines(table, known), _modes(table, known), *_of_features(table, known)], {}
-    try:
-        tables.append(_win_ranges(table))
-    except LimitError as error:
-        omissions["the win ranges"] = error
+    tables, omissions = [_headlines(table, known)], {}
+    ranges = {
+        f"the ranges of a whole round of {name}": partial(_round_ranges, name, bet) for name, bet in table.bets.items()
+    }
+    for what, make in (ranges | {"the win ranges": partial(_win_ranges, table)}).items():
+        try:
+            tables.append(make())
+        except LimitError as error:
+            omissions[what] = error
+    tables += [_modes(table, known), *_of_features(table, known)]
     return [*tables, *rule_tables(table.features, whole_game)], omissions

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
-from oddsverify.games.slots.awards import Label
+from oddsverify.games.slots.awards import Award, Label
 from oddsverify.games.slots.engines.counting import Prize, Share
 from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.engines.tumbles.cascade import LISTED_DROPS
@@ -41,7 +41,7 @@ class Usage:
         kind = features.known.get(name)
         self.plays: dict[Play, Fraction] = {}
         if isinstance(kind, Bonus) or (isinstance(kind, Mode) and not kind.remembering and not kind.is_ordered):
-            (((play, _),),) = Round(features, ((name, 1),)).first(Need.MEAN).leads
+            (((play, _),),) = Round(features, Award.of(((name, 1),))).first(Need.MEAN).leads
             self.plays[play] = Fraction(1)
         elif played := next((round for round in rounds if plays_in(round, name)), None):
             count = plays_in(played, name)

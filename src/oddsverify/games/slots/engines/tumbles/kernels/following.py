@@ -101,7 +101,9 @@ def first_reels(
 
 
 @inlined
-def _add_edge(edges: Array, first: int, last: int, parent: int, key: tuple[int, int, int], weight: int, start: int) -> int:
+def _add_edge(
+    edges: Array, first: int, last: int, parent: int, key: tuple[int, int, int], weight: int, start: int
+) -> int:
     """To a parent's own, which run from `first` to before `last`. Gives the new last."""
     for edge in range(first, last):
         if edges[edge, 2] == key[1] and edges[edge, 1] == key[0] and edges[edge, 3] == key[2]:
