@@ -46,7 +46,7 @@ class ByGroups(Paying):
             raise OddsError(f"both_ways is for lines, and {self.name} has no direction: leave it out")
         wilds.need_combining(keys)
         self.table: PayTable = read_table(keys["pays"], with_plays=False)
-        self.wilds, self._cells = wilds, sum(map(max, heights))
+        self.wilds, self.cells = wilds, sum(map(max, heights))
 
     def groups(self, cells: list[Cell]) -> list[list[Cell]]:
         """Those that the cells which serve one symbol make."""
@@ -67,8 +67,8 @@ class ByGroups(Paying):
 
     def warnings(self, reels: int) -> Iterator[str]:
         for symbol, entries in self.table.items():
-            if max(entries, default=0) > self._cells:
-                problem = f"{symbol!r} has a prize for {max(entries)}, but the screen has {self._cells} cells"
+            if max(entries, default=0) > self.cells:
+                problem = f"{symbol!r} has a prize for {max(entries)}, but the screen has {self.cells} cells"
                 yield f"{problem}: see that rows is right, or take the prize out"
 
 

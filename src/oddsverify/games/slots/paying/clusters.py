@@ -122,7 +122,7 @@ class Clusters(ByGroups):
     def expected(self, mixture: Mixture, work: Work) -> list[Counter[Combination]]:
         """For each end of a mixture's paths, the weight of the screens that have each win, once for each time."""
         weights = (sum(sum(faces.values()) for faces in variants) for variants in mixture.variants)
-        bits = self._cells + sum(weight.bit_length() for weight in weights)
+        bits = self.cells + sum(weight.bit_length() for weight in weights)
         wins = [Counter[Combination]() for _ in mixture.ends]
         for symbol in self.table:
             for end, states in self._marked(symbol, mixture, bits, work.limit).items():
@@ -131,7 +131,7 @@ class Clusters(ByGroups):
                     if holds_own and (cut is None or len(cut[0]) == 1):
                         whole[running] += sizes
                 for running, sizes in whole.items():
-                    for size in range(1, self._cells + 1):
+                    for size in range(1, self.cells + 1):
                         for won in self.won(symbol, size, True, running):
                             wins[end][won] += (sizes >> size * bits) % (1 << bits)
         return wins
