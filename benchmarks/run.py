@@ -18,6 +18,7 @@ from importlib import import_module
 from pathlib import Path
 
 import cards
+import logs
 import numpy as np
 import ours
 import reels
@@ -203,6 +204,18 @@ def blackjack_by_a_chart():
     print(f"Six-deck blackjack by a chart: {by_chart:.2f} s, {by_chart / best:.2f}x the best play's time (target: 1x)")
 
 
+def logs_with_targets():
+    for title, stakes, terms in logs.CASES:
+        with tempfile.TemporaryDirectory() as folder:
+            one, many = (measure("logs.check", logs.write(folder, targets, stakes), terms) for targets in (1, 10_000))
+        if not (one[2] and many[2]):
+            sys.exit(f"{title}: an honest log is flagged")
+        print(
+            f"A million rounds of limbo, {title}: one target {one[0]:.1f} s, {one[1]:.0f} MB; "
+            f"10,000 targets {many[0]:.1f} s, {many[1]:.0f} MB; {many[0] / one[0]:.1f}x (target: at most 5x)"
+        )
+
+
 def main(words):
     def wanted(title):
         return not words or any(word in title for word in words)
@@ -254,6 +267,8 @@ def main(words):
         card_games()
     if wanted("blackjack by a chart"):
         blackjack_by_a_chart()
+    if wanted("logs with targets"):
+        logs_with_targets()
     if wanted("cluster"):
         for engine, faces in (("plain", 90), ("traced", 200)):
             alone, shared = two_workers(ours.tangled, faces, 4, engine)

@@ -36,7 +36,8 @@ def _add_reading(command: ArgumentParser, prefix: str, whose: str) -> None:
         action=_Pair,
         dest=f"{prefix}columns".replace("-", "_"),
         metavar="ROLE=HEADING",
-        help=f"a column of the {whose}, by its heading or letter",
+        help=f"a column of the {whose}, by its heading or letter"
+        + ("; a bet's parameter is a role too" if prefix else ""),
     )
     command.add_argument(
         f"--{prefix}where", action=_Pair, metavar="HEADING=VALUE", help=f"read only the {whose}'s rows with this value"

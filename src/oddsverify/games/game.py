@@ -1,7 +1,7 @@
 """What every game offers to audits, sheets and citations: bets, and figures by name."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
@@ -12,6 +12,7 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import OddsError, UnknownName, short_repr, unknown
 from oddsverify.frozen import FrozenDict
+from oddsverify.games.bet_functions import as_bet
 from oddsverify.games.exhibits import Exhibit
 from oddsverify.wagers.base import warnings_of, with_warnings
 from oddsverify.wagers.wager import Proof, Wager, proof_of_counts
@@ -141,7 +142,7 @@ class _HasFigures(Protocol):
     def figures(self) -> Any: ...
 
 
-GameLike: TypeAlias = Game | Wager | Mapping[Any, Any] | _HasBets | _HasFigures
+GameLike: TypeAlias = Game | Wager | Mapping[Any, Any] | _HasBets | _HasFigures | Callable[..., Wager]
 
 
 def figure_prefix(game: Game, bet: str) -> str:
@@ -180,6 +181,7 @@ class Assembled(Game):
         sole: bool = False,
         provenance: Provenance = NO_FILES,
     ) -> None:
+        bets = {key: as_bet(label(key), bet) for key, bet in bets.items()}
         for key, bet in bets.items():
             if not isinstance(bet, Wager):
                 raise OddsError(f"the bet {short_repr(key)} is {short_repr(bet)}: it must be a Bet or a Solution")
@@ -245,6 +247,13 @@ def _leaves(figures: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str,
             yield prefix + label(key), value
 
 
+def _with_functions_as_bets(figures: Mapping[Any, Any], prefix: str = "") -> dict[Any, Any]:
+    def converted(name: str, value: Any) -> Any:
+        return _with_functions_as_bets(value, f"{name}.") if isinstance(value, Mapping) else as_bet(name, value)
+
+    return {key: converted(prefix + label(key), value) for key, value in figures.items()}
+
+
 def _bets_among(figures: Mapping[Any, Any]) -> Iterator[tuple[str, Wager]]:
     return ((name, value) for name, value in _leaves(figures) if isinstance(value, Wager))
 
@@ -269,15 +278,15 @@ def _joined(pairs: list[tuple[str, Figure]]) -> dict[str, Figure]:
 
 
 def as_game(subject: Any, name: str = "game") -> Game:
-    """A game from a game, a bet, a mapping of figures, or anything with `bets` or `figures`."""
+    """A game from a game, a bet or its function, a mapping of figures, or anything with `bets` or `figures`."""
     if isinstance(subject, Game):
         return subject
     if isinstance(subject, (str, os.PathLike)):
         raise OddsError(f"a game is wanted here, not its name: pass load({short_repr(os.fspath(subject))})")
-    if isinstance(subject, Wager):
-        return Assembled(name, {name: subject}, {}, sole=True)
+    if isinstance(bet := as_bet(name, subject), Wager):
+        return Assembled(name, {name: bet}, {}, sole=True)
     if isinstance(subject, Mapping):
-        return Assembled(name, {}, subject)
+        return Assembled(name, {}, _with_functions_as_bets(subject))
     bets, facts = (getattr(subject, member, {}) for member in ("bets", "figures"))
     bets, facts = (member() if callable(member) else member for member in (bets, facts))
     for member, value in (("bets", bets), ("figures", facts)):

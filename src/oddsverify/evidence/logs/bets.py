@@ -88,8 +88,13 @@ def judge_bet(
         )
     if not several:
         return replace(bet, p_value=groups[0].p_value), groups
+    return with_pooled_test(bet, groups, pool, correction, levels.alpha), groups
+
+
+def with_pooled_test(bet: LogBet, groups: Sequence[LogGroup], pool: Pool, correction: float, alpha: Fraction) -> LogBet:
+    """The bet, judged by the test of its stakes together, which has one part in `correction` of alpha."""
     uncorrected, (start, stop) = pool.test()
     p_value = min(1.0, correction * uncorrected)
-    if p_value < levels.alpha:
+    if p_value < alpha:
         bet = replace(bet, consistent=False, suspect_stakes=(groups[start].stake, groups[stop - 1].stake))
-    return replace(bet, p_value=p_value), groups
+    return replace(bet, p_value=p_value)

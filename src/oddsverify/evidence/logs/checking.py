@@ -6,9 +6,11 @@ from fractions import Fraction
 from oddsverify.arithmetic.printing import percent, ratio
 from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.errors import OddsError
+from oddsverify.evidence.logs.sums import PLACES
 from oddsverify.evidence.logs.tables import first_few, odds_failures, tables
 from oddsverify.evidence.logs.totals import LogTotals
 from oddsverify.evidence.samples.checking import ASSUMPTIONS
+from oddsverify.games.bet_functions import LoggedBet
 from oddsverify.games.game import Game, GameLike, as_game
 from oddsverify.games.stakes import staked_as, unused_meaning
 from oddsverify.options import spelt, switch
@@ -17,7 +19,9 @@ from oddsverify.readers.logs.rounds import Log, LogOptions
 from oddsverify.reports.json_lines import streamed_object
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, finding_list, warning_list
 from oddsverify.version import __version__
+from oddsverify.wagers.base import total_bet_of
 from oddsverify.wagers.payouts import Settlement
+from oddsverify.wagers.wager import Wager
 from oddsverify.warning import warn
 
 _USUAL_ALPHA = "0.01"
@@ -29,6 +33,7 @@ class LogCheck(Report):
     Its `impossible` rounds are (row, bet, stake, payout). `carry_breaks` counts the stretches of rounds that paid
     further from what was due than a declared carry explains. `alpha` is the level of the tests, and `inputs` has the
     SHA-256 of each file. `joint_p_value` is that of all tested bets together, or None if there are not several.
+    A bet that is a function is one of the `bets`, but counts there as one for each choice.
 
     >>> import pathlib, oddsverify as ov
     >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,11")
@@ -47,17 +52,19 @@ class LogCheck(Report):
         log: Log,
         warnings: Sequence[str],
     ) -> None:
+        self._untested = [bet.untested for bet in totals.chosen.values() if bet.untested]
         self._reading, self._findings = log.reading, [*game.findings, *log.findings]
-        self._warnings = (*game.warnings, *warnings)
+        of_choices = (warning for bet in totals.chosen.values() for warning in bet.warnings)
+        self._warnings, self._has_choices = (*game.warnings, *of_choices, *warnings), bool(totals.chosen)
         self._judged = totals.judged(alpha)
-        bets, groups, self._levels, self._together = self._judged
+        bets, groups, self._levels, self._together, _ = self._judged
         self.bets, self.groups, self.impossible = tuple(bets), tuple(groups), totals.impossible
         self.joint_p_value = self._together.p_value if self._together else None
         self.alpha, self.inputs = alpha, inputs
         self.carry_breaks = totals.carries.breaks if totals.carries else 0
         self._name, self._provenance, self._game_assumptions = game.name, game.provenance, game.assumptions
         self._money_fault = totals.money_fault(bets, groups, alpha)
-        self._open_ended = [bet.bet for bet in bets if game.bets[bet.bet].endings() is None]
+        self._open_ended = totals.open_ended
         self._terms, self._carries = terms, totals.carries
         self._declaring = f"{spelt('unit')}, {spelt('rounding')} or {spelt('carry', True)}"
 
@@ -87,7 +94,12 @@ class LogCheck(Report):
             "The tolerance is a normal approximation, given as a guide; the verdict rests on the counts of each prize.",
             "A tolerance's level is for one row. It is 1 less alpha over the number of tested bets, or of groups.",
         ]
-        if any(group.p_value is None for group in self.groups):
+        if self._has_choices:
+            ours.append(
+                "Each round's choice was made before its result was known. Over many choices, an expected return is "
+                f"summed to {PLACES} decimal places."
+            )
+        if sum(bet.p_value is None for bet in self.bets) > len(self._untested):
             ours.append(
                 "Where the odds depend on the player's strategy, or are known only as rounded, the payouts are "
                 "checked only for being possible."
@@ -127,6 +139,7 @@ class LogCheck(Report):
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"Play log: {self._name}")
         yield warning_list(self.warnings)
+        yield from self._untested
         yield from self._failures()
         yield Bullets("How the game was read", self._provenance.reading)
         yield Bullets("How the log was read", self._reading)
@@ -136,7 +149,8 @@ class LogCheck(Report):
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
         if self.carry_breaks and self._are_bets_consistent:
             yield "Only the carry fails, and that rests on the assumption about wallets above."
-        yield f"The log is {'' if self.consistent else 'not '}consistent with the game."
+        proviso = ", though odds went untested" if self._untested and self.consistent else ""
+        yield f"The log is {'' if self.consistent else 'not '}consistent with the game{proviso}."
 
     def _data(self, format: str) -> Iterator[str]:
         document = {
@@ -150,18 +164,31 @@ class LogCheck(Report):
             "together": self._together._asdict() if self._together else None,
             "bets": [vars(bet) for bet in self.bets],
             "groups": [vars(group) for group in self.groups],
+            "choice_faults": [fault._asdict() for fault in self._judged.choice_faults],
             "carry_breaks": self.carry_breaks,
             "first_carry_breaks": [one._asdict() for one in self._carries.first] if self._carries else [],
             "money_fault": self._money_fault,
             "reading": {"game": self._provenance.reading, "log": self._reading},
-            "findings": self._findings,
+            "findings": [*self._findings, *self._untested],
             "assumptions": self.assumptions,
         }
         return streamed_object(document, "impossible", (one._asdict() for one in self.impossible), default=ratio)
 
 
-def _unused_options(game: Game, totals: LogTotals, alpha: Fraction, stake_is: str | None) -> Iterator[str]:
-    yield from unused_meaning(game, True, stake_is)
+class _Staking:
+    """Gives each wager the log's meaning of a stake, and notes whether any was a slot."""
+
+    def __init__(self, stake_is: str | None) -> None:
+        self.stake_is, self.has_slots = stake_is, False
+
+    def as_staked(self, name: str, wager: Wager) -> Wager:
+        self.has_slots |= total_bet_of(wager) is not None
+        return staked_as({name: wager}, self.stake_is)[name]
+
+
+def _unused_options(game: Game, totals: LogTotals, alpha: Fraction, staking: _Staking) -> Iterator[str]:
+    if not staking.has_slots:
+        yield from unused_meaning(game, True, staking.stake_is)
     if alpha != Fraction(_USUAL_ALPHA) and not totals.tests_odds:
         yield (
             f"{spelt('alpha')} is not used, as the odds of no bet in this log can be tested: leave it out, or check "
@@ -187,7 +214,8 @@ def check_log(
 ) -> LogCheck:
     """Check a log of rounds against a game.
 
-    - `game`: the game or the bet that was played.
+    - `game`: the game or the bet that was played. A bet may be a function of the player's choices, such as a target.
+      Each of its parameters is read from the column of that name: as a `Fraction` where the cell is a number.
     - `path`: the log's file. It has the columns `stake`, `payout` (or `net`, or `multiplier`) and, for a game of
       several bets, `bet`.
     - `alpha`: about the most that an honest log's chance of failing can be.
@@ -200,11 +228,11 @@ def check_log(
     - `missing_is_loss`: whether a round with no result is a loss. Otherwise it is refused.
     - `decimal`: the decimal mark of the numbers, "." or ",".
     - `worksheet`: the name of the one to read in a workbook.
-    - `columns`: the heading of a column, by its role.
+    - `columns`: the heading of a column, by its role or by the parameter that it gives.
     - `where`: a value by heading, which picks the rows that have it.
 
-    Raises `OddsError` for a log that cannot be read, or that names an unknown bet. A round that cannot happen is no
-    error: the result lists it.
+    Raises `OddsError` for a log that cannot be read, that names an unknown bet, or has a value that a bet's function
+    rejects. A round that cannot happen is no error: the result lists it.
 
     >>> import pathlib, oddsverify as ov
     >>> _ = pathlib.Path("log.csv").write_text("stake,payout\\n1,0\\n1,2\\n5,10")
@@ -215,17 +243,18 @@ def check_log(
     subject, log, level = as_game(game), as_path(path), chance(alpha, "alpha")
     if switch("carry", carry) and unit is None:
         unit = 1
-    terms, bets = Settlement.read(unit, rounding, cap), staked_as(subject.bets, stake_is)
+    terms, staking = Settlement.read(unit, rounding, cap), _Staking(stake_is)
+    bets = {name: LoggedBet(name, wager, staking.as_staked) for name, wager in subject.bets.items()}
     if carry and terms.rounding != "down":
         raise OddsError("a carry keeps what rounding down leaves, so it cannot go with another rounding")
     if not bets:
         raise OddsError(f"{subject.name} has no bets, so there is nothing to check a log against")
-    totals = LogTotals(log, bets, terms, carry)
+    totals = LogTotals(log, terms, carry)
     options = LogOptions(decimal, worksheet, columns, where, switch("missing_is_loss", missing_is_loss), wallets=carry)
     rounds = Log(log, bets, options)
     totals.read(rounds.rounds())
     inputs = {**subject.provenance.inputs, log.name: digest(log, "a log")}
     declared = f"{terms}, with the rest carried" if carry else str(terms)
-    warnings = [*rounds.warnings, *_unused_options(subject, totals, level, stake_is)]
+    warnings = [*rounds.warnings, *_unused_options(subject, totals, level, staking)]
     warn(*warnings)
     return LogCheck(subject, totals, level, declared, inputs, rounds, warnings)

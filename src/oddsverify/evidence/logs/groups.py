@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from oddsverify.arithmetic.approximating import root, z_score
 from oddsverify.evidence.logs.settled_prizes import Expectation, Match
+from oddsverify.evidence.logs.sums import ExactSum
 from oddsverify.evidence.samples.statistics import goodness_of_fit, rounds_for_one_point
 
 _JOINT_SHARE = 0.2
@@ -44,16 +45,18 @@ class LogGroup:
 class Levels:
     """A log's `alpha`, and the numbers of testable `bets` and `groups` that share it.
 
-    Several bets give a fifth of it to the test of them all together, and have equal shares of the rest.
+    `tables` counts those bets again, but a function once for each choice. If they are several, a fifth of alpha goes
+    to the test of them all together. The bets have equal shares of the rest.
     """
 
     alpha: Fraction
     bets: int
     groups: int
+    tables: int
 
     @property
     def joint_share(self) -> float:
-        return _JOINT_SHARE if self.bets > 1 else 0.0
+        return _JOINT_SHARE if self.tables > 1 else 0.0
 
     @property
     def bet_correction(self) -> float:
@@ -82,20 +85,19 @@ class GroupTally:
         self.bet, self.stake, self._cost = bet, stake, cost
         self.seen: Counter[int] = Counter()  # The possible rounds, by matched prize.
         self._impossible = 0
-        self._paid: Counter[int] = Counter()  # Numerators by denominator, since adding Fractions is slow.
+        self._paid = ExactSum()
 
     def add(self, payout: Fraction, match: Match | None) -> None:
         if match is None:
             self._impossible += 1
         else:
             self.seen[match.prize] += 1
-        self._paid[payout.denominator] += payout.numerator
+        self._paid.add(*payout.as_integer_ratio())
 
     def measured(self) -> LogGroup:
         """The group, judged only by whether its payouts are possible."""
         rounds = self.seen.total() + self._impossible
-        paid = sum((Fraction(top, bottom) for bottom, top in self._paid.items()), Fraction(0))
-        rtp = paid / (rounds * self.stake * self._cost)
+        rtp = self._paid.total() / (rounds * self.stake * self._cost)
         return LogGroup(self.bet, self.stake, rounds, rtp, self._impossible, consistent=not self._impossible)
 
     def tested(self, expected: Expectation, levels: Levels, correction: float) -> LogGroup:

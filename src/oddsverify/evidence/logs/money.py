@@ -28,11 +28,14 @@ class TotalPaid:
 
     def add(self, rounds: int, paid: Fraction, mean: Fraction, variance: Fraction, top: Fraction | None) -> None:
         """So many rounds, each with this `mean`, `variance` and `top` prize."""
-        self.paid += paid
-        self.expected += rounds * mean
-        self.variance += rounds * variance
-        self.highest = None if top is None or self.highest is None else max(self.highest, top)
-        self.highest_mean = max(self.highest_mean, mean)
+        self.merge(TotalPaid(paid, rounds * mean, rounds * variance, top, mean))
+
+    def merge(self, other: "TotalPaid") -> None:
+        self.paid += other.paid
+        self.expected += other.expected
+        self.variance += other.variance
+        self.highest = None if other.highest is None or self.highest is None else max(self.highest, other.highest)
+        self.highest_mean = max(self.highest_mean, other.highest_mean)
 
     def _is_within_chance(self, gap: Fraction, level: Fraction) -> bool:
         reach = self.highest_mean if self.paid < self.expected else self.highest  # How far one round can stray.

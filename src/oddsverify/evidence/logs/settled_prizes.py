@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 from oddsverify.arithmetic.bounds import middle
@@ -19,6 +19,8 @@ from oddsverify.arithmetic.rounding import round_to
 from oddsverify.wagers.base import truncated_table_of
 from oddsverify.wagers.payouts import Settlement
 from oddsverify.wagers.wager import Wager, has_raises, weighed_multipliers
+
+Ratio = tuple[int, int]  # A fraction that need not be in lowest terms, where a Fraction would be too slow.
 
 
 class Match(NamedTuple):
@@ -36,6 +38,17 @@ class Counts(NamedTuple):
 
     edges: Sequence[int]
     seen: Sequence[int]
+
+
+class AtStake(NamedTuple):
+    """The first prize of each class, and the `mean` and `variance` of the money that a round is really paid.
+
+    Those two are None where a total with no upper bound is rounded or capped.
+    """
+
+    starts: Sequence[int]
+    mean: Ratio | None
+    variance: Ratio | None
 
 
 class Expectation(NamedTuple):
@@ -71,14 +84,26 @@ class SettledPrizes:
             self._exact = middle(side.figure("rtp")), middle(side.figure("variance"))
         self.edges = [0, *accumulate(table.values())]
         self._prizes, self._weights = list(table), list(table.values())
+        self._ratios = [prize.as_integer_ratio() for prize in table]
         self._terms, self._carry_unit = terms, terms.unit if carry else None
 
     @property
     def top_prize(self) -> Fraction | None:
         return self._most if self._lattice else self._prizes[-1]
 
+    @property
+    def mean_prize(self) -> Fraction:
+        """Before any rounding or cap."""
+        return self._exact[0] * self.cost if self._exact else self._sums[0][-1] / self.edges[-1]
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self._lattice is not None
+
     def match(self, stake: Fraction, payout: Fraction, digits: int) -> Match | None:
         """None if no prize pays so. A payout written to so many `digits` that it is a float's may have its noise."""
+        if found := self._plain_match(stake, payout):
+            return found
         if not self._terms.unit and not self._terms.cap:
             stake, payout = Fraction(1), payout / stake
         at = bisect_left(self._prizes, payout, key=partial(self._paid, stake, "up"))
@@ -93,6 +118,46 @@ class SettledPrizes:
                 if is_float_noise(printed, true):
                     return self.match(stake, true, digits)
         return None
+
+    def _in_units(self, money: Fraction) -> Ratio:
+        """In money itself, if there is no unit."""
+        (top, bottom), (unit_top, unit_bottom) = money.as_integer_ratio(), (self._terms.unit or 1).as_integer_ratio()
+        return top * unit_bottom, bottom * unit_top
+
+    def _plain_match(self, stake: Fraction, payout: Fraction) -> Match | None:
+        """The usual cases of `match`, in integers, for logs in which few rounds are alike. None settles nothing."""
+        (top, bottom), (paid, per) = self._in_units(stake), self._in_units(payout)
+        terms, ratios = self._terms, self._ratios
+
+        def excess(prize: Ratio) -> int:
+            """It has the sign of what the prize pays, at the most, less the payout."""
+            due_top, due_bottom = prize[0] * top, prize[1] * bottom
+            if self._carry_unit:
+                return -(-due_top // due_bottom) * per - paid
+            if terms.unit:
+                return terms.units_paid(due_top, due_bottom) * per - paid
+            return due_top * per - paid * due_bottom
+
+        at = bisect_left(ratios, 0, key=excess)
+        if at == len(ratios) or self._lattice or self._uncapped(stake) < len(ratios):
+            return None
+        if not self._carry_unit:
+            return None if excess(ratios[at]) else Match(at, None)
+        # With a carry, all that is due less than a unit above the payout may have been rounded down to it.
+        units, rest = divmod(paid, per)
+        stop = bisect_right(ratios, units, lo=at, key=lambda prize: prize[0] * top // (prize[1] * bottom))
+        if rest or stop != at + 1 or terms.cap:
+            return None
+        kept = self._prizes[at] * stake - payout
+        return Match(at, (kept, kept))
+
+    def _uncapped(self, stake: Fraction) -> int:
+        """How many prizes are due less than the cap."""
+        if self._terms.cap is None:
+            return len(self._ratios)
+        (top, bottom), (cap_top, cap_bottom) = stake.as_integer_ratio(), self._terms.cap.as_integer_ratio()
+        top, bottom = top * cap_bottom, bottom * cap_top
+        return bisect_left(self._ratios, 0, key=lambda prize: prize[0] * top - prize[1] * bottom)
 
     def _is_on_lattice(self, stake: Fraction, payout: Printed, step: Fraction) -> bool:
         """Whether some multiple of the step pays this. Rounding moves a payout by less than a unit."""
@@ -122,48 +187,77 @@ class SettledPrizes:
             return None  # The cap may come before the carry or after it, and the two leave different remainders.
         return least_due - payout, most_due - payout
 
+    def edges_of(self, starts: Sequence[int]) -> list[int]:
+        """Of the classes that have these first prizes."""
+        return [*(self.edges[start] for start in starts), self.edges[-1]]
+
     def expect(self, stake: Fraction, seen: Mapping[int, int]) -> Expectation:
         """What a testable wager pays at a stake, beside the rounds `seen` of each matched prize."""
-        if self._terms.unit and not self._carry_unit:
-            starts, paid, squares = self._rounded(stake, self._terms.unit)
-        else:
-            starts, paid, squares = self._unrounded(stake)
+        starts, mean, variance = self.at_stake(stake)
         by_class = [0] * len(starts)
         for prize, rounds in seen.items():
             by_class[bisect_right(starts, prize) - 1] += rounds
-        total, price = self.edges[-1], stake * self.cost
-        rtp = paid / (total * price)
-        edges = [*(self.edges[start] for start in starts), total]
-        if self._lattice:
-            return Expectation(Counts(edges, by_class), *(self._exact or (None, None)))
-        return Expectation(Counts(edges, by_class), rtp, squares / (total * price**2) - rtp**2)
+        counts, price = Counts(self.edges_of(starts), by_class), stake * self.cost
+        if mean is None or variance is None:
+            return Expectation(counts, None, None)
+        return Expectation(counts, Fraction(*mean) / price, Fraction(*variance) / price**2)
 
-    def _rounded(self, stake: Fraction, unit: Fraction) -> tuple[Sequence[int], Fraction, Fraction]:
-        """The first prize of each class, and the weighted sums of the payouts and of their squares."""
-        top, bottom = (stake / unit).as_integer_ratio()
-        units = [self._terms.units_paid(prize.numerator * top, prize.denominator * bottom) for prize in self._prizes]
-        starts = [0, *(at for at, (below, paid) in enumerate(pairwise(units), start=1) if paid != below)]
-        weighted = list(zip(self._weights, units, strict=True))
-        total_paid = sum(weight * paid for weight, paid in weighted)
-        total_squares = sum(weight * paid * paid for weight, paid in weighted)
-        return starts, total_paid * unit, total_squares * unit**2
+    def at_stake(self, stake: Fraction) -> AtStake:
+        """For a testable wager."""
+        unit = self._terms.unit
+        found = self._rounded(stake, unit) if unit and not self._carry_unit else self._unrounded(stake)
+        if not self._lattice:
+            return found
+        if not self._exact:
+            return AtStake(found.starts, None, None)
+        price, (rtp, variance) = stake * self.cost, self._exact
+        return AtStake(found.starts, (price * rtp).as_integer_ratio(), (price**2 * variance).as_integer_ratio())
 
-    def _unrounded(self, stake: Fraction) -> tuple[Sequence[int], Fraction, Fraction]:
-        """The same, where all that is due below the cap is paid: at once, or in the end by a carry."""
-        cap = self._terms.cap
-        uncapped = bisect_left(self._prizes, cap / stake) if cap else len(self._prizes)
-        paid, squares = self._sums[0][uncapped] * stake, self._sums[1][uncapped] * stake**2
-        if cap:
-            capped_weight = self.edges[-1] - self.edges[uncapped]
-            paid, squares = paid + capped_weight * cap, squares + capped_weight * cap**2
-        if self._carry_unit is None:
-            return range(min(uncapped + 1, len(self._prizes))), paid, squares
-        scale = stake / self._carry_unit
-        due = [prize * scale for prize in self._prizes[:uncapped]]
-        if cap and uncapped < len(self._prizes):
-            due.append(cap / self._carry_unit)
-        apart = (at for at, (below, above) in enumerate(pairwise(due), start=1) if math.ceil(below) < math.floor(above))
-        return [0, *apart], paid, squares
+    def _rounded(self, stake: Fraction, unit: Fraction) -> AtStake:
+        top, bottom = self._in_units(stake)
+        starts, below, paid, squares = [], -1, 0, 0
+        for at, (prize, weight) in enumerate(zip(self._ratios, self._weights, strict=True)):
+            units = self._terms.units_paid(prize[0] * top, prize[1] * bottom)
+            if units != below:
+                starts.append(at)
+            below, paid, squares = units, paid + weight * units, squares + weight * units * units
+        total, (unit_top, unit_bottom) = self.edges[-1], unit.as_integer_ratio()
+        variance = (squares * total - paid * paid) * unit_top**2, (total * unit_bottom) ** 2
+        return AtStake(tuple(starts), (paid * unit_top, total * unit_bottom), variance)
+
+    def _unrounded(self, stake: Fraction) -> AtStake:
+        """Where all that is due below the cap is paid: at once, or in the end by a carry."""
+        cap, uncapped = self._terms.cap, self._uncapped(stake)
+        prizes, (mean, variance) = self._ratios, self._uncapped_moments
+        if cap and uncapped < len(prizes):
+            prizes = [*prizes[:uncapped], (cap / stake).as_integer_ratio()]
+            mean, variance = self._moments(uncapped, cap / stake)
+        starts = self._apart(prizes, stake) if self._carry_unit else range(len(prizes))
+        top, bottom = stake.as_integer_ratio()
+        return AtStake(starts, (mean[0] * top, mean[1] * bottom), (variance[0] * top**2, variance[1] * bottom**2))
+
+    def _apart(self, prizes: Sequence[Ratio], stake: Fraction) -> Sequence[int]:
+        """The first of each class under a carry, which may round a prize up and the next one down."""
+        top, bottom = self._in_units(stake)
+        starts, rounded_up = [], -1
+        for at, prize in enumerate(prizes):
+            units, rest = divmod(prize[0] * top, prize[1] * bottom)
+            if units > rounded_up:
+                starts.append(at)
+            rounded_up = units + (rest > 0)
+        return tuple(starts)
+
+    def _moments(self, uncapped: int, capped: Fraction) -> tuple[Ratio, Ratio]:
+        """The mean and variance of the multiplier, if all but the lowest so many prizes pay as `capped`."""
+        total = self.edges[-1]
+        capped_weight = total - self.edges[uncapped]
+        mean = (self._sums[0][uncapped] + capped_weight * capped) / total
+        square = (self._sums[1][uncapped] + capped_weight * capped**2) / total
+        return mean.as_integer_ratio(), (square - mean**2).as_integer_ratio()
+
+    @cached_property
+    def _uncapped_moments(self) -> tuple[Ratio, Ratio]:
+        return self._moments(len(self._prizes), Fraction(0))
 
     @cached_property
     def _sums(self) -> list[list[Fraction]]:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from oddsverify.arithmetic.printing import in_full, percent, significant
 from oddsverify.evidence.logs.bets import LogBet
+from oddsverify.evidence.logs.choices import ChoiceFault
 from oddsverify.evidence.logs.groups import LogGroup
 from oddsverify.evidence.logs.joint import Together
 from oddsverify.evidence.logs.totals import Judged
@@ -80,6 +81,13 @@ def _pooled_failure(bet: LogBet) -> str:
     )
 
 
+def _choice_failure(fault: ChoiceFault) -> str:
+    return (
+        f"{fault.choice} does not pay its prizes at the game's odds over {fault.rounds:,} rounds "
+        f"(p {_p(fault.p_value, ' ')})"
+    )
+
+
 def _group_failure(group: LogGroup) -> str:
     return (
         f"{group.bet} at stake {in_full(group.stake)} returned {percent(group.rtp)} over {group.rounds:,} "
@@ -97,6 +105,8 @@ def odds_failures(judged: Judged) -> Iterator[str]:
         yield joint_sentence(judged.together)
     bets = sorted((bet for bet in judged.bets if bet.suspect_stakes), key=_p_value)
     yield from first_few(map(_pooled_failure, bets), len(bets), "bets whose stakes fail together")
+    choices = sorted(judged.choice_faults, key=lambda fault: fault.p_value)
+    yield from first_few(map(_choice_failure, choices), len(choices), "choices that fail")
     groups = sorted((group for group in judged.groups if _p_value(group) < judged.levels.alpha), key=_p_value)
     yield from first_few(map(_group_failure, groups), len(groups), "groups that fail")
 
@@ -115,7 +125,7 @@ def _most_telling(rows: Sequence[Row], what: str) -> tuple[list[Row], str]:
 
 def tables(judged: Judged) -> Iterator[Block]:
     """The bets together; each bet, unless that would repeat the groups; then the groups."""
-    bets, groups, levels, together = judged
+    bets, groups, levels, together, _ = judged
     if together and not together.fault:
         yield f"{joint_sentence(together)}."
     if len(groups) > len(bets):

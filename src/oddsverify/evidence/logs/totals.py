@@ -10,6 +10,7 @@ from oddsverify.counting.progress import progress
 from oddsverify.errors import error_at
 from oddsverify.evidence.logs.bets import LogBet, judge_bet
 from oddsverify.evidence.logs.carry import Carries
+from oddsverify.evidence.logs.choices import ChoiceFault, ChosenBet
 from oddsverify.evidence.logs.groups import GroupTally, Levels, LogGroup
 from oddsverify.evidence.logs.impossible import Spool
 from oddsverify.evidence.logs.joint import Sceptics, Together
@@ -18,7 +19,6 @@ from oddsverify.evidence.logs.settled_prizes import Match, SettledPrizes
 from oddsverify.readers.files import scaled, too_large
 from oddsverify.readers.logs.rounds import Round
 from oddsverify.wagers.payouts import Settlement
-from oddsverify.wagers.wager import Wager
 
 MAX_GROUPS = 20_000
 _MOST_REMEMBERED = 50_000  # Pairs of stake and payout whose match is kept for the next round like it.
@@ -28,16 +28,21 @@ class Judged(NamedTuple):
     bets: list[LogBet]
     groups: list[LogGroup]
     levels: Levels
-    together: Together | None  # None unless several bets are tested.
+    together: Together | None  # None unless several bets, or choices, are tested.
+    choice_faults: list[ChoiceFault]
 
 
 class LogTotals:
-    """All that is kept of a log as it is read: a tally for each bet and stake, the impossible rounds, the carries."""
+    """All that is kept of a log as it is read: a tally for each bet and stake, the impossible rounds, the carries.
 
-    def __init__(self, log: Path, wagers: Mapping[str, Wager], terms: Settlement, carry: bool) -> None:
+    A bet that is a function keeps totals of its own, among the `chosen`.
+    """
+
+    def __init__(self, log: Path, terms: Settlement, carry: bool) -> None:
         self.impossible = Spool()
         self.carries = Carries(terms.unit) if carry and terms.unit else None
-        self._log, self._wagers, self._terms, self._most = log, wagers, terms, scaled(MAX_GROUPS)
+        self.chosen: dict[str, ChosenBet] = {}
+        self._log, self._terms, self._most = log, terms, scaled(MAX_GROUPS)
         self._prizes: dict[str, SettledPrizes] = {}
         self._tallies: dict[tuple[str, int, int], GroupTally] = {}
 
@@ -48,59 +53,90 @@ class LogTotals:
 
         with progress(None, "rounds") as advance:
             for played in rounds:
-                tally = self._tally(played)
-                match = matched(tally, *played.payout.as_integer_ratio(), played.digits)
-                tally.add(played.payout, match)
+                if played.choice.label is None:
+                    tally = self._tally(played)
+                    match = matched(tally, *played.payout.as_integer_ratio(), played.digits)
+                    tally.add(played.payout, match)
+                else:
+                    match = self._chosen_bet(played.bet).add(played)
                 if match is None:
                     self.impossible.append(*played[:4])
                 if self.carries:
                     self.carries.add(played, match)
                 advance(1)
-        if not self._tallies:
+        for bet in self.chosen.values():
+            bet.finish()
+        if not self._tallies and not self.chosen:
             raise error_at(self._log, "it has no rounds, and checking nothing proves nothing")
+
+    def _chosen_bet(self, name: str) -> ChosenBet:
+        if name not in self.chosen:
+            self.chosen[name] = ChosenBet(name, self._terms, self.carries is not None)
+        return self.chosen[name]
 
     def _tally(self, played: Round) -> GroupTally:
         if (key := (played.bet, *played.stake.as_integer_ratio())) not in self._tallies:
             if len(self._tallies) == self._most:
                 raise too_large(self._log, "the number of its groups", self._most, "pairs of bet and stake")
-            if played.bet not in self._prizes:
-                self._prizes[played.bet] = SettledPrizes(
-                    self._wagers[played.bet], self._terms, self.carries is not None
-                )
+            if played.bet not in self._prizes and played.choice.wager is not None:
+                self._prizes[played.bet] = SettledPrizes(played.choice.wager, self._terms, self.carries is not None)
             self._tallies[key] = GroupTally(played.bet, played.stake, self._prizes[played.bet].cost)
         return self._tallies[key]
 
     @property
+    def _bets(self) -> dict[str, SettledPrizes | ChosenBet]:
+        return {**self._prizes, **self.chosen}
+
+    @property
     def tests_odds(self) -> bool:
-        return any(prizes.testable for prizes in self._prizes.values())
+        return any(bet.testable for bet in self._bets.values())
+
+    @property
+    def open_ended(self) -> list[str]:
+        """The bets that have no finite table of outcomes."""
+        return sorted(name for name, bet in self._bets.items() if bet.is_open_ended)
 
     def judged(self, alpha: Fraction) -> Judged:
-        by_bet: dict[str, list[GroupTally]] = {name: [] for name in sorted(self._prizes)}
+        by_bet: dict[str, list[GroupTally]] = {name: [] for name in self._prizes}
         for tally in sorted(self._tallies.values(), key=lambda tally: tally.stake):
             by_bet[tally.bet].append(tally)
         stakes = [len(tallies) for name, tallies in by_bet.items() if self._prizes[name].testable]
-        levels, sceptics = Levels(alpha, bets=len(stakes), groups=sum(stakes)), Sceptics()
-        bets, groups = [], []
-        for name, tallies in by_bet.items():
-            bet, own_groups = judge_bet(self._prizes[name], tallies, levels, sceptics)
+        chosen = [bet for bet in self.chosen.values() if bet.testable]
+        levels = Levels(
+            alpha,
+            bets=len(stakes) + len(chosen),
+            groups=sum(stakes) + sum(bet.stakes for bet in chosen),
+            tables=len(stakes) + sum(bet.choices for bet in chosen),
+        )
+        bets, groups, faults, staked, sceptics = [], [], [], {}, Sceptics()
+        for name in sorted(self._bets):
+            if name in self.chosen:
+                bet, own_groups, own_faults = self.chosen[name].judged(levels, sceptics)
+                faults += own_faults
+                staked[name] = self.chosen[name].staked
+            else:
+                bet, own_groups = judge_bet(self._prizes[name], by_bet[name], levels, sceptics)
+                staked[name] = self._prizes[name].cost * sum(group.rounds * group.stake for group in own_groups)
             bets.append(bet)
             groups += own_groups
-        return Judged(bets, groups, levels, self._together(groups, levels, sceptics) if levels.joint_share else None)
+        together = self._together(bets, staked, levels, sceptics) if levels.joint_share else None
+        return Judged(bets, groups, levels, together, faults)
 
-    def _together(self, groups: Sequence[LogGroup], levels: Levels, sceptics: Sceptics) -> Together:
-        tested = [group for group in groups if group.p_value is not None]
+    def _together(
+        self, bets: Sequence[LogBet], staked_on: Mapping[str, Fraction], levels: Levels, sceptics: Sceptics
+    ) -> Together:
+        tested = [bet for bet in bets if bet.p_value is not None]
         staked = paid = due = Fraction(0)
-        for group in tested:
-            spent = group.rounds * group.stake * self._prizes[group.bet].cost
-            staked += spent
-            paid += spent * group.rtp
-            due += spent * (group.expected_rtp or 0)
-        is_due_known = all(group.expected_rtp is not None for group in tested)
+        for bet in tested:
+            staked += staked_on[bet.bet]
+            paid += staked_on[bet.bet] * bet.rtp
+            due += staked_on[bet.bet] * (bet.expected_rtp or 0)
+        is_due_known = all(bet.expected_rtp is not None for bet in tested)
         uncorrected, suspicion = sceptics.test()
         p_value = min(1.0, uncorrected / levels.joint_share)
         return Together(
-            bets=levels.bets,
-            rounds=sum(group.rounds for group in tested),
+            bets=levels.tables,
+            rounds=sum(bet.rounds for bet in tested),
             rtp=paid / staked,
             expected_rtp=due / staked if is_due_known else None,
             p_value=p_value,
@@ -112,7 +148,9 @@ class LogTotals:
         if not (self.carries and self.carries.hides_prizes) or any(bet.expected_rtp is None for bet in bets):
             return None
         money = TotalPaid()
-        for group in groups:
+        for bet in self.chosen.values():
+            bet.add_to(money)
+        for group in (group for group in groups if group.bet in self._prizes):
             prizes = self._prizes[group.bet]
             price, expected = group.stake * prizes.cost, prizes.expect(group.stake, {})
             mean, variance = price * (expected.rtp or 0), price**2 * (expected.variance or 0)

@@ -1,9 +1,9 @@
 """The roles that a log's columns may have, by their headings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from oddsverify.readers.tables.columns import Need, Scheme
-from oddsverify.readers.tables.headings import Heading
+from oddsverify.readers.tables.headings import Heading, read_heading
 
 RESULTS = {
     "payout": "gross payouts, in money",
@@ -47,16 +47,27 @@ def _ranks(heading: Heading, names: Mapping[str, Sequence[str]]) -> dict[str, in
     return found
 
 
-def log_scheme(wallets: bool) -> Scheme:
-    """With `wallets`, a column that says whose the rounds are is looked for too."""
-    names = _NAMES | {"wallet": _WALLET if wallets else ()}
+def role_of(parameter: str) -> str:
+    return parameter.replace("_", "-")
+
+
+def log_scheme(wallets: bool, parameters: Collection[str]) -> Scheme:
+    """With `wallets`, a column that says whose the rounds are is looked for too.
+
+    The `parameters` of the bets are roles as well, and pick first. One that is named like a result takes its place.
+    """
+    usual = _NAMES | {"wallet": _WALLET if wallets else ()}
+    own = {role_of(name): (read_heading(name).name,) for name in parameters if name not in ("stake", "bet")}
+    names = own | {role: tiers for role, tiers in usual.items() if role not in own}
+    results = {role: holds for role, holds in RESULTS.items() if role not in own}
+    needs_no_stake = "multiplier" if "multiplier" in results else None
     return Scheme(
         "a log",
         roles=tuple(names),
         ranks=lambda heading: _ranks(heading, names),
         needs=(
-            Need("the stakes", {"stake": "base stakes, in money"}, unless="multiplier"),
-            Need("the results", RESULTS),
+            Need("the stakes", {"stake": "base stakes, in money"}, unless=needs_no_stake),
+            Need("the results", results),
         ),
-        alternatives=(tuple(RESULTS),),
+        alternatives=(tuple(results),),
     )

@@ -12,19 +12,22 @@ from typing import NamedTuple
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import amount, exact, positive, printed
 from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.games.bet_functions import Chosen, LoggedBet, PlayerChoice
 from oddsverify.options import spelt
 from oddsverify.readers.findings import Cases, Doubt, doubts_among
 from oddsverify.readers.logs.other_columns import LOST, VOID, check_others, status_columns
 from oddsverify.readers.logs.picking import Picker
-from oddsverify.readers.logs.roles import RESULTS, log_scheme
+from oddsverify.readers.logs.roles import RESULTS, log_scheme, role_of
 from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, mark_of, read_cell, signed
 from oddsverify.readers.tables.columns import Columns, only_column
 from oddsverify.readers.tables.headers import open_grid
 from oddsverify.readers.tables.selecting import conditions, read_where
-from oddsverify.wagers.wager import Wager, has_raises
+from oddsverify.readers.tables.sources import Unreadable
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\n"})
 _DASHES = frozenset({"-", "–", "—", "--"})  # Among payouts, the accountant's zero. Among net wins that is no loss.
+_NO_CHOICE = (_MISSING | _DASHES) - {"none"}  # A player may well choose "none".
+_MOST_CHOICES = 100_000  # That are remembered. Past that, a bet's function may be called again.
 _VOID = "{count} round(s) are void or unsettled, and were left out, the first in row {first}"
 _NO_RESULT = "{count} round(s) with no result were counted as lost, the first in row {first}"
 _HIDDEN = Doubt("{count} round(s) are in hidden rows, and were counted, the first in row {first}: delete or show them")
@@ -39,6 +42,7 @@ class Round(NamedTuple):
     digits: int  # How many significant ones the payout was written with; 0 if too few for it to be a float's.
     wallet: str | None  # None if the log has no such column, or it was not asked for.
     wallet_column: str | None
+    choice: PlayerChoice
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,22 @@ def _stake(text: str, decimal: str) -> Fraction:
     return positive(exact(text, decimal=decimal), "a stake")
 
 
+def _number(text: str, decimal: str) -> Fraction:
+    return exact(text, decimal=decimal)
+
+
+def _chosen(cell: str, decimal: str) -> Chosen:
+    """An exact number where the cell is one, and else its text."""
+    if cell.lower() in _NO_CHOICE:
+        return None
+    try:
+        return read_cell(_number, cell, decimal)
+    except OddsError as error:
+        if error.option == "decimal" or isinstance(cell, Unreadable):
+            raise
+        return cell
+
+
 def _digits(text: str) -> int:
     return 0 if len(text) < 15 else sum(map(str.isdigit, bare(text).lstrip("-0.,")))
 
@@ -68,26 +88,29 @@ def _digits(text: str) -> int:
 class Log:
     """A log's `rounds()`. Once they are read, it has a `reading`, `findings` and `warnings`."""
 
-    def __init__(self, path: Path, wagers: Mapping[str, Wager], options: LogOptions) -> None:
+    def __init__(self, path: Path, wagers: Mapping[str, LoggedBet], options: LogOptions) -> None:
         self._wagers, self._options, self._where = wagers, options, read_where(options.where)
-        columns = Columns(log_scheme(options.wallets), options.columns)
+        parameters = [name for bet in wagers.values() for name in bet.parameters]
+        columns = Columns(log_scheme(options.wallets, parameters), options.columns)
         self._grid = grid = open_grid(path, columns, options.worksheet)
         found = columns.candidates(grid.titles)
-        results = [role for role in RESULTS if role in found and ("stake" in found or role == "multiplier")]
+        (kinds,) = columns.scheme.alternatives
+        results = [role for role in kinds if role in found and ("stake" in found or role == "multiplier")]
         self._result = results[0]
-        roles = [role for role in found if role == self._result or role not in RESULTS]
+        roles = [role for role in found if role == self._result or role not in kinds]
         self._at = at = {role: only_column(grid, role, found[role], grid.rows) for role in roles}
         if "bet" not in at and len(wagers) > 1:
             problem = f"the game has {len(wagers)} bets, so the log needs a column named bet"
             raise grid.error(grid.header[0], None, f"{problem}, or {spelt('columns', {'bet': 'HEADING'})}", "columns")
         self._picker = Picker(grid, self._where, at.values(), wagers.keys())
-        self._readers: dict[int, Reader] = {at[self._result]: self._read_result}
+        self._choices = {name: at[role_of(name)] for name in parameters if role_of(name) in at}
+        self._readers: dict[int, Reader] = dict.fromkeys(self._choices.values(), _number)
+        self._readers[at[self._result]] = self._read_result
         if "stake" in at:
             self._readers[at["stake"]] = _stake
         folded = {_folded(name): name for name in wagers}
         self._names = (folded if len(folded) == len(wagers) else {}) | {name: name for name in wagers}
         self._only_name: str | None = None
-        self._costs: dict[str, Fraction] = {}
         self.reading: list[str] = []
         top, is_named = list(islice(self._picker.rows(), 200)), self._result in columns.chosen
         self.findings = list(check_others(grid, top, found, at, is_named))
@@ -95,7 +118,7 @@ class Log:
             advice = f"to follow each wallet, give {spelt('carry', True)}"
             self.findings.append(Doubt(f"the column {grid.title(at['wallet'])} was not used: {advice}"))
         self._statuses = status_columns(grid, at.values())
-        has_both = self._result == "payout" and "net" in found and not any(map(has_raises, wagers.values()))
+        has_both = self._result == "payout" and "net" in found and "net" in kinds
         self._net = found["net"][0] if has_both else None
 
     @property
@@ -128,14 +151,18 @@ class Log:
             raise OddsError(f"the game is one bet, but the log has both {names}: {advice}", option="where")
         return "base"
 
-    def _gross(self, result: Fraction, stake: Fraction, bet: str) -> Fraction:
+    def _choice(self, mark: str, bet: str, *cells: str) -> PlayerChoice:
+        """From the `cells` of all the columns of choices."""
+        wager, written = self._wagers[bet], dict(zip(self._choices, cells, strict=True))
+        return wager.choose({name: _chosen(written[name], mark) for name in wager.parameters if name in written})
+
+    def _gross(self, result: Fraction, stake: Fraction, choice: PlayerChoice) -> Fraction:
         if self._result != "net":
             return result if self._result == "payout" else result * stake
-        if bet not in self._costs:
-            if has_raises(self._wagers[bet]):
-                raise OddsError(f"stakes can be raised in {bet}, so a net win does not say what was paid: log payouts")
-            self._costs[bet] = self._wagers[bet].cost
-        if (gross := result + (price := stake * self._costs[bet])) < 0:
+        if choice.has_raises:
+            problem = f"stakes can be raised in {choice.bet}, so a net win does not say what was paid"
+            raise OddsError(f"{problem}: log payouts")
+        if (gross := result + (price := stake * choice.cost)) < 0:
             raise OddsError(f"a net win of {in_full(result)} loses more than the {in_full(price)} that the round cost")
         return gross
 
@@ -148,15 +175,15 @@ class Log:
             raise OddsError(f"{problem}: {advice}", option="missing_is_loss")
         return True
 
-    def _net_agrees(self, mark: str, net: str, stake: str, payout: str, bet: str) -> bool:
+    def _net_agrees(self, mark: str, net: str, stake: str, payout: str, choice: PlayerChoice) -> bool:
         """With the player's net win or the house's, to within the last digit. A cell that is no number says nothing."""
         try:
             stated = printed(signed(bare(net)), mark_of(net, mark))
             staked, paid = (exact(bare(cell), decimal=mark_of(cell, mark)) for cell in (stake, payout))
         except OddsError:
             return True
-        won, tolerance = paid - staked * self._wagers[bet].cost, (stated.step or 0) + paid / 10**12
-        return abs(abs(won) - abs(stated.value)) <= tolerance
+        won, tolerance = paid - staked * choice.cost, (stated.step or 0) + paid / 10**12
+        return choice.has_raises or abs(abs(won) - abs(stated.value)) <= tolerance
 
     def rounds(self) -> Iterator[Round]:
         grid, at, bet = self._grid, self._at, next(iter(self._wagers))
@@ -164,9 +191,11 @@ class Log:
         read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(self._readers[column], cell, mark))
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
         agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), Cases()
+        choice_by = lru_cache(maxsize=_MOST_CHOICES, typed=True)(partial(self._choice, mark))
         wallet_column = grid.titles[at["wallet"]] if "wallet" in at else None
         hidden_rows, stake, nothing = grid.source.looks().hidden_rows, Fraction(1), Fraction(0)
         count = first = number = 0
+        column: int | None
         for number, cells in self._picker.rows():
             statuses = [cells[column].lower() for column in self._statuses]
             if statuses and not VOID.isdisjoint(statuses):
@@ -179,24 +208,28 @@ class Log:
                 if "bet" in at:
                     column = at["bet"]
                     bet = bet_named(cells[column])
+                column = None  # A choice may rest on several.
+                choice = choice_by(bet, *[cells[place] for place in self._choices.values()])
                 column = at[self._result]
                 result = cells[column]
                 is_lost = is_missing(result)
-                payout = nothing if is_lost else self._gross(read(column, result), stake, bet)
-                if statuses and not LOST.isdisjoint(statuses) and payout > stake * self._wagers[bet].cost:
+                payout = nothing if is_lost else self._gross(read(column, result), stake, choice)
+                if choice.wager is None and payout:
+                    raise OddsError(f"the round paid, but has no {choice.blanks[0]} to check that by: fill it in")
+                if statuses and not LOST.isdisjoint(statuses) and payout > stake * choice.cost:
                     raise OddsError("the round was lost, so this is not what it paid: it may be what it would have")
             except OddsError as error:
-                raise grid.error(number, column, error) from None
+                raise grid.error(number, column, error) from error.__cause__
             count, first = count + 1, first or number
             if is_lost:
                 odd.note(_NO_RESULT, number)
             if number in hidden_rows:
                 odd.note(_HIDDEN, number)
-            if self._net is not None and not agrees(cells[self._net], cells[at["stake"]], result, bet):
+            if self._net is not None and not agrees(cells[self._net], cells[at["stake"]], result, choice):
                 case = f"{grid.title(self._net)} that is not the payout less the stake, the first in row {number}"
                 odd.note(_OTHER_NET, case)
             wallet = cells[at["wallet"]] if wallet_column is not None else None
-            yield Round(number, bet, stake, payout, _digits(result), wallet, wallet_column)
+            yield Round(number, bet, stake, payout, _digits(result), wallet, wallet_column, choice)
         self.reading = list(self._how_read(count, first, number))
         self.findings += [*odd.findings(), *grid.doubts((), self._readers)]
 
@@ -206,3 +239,4 @@ class Log:
         yield f"Stakes: {grid.column(at['stake']) if 'stake' in at else 'no column, so 1 in every round'}."
         yield f"Results: {grid.column(at[self._result])}, as {RESULTS[self._result]}."
         yield from (f"{role.capitalize()}s: {grid.column(at[role])}." for role in ("bet", "wallet") if role in at)
+        yield from (f"The choice of {name}: {grid.column(column)}." for name, column in self._choices.items())

@@ -1,0 +1,112 @@
+"""A bet that is a function of what the player chooses in each round, such as a target. Only a log can use one."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NoReturn, cast
+
+from oddsverify.arithmetic.printing import in_full
+from oddsverify.errors import OddsError, about, short_repr
+from oddsverify.options import as_keyword, spelling, spelt
+from oddsverify.wagers.base import BaseBet
+from oddsverify.wagers.wager import Wager, has_raises
+
+Chosen = Fraction | str | None  # None stands for an empty cell.
+
+
+class BetFunction(BaseBet[Fraction]):
+    """It stands among a game's bets under its `name`, and refuses all that a bet is asked."""
+
+    cost = Fraction(1)  # Of a round whose choice is not known.
+
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        self.name, self.function, self.signature = name, function, inspect.signature(function)
+        self.parameters = {
+            one.name: one
+            for one in self.signature.parameters.values()
+            if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+        }
+        if not self.parameters:
+            raise OddsError(f"the bet {short_repr(name)} is a function that names no column: give what it returns")
+
+    def _refuse(self, *args: Any, **keywords: Any) -> NoReturn:
+        problem = f"the bet {short_repr(self.name)} is a function of {' and '.join(self.parameters)}"
+        raise OddsError(f"{problem}, which only a log can give it: call it, and use the bet that it returns")
+
+    figure = figures = settled = endings = proof = _refuse
+
+    def __repr__(self) -> str:
+        return f"<the bet {self.name}({', '.join(self.parameters)})>"
+
+
+def as_bet(name: str, given: Any) -> Any:
+    """A function as a bet, and anything else as it is."""
+    is_game = hasattr(given, "figures") or hasattr(given, "bets")
+    is_function = callable(given) and not inspect.isclass(given) and not is_game
+    return BetFunction(name, given) if is_function else given
+
+
+@dataclass(frozen=True, eq=False)
+class PlayerChoice:
+    """What a round of a `bet` was played on. The `label` has the values, and is None for a bet that is no function.
+
+    `blanks` are the parameters whose cells were empty. If one of them has no default, there is no `wager`.
+    """
+
+    bet: str
+    wager: Wager | None
+    label: str | None = None
+    blanks: tuple[str, ...] = ()
+
+    @cached_property
+    def cost(self) -> Fraction:
+        return BetFunction.cost if self.wager is None else self.wager.cost
+
+    @cached_property
+    def has_raises(self) -> bool:
+        return self.wager is not None and has_raises(self.wager)
+
+
+class LoggedBet:
+    """Any bet, as a log plays it. `as_staked` gives each wager that it comes to the log's meaning of a stake."""
+
+    def __init__(self, name: str, wager: Wager, as_staked: Callable[[str, Wager], Wager]) -> None:
+        self._name, self._as_staked = name, as_staked
+        self._function = wager if isinstance(wager, BetFunction) else None
+        self._fixed = PlayerChoice(name, None if self._function else as_staked(name, wager))
+        self.parameters = tuple(self._function.parameters) if self._function else ()
+
+    def choose(self, values: Mapping[str, Chosen]) -> PlayerChoice:
+        """From the `values` of those of its parameters that have a column."""
+        if (bet := self._function) is None:
+            return self._fixed
+        needed = [name for name, parameter in bet.parameters.items() if parameter.default is parameter.empty]
+        if lacking := [name for name in needed if name not in values]:
+            problem = f"the bet {short_repr(self._name)} takes {lacking[0]}, and the log has no column of that name"
+            raise OddsError(f"{problem}: name it with {spelt('columns', {lacking[0]: 'HEADING'})}", option="columns")
+        given = {name: value for name, value in values.items() if value is not None}
+        blanks = tuple(name for name in values if name not in given)
+        written = (f"{name}={repr(one) if isinstance(one, str) else in_full(one)}" for name, one in given.items())
+        label = f"{self._name}({', '.join(written)})"
+        if any(name in blanks for name in needed):
+            return PlayerChoice(self._name, None, label, blanks)
+        return PlayerChoice(self._name, self._as_staked(label, _called(bet, given, label)), label, blanks)
+
+
+def _called(bet: BetFunction, values: Mapping[str, Chosen], label: str) -> Wager:
+    call = bet.signature.bind_partial()
+    call.arguments.update(values)
+    call.apply_defaults()
+    try:
+        with spelling(as_keyword):  # The function passes its options in Python, whoever runs it.
+            wager = bet.function(*call.args, **call.kwargs)
+    except OddsError as error:
+        raise about(label, error) from error
+    except Exception as error:
+        raise OddsError(f"{label} raised {type(error).__name__}: {error}") from error
+    # Asking for the protocol is slow, and a log may have a great many choices.
+    if not isinstance(wager, BaseBet) and not isinstance(wager, Wager):
+        raise OddsError(f"{label} gives {short_repr(wager)}: it must give a Bet or a Solution")
+    return cast(Wager, wager)
