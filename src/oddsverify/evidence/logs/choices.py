@@ -130,11 +130,12 @@ class ChosenBet:
 
     def add(self, played: Round) -> Match | None:
         """None if the round is impossible."""
-        key = (played.choice.label, played.stake.as_integer_ratio(), played.payout.as_integer_ratio(), played.digits)
+        stake = played.stake.as_integer_ratio()
+        key = (played.choice.label, played.digits, *stake, *played.payout.as_integer_ratio())
         if (alike := self._pending.get(key)) is None:
             if len(self._pending) == _MOST_PENDING:
                 self._tally_pending()
-            alike = self._pending[key] = self._first_of_its_kind(played, key[1])
+            alike = self._pending[key] = self._first_of_its_kind(played, stake)
         alike.rounds += 1
         if played.choice.blanks:
             self._blank_losses += not played.payout

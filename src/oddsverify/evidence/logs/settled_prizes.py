@@ -85,6 +85,8 @@ class SettledPrizes:
         self.edges = [0, *accumulate(table.values())]
         self._prizes, self._weights = list(table), list(table.values())
         self._ratios = [prize.as_integer_ratio() for prize in table]
+        self._unit, self._is_rounded = (terms.unit or 1).as_integer_ratio(), terms.unit is not None and not carry
+        self._loss = Match(0, None) if self._prizes[0] == 0 and not carry else None
         self._terms, self._carry_unit = terms, terms.unit if carry else None
 
     @property
@@ -121,20 +123,22 @@ class SettledPrizes:
 
     def _in_units(self, money: Fraction) -> Ratio:
         """In money itself, if there is no unit."""
-        (top, bottom), (unit_top, unit_bottom) = money.as_integer_ratio(), (self._terms.unit or 1).as_integer_ratio()
+        (top, bottom), (unit_top, unit_bottom) = money.as_integer_ratio(), self._unit
         return top * unit_bottom, bottom * unit_top
 
     def _plain_match(self, stake: Fraction, payout: Fraction) -> Match | None:
         """The usual cases of `match`, in integers, for logs in which few rounds are alike. None settles nothing."""
+        if self._loss and not payout:
+            return self._loss
         (top, bottom), (paid, per) = self._in_units(stake), self._in_units(payout)
         terms, ratios = self._terms, self._ratios
 
         def excess(prize: Ratio) -> int:
             """It has the sign of what the prize pays, at the most, less the payout."""
             due_top, due_bottom = prize[0] * top, prize[1] * bottom
-            if self._carry_unit:
+            if self._carry_unit is not None:
                 return -(-due_top // due_bottom) * per - paid
-            if terms.unit:
+            if self._is_rounded:
                 return terms.units_paid(due_top, due_bottom) * per - paid
             return due_top * per - paid * due_bottom
 
@@ -204,8 +208,7 @@ class SettledPrizes:
 
     def at_stake(self, stake: Fraction) -> AtStake:
         """For a testable wager."""
-        unit = self._terms.unit
-        found = self._rounded(stake, unit) if unit and not self._carry_unit else self._unrounded(stake)
+        found = self._rounded(stake) if self._is_rounded else self._unrounded(stake)
         if not self._lattice:
             return found
         if not self._exact:
@@ -213,15 +216,16 @@ class SettledPrizes:
         price, (rtp, variance) = stake * self.cost, self._exact
         return AtStake(found.starts, (price * rtp).as_integer_ratio(), (price**2 * variance).as_integer_ratio())
 
-    def _rounded(self, stake: Fraction, unit: Fraction) -> AtStake:
+    def _rounded(self, stake: Fraction) -> AtStake:
         top, bottom = self._in_units(stake)
         starts, below, paid, squares = [], -1, 0, 0
-        for at, (prize, weight) in enumerate(zip(self._ratios, self._weights, strict=True)):
-            units = self._terms.units_paid(prize[0] * top, prize[1] * bottom)
+        for at, (prize_top, prize_bottom) in enumerate(self._ratios):
+            units = self._terms.units_paid(prize_top * top, prize_bottom * bottom) if prize_top else 0
+            weight = self._weights[at]
             if units != below:
                 starts.append(at)
             below, paid, squares = units, paid + weight * units, squares + weight * units * units
-        total, (unit_top, unit_bottom) = self.edges[-1], unit.as_integer_ratio()
+        total, (unit_top, unit_bottom) = self.edges[-1], self._unit
         variance = (squares * total - paid * paid) * unit_top**2, (total * unit_bottom) ** 2
         return AtStake(tuple(starts), (paid * unit_top, total * unit_bottom), variance)
 

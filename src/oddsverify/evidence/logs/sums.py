@@ -5,7 +5,7 @@ from fractions import Fraction
 
 PLACES = 60
 _SCALE = 10**PLACES
-_MOST_DENOMINATORS = 32
+_MOST_DENOMINATORS = 16
 
 
 class ExactSum:
@@ -29,11 +29,18 @@ class LongSum(ExactSum):
     Each target of a game brings a denominator of its own, and their common one would grow without end.
     """
 
-    __slots__ = ()
+    __slots__ = ("_cut",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cut = 0
 
     def add(self, top: int, bottom: int) -> None:
-        tops, common = self._tops, math.gcd(top, bottom)
-        top, bottom = top // common, bottom // common
-        if bottom not in tops and len(tops) >= _MOST_DENOMINATORS:
-            top, bottom = top * _SCALE // bottom, _SCALE
-        tops[bottom] = tops.get(bottom, 0) + top
+        if len(self._tops) < _MOST_DENOMINATORS:
+            common = math.gcd(top, bottom)
+            super().add(top // common, bottom // common)
+        else:
+            self._cut += top * _SCALE // bottom
+
+    def total(self) -> Fraction:
+        return super().total() + Fraction(self._cut, _SCALE)
