@@ -39,7 +39,7 @@ def report(command):
         ("table.json", "19/20", None),
         ("snake-case.csv", "9/10", None),
         ("line-break-in-label.csv", "9/10", None),
-        ("footer.csv --total 10", "4/5", "follows the totals"),
+        ("footer.csv --total 10", "4/5", "below the end of the table"),
         ("lookUpTable_base.csv", "19/20", None),
         ("lookUpTable_base.csv --cost 2", "19/40", None),
         ("bare-one-in.csv --column one-in=odds --column payout=prize_value --total 1 --cost 2", "3/5", None),

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 import oddsverify as ov
-from oddsverify.readers.slots import pay_tables, paylines, strips
+from oddsverify.readers.slots import pay_tables, paylines, strips, table
 from oddsverify.readers.toml import toml_line
 
 # Each table has something for every setting to bear on: a mark that reads two ways, two games, a spare column.
@@ -37,6 +37,8 @@ OPTIONS = [
     ("cost", 2),
     ("decimal", ","),
     ("worksheet", "Second"),
+    ("worksheet", "A1:E2"),
+    ("worksheet", "absent.key"),
     *(("columns", {role: "Other"}) for role in ("weight", "probability", "one-in", "percent", "payout", "net")),
     ("columns", {"label": "Kind"}),
     ("where", {"Kind": "b"}),
@@ -87,15 +89,15 @@ def test_the_options_of_load(files, game):
         assert has_less or outcome(after, figure) != outcome(before, figure), (name, value)
 
 
-@pytest.mark.parametrize("table", ["weights.csv", "chances.csv", "table.xlsx", "table.xlsx#Sheet"])
-def test_the_settings_of_a_feature_s_table(files, save, table):
+@pytest.mark.parametrize("file", ["weights.csv", "chances.csv", "table.xlsx", "table.xlsx#Sheet"])
+def test_the_settings_of_a_feature_s_table(files, save, file):
     def slot(**settings):
-        feature = toml_line("bonus", {"file": table, **settings})
+        feature = toml_line("bonus", {"file": file, **settings})
         return outcome(loaded(save("slot.toml", f"{SLOT}triggers.B.2.bonus = 1\nfeatures.{feature}")), "rtp")
 
     before = slot()
     assert before
-    for name, value in [*OPTIONS, ("leave_out", ["big"])]:
+    for name, value in [*OPTIONS, ("leave_out", ["big"]), ("leave_out", "row 3"), ("leave_out", ["absent"])]:
         assert slot(**{name: value}) != before, (name, value)
 
 
@@ -118,20 +120,21 @@ SETTINGS = {
     "padding": [("C",), ("absent",), (-1,)],
     "decimal": [(",",), ("x",)],
     "symbols": [("B",), ("absent",)],
-    "leave_out": [(["B"],), (["absent"],)],
+    "leave_out": [(["B"],), (["row 2"],), (["absent"],)],
     "first_row": [(0, 1)],
+    "columns": [(["C", "B", "A"],), ({"symbol": "A", "1": "C"},), (["absent"],), ([],), (5,)],
 }
 
 
 def test_every_setting_of_a_slot_s_tables_is_tried():
-    assert SETTINGS.keys() == {*strips.SETTINGS, *pay_tables.SETTINGS, *paylines.SETTINGS}
+    assert SETTINGS.keys() == {*table.SETTINGS, *strips.SETTINGS, *pay_tables.SETTINGS, *paylines.SETTINGS}
 
 
 @pytest.mark.parametrize(("key", "text"), [(key, text) for key in TABLES for text in TABLES[key]])
 @pytest.mark.parametrize("in_a_feature", [False, True])
 def test_the_settings_of_a_slot_s_table(save, in_a_feature, key, text):
-    def slot(**settings):
-        line = toml_line(key, {"file": save("own.csv", text).name, **settings})
+    def slot(part="", **settings):
+        line = toml_line(key, {"file": save("own.csv", text).name + part, **settings})
         base = {other: toml_line(other, save(f"{other}.csv", TABLES[other][0]).name) for other in TABLES}
         feature = ["buys.free = { cost = 1, plays.free = 1 }", "[slot.features.free]", line]
         keys = [*base.values(), *feature] if in_a_feature else (base | {key: line}).values()
@@ -140,6 +143,8 @@ def test_the_settings_of_a_slot_s_table(save, in_a_feature, key, text):
 
     before = slot()
     assert before is not None
+    assert slot("#A1:Z99") == before
+    assert all(slot(part) != before for part in ("#A1:Z1", "#A1:A99", "#absent", "#absent!A1:Z99"))
     for name, trials in SETTINGS.items():
         for values in trials:
             assert any(slot(**{name: value}) != before for value in values), (name, values)

@@ -67,10 +67,7 @@ def flattened(claims: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str
             yield from ((name, one) for one in (claim if isinstance(claim, (list, tuple)) else [claim]))
 
 
-def _tables(
-    claims: Claims, document: dict[str, Any], key: str, needed: set[str], allowed: set[str]
-) -> list[dict[str, Any]]:
-    tables = document.get(key, [])
+def _tables(claims: Claims, key: str, tables: Any, needed: set[str], allowed: set[str]) -> list[dict[str, Any]]:
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise claims.error(key, f"start each entry of {key} with [[{key}]]")
     for number, table in enumerate(tables, start=1):
@@ -103,8 +100,8 @@ def read_claims(path: Path) -> Claims:
     except OddsError as error:
         raise claims.error("claims", error) from None
     claims.claims = [(name, ratio(claim) if type(claim) is int else claim) for name, claim in listed]
-    claims.errata = _tables(claims, document, "errata", {"figure", "published", "correct"}, set())
-    claims.samples = _tables(claims, document, "samples", {"bet", "rounds", "hits"}, {"rtp"})
+    claims.errata = _tables(claims, "errata", document.get("errata", []), {"figure", "published", "correct"}, set())
+    claims.samples = _tables(claims, "samples", document.get("samples", []), {"bet", "rounds", "hits"}, {"rtp"})
     claims.reading = {key: document[key] for key in READING if key in document}
     claims.settling = {key: document[key] for key in SETTLING if key in document}
     return claims

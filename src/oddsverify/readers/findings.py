@@ -37,7 +37,5 @@ class Cases:
         self._firsts.setdefault(template, case)
 
     def findings(self) -> list[str]:
-        return [
-            type(template)(template.format(count=f"{count:,}", first=self._firsts[template]))
-            for template, count in self._counts.items()
-        ]
+        counted = self._counts.items()
+        return [type(text)(text.format(count=f"{count:,}", first=self._firsts[text])) for text, count in counted]

@@ -1,18 +1,70 @@
-"""A user's Python file that defines `bets`, `figures()`, or both."""
+"""A user's Python file that defines `bets`, `figures()`, or both, and the data files that it opens."""
 
 import hashlib
 import os
+import site
 import sys
 import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from oddsverify.errors import OddsError, Place, error_at, reworded
 from oddsverify.games.game import Game, Provenance, as_game, check_facts
 from oddsverify.options import as_keyword, spelling
 from oddsverify.readers.files import open_bytes
-from oddsverify.readers.model_inputs import data_digests, files_opened
 from oddsverify.warning import collected_warnings
+
+_CODE = (".py", ".pyc", ".pyd", ".so", ".pth")
+_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/System", "/Library")
+
+_watchers: list[dict[str, None]] = []
+_add_hook_once = cache(sys.addaudithook)  # Python cannot take a hook away, so ours stays, idle between models.
+
+
+def _note(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open" and _watchers:
+        name, _, flags = arguments
+        if isinstance(name, (str, bytes, os.PathLike)) and not flags & (os.O_WRONLY | os.O_TRUNC):
+            for opened in _watchers:
+                opened[os.path.abspath(os.fsdecode(name))] = None
+
+
+@contextmanager
+def _files_opened() -> Iterator[Iterable[str]]:
+    """The paths that Python opens for reading meanwhile."""
+    _add_hook_once(_note)
+    opened: dict[str, None] = {}
+    _watchers.append(opened)
+    try:
+        yield opened
+    finally:
+        _watchers[:] = [other for other in _watchers if other is not opened]
+
+
+def _is_data(path: Path, folder: Path) -> bool:
+    """Not code, nor a file of Python, of a library, of the system, or among a user's settings and caches."""
+    libraries = [Path(os.__file__).parent, Path(__file__).parents[1], *map(Path, [*site.getsitepackages(), *_SYSTEM])]
+    if path.suffix in _CODE or not path.is_file() or "site-packages" in path.parts:
+        return False
+    if any(path.is_relative_to(library) and not folder.is_relative_to(library) for library in libraries):
+        return False
+    return path.is_relative_to(folder) or not any(part.startswith(".") for part in set(path.parts) - set(folder.parts))
+
+
+def _data_digests(opened: Iterable[str], folder: Path) -> dict[str, str]:
+    """The SHA-256 of each data file, by its path from the `folder` of the model."""
+    digests = {}
+    for path in map(Path, list(opened)):
+        with suppress(OSError):
+            if _is_data(path, folder):
+                name = os.path.relpath(path, folder) if path.anchor == folder.anchor else path
+                with path.open("rb") as stream:
+                    digests[Path(name).as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return digests
 
 
 def _failure(path: Path, error: BaseException) -> OddsError:
@@ -32,14 +84,14 @@ def read_model(path: Path) -> Game:
     sys.modules[module.__name__] = module  # dataclasses look their module up while it runs.
     sys.path.insert(0, folder)
     try:
-        with files_opened() as opened, collected_warnings() as raised:
+        with _files_opened() as opened, collected_warnings() as raised:
             with spelling(as_keyword):  # The model passes its options in Python, whoever runs it.
                 exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
             if not (hasattr(module, "bets") or hasattr(module, "figures")):
                 raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both")
             game = as_game(module, path.stem)
             check_facts(game)
-        inputs = {path.name: sha256} | data_digests(opened, Path(os.path.abspath(path.parent)))
+        inputs = {path.name: sha256} | _data_digests(opened, Path(os.path.abspath(path.parent)))
         # A model may keep only a figure of a game that warned.
         unlisted = [warning for warning in raised if not any(own.endswith(warning) for own in game.warnings)]
         game.provenance = Provenance(inputs, warnings=tuple(unlisted))

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from oddsverify.errors import OddsError, Place, error_at
-from oddsverify.readers.markdown import markdown_tokens
+from oddsverify.readers.tables.pages import markdown_tokens
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

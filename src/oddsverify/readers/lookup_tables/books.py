@@ -1,16 +1,23 @@
-"""Reading a mode's books: one JSON value a round, plain or compressed."""
+"""A mode's books, one JSON value a round, plain or compressed: reading them, and checking them against its table."""
 
 import codecs
 import json
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from decimal import Decimal
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsverify.counting.progress import progress
 from oddsverify.errors import Place, error_at, optional, short_repr
 from oddsverify.readers.files import LIMITS, MIB, open_bytes, scaled, too_large
-from oddsverify.readers.json_text import json_document
+from oddsverify.readers.findings import Cases, Doubt, prefixed
+from oddsverify.readers.lookup_tables.totals import ModeTotals
+from oddsverify.readers.tables.records import json_document
 
 MAX_RATIO = 2000
 _ALWAYS_ALLOWED = 64 * MIB
@@ -18,7 +25,7 @@ _ALWAYS_ALLOWED = 64 * MIB
 
 def _unpacked(path: Path) -> Generator[bytes, None, None]:
     with open_bytes(path, "a file of books") as stream:
-        if not is_compressed(path):
+        if not _is_compressed(path):
             yield from iter(lambda: stream.read(MIB), b"")
             return
         zstandard = optional("zstandard", "files", "reading compressed books")
@@ -41,28 +48,15 @@ def _unpacked(path: Path) -> Generator[bytes, None, None]:
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
     number, longest, rest = 1, scaled(LIMITS["a line of books"]), bytearray()
-    for piece in _unpacked(path):
+    for piece in chain(_unpacked(path), [b"\n"]):
         rest += piece
-        if b"\n" in piece and not rest.isspace():
-            *whole, rest = rest.split(b"\n")
-        elif rest.isspace():
-            number, whole, rest = number + rest.count(b"\n"), [], bytearray()
-        else:
-            whole = []
+        if rest.isspace():
+            number, rest = number + rest.count(b"\n"), bytearray()
+        *whole, rest = rest.split(b"\n") if b"\n" in piece else [rest]
         if max(map(len, [rest, *whole])) > longest:
             raise too_large(Place(path, line=number), "its length", longest)
         yield from ((at, bytes(line)) for at, line in enumerate(whole, start=number) if line.strip())
         number += len(whole)
-    if rest.strip():
-        yield number, bytes(rest)
-
-
-class Book(NamedTuple):
-    id: int
-    payout: int
-    lists_events: bool
-    id_is_an_integer: bool
-    pays_an_integer: bool
 
 
 def _whole(book: Any, key: str, place: Place) -> int:
@@ -80,7 +74,7 @@ def _without_events(members: dict[str, Any]) -> dict[str, Any]:
 
 
 def _placed_books(path: Path) -> Iterator[tuple[Place, Any]]:
-    if is_one_array(path):
+    if _is_one_array(path):
         text, limit = bytearray(), scaled(LIMITS["a JSON document"])
         for piece in _unpacked(path):
             text += piece
@@ -95,20 +89,74 @@ def _placed_books(path: Path) -> Iterator[tuple[Place, Any]]:
         yield Place(path, line=number), json_document(line.decode(errors="replace"), path, decoder, number)
 
 
-def is_compressed(path: Path) -> bool:
+def _is_compressed(path: Path) -> bool:
     with open_bytes(path, "a file of books") as stream:
         start = stream.read(4)
     return start == b"\x28\xb5\x2f\xfd" or start[1:] == b"\x2a\x4d\x18"  # Either kind of zstd frame.
 
 
-def is_one_array(path: Path) -> bool:
+def _is_one_array(path: Path) -> bool:
     with closing(_unpacked(path)) as pieces:
         starts = (piece.removeprefix(codecs.BOM_UTF8).lstrip()[:1] for piece in pieces)
         return next(filter(None, starts), b"") == b"["
 
 
-def read_books(path: Path) -> Iterator[Book]:
+def _read_books(path: Path) -> Iterator[tuple[int, int, bool, bool, bool]]:
+    """Each one's id and payout, and whether it has a list of events, an integer id and an integer payout."""
     for place, book in _placed_books(path):
         number, payout = _whole(book, "id", place), _whole(book, "payoutMultiplier", place)
         lists_events = isinstance(book.get("events"), list)
-        yield Book(number, payout, lists_events, type(book["id"]) is int, type(book["payoutMultiplier"]) is int)
+        yield number, payout, lists_events, type(book["id"]) is int, type(book["payoutMultiplier"]) is int
+
+
+def _note(cases: Cases, fault: str, wrong: NDArray[Any], *columns: NDArray[Any], story: str = "id {}") -> None:
+    """Count the books that are `wrong`. The first is told of by its values in the `columns`."""
+    if wrong.any():
+        first = story.format(*(column[wrong.argmax()] for column in columns))
+        cases.note(f"{{count}} book(s) {fault}, the first being {{first}}", first, int(wrong.sum()))
+
+
+def _repeated(at: NDArray[Any], seen: NDArray[Any]) -> NDArray[Any]:
+    """Which of these rows of the table have had a book already, in an earlier batch or in this one."""
+    repeated = np.ones(len(at), bool)
+    repeated[np.unique(at, return_index=True)[1]] = False
+    repeated |= seen[at]
+    return repeated
+
+
+def check_books(path: Path, table: ModeTotals) -> tuple[list[str], list[str]]:
+    """Where the books disagree with the table, and where they only stray from the format."""
+    ids, payouts, conflicts, oddities = table.ids, table.payouts, Cases(), Cases()
+    seen, books, last_place = np.zeros(len(ids), bool), _read_books(path), -1
+    with progress(len(ids), "books") as advance:
+        while batch := list(islice(books, 20_000)):
+            their_ids, theirs, lists_events, id_is_an_integer, pays_an_integer = np.array(batch, np.uint64).T
+            at = np.minimum(np.searchsorted(ids, their_ids), len(ids) - 1)
+            listed = ids[at] == their_ids
+            _note(conflicts, "have an id that the table lacks", ~listed, their_ids)
+            differs, story = listed & (payouts[at] != theirs), "id {}, which pays {} in the books and {} in the table"
+            _note(conflicts, "pay other than the table does", differs, their_ids, theirs, payouts[at], story=story)
+            _note(oddities, "have no list of events", lists_events == 0, their_ids)
+            _note(oddities, "have an id that is no JSON integer", id_is_an_integer == 0, their_ids)
+            _note(oddities, "have a payout that is no JSON integer", pays_an_integer == 0, their_ids)
+
+            at, their_ids = at[listed], their_ids[listed]
+            repeated = _repeated(at, seen)
+            _note(conflicts, "are repeated", repeated, their_ids)
+            places = np.append(last_place, (at if table.places is None else table.places[at])[~repeated])
+            _note(oddities, "are in another order than the table", np.diff(places) < 0, their_ids[~repeated])
+            seen[at], last_place = True, places[-1]
+            advance(len(batch))
+    # Rows that repeat an id were compared through the first of them.
+    repeats = np.concatenate([[False], ids[1:] == ids[:-1]])
+    _note(conflicts, "are missing", ~seen & ~repeats, ids)
+    _note(conflicts, "cannot match every row of their id", repeats & (payouts != np.roll(payouts, 1)), ids)
+    findings = prefixed(path.name, oddities.findings())
+    if not path.name.endswith(".jsonl.zst"):
+        findings.append(f"{path.name} is not named .jsonl.zst, as the format has books named")
+    if not _is_compressed(path):
+        findings.append(f"{path.name} is uncompressed, where the format has zstd")
+    if _is_one_array(path):
+        findings.append(f"{path.name} is one JSON array, where the format has a book on each line")
+    remedied = (Doubt(f"{conflict}: export both from one run") for conflict in conflicts.findings())
+    return prefixed(f"{path.name} disagrees with the table", remedied), findings

@@ -13,10 +13,9 @@ from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.games.game import Assembled, Game
 from oddsverify.readers.files import digest, encoding_reading, opening, read_text
 from oddsverify.readers.findings import Doubt, prefixed, provenance_of
-from oddsverify.readers.json_text import json_document
-from oddsverify.readers.lookup_tables.checking import check_books
+from oddsverify.readers.lookup_tables.books import check_books
 from oddsverify.readers.lookup_tables.totals import read_table
-from oddsverify.readers.tables.records import DECODER
+from oddsverify.readers.tables.records import DECODER, json_document
 from oddsverify.readers.tables.sources import Typed
 from oddsverify.wagers.bet import Bet
 

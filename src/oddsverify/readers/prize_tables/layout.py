@@ -29,17 +29,15 @@ class Layout:
     def __init__(self, grid: Grid, rows: Sequence[Row], columns: Columns) -> None:
         self._grid = grid
         # "Prize" or "Win" may head amounts, or words such as "Jackpot" and "yes".
-        wordy = [
-            at
-            for at, title in enumerate(grid.titles)
-            if read_heading(title).name in _MAY_HEAD_WORDS
-            and not any(looks_numeric(cells[at]) for _, cells in rows[:50])
-        ]
+        unsure = (at for at, title in enumerate(grid.titles) if read_heading(title).name in _MAY_HEAD_WORDS)
+        wordy = [at for at in unsure if not any(looks_numeric(cells[at]) for _, cells in rows[:50])]
         found = columns.candidates(grid.titles, wordy)
         if columns.unmet(found):
             found = columns.candidates(grid.titles)
         self.named = {found[role][0]: role for role in columns.chosen}
-        self.share_role = min(found.keys() & {"weight", *CHANCE_ROLES}, key=lambda role: _order(role, columns))
+        # A column that the user names wins. Otherwise weights do, since chances are mostly rounded.
+        share_roles = [role for role in ("weight", *CHANCE_ROLES) if role in found]
+        self.share_role = min(share_roles, key=lambda role: role not in columns.chosen)
         self.payout_role = "net" if "net" in found else "payout"
         self.share = only_column(grid, self.share_role, found[self.share_role], lambda: rows)
         self.payout = only_column(grid, self.payout_role, found[self.payout_role], lambda: rows)
@@ -69,8 +67,3 @@ class Layout:
             unit = "net"
         zero_is_push = self.payout_role == "net" or any(map(writes_a_loss, cells))
         return PayoutColumn(unit, self._grid.key(self.payout), cost, zero_is_push, heading.head == "odds")
-
-
-def _order(role: str, columns: Columns) -> tuple[bool, bool]:
-    """A column that the user names wins. Otherwise weights do, since chances are mostly rounded."""
-    return role not in columns.chosen, role != "weight"

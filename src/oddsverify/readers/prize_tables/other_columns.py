@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import NamedTuple
 
 from oddsverify.arithmetic.printing import described
-from oddsverify.arithmetic.reading import Printed, exact
+from oddsverify.arithmetic.reading import Printed
 from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
@@ -15,21 +14,12 @@ from oddsverify.readers.prize_tables.numbers import ChanceColumn, is_chance, spa
 from oddsverify.readers.prize_tables.roles import CHANCE_ROLES, is_derived, ranks
 from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.prize_tables.selection import Entry
-from oddsverify.readers.tables.cells import read_cell
 from oddsverify.readers.tables.headings import read_heading
 from oddsverify.readers.tables.sources import letters
 
 _NOISE = 1 + Fraction(1, 10**12)
 
-
-class _Stated(NamedTuple):
-    prize: Entry
-    number: Printed
-
-    def agrees(self, low: Fraction, high: Fraction) -> bool:
-        """Whether some chance in that range would be written so, rounded or cut short."""
-        least, most = span(self.number, above=Fraction(1))
-        return low <= most * _NOISE and least <= high * _NOISE
+_Stated = tuple[Entry, Printed]  # A prize, and its chance as another column has it.
 
 
 def _unless_named(table: PrizeRows, used: int, finding: str) -> str:
@@ -41,37 +31,24 @@ def _is_most(some: int, of: int) -> bool:
     return 2 * some > of
 
 
-def _numbers(table: PrizeRows, at: int) -> list[tuple[Entry, Fraction]]:
-    found = []
-    for prize in table.prizes:
-        with suppress(OddsError):
-            value = read_cell(lambda text, mark: exact(text, decimal=mark), prize.line.cells[at], table.decimal)
-            found.append((prize, value))
-    return found
-
-
 def _stated(table: PrizeRows, at: int, unit: str) -> list[_Stated]:
     found, chances = [], ChanceColumn(unit, (unit == "plain" and read_heading(table.grid.titles[at]).per) or 1)
     for prize in table.prizes:
         with suppress(OddsError):
             if (number := chances.written(prize.line.cells[at], table.decimal)).digits:
-                found.append(_Stated(prize, number))
+                found.append((prize, number))
     return found
 
 
-def _disagreeing(table: PrizeRows, stated: list[_Stated], cycle: Fraction) -> list[_Stated]:
-    def reach(prize: Entry) -> tuple[Fraction, Fraction]:
-        return table.span(prize.line) if table.chances else (prize.share / cycle,) * 2
-
-    return [one for one in stated if not one.agrees(*reach(one.prize))]
-
-
-def _remedies(table: PrizeRows) -> str:
-    """For a column of chances that disagrees with the odds that were used."""
-    naming = f"name the one to use, with {spelt('columns', {'ROLE': 'HEADING'})}, as weight, {', '.join(CHANCE_ROLES)}"
-    if table.chances or table.options.total:
-        return naming
-    return f"{naming}; or if only winners are listed, give the size of the cycle with {spelt('total')}"
+def _disagreeing(table: PrizeRows, stated: list[_Stated], cycle: Fraction) -> list[Entry]:
+    """The prizes whose chance would not be written so, rounded or cut short."""
+    wrong = []
+    for prize, number in stated:
+        low, high = table.span(prize.line) if table.chances else (prize.share / cycle,) * 2
+        least, most = span(number, above=Fraction(1))
+        if low > most * _NOISE or least > high * _NOISE:
+            wrong.append(prize)
+    return wrong
 
 
 def _check_chances(table: PrizeRows, at: int, cycle: Fraction) -> Iterator[str]:
@@ -85,15 +62,18 @@ def _check_chances(table: PrizeRows, at: int, cycle: Fraction) -> Iterator[str]:
         return
     used = grid.title(layout.share)
     if not _is_most(len(wrong), len(readings[named_unit])):
-        prize = wrong[0].prize
+        prize = wrong[0]
         says = f"cell {letters(at)}{prize.line.row} says {short_repr(prize.line.cells[at])}"
         more = f", and {len(wrong) - 1:,} more cell(s) differ" if wrong[1:] else ""
         yield Doubt(f"{says}, but {used}, which was used, gives {described(prize.share / cycle)}{more}: correct one")
         return
     problem = f"the columns {used} and {grid.title(at)} give different chances in most rows"
+    remedy = f"name the one to use, with {spelt('columns', {'ROLE': 'HEADING'})}, as weight, {', '.join(CHANCE_ROLES)}"
+    if not table.chances and not table.options.total:
+        remedy += f"; or if only winners are listed, give the size of the cycle with {spelt('total')}"
     if layout.share not in layout.named:
-        raise error_at(grid.place, f"{problem}: {_remedies(table)}", "columns")
-    yield Doubt(f"{problem}, and {grid.title(at)} was not used: correct it, or {_remedies(table)}")
+        raise error_at(grid.place, f"{problem}: {remedy}", "columns")
+    yield Doubt(f"{problem}, and {grid.title(at)} was not used: correct it, or {remedy}")
 
 
 def _holds_chances(table: PrizeRows, at: int, roles: set[str], values: list[Fraction]) -> bool:
@@ -126,7 +106,7 @@ def other_columns(table: PrizeRows) -> Iterator[str]:
         if not roles and at not in layout.named:
             yield from _unheaded_chances(table, at, cycle)
             continue
-        numbers = _numbers(table, at)
+        numbers = table.numbers(at)
         differences = {prize.payout - value for prize, value in numbers if prize.payout}
         if "payout" in roles and differences in (set(), {0}, {table.options.price}):  # The same, gross or net.
             continue

@@ -62,7 +62,7 @@ def _check_roundable(table: PrizeRows) -> None:
 
 def read_prize_table(path: Path, given: Mapping[str, Any], is_bonus: bool = False) -> Game:
     """`given` are options of `load`. A bonus is free, and pays in total bets."""
-    options = Options.read(given)
+    options = Options(given)
     table = PrizeRows(path, options)
     _check_roundable(table)
     findings = [*table.findings, *check_totals(table), *other_columns(table), *check_units(table)]

@@ -8,6 +8,7 @@ from oddsverify.readers.prize_tables.layout import Layout
 from oddsverify.readers.tables.cells import bare
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headings import words
+from oddsverify.readers.tables.selecting import first_cell
 from oddsverify.readers.tables.sources import Row
 
 TOTAL_WORD = r"(grand |sub ?)?(totals?|totale|totaal|sum|summe|suma|gesamt|cycle|σ)"
@@ -36,7 +37,7 @@ class Line(NamedTuple):
 
     @property
     def text(self) -> str:
-        return next(filter(None, self.cells), "")
+        return first_cell(self.cells)
 
     @property
     def is_statistic(self) -> bool:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-from oddsverify.arithmetic.reading import positive, printed
-from oddsverify.errors import OddsError, error_at, short_repr
+from oddsverify.arithmetic.reading import exact, positive, printed
+from oddsverify.errors import OddsError, error_at, reworded, short_repr
 from oddsverify.options import spelt, switch
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import Layout
@@ -16,43 +16,28 @@ from oddsverify.readers.prize_tables.numbers import is_chance, looks_paid, read_
 from oddsverify.readers.prize_tables.roles import COUNTS, PRIZE_TABLE
 from oddsverify.readers.prize_tables.row_kinds import Line, lines_of
 from oddsverify.readers.prize_tables.selection import Entry, Selection
-from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, looks_numeric, mark_of, read_cell
+from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, looks_numeric, mark_of, read_cell, signed
 from oddsverify.readers.tables.columns import Columns
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headers import open_grid
 from oddsverify.readers.tables.headings import read_heading
-from oddsverify.readers.tables.selecting import read_where
+from oddsverify.readers.tables.selecting import leaving_out, read_where
 
 
-@dataclass(frozen=True)
 class Options:
-    """How the user asks for a prize table to be read."""
+    """How the user asks for a prize table to be read. A round's `price` is its `cost`, if that was given."""
 
-    total: Fraction | None
-    cost: Fraction | None
-    decimal: str | None
-    worksheet: str | None
-    columns: Columns
-    where: dict[str, str]
-    rounded: bool
-    overlapping: bool
-
-    @classmethod
-    def read(cls, given: Mapping[str, Any]) -> Self:
-        return cls(
-            total=positive(given["total"], "the total") if "total" in given else None,
-            cost=positive(given["cost"], "the cost") if "cost" in given else None,
-            decimal=given.get("decimal"),
-            worksheet=given.get("worksheet"),
-            columns=Columns(PRIZE_TABLE, given.get("columns")),
-            where=read_where(given.get("where")),
-            rounded=switch("rounded", given.get("rounded", False)),
-            overlapping=switch("overlapping", given.get("overlapping", False)),
-        )
-
-    @property
-    def price(self) -> Fraction:
-        return self.cost or Fraction(1)
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.total = positive(given["total"], "the total") if "total" in given else None
+        self.cost = positive(given["cost"], "the cost") if "cost" in given else None
+        self.price = self.cost or Fraction(1)
+        self.decimal: str | None = given.get("decimal")
+        self.worksheet: str | None = given.get("worksheet")
+        self.columns = Columns(PRIZE_TABLE, given.get("columns"))
+        self.where = read_where(given.get("where"))
+        self.leave_out: Sequence[str] = given.get("leave_out", ())
+        self.rounded = switch("rounded", given.get("rounded", False))
+        self.overlapping = switch("overlapping", given.get("overlapping", False))
 
 
 class Total(NamedTuple):
@@ -61,10 +46,20 @@ class Total(NamedTuple):
     above: int  # How many prizes stand above it.
 
 
-def _closed_at(lines: Sequence[Line]) -> int:
-    """The first row that totals prizes above it. What follows may be a footer."""
-    first = next((line.row for line in lines if line.kind == "entry"), 0)
-    return next((line.row for line in lines if line.kind in ("total", "sum") and line.row > first), lines[-1].row)
+def _closed_at(lines: Sequence[Line], layout: Layout) -> int:
+    """The first row that totals prizes above it, or the last above a section of statistics. A footer may follow."""
+    entries = [line for line in lines if line.kind == "entry"]
+    first, end = entries[0].row if entries else 0, lines[-1].row
+    last_section = [line for line in entries if line.section == entries[-1].section]
+    if last_section != entries and all(_is_half_a_row(line, layout) and line.is_statistic for line in last_section):
+        end = last_section[0].row - 1
+    return min([end, *(line.row for line in lines if line.kind in ("total", "sum") and line.row > first)])
+
+
+def _is_half_a_row(line: Line, layout: Layout) -> bool:
+    """Whether it lacks the odds or the payout. A whole number with no payout may be the weight of the losses."""
+    share = line.cells[layout.share]
+    return not share or not (line.cells[layout.payout] or re.fullmatch(r"\d+([ ,.']\d{3})*", share))
 
 
 def _check_whole(grid: Grid, layout: Layout, lines: Sequence[Line]) -> None:
@@ -92,6 +87,7 @@ class PrizeRows:
         self.grid = grid = open_grid(path, options.columns, options.worksheet)
         rows = list(grid.rows())
         self.layout = layout = Layout(grid, rows, options.columns)
+        rows = leaving_out(rows, options.leave_out, layout.label, grid.place)
         every = list(lines_of(grid, rows, layout))
         if not any(line.kind in ("entry", "sum") for line in every):
             raise error_at(grid.place, f"there is no prize below the header in row {grid.header[0]}")
@@ -99,10 +95,10 @@ class PrizeRows:
         self._selection = Selection(grid, every, options.where)
         self.prizes: list[Entry] = []
         self.totals: list[Total] = []
-        self.findings: list[str] = []
+        self.findings = [f"{short_repr(name)} is left out, as was asked" for name in options.leave_out]
 
         lines = self._selection.lines
-        closed_at = _closed_at(lines)
+        closed_at = _closed_at(lines, layout)
         self.notes = [" ".join(line.cells) for line in lines if line.kind == "note"]
         above = [line for line in lines if line.kind == "entry" and line.row <= closed_at]
         self.chances = layout.chances([line.cells[layout.share] for line in above])
@@ -120,6 +116,15 @@ class PrizeRows:
     def listed(self, start: int = 0, stop: int | None = None) -> Fraction:
         """The total weight or probability of the prizes."""
         return sum((prize.share for prize in self.prizes[start:stop]), Fraction(0))
+
+    def numbers(self, at: int) -> list[tuple[Entry, Fraction]]:
+        """The prizes that have a number in another column, with it."""
+        found = []
+        for prize in self.prizes:
+            with suppress(OddsError):
+                cell, mark = prize.line.cells[at], self.decimal
+                found.append((prize, read_cell(lambda text, mark: exact(signed(text), decimal=mark), cell, mark)))
+        return found
 
     def span(self, line: Line) -> tuple[Fraction, Fraction]:
         """The least and the most that would be rounded to a row's share. A whole weight is a count, and so exact."""
@@ -156,7 +161,7 @@ class PrizeRows:
             elif line.kind == "note":
                 self._leave_out(line)
             elif follows_a_total and self._is_footer(line, is_last=is_below and line.row > last_total):
-                self._leave_out(line, "follows the totals, so it is no prize")
+                self._leave_out(line, "stands below the end of the table")
             else:
                 kept.append(line)
         return kept
@@ -178,7 +183,8 @@ class PrizeRows:
             elif at == self.layout.share and re.match(r"1 ?: ?\d", cell):
                 advice = f'if it means "1 in", give {self.grid.naming("one-in", at)}'
             else:
-                raise self.grid.error(line.row, at, error) from None
+                advice = "" if cell else f"; or if the table ends above this row, name {self.grid.range_advice()}"
+                raise self.grid.error(line.row, at, reworded(error, f"{error}{advice}")) from None
             raise self.grid.error(line.row, at, f"{error}; {advice}", "columns") from None
 
     def _take(self, line: Line) -> None:
@@ -204,7 +210,7 @@ class PrizeRows:
         if self.listed(0, last.above) == whole:
             del self.prizes[last.above :]
             for prize in below:
-                self._leave_out(prize.line, "follows the totals, so it is no prize")
+                self._leave_out(prize.line, "stands below the end of the table")
             return
         adds_the_losses = all(prize.payout for prize in above) and not any(prize.payout for prize in below)
         if self.listed() not in (whole, last.total) and not adds_the_losses:

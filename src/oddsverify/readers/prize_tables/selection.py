@@ -10,18 +10,11 @@ from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import Layout
 from oddsverify.readers.prize_tables.row_kinds import Line
+from oddsverify.readers.tables import selecting
 from oddsverify.readers.tables.columns import columns_named
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headings import read_heading, words
-from oddsverify.readers.tables.selecting import (
-    ANY,
-    how_to_pick,
-    names_a_game,
-    nothing_picked,
-    several_games,
-    value_among,
-    where_columns,
-)
+from oddsverify.readers.tables.selecting import ANY, how_to_pick, names_a_game, several_games
 
 SECTION = "section"  # Picks by a row's section, unless a column has this heading.
 
@@ -73,7 +66,7 @@ class Selection:
         self.settles_sections = bool(names)
         for name in names:
             self._keep(name, by_column.pop(name), self._sections)
-        wanted = where_columns(grid, by_column)
+        wanted = selecting.where_columns(grid, by_column)
         self.settled = set(wanted)
         for at, value in wanted.items():
             values = _filled_down(lines, at)
@@ -87,8 +80,8 @@ class Selection:
         if wanted == ANY:
             return
         seen = [values[line.row] for line in self.lines if line.kind == "entry"]
-        if not (meant := value_among(wanted, seen)):
-            raise nothing_picked(self._grid, name, wanted, seen)
+        if not (meant := selecting.value_among(wanted, seen)):
+            raise selecting.nothing_picked(self._grid, name, wanted, seen)
         # A total that names no game may be of several, so it goes too.
         self.lines = [line for line in self.lines if values[line.row] in meant]
 

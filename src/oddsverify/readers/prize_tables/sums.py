@@ -8,7 +8,6 @@ from oddsverify.arithmetic.printing import brief, described, in_full
 from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
-from oddsverify.readers.prize_tables.numbers import ChanceColumn, is_chance
 from oddsverify.readers.prize_tables.roles import CHANCE_ROLES
 from oddsverify.readers.prize_tables.row_kinds import TOTAL_WORD
 from oddsverify.readers.prize_tables.rows import PrizeRows, Total
@@ -73,18 +72,8 @@ def check_last_row(table: PrizeRows) -> None:
         raise table.grid.error(last.line.row, None, f'{problem}: label it "Total", or if it is a prize, move it up')
 
 
-def _other_units(table: PrizeRows) -> Iterator[str]:
-    """The other roles for a column of bare numbers that cannot be probabilities."""
-    at = table.layout.share
-    has_units = any(is_chance(prize.line.cells[at]) for prize in table.prizes)
-    if table.chances == ChanceColumn("plain") and not has_units and any(prize.share > 1 for prize in table.prizes):
-        for role, holds in {"weight": "weights", **CHANCE_ROLES}.items():
-            if role != "probability":
-                yield f"if they are {holds}, give {table.grid.naming(role, at)}"
-
-
 def check_total_option(table: PrizeRows) -> Iterator[str]:
-    """ChanceColumn are parts of 1 whatever `total` is, so one that says otherwise may be meant for weights."""
+    """Chances are parts of 1 whatever `total` is, so one that says otherwise may be meant for weights."""
     total, at = table.options.total, table.layout.share
     if table.chances and total not in (None, 1, table.chances.per):
         in_percent = table.chances.unit == "percent" or any("%" in prize.line.cells[at] for prize in table.prizes)
@@ -95,19 +84,20 @@ def check_total_option(table: PrizeRows) -> Iterator[str]:
 
 
 def _check_chances(table: PrizeRows) -> None:
-    listed, options, place = table.listed(), table.options, table.grid.place
+    listed, options, place, at = table.listed(), table.options, table.grid.place, table.layout.share
     least, most = _reach(table, table.prizes)
     found = f"probabilities total {described(listed)}"
     rounding = f"if they are rounded, give {spelt('rounded', True)}"
     is_too_much = least > 1 if options.rounded else listed > 1
     if any(prize.share > 1 for prize in table.prizes) or (is_too_much and not options.overlapping):
-        advice = list(_other_units(table))
-        if least <= 1:
-            advice.append(rounding)
+        advice = [rounding] if least <= 1 else []
         if all(prize.share <= 1 for prize in table.prizes):
             advice.append(overlapping_advice())
+        else:
+            roles = {"weight": "weights"} | {role: CHANCE_ROLES[role] for role in ("one-in", "percent")}
+            advice += (f"if they are {roles[role]}, give {table.grid.naming(role, at)}" for role in roles)
         too_much = f"{found}, which is {described(listed - 1)} too much"
-        raise error_at(place, f"{too_much}: {'; '.join(advice) or 'no chance can be above 1'}")
+        raise error_at(place, f"{too_much}: {'; '.join(advice)}")
     if (most if options.rounded else listed) < 1 and options.total is None and not options.overlapping:
         advice = [rounding] if most >= 1 else []
         advice.append(f"add the outcome that was left out, or give {total_option(1)} if all the rest loses")

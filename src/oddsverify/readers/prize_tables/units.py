@@ -5,13 +5,12 @@ Each is a reason to refuse the table. Once the user has named the column, it is 
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from oddsverify.arithmetic.reading import exact, tidy
-from oddsverify.errors import OddsError, error_at, short_repr
+from oddsverify.arithmetic.reading import tidy
+from oddsverify.errors import error_at, short_repr
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.rows import PrizeRows
-from oddsverify.readers.tables.cells import bare, read_cell, signed
+from oddsverify.readers.tables.cells import bare
 from oddsverify.readers.tables.headings import read_heading, words
 
 _SAYS_NET = re.compile(r"(?<!\d )(?<!\d)\bto (?:1|one)\b(?! ?\d)|\bnet (?:pay|win|prize|odds)")
@@ -27,11 +26,7 @@ def _above(table: PrizeRows, column: int) -> str:
 
 def _returns_are_net(table: PrizeRows, at: int) -> bool:
     """Whether a column has each loss as a negative return, and each win as its chance times the payout as read."""
-    stated = []
-    for prize in table.prizes:
-        with suppress(OddsError):
-            cell = prize.line.cells[at]
-            stated.append((prize, read_cell(lambda text, mark: exact(signed(text), decimal=mark), cell, table.decimal)))
+    stated = table.numbers(at)
     lost = sum(value for prize, value in stated if not prize.payout)
     losing = sum(prize.share for prize, _ in stated if not prize.payout)
     won, winners = sum(value for prize, value in stated if prize.payout), [one for one, _ in stated if one.payout]
@@ -67,24 +62,20 @@ def _signs_of_net_wins(table: PrizeRows) -> Iterator[str]:
             yield f"the column {grid.title(column)} adds them up as such"
 
 
-def _doubts(table: PrizeRows) -> Iterator[tuple[int, str, dict[str, str]]]:
-    """A column, what speaks against its unit, and the roles that it may have, with when each is right."""
-    layout = table.layout
-    if table.payouts.unit == "gross" and (sign := next(_signs_of_net_wins(table), None)):
-        roles = {"net": "they leave out the stake", "payout": "they include it"}
-        yield layout.payout, f"may hold net wins, since {sign}", roles
-    over = _above(table, layout.share)
-    unit = read_heading(over).unit
-    if unit in ("one-in", "percent") and not table.chances:
-        roles = {unit: "that is its unit", "weight": "it is not"}
-        yield layout.share, f"has {short_repr(over)} over its heading", roles
+def _settled(table: PrizeRows, at: int, doubt: str, roles: dict[str, str]) -> Doubt:
+    """Refuse a column whose unit is in `doubt`, unless it was named. `roles` says when each is right."""
+    problem = f"the column {table.grid.title(at)} {doubt}"
+    choices = [f"{table.grid.naming(role, at)} if {when}" for role, when in roles.items()]
+    if at not in table.layout.named:
+        raise error_at(table.grid.place, f"{problem}: give {', or '.join(choices)}", "columns")
+    return Doubt(f"{problem}; it was read as it was named: give {choices[0]}")
 
 
 def check_units(table: PrizeRows) -> Iterator[str]:
-    grid = table.grid
-    for at, doubt, roles in _doubts(table):
-        problem = f"the column {grid.title(at)} {doubt}"
-        choices = [f"{grid.naming(role, at)} if {when}" for role, when in roles.items()]
-        if at not in table.layout.named:
-            raise error_at(grid.place, f"{problem}: give {', or '.join(choices)}", "columns")
-        yield Doubt(f"{problem}; it was read as it was named: give {choices[0]}")
+    layout, over = table.layout, _above(table, table.layout.share)
+    if table.payouts.unit == "gross" and (sign := next(_signs_of_net_wins(table), None)):
+        roles = {"net": "they leave out the stake", "payout": "they include it"}
+        yield _settled(table, layout.payout, f"may hold net wins, since {sign}", roles)
+    if (unit := read_heading(over).unit) in ("one-in", "percent") and not table.chances:
+        roles = {unit: "that is its unit", "weight": "it is not"}
+        yield _settled(table, layout.share, f"has {short_repr(over)} over its heading", roles)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from oddsverify.arithmetic.reading import tidy
 from oddsverify.readers.tables.headings import words
@@ -24,13 +25,10 @@ def counts_up(cells: Sequence[str]) -> bool:
     return bool(numbers) and numbers[0] in (0, 1) and numbers == list(range(numbers[0], numbers[0] + len(cells)))
 
 
-def looks_like_headings(cells: Sequence[str]) -> bool:
-    """Whether they are like 1, 2, 3 or A, B, C, perhaps after one and the same word."""
-    parts = [re.fullmatch(r"(\D*?)(\d+|[A-Za-z])(?:\.0*)?", cell) for cell in cells]
-    if len(cells) < 2 or not all(parts) or len({part[1] for part in parts if part}) > 1:
-        return False
-    ends = [part[2] for part in parts if part]
-    return counts_up(ends) or "".join(ends).upper() == "ABCDEFGHIJKLMNOP"[: len(ends)]
+def are_out_of_order(titles: Sequence[str]) -> bool:
+    """Whether numbered headings go back, as those of two sets do: BG1, BG2, FG1, FG2."""
+    numbers = [list(map(int, re.findall(r"\d{1,18}", title)))[-1:] for title in titles]
+    return all(numbers) and any(later <= earlier for earlier, later in pairwise(numbers))
 
 
 def names_a_reel(title: str) -> bool:
@@ -43,9 +41,11 @@ def names_an_index(title: str) -> bool:
 
 
 def names_weights(title: str) -> bool:
-    return bool({"weight", "weights", "wt", "wgt"} & set(words(title).split()))
+    """Not their running totals."""
+    return bool(re.search(r"\b(weights?|wg?t)\b", words(title))) and not re.search(r"cum|running", words(title))
 
 
 def as_symbol(cell: str) -> str:
-    """Without the places that a program gives to a column of numbers: 2.0 is the symbol 2."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
+    """Without marks of no width, or the places that a program gives to a column of numbers: 2.0 is the symbol 2."""
+    symbol = re.sub(r"^(\d+)\.0+$|[\u200b\u200e\u200f\u2060\ufeff]", r"\1", cell)
+    return cell if symbol == cell else symbol  # An unreadable cell stays so.

@@ -4,20 +4,18 @@ import re
 from collections.abc import Sequence
 
 from oddsverify.errors import short_repr
-from oddsverify.readers.findings import Doubt
-from oddsverify.readers.slots.labels import counts_up, names_a_reel, whole_number
-from oddsverify.readers.slots.references import Reference
+from oddsverify.readers.slots.labels import are_out_of_order, counts_up, names_a_reel, whole_number
+from oddsverify.readers.slots.table import Table
 from oddsverify.readers.tables.sources import Row
 
-SETTINGS = ("header", "first_row")
+SETTINGS = ("first_row",)
 
-_PACKED = re.compile(r"[\[({]?\d\d?(?:[ ,;-]+\d\d?)+[\])}]?")  # A whole line in one cell.
+_PACKED = re.compile(r"[\[({]?\d\d?(?:(?:[ ,;]+|-+| - )\d\d?)+[\])}]?")  # A whole line in one cell.
 
 
 def _unpacked(cells: Sequence[str]) -> list[str]:
-    return [
-        part for cell in cells if cell for part in (re.findall(r"\d+", cell) if _PACKED.fullmatch(cell) else [cell])
-    ]
+    parts = (re.findall(r"\d+", cell) if _PACKED.fullmatch(cell) else [cell] for cell in cells if cell)
+    return [row for part in parts for row in part]
 
 
 def _is_index(cells: Sequence[str]) -> bool:
@@ -28,38 +26,46 @@ def _is_index(cells: Sequence[str]) -> bool:
 class Paylines:
     """`lines`, with rows counted from 0. Each reel is sure to show so many rows as `heights` says."""
 
-    def __init__(self, table: Reference, heights: Sequence[int]) -> None:
+    def __init__(self, table: Table, heights: Sequence[int]) -> None:
         self._table, self._heights = table, heights
-        self.doubts: list[Doubt] = []
-        written = table.source.unmerged(row for row in table.rows if any(row[1]))
-        rows = [(number, _unpacked(cells)) for number, cells in written]
-        self._body = self._below_header(rows)
-        if all(names_a_reel(cells[0]) for _, cells in self._body):
+        written = table.body(row for row in table.rows if row[0] > table.header[0])
+        columns = table.reel_columns() if table.columns else range(len(table.header[1]))
+        rows = [(number, parts) for number, cells in written if (parts := _unpacked([cells[at] for at in columns]))]
+        is_settled = table.columns or not table.rows[0][0]  # The keys of JSON are no line.
+        self._body = rows if is_settled and rows else self._below_header(rows)
+        has_lines_across = sum(bool(re.fullmatch(r"(?i)(pay ?)?line ?\d+", title)) for title in table.header[1]) > 1
+        if has_lines_across or all(names_a_reel(cells[0]) for _, cells in self._body):
             raise table.error(self._body[0][0], None, "its lines seem to run down the columns: give each line a row")
-        has_index = len(self._body[0][1]) == len(heights) + 1 and _is_index([cells[0] for _, cells in self._body])
+        has_room = len(self._body[0][1]) == len(heights) + 1 and not table.columns
+        has_index = has_room and _is_index([cells[0] for _, cells in self._body])
         lines = [self._line(number, cells[has_index:]) for number, cells in self._body]
-        self.first_row = self._first_row(lines)
-        self.lines = [[row - self.first_row for row in line] for line in lines]
+        first_row = self._first_row(lines)
+        self.lines = [[row - first_row for row in line] for line in lines]
         for (number, _), line in zip(self._body, self.lines, strict=True):
             for reel, (row, height) in enumerate(zip(line, heights, strict=True), start=1):
                 if not 0 <= row < height:
-                    shown = f"which is sure to show only rows {self.first_row} to {height - 1 + self.first_row}"
+                    shown = f"which is sure to show only rows {first_row} to {height - 1 + first_row}"
                     raise table.error(number, None, f"this line is off the screen on reel {reel}, {shown}")
+        self.reading = f"{table.reading(f'{len(lines)} line(s)', self._body)}; the top row is {first_row}"
 
     def _below_header(self, rows: Sequence[Row]) -> Sequence[Row]:
         reels = len(self._heights)
         numbers = [sum(whole_number(cell) is not None for cell in cells) for _, cells in rows]
         is_numeric = [2 * count > max(len(cells), reels) for count, (_, cells) in zip(numbers, rows, strict=True)]
         if not any(is_numeric):
-            raise self._table.error(rows[0][0], None, f"it has no line of {reels} rows, written as numbers")
+            raise self._table.refusal(0, None, f"it has no line of {reels} rows, written as numbers")
         start = is_numeric.index(True)
         is_header = self._is_header(rows[start], rows[:start], rows[start + 1 :])
         for number, cells in rows[:start]:
             if len(cells) >= reels and any(whole_number(cell) is not None for cell in cells[-reels:]):
-                raise self._table.error(number, None, "this row has both rows and words: write each row as a number")
-        if start and len(rows[start - 1][1]) > 1 and self._table.setting("header") is False:
-            problem = f"row {rows[start - 1][0]} is no line, and was read as a header"
-            self.doubts.append(self._table.doubt(problem, "header", {True: "it is one"}))
+                raise self._table.refusal(number, None, "this row has both rows and words")
+        if start and len(rows[start - 1][1]) > 1:
+            self._table.header = number, titles = rows[start - 1]
+            named = [title for title in dict.fromkeys(titles) if names_a_reel(title) and title[-1].isdigit()]
+            if named[1:] and (len(named) != reels or are_out_of_order(named)):
+                raise self._table.refusal(number, None, f"its headings are not of {reels} reels, from the left")
+            if self._table.setting("header") is False:
+                self._table.doubt(f"row {number} is no line", self._table.advice("header", {True: "it is a header"}))
         if is_header and start + 1 == len(rows):
             raise self._table.error(rows[start][0], None, "there is no line below the header")
         return rows[start + 1 :] if is_header else rows[start:]
@@ -84,14 +90,14 @@ class Paylines:
         if not (has_label and _is_index([cells[0], *labels])):
             raise self._table.unclear(number, problem, "header", choices)
         if counts_up(cells) or not counts_up([own, *others]):
-            self.doubts.append(self._table.doubt(f"{problem}, and was read as a line", "header", choices))
+            self._table.doubt(f"{problem}, and was read as a line", self._table.advice("header", choices))
         return False
 
     def _line(self, number: int, cells: Sequence[str]) -> list[int]:
         rows = [row for row in map(whole_number, cells) if row is not None]
         if not len(rows) == len(cells) == len(self._heights):
             problem = f"a line has a row for each of the {len(self._heights)} reels, as a whole number"
-            raise self._table.error(number, None, f"{problem}, but this is {short_repr(', '.join(cells))}")
+            raise self._table.refusal(number, None, f"{problem}, but this is {short_repr(', '.join(cells))}")
         return rows
 
     def _first_row(self, lines: Sequence[Sequence[int]]) -> int:
@@ -104,7 +110,3 @@ class Paylines:
         problem = "no line has a row 0, or one that only counting from 1 allows"
         choices = {0: "the top row is 0", 1: "it is 1"}
         raise self._table.unclear(self._body[0][0], problem, "first_row", choices)
-
-    def reading(self) -> str:
-        rows = self._table.grid().extent(self._body[0][0], self._body[-1][0])
-        return f"{len(self.lines)} line(s), from {rows}; the top row is {self.first_row}."

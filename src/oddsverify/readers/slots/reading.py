@@ -8,16 +8,15 @@ from typing import Any
 from oddsverify.errors import OddsError, about, error_at, short_repr, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.slots.game import Slot
-from oddsverify.games.slots.keys import GAME_KEYS, check_keys, mapping
+from oddsverify.games.slots.keys import GAME_KEYS, check_keys, listed, mapping
 from oddsverify.games.slots.mechanics.heights import read_heights
 from oddsverify.games.slots.modes import MODE_KEYS
 from oddsverify.options import spelling
-from oddsverify.readers.claims import READING
-from oddsverify.readers.files import WINDOWS, digest, encoding_of, encoding_reading, read_text
+from oddsverify.readers.files import WINDOWS, digest, encoding_reading, read_text
 from oddsverify.readers.findings import Doubt, prefixed, provenance_of
 from oddsverify.readers.prize_tables.reading import read_prize_table
 from oddsverify.readers.slots import pay_tables, paylines, strips
-from oddsverify.readers.slots.references import KIND, Reference
+from oddsverify.readers.slots.table import KIND, SETTINGS, Reference, Table
 from oddsverify.readers.toml import parsed_toml
 
 FORMAT = 1
@@ -25,25 +24,15 @@ _TOP_KEYS = ("format", "name", "slot")
 _KEYS = (*MODE_KEYS, *GAME_KEYS, "hold", "limit")
 # The keys beside "pays" that name symbols.
 _ROLES = ("wilds", "scatters", "triggers", "mystery", "becomes", "multiplier_symbols", "sticky")
-_OF_A_BONUS = tuple(key for key in READING if key not in ("cost", "rounded", "overlapping"))
+_LISTS = ("reels", "wilds", "expanding", "sticky")  # Of symbols.
+_OF_A_BONUS = ("total", "decimal", "worksheet", "columns", "where", "leave_out")
 
 
-def _as_text(symbol: Any) -> Any:
-    """A symbol is text in a table and as a key, so one that is written as a number is made text too."""
-    return str(symbol) if type(symbol) is int else symbol
-
-
-def _with_symbols_as_text(keys: Mapping[str, Any]) -> dict[str, Any]:
-    def stop(given: Any) -> Any:
-        return [_as_text(given[0]), *given[1:]] if isinstance(given, list) and given else _as_text(given)
-
-    read = dict(keys)
-    for key in ("wilds", "expanding", "sticky"):
-        if isinstance(read.get(key), list):
-            read[key] = list(map(_as_text, read[key]))
-    if isinstance(reels := read.get("reels"), list):
-        read["reels"] = [list(map(stop, strip)) if isinstance(strip, list) else strip for strip in reels]
-    return read
+def _with_symbols_as_text(given: Any, depth: int = 0) -> Any:
+    """A symbol is text in a table and as a key, so a number in a list is made text too, but for a stop's weight."""
+    if not isinstance(given, list):
+        return str(given) if type(given) is int and depth else given
+    return [one if at and depth == 2 else _with_symbols_as_text(one, depth + 1) for at, one in enumerate(given)]
 
 
 def _symbols(keys: Mapping[str, Any], names: Iterable[str]) -> Iterator[str]:
@@ -59,6 +48,16 @@ def _on_strips(reels: Any) -> set[str]:
     return {stop for stop in stops if isinstance(stop, str)}
 
 
+def _check_order_is_known(rules: Mapping[str, Any]) -> None:
+    for entry in listed(rules.get("one_of") or [{}], "one_of", "[{weight = 3, ...}, ...]"):
+        spin = {"rows": 3, **rules, **mapping(entry, "an entry of one_of", "{weight = 3, ...}")}
+        if isinstance(spin["reels"], strips.Counts) and not spin.get("independent"):
+            has_one_row = max(map(max, read_heights(spin["rows"], len(spin["reels"])))) == 1
+            if spin.get("tumbles") or not has_one_row:
+                problem = "its reels are counts of symbols, which do not say what stands next to what"
+                raise OddsError(f"{problem}: give the strips; or if each cell is drawn by itself, independent = true")
+
+
 class _SlotFile:
     """Reads the tables that a slot file names, and keeps their `inputs`, `reading` and `findings`."""
 
@@ -66,55 +65,52 @@ class _SlotFile:
         self._folder, self.inputs = path.parent, {path.name: digest(path, KIND)}
         self.reading = encoding_reading(path, KIND)
         self.findings: list[str] = []
-        self._not_unicode = [path.name] if encoding_of(path, KIND) == WINDOWS else []
 
-    def _note(self, table: Reference, mode: str, reading: str, doubts: Iterable[Doubt]) -> None:
+    def _table(self, keys: Mapping[str, Any], key: str, own_settings: Iterable[str]) -> Table | None:
+        return Table.of(key, keys.get(key), self._folder, (*SETTINGS, *own_settings))
+
+    def _note(self, table: Table, mode: str, reading: str) -> None:
         self.inputs[table.name] = digest(table.path, KIND)
-        subject = f"{table.key.capitalize()} of {mode}" if mode else table.key.capitalize()
-        self.reading.append(f"{subject}: {reading}")
-        rows = (number for number, cells in table.rows if any(cells))
-        columns = {at for _, cells in table.rows for at, cell in enumerate(cells) if cell}
-        self.findings += [*doubts, *table.grid().hidden_doubts(rows, sorted(columns))]
-        if table.source.encoding == WINDOWS and table.name not in self._not_unicode:
-            self._not_unicode.append(table.name)
-
-    def _check_encodings(self, known: set[str], shown: set[str]) -> None:
-        """A symbol that was decoded wrongly in one file no longer matches itself in another."""
-        unmatched = sorted(symbol for symbol in known ^ shown if not symbol.isascii())
-        if self._not_unicode and unmatched and known - shown:
-            problem = f"{' and '.join(self._not_unicode)} had to be read as {WINDOWS}"
-            symbols = f"some symbols match no others, such as {short_repr(unmatched[0])}"
-            self.findings.append(Doubt(f"{problem}, and {symbols}: save every file as UTF-8"))
+        self.reading.append(f"{table.key.capitalize()}{mode and f' of {mode}'}: {reading}.")
+        for name in sorted(table.unused):
+            table.doubt(f"{name} was not used, as the other settings settle that", "leave it out")
+        self.findings += table.doubts
 
     def mode(self, written: Mapping[str, Any], base: Mapping[str, Any], name: str = "") -> dict[str, Any]:
         """A mode's own keys, with the tables that they name in place of their names."""
-        keys = _with_symbols_as_text(written)
+        keys = {key: _with_symbols_as_text(value) if key in _LISTS else value for key, value in written.items()}
         rules = ChainMap(keys, dict(base), {"rows": 3})
-        reels_table = Reference.of("reels", keys.get("reels"), self._folder, strips.SETTINGS)
-        if table := Reference.of("pays", keys.get("pays"), self._folder, pay_tables.SETTINGS):
+        reels_table = self._table(keys, "reels", strips.SETTINGS)
+        by_count = bool(rules.get("anywhere") or rules.get("clusters"))
+        if table := self._table(keys, "pays", pay_tables.SETTINGS):
             shown = strips.possible_symbols(reels_table) if reels_table else _on_strips(rules["reels"])
-            with spelling(table.speller):
-                pays = pay_tables.PayTable(table, {*shown, *_symbols(rules, _ROLES)})
+            with spelling(table.spelt):
+                pays = pay_tables.PayTable(table, {*shown, *_symbols(rules, _ROLES)}, by_count)
             keys["pays"] = pays.pays
-            self._note(table, name, pays.reading(), pays.doubts(set(_symbols(rules, ["scatters"]))))
         known = set(_symbols(rules, ["pays", *_ROLES]))
         if reels_table:
             reels = strips.Strips(reels_table, {*known, *_symbols(base, ["pays", *_ROLES])})
             keys["reels"] = reels.reels
-            self._note(reels_table, name, reels.reading(), reels.doubts)
-        if table or reels_table:
-            self._check_encodings(known, _on_strips(rules["reels"]))
-        table = Reference.of("lines", keys.get("lines"), self._folder, paylines.SETTINGS)
-        if table and isinstance(rules["reels"], list):
-            heights = read_heights(rules["rows"], len(rules["reels"]))
+        heights = read_heights(rules["rows"], len(listed(rules["reels"], "reels", '[["A", "B"], ["B", "A"]]')))
+        shown = _on_strips(rules["reels"])
+        # A symbol that was decoded wrongly in one file no longer matches itself in another.
+        if known - shown and (unmatched := sorted(symbol for symbol in known ^ shown if not symbol.isascii())):
+            for one in (one for one in (table, reels_table) if one and one.source.encoding == WINDOWS):
+                problem = f"{one.name} had to be read as {WINDOWS}, and {short_repr(unmatched[0])} matches no symbol"
+                self.findings.append(Doubt(f"{problem}: save every file as UTF-8"))
+        if table:
+            pays.check(set(_symbols(rules, ["scatters"])), sum(map(max, heights)) if by_count else len(heights))
+            self._note(table, name, pays.reading)
+        if reels_table:
+            self._note(reels_table, name, reels.reading)
+        if table := self._table(keys, "lines", paylines.SETTINGS):
             lines = paylines.Paylines(table, list(map(min, heights)))
             keys["lines"] = lines.lines
-            self._note(table, name, lines.reading(), lines.doubts)
+            self._note(table, name, lines.reading)
         if isinstance(entries := keys.get("one_of"), list):
-            keys["one_of"] = [
-                self.mode(entry, rules, f"entry {at} of {name or 'one_of'}") if isinstance(entry, Mapping) else entry
-                for at, entry in enumerate(entries, start=1)
-            ]
+            for at, entry in enumerate(entries):
+                if isinstance(entry, Mapping):
+                    entries[at] = self.mode(entry, rules, f"entry {at + 1} of {name or 'one_of'}")
         return keys
 
     def feature(self, name: str, written: Any, base: Mapping[str, Any]) -> Any:
@@ -124,17 +120,17 @@ class _SlotFile:
             return written
         if not isinstance(hold := written.get("hold"), Mapping):
             return self.mode(written, base, name)
-        read = {key: _as_text(value) if key == "coin" else value for key, value in hold.items()}
+        read = {key: str(value) if key == "coin" and type(value) is int else value for key, value in hold.items()}
         if table := Reference.of("values", read.get("values"), self._folder, _OF_A_BONUS):
             read["values"] = self._prize_table(name, table)
         return {**written, "hold": read}
 
     def _prize_table(self, name: str, table: Reference) -> Game:
-        options = {"worksheet": table.worksheet, **table.settings}
-        if table.worksheet not in (None, options["worksheet"]):
+        options = {"worksheet": table.part, **table.settings, "leave_out": table.texts("leave_out")}
+        if table.part not in (None, options["worksheet"]):
             problem = f"{table.written} and the key worksheet name different sheets, and the key's was read"
             self.findings.append(Doubt(f"feature {name}: {problem}: leave one out"))
-        with spelling(table.speller):
+        with spelling(table.spelt):
             bonus = read_prize_table(table.path, options, is_bonus=True)
         self.inputs[table.name] = digest(table.path, "a prize table")
         self.reading.append(f"Feature {name}: {' '.join(bonus.provenance.reading)}")
@@ -163,13 +159,14 @@ def read_slot(path: Path) -> Game:
     document, file = parsed_toml(path, read_text(path)), _SlotFile(path)
     try:
         keys = file.mode(_slot_table(document), {})
-        features = {}
-        for name, written in mapping(keys.get("features"), "features", "[slot.features.free]").items():
+        features = keys["features"] = dict(mapping(keys.get("features"), "features", "[slot.features.free]"))
+        for name, written in features.items():
             try:
                 features[name] = file.feature(name, written, keys)
             except OddsError as error:
                 raise about(f"the feature {name!r}", error) from None
-        keys["features"] = features
+        for own in ({}, *(feature for feature in features.values() if isinstance(feature, Mapping))):
+            _check_order_is_known({**keys, **own})
         slot = Slot(**keys)
     except OddsError as error:
         raise error_at(path, error) from None

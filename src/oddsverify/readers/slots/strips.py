@@ -1,69 +1,106 @@
 """Reel strips from a table with a column for each reel. An index that is taken for a reel would change every figure."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Sequence
 
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.readers.findings import Doubt
-from oddsverify.readers.slots.labels import (
-    as_symbol,
-    counts_up,
-    names_a_reel,
-    names_an_index,
-    names_weights,
-    whole_number,
-)
-from oddsverify.readers.slots.references import Reference
-from oddsverify.readers.slots.strip_rows import StripRows
+from oddsverify.readers.slots import labels
+from oddsverify.readers.slots.labels import as_symbol, counts_up, names_a_reel, names_weights, whole_number
+from oddsverify.readers.slots.strip_header import StripHeader
+from oddsverify.readers.slots.table import Table
 from oddsverify.readers.tables.cells import looks_numeric
+from oddsverify.readers.tables.headings import words
+from oddsverify.readers.tables.selecting import first_cell
 from oddsverify.readers.tables.sources import Row, letters
 
 Strip = list[tuple[str, int]]
 
-SETTINGS = ("header", "footer", "index", "padding")
+SETTINGS = ("index", "padding")
 _MOST_REELS_OF_FEW_STOPS = 6
+_FEW_STOPS = 4  # Among so few, a blank may well stand in one row only.
+_NOTHING = ("nan", "#n/a", "n/a", "na", "<na>", "null")  # What programs write for an empty cell.
 _DASHES = ("-", "–", "—", "none")  # As often padding as blank stops.
+_BLANK = 'give a blank stop a symbol, such as "blank"'
 
 
-def possible_symbols(table: Reference) -> set[str]:
+class Counts(list[Strip]):
+    """Reels that say how many they have of each symbol, but not in what order."""
+
+
+def possible_symbols(table: Table) -> set[str]:
     """The cells of a table of reels that may be stops, before it is known which are."""
     rows = (cells for _, cells in table.rows if not any(names_weights(cell) or names_a_reel(cell) for cell in cells))
-    return {as_symbol(cell) for cells in rows for cell in cells if cell}
+    return {as_symbol(cell) for cells in rows for cell in cells if cell and words(cell) not in ("total", "totals")}
 
 
 class Strips:
     """The `reels`. `known` are the symbols that the slot file gives a prize or a role."""
 
-    def __init__(self, table: Reference, known: Collection[str]) -> None:
-        self._table, self._rows = table, StripRows(table, known)
-        self._body = self._rows.body
-        self._titles = self._rows.header[1] if self._rows.header else [""] * len(self._body[0][1])
-        used = [at for at in range(len(self._titles)) if self._cells(at)]
-        self._index = used[0] if self._has_index(used) else None
-        columns = [at for at in used if at != self._index and not self._holds_notes(at)]
-        self._weights = [at for at in columns if names_weights(self._titles[at])]
-        self._reels = [at for at in columns if at not in self._weights]
-        self.doubts = list(self._check_padding())
-        self._check_columns(columns)
-        self._check_headings()
-        self._check_ends()
-        self.reels = [self._strip(at) for at in self._reels]
+    def __init__(self, table: Table, known: Collection[str]) -> None:
+        self._table, self._known, self._written = table, known, dict(table.rows)
+        self._top = StripHeader(table, rows := self._cleaned(), known)
+        below: Sequence[Row] = [row for row in rows if row[0] > table.header[0]]
+        if not table.columns:
+            table.header, below = self._top.find()
+        self._titles, self._body = table.header[1], self._stops(table.body(below, known))
+        self._index: int | None = None
+        self._symbols = next((at for at, role in table.columns.items() if role == "symbol"), None)
+        self._reels = table.reel_columns(beside=["symbol"]) if table.columns else self._reel_columns()
+        self._weights = [at + 1 for at in self._reels if any(map(names_weights, self._titles[at + 1 : at + 2]))]
+        table.clauses += (f"column {letters(at)} weighs reel {self._reels.index(at - 1) + 1}" for at in self._weights)
+        if self._symbols is None:
+            self._check_padding()
+            self._check_ends()
+            self.reels = [self._strip(at) for at in self._reels]
+            what = f"strips of {', '.join(f'{len(reel):,}' for reel in self.reels)} stops"
+        else:
+            self.reels = Counts(self._counts(self._symbols, at) for at in self._reels)
+            what = f"counts of symbols that total {', '.join(f'{sum(n for _, n in reel):,}' for reel in self.reels)}"
+        self.reading = table.reading(what, self._body) + ("" if any(self._titles) else "; there is no header")
 
-    def _error(self, column: int | None, problem: str) -> OddsError:
-        return self._table.error(self._body[0][0], column, problem)
+    def _cleaned(self) -> list[Row]:
+        rows, padding = self._table.rows, self._table.texts("padding")
+        first = min(cells.index(first_cell(cells)) for _, cells in rows if any(cells))
+        has_stop_0 = [cells[first] for _, cells in rows if cells[first].isdecimal()][:2] == ["0", "1"]
+
+        def cleaned(column: int, cell: str) -> str:
+            is_nothing = cell.lower() in _NOTHING and cell not in self._known
+            is_padding = as_symbol(cell) in padding and not (column == first and has_stop_0)
+            return "" if is_nothing or is_padding else as_symbol(cell)
+
+        return [(number, [cleaned(*cell) for cell in enumerate(cells)]) for number, cells in rows]
+
+    def _stops(self, rows: Sequence[Row]) -> list[Row]:
+        for number, cells in rows:
+            if self._top.names_reels(cells):
+                raise self._table.refusal(number, None, "this row is a second header")
+        if empty := [f"row {number}" for number, cells in rows if not any(cells)]:
+            problem = f"{len(empty):,} empty row(s) among the stops were skipped, the first being {empty[0]}"
+            self._table.doubt(problem, f"{_BLANK}; or write {self._table.spelt('leave_out', empty)}")
+        return [row for row in rows if any(row[1])]
+
+    def _refusal(self, column: int | None, problem: str) -> OddsError:
+        return self._table.refusal(self._body[0][0], column, problem)
 
     def _cells(self, at: int) -> list[str]:
         return [cells[at] for _, cells in self._body if cells[at]]
 
     def _strangers(self, at: int) -> list[str]:
         """A column's cells that are no symbols anywhere else."""
-        own, every = Counter(self._cells(at)), self._rows.counts
-        return [cell for cell in own.elements() if cell not in self._rows.known and every[cell] <= own[cell]]
+        own, every = Counter(self._cells(at)), self._top.counts
+        return [cell for cell in own.elements() if cell not in self._known and every[cell] <= own[cell]]
 
     def _is_other_numbers(self, at: int) -> bool:
         return 2 * sum(whole_number(cell) is not None for cell in self._strangers(at)) > len(self._cells(at))
+
+    def _lists_symbols(self, at: int, after: Sequence[int]) -> bool:
+        """Whether a headed column is no reel but has symbols, and those after it have only their counts."""
+        title, counts = self._titles[at], [cell for other in after for cell in self._cells(other)]
+        has_symbols = any(cell in self._known and not cell.isdecimal() for cell in self._cells(at))
+        is_headed_so = words(title) in ("symbol", "symbols") and not self._is_other_numbers(at)
+        are_counts = bool(counts) and all(cell.isdecimal() or cell in _DASHES for cell in counts)
+        has_reels = any(self._titles[other] and not names_weights(self._titles[other]) for other in after[:1])
+        return (has_symbols or is_headed_so) and are_counts and has_reels and not names_a_reel(title)
 
     def _has_index(self, used: Sequence[int]) -> bool:
         if (said := self._table.setting("index")) is not None:
@@ -71,7 +108,7 @@ class Strips:
         first, cells, titles = used[0], self._cells(used[0]), self._titles
         if names_a_reel(titles[first]) or names_weights(titles[first]):
             return False
-        is_headed_so = names_an_index(titles[first]) and not names_an_index(titles[used[-1]])
+        is_headed_so = labels.names_an_index(titles[first]) and not labels.names_an_index(titles[used[-1]])
         if counts_up(cells) and len(used) > 1 and (is_headed_so or self._is_other_numbers(first)):
             return True
         if (counts_up(cells) and len(cells) > 1) or is_headed_so or self._is_other_numbers(first):
@@ -87,89 +124,104 @@ class Strips:
         cells = self._cells(at)
         return before and not after and len(self._strangers(at)) == len(cells) and not any(map(str.isdecimal, cells))
 
-    def _check_padding(self) -> Iterator[Doubt]:
-        """A symbol with no role that only ever ends a strip may fill it out to the longest, or be a blank stop."""
+    def _reel_columns(self) -> list[int]:
+        used = [at for at in range(len(self._titles)) if self._cells(at) and not self._holds_notes(at)]
+        listing = (at for place, at in enumerate(used[:2]) if self._lists_symbols(at, used[place + 1 :]))
+        self._symbols = None if "index" in self._table.settings else next(listing, None)
+        if self._symbols is not None:
+            used = used[used.index(self._symbols) + 1 :]
+        elif self._has_index(used):
+            self._index = used.pop(0)
+            self._table.clauses.append(f"column {letters(self._index)} numbers the stops")
+        reels = [at for at in used if not names_weights(self._titles[at])]
+        self._check_columns(used, reels)
+        return reels
+
+    def _check_columns(self, columns: Sequence[int], reels: Sequence[int]) -> None:
+        if not reels:
+            raise self._refusal(None, "it has no reel beside the stops' numbers")
+        named = [at for at, title in enumerate(self._titles) if names_a_reel(title) and not names_weights(title)]
+        is_wide = len(reels) > max(len(self._body), _MOST_REELS_OF_FEW_STOPS)
+        if (is_wide and not named) or all(map(names_a_reel, self._cells(columns[0]))):
+            raise self._table.error(0, None, 'its reels seem to run along the rows: give each a column, like "Reel 1"')
+        for at in range(columns[0], max([columns[-1], *named]) + 1):
+            if at not in columns:
+                raise self._refusal(at, "this column is empty, so there may be more here than one set of reels")
+            if at not in reels and at - 1 not in reels:
+                raise self._refusal(at, "a column of weights must follow its reel")
+            if at in reels and (at not in named if named else at != columns[0] and self._is_other_numbers(at)):
+                raise self._refusal(at, 'this column seems to be no reel, and is not headed "Reel" or "Weight"')
+        if list(reels) == columns[:-1] and len(reels) > 1:
+            raise self._refusal(columns[-1], "these weights may be for one reel or for all: give each reel its own")
+        if labels.are_out_of_order([self._titles[at] for at in reels]):
+            raise self._refusal(None, "the reels' headings do not count up")
+
+    def _check_padding(self) -> None:
+        """A symbol with no role that stands only at the strips' ends, or in rows apart, may be no stop."""
         table, strips = self._table, list(map(self._cells, self._reels))
         if "padding" in table.settings:
             written = {as_symbol(cell) for _, cells in table.rows for cell in cells}
             if absent := sorted(set(table.texts("padding")) - written - {""}):
-                yield Doubt(f"{table.written}: no cell holds the padding {absent[0]!r}: correct it, or leave it out")
+                table.doubt(f"no cell holds the padding {absent[0]!r}", "correct it, or leave it out")
             return
-        for mark in sorted({strip[-1] for strip in strips}.difference(self._rows.known)):
+        rows = [{cells[at] for at in self._reels} for _, cells in self._body]
+        for mark in sorted({cell for strip in strips for cell in strip}.difference(self._known)):
             tails = [strip[strip.index(mark) :] for strip in strips if mark in strip]
-            if all(set(tail) == {mark} for tail in tails):
-                problem = f"{short_repr(mark)} stands only at the ends of strips"
-                choices = {mark: "it only fills out the shorter ones", "": "it is a blank stop"}
-                if mark.lower() in _DASHES:
-                    raise table.unclear(self._body[-1][0], problem, "padding", choices)
-                are_level = len(set(map(len, strips))) == 1
-                if are_level and (len(tails) < len(strips) or looks_numeric(mark)):
-                    yield table.doubt(f"{problem}, and was read as a stop", "padding", choices)
+            is_at_ends = all(set(tail) == {mark} for tail in tails)
+            problem = f"{short_repr(mark)} stands only at the ends of strips"
+            choices = {mark: "it only fills out the shorter ones", "": "it is a blank stop"}
+            if is_at_ends and mark.lower() in _DASHES:
+                raise table.unclear(self._body[-1][0], problem, "padding", choices)
+            places = [at for at, row in enumerate(rows) if mark in row]
+            stands_apart = all(row <= {mark, ""} for row in rows[places[0] : places[-1] + 1])
+            if is_at_ends and len(set(map(len, strips))) == 1 and (len(tails) < len(strips) or looks_numeric(mark)):
+                table.doubt(f"{problem}, and was read as a stop", table.advice("padding", choices))
+            elif stands_apart and len(rows) > _FEW_STOPS and not self._weights:
+                own = [f"row {self._body[at][0]}" for at in places]
+                advice = f"{table.advice('padding', {'': choices['']})}, or else {table.spelt('leave_out', own)}"
+                table.doubt(f"{short_repr(mark)} has {own[0]} to itself, and was read as a stop", advice)
 
-    def _check_columns(self, columns: Sequence[int]) -> None:
-        if not self._reels:
-            raise self._error(None, "it has no reel beside the stops' numbers")
-        is_wide = len(self._reels) > max(len(self._body), _MOST_REELS_OF_FEW_STOPS)
-        if (is_wide and not any(map(names_a_reel, self._titles))) or all(map(names_a_reel, self._cells(columns[0]))):
-            raise self._error(None, 'its reels seem to run along the rows: give each a column, headed like "Reel 1"')
-        named = [at for at, title in enumerate(self._titles) if names_a_reel(title) and not names_weights(title)]
-        for at in range(columns[0], max([columns[-1], *named]) + 1):
-            if at not in columns:
-                raise self._error(at, "this column is empty: give one set of reels, with no column between them")
-            is_no_reel = at not in named if named else at != columns[0] and self._is_other_numbers(at)
-            if is_no_reel and at not in self._weights:
-                raise self._error(at, 'this column seems to be no reel: take it out, or head it "Reel" or "Weight"')
-        for at in self._weights:
-            if at - 1 not in self._reels or len(self._cells(at)) != len(self._cells(at - 1)):
-                raise self._error(at, "a column of weights must follow its reel, and be as long")
-        if self._weights == [columns[-1]] and len(self._reels) > 1:
-            raise self._error(columns[-1], "these weights may be for one reel or for all: give each reel its own")
-
-    def _check_headings(self) -> None:
-        """Headings that start again, as in BG1, BG2, FG1, FG2, are of two sets."""
-        numbers = [list(map(int, re.findall(r"\d+", self._titles[at])))[-1:] for at in self._reels]
-        if all(numbers) and any(later <= earlier for earlier, later in pairwise(numbers)):
-            raise self._error(None, "the reels' headings do not count up: give one set, from the left")
-
-    def _is_no_stop(self, row: Row) -> bool:
+    def _is_no_stop(self, cells: Sequence[str]) -> bool:
         """Whether a row has the strips' lengths, or different words or a merged note that are no symbols."""
-        cells = row[1]
         filled = [cells[at] for at in self._reels if cells[at]]
         if all(cells[at] == str(len(self._cells(at)) - 1) for at in self._reels):
             return len(self._body) > 2
         if self._index is not None and whole_number(cells[self._index]) is None:
             return True
-        is_one_wide_cell = bool(filled) and len(filled) > self._rows.counts[filled[0]]
-        return (len(set(filled)) > 1 or is_one_wide_cell) and not any(
-            self._rows.is_symbol(cell, cells) for cell in filled
-        )
+        is_one_wide_cell = bool(filled) and len(filled) > self._top.counts[filled[0]]
+        has_symbols = any(self._top.is_symbol(cell, cells) for cell in filled)
+        return (len(set(filled)) > 1 or is_one_wide_cell) and not has_symbols
 
     def _check_ends(self) -> None:
-        last = next(row for row in reversed(self._body) if any(row[1][at] for at in self._reels))
+        number, last = next((row for row in self._body[::-1] if any(row[1][at] for at in self._reels)), self._body[0])
         if self._table.setting("footer") is None and self._is_no_stop(last):
-            raise self._rows.unclear_footer()
+            problem = f"this row, {short_repr(', '.join(filter(None, last)))}, may be a footer or the last stops"
+            raise self._table.unclear(number, problem, "footer", {True: "it is a footer", False: "it is stops"})
         first = self._body[0][1]
-        is_known = all(first[at] in self._rows.known for at in self._reels)
-        if self._rows.header and not is_known and self._is_no_stop(self._body[0]):
-            raise self._error(None, "this row, below the header, seems to be no stop: take it out")
+        if any(self._titles) and not all(first[at] in self._known for at in self._reels) and self._is_no_stop(first):
+            raise self._refusal(None, "this row, below the header, seems to be no stop")
+
+    def _weight(self, number: int, at: int, written: str) -> int:
+        cell, delimiter = self._written[number][at], self._table.source.delimiter
+        may_be_thousands = delimiter and cell.endswith(",000" if delimiter == "," else (",000", ".000"))
+        if may_be_thousands or (weight := whole_number(written)) is None:
+            raise self._table.error(number, at, f"{short_repr(cell)} is no weight or count in plain digits")
+        return weight
 
     def _strip(self, at: int) -> Strip:
-        strip = []
+        strip, is_weighted = [], at + 1 in self._weights
+        if is_weighted and len(self._cells(at)) != len(self._cells(at + 1)):
+            raise self._refusal(at + 1, "a column of weights must follow its reel, and be as long")
         for number, cells in self._body[: len(self._cells(at))]:
             if not cells[at]:
-                problem = 'there is a gap inside this strip: close it, or give a blank stop a symbol, such as "blank"'
-                raise self._table.error(number, at, problem)
-            written = cells[at + 1] if at + 1 in self._weights else "1"
-            if (weight := whole_number(written)) is None:
-                raise self._table.error(number, at + 1, f"the weight {short_repr(written)} is not in plain digits")
-            strip.append((cells[at], weight))
+                raise self._table.refusal(number, at, f"there is a gap inside this strip: close it, or {_BLANK}")
+            strip.append((cells[at], self._weight(number, at + 1, cells[at + 1]) if is_weighted else 1))
         return strip
 
-    def reading(self) -> str:
-        rows = self._table.grid().extent(self._body[0][0], self._body[-1][0])
-        clauses = [f"strips of {', '.join(f'{len(reel):,}' for reel in self.reels)} stops, from {rows}"]
-        clauses.append(f"row {self._rows.header[0]} is the header" if self._rows.header else "there is no header")
-        if self._index is not None:
-            clauses.append(f"column {letters(self._index)} numbers the stops")
-        clauses += (f"column {letters(at)} weighs reel {self._reels.index(at - 1) + 1}" for at in self._weights)
-        return f"{'; '.join(clauses)}."
+    def _counts(self, symbols: int, at: int) -> Strip:
+        counts: dict[str, int] = {}
+        for number, cells in self._body:
+            if not cells[symbols] or cells[symbols] in counts:
+                raise self._table.refusal(number, symbols, "each row of counts must have a symbol of its own")
+            counts[cells[symbols]] = 0 if cells[at] in ("", *_DASHES) else self._weight(number, at, cells[at])
+        return [(symbol, count) for symbol, count in counts.items() if count]

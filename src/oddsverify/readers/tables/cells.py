@@ -12,9 +12,10 @@ from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.sources import Row, Typed, Unreadable
 
 Reader = Callable[[str, str], Fraction]  # From a cell's text and the decimal mark.
+Plausible = Mapping[int, Callable[[Fraction], bool]]  # By column, whether it could hold a number.
 
-_MONEY = r"(?:rs\.?|tk\.?|kr\.?|zł|usd|eur|gbp|inr|bdt|chf|cad|aud|coins?|credits?)"
-_AROUND = re.compile(rf"^{_MONEY}\s*|\s*{_MONEY}$|^(?:us|r|a|c)(?=\$)", re.IGNORECASE)
+_MONEY = r"(?:rs|tk|kr|zł|kč|ft|lei|руб|грн|лв|円|元|원|usd|eur|gbp|inr|bdt|chf|cad|aud|coins?|credits?)\.?"
+_AROUND = re.compile(rf"^{_MONEY}\s*|\s*{_MONEY}$|^[a-z]{{1,3}}(?=\$)", re.IGNORECASE)
 _NUMERIC = re.compile(r"[-+(x. ]*\d(?:[-+\d.,' /:]|e[-+\d]|in|to|for)*[%x)]?")
 
 
@@ -58,11 +59,7 @@ def read_cell(read: Reader, cell: str, decimal: str) -> Fraction:
 
 
 def decimal_mark(
-    grid: Grid,
-    rows: Iterable[Row],
-    readers: Mapping[int, Reader],
-    plausible: Mapping[int, Callable[[Fraction], bool]],
-    given: str | None,
+    grid: Grid, rows: Iterable[Row], readers: Mapping[int, Reader], plausible: Plausible, given: str | None
 ) -> str:
     """The mark that the table's numbers show. 1,500 and 1.500 show nothing: they read both ways.
 

@@ -2,36 +2,31 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 from oddsverify.errors import Place, error_at, short_repr
 from oddsverify.readers.files import lines
-from oddsverify.readers.tables.sources import Rows, Source
+from oddsverify.readers.tables.sources import Rows
 
 DELIMITERS = "\t;,|"
 
+_END = "\ud800"  # No decoded text has this. It follows the last line, where an open quotation would take it in.
 _NUMBER = re.compile(r"\W*\d[\W\d]*x?")
 _ROUND_THOUSANDS = re.compile(r"(?<=\d),(?=0\d\d\b)")  # No cell starts like the 000 of 1,000.
 _CUT_NUMBER = re.compile(r"\D{0,4}\d+(\.\d+)*,\d[\d.]*\D{0,3}")
 
 
 def text_rows(path: Path, kind: str, delimiter: str, encoding: str | None = None) -> Rows:
-    has_ended = False
-
-    def watched(text: Iterator[str]) -> Iterator[str]:
-        nonlocal has_ended
-        yield from text
-        has_ended = True
-
     with closing(lines(path, kind, encoding=encoding)) as text:
-        reader, start = csv.reader(watched(text), delimiter=delimiter, skipinitialspace=True), 1
+        reader, start = csv.reader(chain(text, [_END]), delimiter=delimiter, skipinitialspace=True), 1
         try:
             for cells in reader:
-                if has_ended:  # The reader looks past a row's last line only while a quotation is open.
+                if cells == [_END]:
+                    return
+                if cells and cells[-1].endswith(_END):
                     problem = "the file ends inside a quoted cell: it was cut short, or a quotation mark is not closed"
                     raise error_at(Place(path, row=start), problem)
                 is_fence = len(cells) == 1 and cells[0].startswith("```")  # What copying from a page leaves behind.
@@ -40,11 +35,6 @@ def text_rows(path: Path, kind: str, delimiter: str, encoding: str | None = None
         except csv.Error as error:
             problem = f"it cannot be read as CSV ({error}): is a quotation mark left open?"
             raise error_at(Place(path, row=start), problem) from None
-
-
-def delimited_sources(path: Path, kind: str, encoding: str) -> list[Source]:
-    """The file as each delimiter would cut it."""
-    return [Source(Place(path), partial(text_rows, path, kind, mark, encoding), mark) for mark in DELIMITERS]
 
 
 def _numbers_at(cells: Sequence[str]) -> set[int]:

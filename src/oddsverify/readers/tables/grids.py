@@ -68,16 +68,20 @@ class Grid:
         """The option that gives a column a role."""
         return spelt("columns", {role: self.key(column)})
 
+    def range_advice(self) -> str:
+        part = "!".join([*self.source.names[:1], "FIRST:LAST"])
+        return f"its cells, with corners like B2:F40, as in {spelt('worksheet', part)}"
+
     def extent(self, first: int, last: int) -> str:
         """Which rows of which table these are, for a sentence."""
         source = self.source
         rows = f"{source.row_noun} {first:,}" if first == last else f"{source.row_noun}s {first:,} to {last:,}"
-        table = f", {source.noun} {short_repr(source.names[0])}" if self.is_named else ""
+        table = f", {source.noun} {short_repr(source.names[0])}" if self.is_named and source.names else ""
         encoding = "" if source.encoding == UTF_8 else f" (read as {source.encoding})"
         return f"{rows} of {self.place.file.name}{encoding}{table}"
 
-    def hidden_doubts(self, rows: Iterable[int], columns: Iterable[int]) -> Iterator[Doubt]:
-        """What was read in these `rows` and `columns` that the user may not have seen."""
+    def doubts(self, rows: Iterable[int], columns: Iterable[int]) -> Iterator[Doubt]:
+        """What was read in these `rows` and `columns` that the user may not have seen, or that decoding has lost."""
         looks, name = self.source.looks(), self.place.file.name
         if hidden := [row for row in rows if row in looks.hidden_rows]:
             problem = f"{len(hidden):,} hidden row(s) of {name} were counted, the first being row {hidden[0]}"
@@ -85,10 +89,6 @@ class Grid:
         for at in columns:
             if at in looks.hidden_columns:
                 yield Doubt(f"{self.column(at)} of {name} is hidden, but was used: delete or show it")
-
-    def doubts(self, rows: Iterable[int], columns: Iterable[int]) -> Iterator[Doubt]:
-        """The same, and a heading's sign or a currency that may have been lost in decoding."""
-        yield from self.hidden_doubts(rows, columns)
         if self.source.is_garbled:
             problem = f"{self.place.file.name} is partly UTF-8, but had to be read as {self.source.encoding}"
             yield Doubt(f"{problem}: save it again as UTF-8")

@@ -29,14 +29,6 @@ class Top(NamedTuple):
     error: OddsError | None
 
 
-class _Shape(NamedTuple):
-    """Where a table stands, whatever its headings say. Its `header` is (0, []) if it has none."""
-
-    top: Top
-    header: Row
-    body: list[Row]
-
-
 def top_of(source: Source) -> Top:
     """The first rows that hold anything, as far as they can be read."""
     rows: list[Row] = []
@@ -71,33 +63,29 @@ def _numbers(row: Row) -> int:
     return sum(map(looks_numeric, row[1]))
 
 
-def _shape_of(top: Top) -> _Shape:
-    """The body starts at the first row that is about as full as any, and has numbers. A header stands above it."""
-    if top.rows and not top.rows[0][0]:  # The keys of records.
-        return _Shape(top, top.rows[0], top.rows[1:])
-    widest = max((_filled(row) for row in top.rows if _numbers(row)), default=0)
-    for at, row in enumerate(top.rows):
+def _header_and_body(rows: list[Row]) -> tuple[Row, list[Row]]:
+    """By shape alone: the body starts at the first row that is about as full as any, and has numbers."""
+    if rows and not rows[0][0]:  # The keys of records.
+        return rows[0], rows[1:]
+    widest = max((_filled(row) for row in rows if _numbers(row)), default=0)
+    for at, row in enumerate(rows):
         if _numbers(row) and 2 * _filled(row) > widest:
-            has_header = at > 0 and 2 * _filled(top.rows[at - 1]) > widest
-            return _Shape(top, top.rows[at - 1] if has_header else (0, []), top.rows[at:])
-    return _Shape(top, (0, []), [])
+            return rows[at - 1] if at > 0 and 2 * _filled(rows[at - 1]) > widest else (0, []), rows[at:]
+    return (0, []), []
 
 
-def _why_unknown(shape: _Shape, columns: Columns) -> str:
+def _why_unknown(top: Top, header: Row, body: list[Row], columns: Columns) -> str:
     """The table's columns, and how to name them. Which to name is for the user alone to say."""
-    if not shape.body or all(_filled(row) == 1 and " " in row[1][0] for row in shape.body):
+    if not body or all(_filled(row) == 1 and " " in row[1][0] for row in body):
         problem = f"no table starts in its first {scaled(_HEADER_WITHIN):,} rows (set {FACTOR}=10 to look further)"
         return f"{problem}: a table has numbers, in cells parted by tabs, semicolons, commas or bars"
-    if columns.fit([cells[0] for _, cells in shape.top.rows if sum(map(looks_numeric, cells[1:])) > 1]) == 2:
+    if columns.fit([cells[0] for _, cells in top.rows if sum(map(looks_numeric, cells[1:])) > 1]) == 2:
         return "its headings run down the first column: transpose the table"
-    titles, (number, first) = shape.header[1], shape.body[0]
-    listed = [
-        f"{letters(at)} {short_repr(title, 40)} (such as {short_repr(cell, 20)})"
-        if title
-        else f"{letters(at)} (such as {short_repr(cell, 20)})"
-        for at, (title, cell) in enumerate(zip_longest(titles, first, fillvalue=""))
-        if title or cell
-    ]
+    titles, (number, first) = header[1], body[0]
+    listed = []
+    for at, (title, cell) in enumerate(zip_longest(titles, first, fillvalue="")):
+        if title or cell:
+            listed.append(f"{letters(at)}{title and f' {short_repr(title, 40)}'} (such as {short_repr(cell, 20)})")
     seen = f"its columns are {', '.join(listed[:_MOST_LISTED])}" + (" and more" if listed[_MOST_LISTED:] else "")
     for role, name in columns.chosen.items():
         if titles and not columns_named(name, titles):
@@ -114,17 +102,26 @@ def _by_letters(path: Path, tops: Sequence[Top], columns: Columns, hidden: Seque
     """A table with no header that fits. It is refused unless it has none, and the user has named columns by letters."""
     if not tops:
         raise error_at(path, f"all its sheets are hidden: name one with {spelt('worksheet')}", "worksheet")
-    shape = max(map(_shape_of, tops), key=lambda shape: (sum(map(_numbers, shape.body[:20])), _filled(shape.header)))
-    if shape.body and not shape.header[0] and not columns.unmet(columns.chosen):
-        titles = [letters(at) for at in range(len(shape.body[0][1]))]
+    shapes = ((top, *_header_and_body(top.rows)) for top in tops)
+    top, header, body = max(shapes, key=lambda shape: (sum(map(_numbers, shape[2][:20])), _filled(shape[1])))
+    if body and not header[0] and not columns.unmet(columns.chosen):
+        titles = [letters(at) for at in range(len(body[0][1]))]
         if set(columns.chosen.values()) <= set(titles):
-            return Grid(shape.top.source, (0, titles))
-    if shape.top.error:
-        raise shape.top.error
-    problem = _why_unknown(shape, columns)
+            return Grid(top.source, (0, titles))
+    if top.error:
+        raise top.error
+    problem = _why_unknown(top, header, body, columns)
     if names := [source.names[0] for source in hidden if _header_in(top_of(source).rows, columns)]:
         problem += f". The hidden sheet {short_repr(names[0])} was not read; {spelt('worksheet', names[0])} reads it"
-    raise error_at(shape.top.source.place, problem, "columns")
+    raise error_at(top.source.place, problem, "columns")
+
+
+def check_is_one(sources: Sequence[Source], kind: str) -> None:
+    if len(sources) > 1 and sources[0].names:
+        listed = ", ".join(short_repr(source.names[0]) for source in sources[:12])
+        problem = f"each of the {sources[0].noun}s {listed} could be {kind}"
+        advice = f"pick one, as with {spelt('worksheet', sources[0].names[0])}"
+        raise error_at(sources[0].place.file, f"{problem}: {advice}", "worksheet")
 
 
 def open_grid(path: Path, columns: Columns, worksheet: str | None) -> Grid:
@@ -132,17 +129,10 @@ def open_grid(path: Path, columns: Columns, worksheet: str | None) -> Grid:
     tops = [top_of(source) for source in sources if worksheet is not None or not source.is_hidden]
     fitting = [(*found, top) for top in tops if (found := _header_in(top.rows, columns))]
     best = max((fit for fit, _, _ in fitting), default=0)
-    grids = [
-        Grid(top.source, header, above=top.rows[: top.rows.index(header)])
-        for fit, header, top in fitting
-        if fit == best
-    ]
+    headers = ((top, header) for fit, header, top in fitting if fit == best)
+    grids = [Grid(top.source, header, above=top.rows[: top.rows.index(header)]) for top, header in headers]
     if not grids:
         grids = [_by_letters(path, tops, columns, [source for source in sources if source.is_hidden])]
-    if len(grids) > 1 and grids[0].source.names:
-        noun, names = grids[0].source.noun, [grid.source.names[0] for grid in grids]
-        listed = ", ".join(map(short_repr, names[:12]))
-        advice = f"pick one, as with {spelt('worksheet', names[0])}"
-        raise error_at(path, f"each of the {noun}s {listed} could be {columns.scheme.kind}: {advice}", "worksheet")
+    check_is_one([grid.source for grid in grids], columns.scheme.kind)
     grid = max(grids, key=lambda grid: len(grid.titles))
     return replace(grid, is_named=bool(grid.source.names) and (worksheet is not None or len(sources) > 1))

@@ -25,6 +25,8 @@ _CONDITION = re.compile(r"(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?)")
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne}
 _COUNTED = re.compile(r"\b(?:times|hits?|ways?|combos?|combinations?|tickets?|stops?|units?|points?|pts?|chips?)$")
 _MEANT = re.compile(r"(?:1 ?in ?|1 ?: ?|x ?)?0(?: ?%| ?x|[ -]?(?:to|for|:)[ -]?[1-9]\d*)?")
+# Signs that in a cell's text could start a name, as in R1. Other letters may be a scale or a prize: 5K, 50p, 10 FS.
+_CURRENCY = re.compile(r"\b(?:r|rm|rp|kn|fr|ksh|din|tl|s/|р|sek|nok|dkk|pln|czk|huf|zar|brl|mxn|jpy|cny|nzd)(?!\w)\.?")
 _SCALES = {1: "k", 2: "m"}  # Each comma at the end of a pattern hides three digits, which a letter may stand for.
 
 
@@ -91,6 +93,7 @@ def _frame(section: _Section, number: Decimal) -> str | None:
         if after.strip() != _SCALES.get(thousands):
             return None
         after = ""
+    before, after = _CURRENCY.sub("", before), _CURRENCY.sub("", after)
     signs = "-−()" if number < 0 else "-–—" if number == 0 else "+"
     frame = f"{before}0{after}".strip(signs + " ")
     frame = bare(_COUNTED.sub("", frame).strip()).strip(signs + " ")

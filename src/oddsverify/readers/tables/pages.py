@@ -1,4 +1,4 @@
-"""The tables of a Markdown page."""
+"""Markdown as GitHub parses it, CommonMark with tables and struck-out text, and the tables of a page."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oddsverify.errors import OddsError, Place, error_at
-from oddsverify.readers.files import read_text
-from oddsverify.readers.markdown import markdown_tokens
+from oddsverify.readers.files import MAX_NESTING, read_text, too_deep
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.sources import Row, Rows, Source
 
@@ -24,6 +23,18 @@ _STYLING = re.compile(r"<!--.*-->|</?(?:a|b|i|u|em|strong|span|font|mark|code|kb
 _BAR = re.compile(r"(?<!\\)\|")
 _CUT_OFF = "this row is cut off from the table above it: take out what stands between them"
 _SEAM = "\0"  # Stands where styling was taken out. The parser leaves none of these in its text.
+
+
+def markdown_tokens(text: str, path: Path) -> list[Token]:
+    from markdown_it import MarkdownIt
+
+    # The parser drops in silence what lies past its own limit, so ours is the lower.
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 4}).enable(["table", "strikethrough"])
+    tokens = parser.parse(text.removeprefix("\ufeff"))
+    for token in tokens:
+        if token.level > MAX_NESTING and token.map:
+            raise too_deep(Place(path, line=token.map[0] + 1))
+    return tokens
 
 
 def _pieces(inline: Token) -> Iterator[str]:

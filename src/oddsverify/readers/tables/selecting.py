@@ -1,15 +1,17 @@
 """Picking rows by what they hold, and the columns that tell one game or mode from another."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from oddsverify.arithmetic.reading import exact, tidy
-from oddsverify.errors import OddsError, UnknownName, error_at, short_repr, unknown
+from oddsverify.errors import OddsError, Place, UnknownName, error_at, short_repr, unknown
 from oddsverify.options import spelt
 from oddsverify.readers.tables.cells import bare, looks_numeric
 from oddsverify.readers.tables.columns import columns_named
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headings import read_heading
+from oddsverify.readers.tables.sources import Row
 
 ANY = "*"  # The value that takes every row, and so says that a column does not part games.
 WHERE_HEADING = "heading to pick rows by"
@@ -45,6 +47,20 @@ def where_columns(grid: Grid, where: Mapping[str, str]) -> dict[int, str]:
             raise error_at(grid.place, f"several columns are headed {short_repr(name)}: {advice}", "where")
         wanted[places[0]] = value
     return wanted
+
+
+def first_cell(cells: Iterable[str]) -> str:
+    return next(filter(None, cells), "")
+
+
+def leaving_out(rows: Sequence[Row], names: Collection[str], label: int | None, place: Place) -> list[Row]:
+    """Without the rows of these `names`: a row goes by "row 7", and by its cell in the `label` column, or its first."""
+    labels = {number: first_cell(cells) if label is None else cells[label] for number, cells in rows}
+    known = {number: (re.sub(r"(?<=\d)\.0+$", "", text), f"row {number}") for number, text in labels.items()}
+    every = dict.fromkeys(name for pair in known.values() for name in pair)
+    if strange := [name for name in names if name not in every]:
+        raise error_at(place, unknown("row to leave out", strange[0], filter(None, every)), "leave_out")
+    return [row for row in rows if not any(name in names for name in known[row[0]])]
 
 
 def _as_number(text: str) -> Fraction | None:

@@ -1,6 +1,6 @@
 """What every format of table gives: rows of cells, as text."""
 
-from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -16,13 +16,14 @@ class Typed(str):
 
 
 class Unreadable(str):
-    """A cell that may serve as a label, but never as a number, and `why`."""
+    """A cell that may serve as a label, but never as a number, and `why`. A JSON list has its `items`."""
 
     why: str
+    items: Sequence[object]
 
-    def __new__(cls, text: str, why: str) -> Self:
+    def __new__(cls, text: str, why: str, items: Sequence[object] = ()) -> Self:
         cell = super().__new__(cls, text)
-        cell.why = why
+        cell.why, cell.items = why, items
         return cell
 
 
@@ -78,3 +79,7 @@ class Source:
 
 def letters(column: int) -> str:
     return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def column_of(name: str) -> int:
+    return (26 * (column_of(name[:-1]) + 1) if name[1:] else 0) + ord(name[-1].upper()) - ord("A")
