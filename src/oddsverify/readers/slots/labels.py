@@ -1,7 +1,8 @@
 """Telling cells that only count up, as headings and indexes do, from cells that hold something."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from oddsverify.arithmetic.reading import tidy
@@ -45,7 +46,11 @@ def names_weights(title: str) -> bool:
     return bool(re.search(r"\b(weights?|wg?t)\b", words(title))) and not re.search(r"cum|running", words(title))
 
 
-def as_symbol(cell: str) -> str:
-    """Without marks of no width, or the places that a program gives to a column of numbers: 2.0 is the symbol 2."""
-    symbol = re.sub(r"^(\d+)\.0+$|[\u200b\u200e\u200f\u2060\ufeff]", r"\1", cell)
-    return cell if symbol == cell else symbol  # An unreadable cell stays so.
+def _looks(text: str) -> str:
+    return unicodedata.normalize("NFKC", re.sub("[\u200b\u200e\u200f\u2060\ufe0f\ufeff]", "", text))
+
+
+def as_symbol(cell: str, known: Collection[str] = ()) -> str:
+    """The `known` symbol that it looks just like, if any. A program may add places to a number: 2.0 is the symbol 2."""
+    symbol = found[1] if (found := re.fullmatch(r"(\d+)\.0+", cell)) else cell
+    return symbol if symbol in known else next((one for one in known if _looks(one) == _looks(symbol)), symbol)

@@ -62,8 +62,7 @@ class PayTable:
         others = self._at.keys() - {"symbol"}
         if "symbol" not in self._at or not (others == {"length", "prize"} or (others and all(map(length_in, others)))):
             raise OddsError("the key columns of pays has symbol, and either length and prize, or lengths such as 3")
-        below = (row for row in self._rows if row[0] > table.header[0])
-        self._body = [row for row in table.body(below, known, self._at["symbol"]) if any(row[1])]
+        self._body = [row for row in table.body(self._rows, known, self._at["symbol"]) if any(row[1])]
         self._check_is_one_table()
         self._ranges: list[tuple[str, int, int]] = []  # The symbol, and the least and most, of each like 8-9.
         self.pays = self._read()
@@ -99,7 +98,7 @@ class PayTable:
     def _is_header(self, header: Row, below: Sequence[str], lengths: Mapping[int, int]) -> bool:
         """A row of prizes, such as "A, 3, 4, 5", looks the same but for its first cell and the rows around it."""
         number, titles = header
-        if not number or any(words(titles[at]) for at in _named(titles, _SYMBOLS)):
+        if not number or any(read_heading(titles[at]).name for at in _named(titles, _SYMBOLS)):
             return True
         if any(cells[0] and looks_numeric(cells[max(lengths)]) for row, cells in self._rows if row < number):
             return False
@@ -177,7 +176,7 @@ class PayTable:
                 raise table.refusal(number, self._at["length"], f"{short_repr(written)} is no length such as 3 or x3")
             if cells[at].lower() in _NO_ENTRY:
                 continue
-            if not (symbol := as_symbol(cells[symbols])):
+            if not (symbol := as_symbol(cells[symbols], self._known)):
                 raise table.refusal(number, symbols, "this prize has no symbol")
             if length in pays.setdefault(symbol, {}):
                 raise table.refusal(number, None, f"{length} of {short_repr(symbol)} has a prize already")

@@ -28,7 +28,7 @@ class Paylines:
 
     def __init__(self, table: Table, heights: Sequence[int]) -> None:
         self._table, self._heights = table, heights
-        written = table.body(row for row in table.rows if row[0] > table.header[0])
+        written = table.body(table.rows)
         columns = table.reel_columns() if table.columns else range(len(table.header[1]))
         rows = [(number, parts) for number, cells in written if (parts := _unpacked([cells[at] for at in columns]))]
         is_settled = table.columns or not table.rows[0][0]  # The keys of JSON are no line.

@@ -81,7 +81,7 @@ class StripHeader:
     def _is_header(self, row: Row, below: Sequence[Row]) -> bool:
         number, titles = row
         first = next((at for at in range(len(titles)) if any(cells[at] for _, cells in (row, *below))), 0)
-        indexes = [cells[first] for _, cells in below if any(cells)]
+        indexes = [cells[first] for _, cells in below if any(cells) and words(cells[first]) != "total"]
         is_numbered_below = len(indexes) > 2 and counts_up(indexes) and self._table.setting("index") is not False
         if is_numbered_below and whole_number(titles[first]) is None and titles[first] not in self._known:
             return True

@@ -39,9 +39,7 @@ class Strips:
     def __init__(self, table: Table, known: Collection[str]) -> None:
         self._table, self._known, self._written = table, known, dict(table.rows)
         self._top = StripHeader(table, rows := self._cleaned(), known)
-        below: Sequence[Row] = [row for row in rows if row[0] > table.header[0]]
-        if not table.columns:
-            table.header, below = self._top.find()
+        table.header, below = (table.header, rows) if table.columns else self._top.find()
         self._titles, self._body = table.header[1], self._stops(table.body(below, known))
         self._index: int | None = None
         self._symbols = next((at for at, role in table.columns.items() if role == "symbol"), None)
@@ -66,7 +64,7 @@ class Strips:
         def cleaned(column: int, cell: str) -> str:
             is_nothing = cell.lower() in _NOTHING and cell not in self._known
             is_padding = as_symbol(cell) in padding and not (column == first and has_stop_0)
-            return "" if is_nothing or is_padding else as_symbol(cell)
+            return "" if is_nothing or is_padding else as_symbol(cell, self._known)
 
         return [(number, [cleaned(*cell) for cell in enumerate(cells)]) for number, cells in rows]
 
@@ -95,10 +93,11 @@ class Strips:
 
     def _lists_symbols(self, at: int, after: Sequence[int]) -> bool:
         """Whether a headed column is no reel but has symbols, and those after it have only their counts."""
-        title, counts = self._titles[at], [cell for other in after for cell in self._cells(other)]
-        has_symbols = any(cell in self._known and not cell.isdecimal() for cell in self._cells(at))
+        title, own, counts = self._titles[at], self._cells(at), {cell for other in after for cell in self._cells(other)}
+        names = {symbol for symbol in self._known if not symbol.isdecimal()}
+        has_symbols = len({*own}) == len(own) and not names.isdisjoint(own)
         is_headed_so = words(title) in ("symbol", "symbols") and not self._is_other_numbers(at)
-        are_counts = bool(counts) and all(cell.isdecimal() or cell in _DASHES for cell in counts)
+        are_counts = any(map(str.isdecimal, counts)) and names.isdisjoint(counts)
         has_reels = any(self._titles[other] and not names_weights(self._titles[other]) for other in after[:1])
         return (has_symbols or is_headed_so) and are_counts and has_reels and not names_a_reel(title)
 
@@ -126,7 +125,8 @@ class Strips:
 
     def _reel_columns(self) -> list[int]:
         used = [at for at in range(len(self._titles)) if self._cells(at) and not self._holds_notes(at)]
-        listing = (at for place, at in enumerate(used[:2]) if self._lists_symbols(at, used[place + 1 :]))
+        firsts = used[: 1 + counts_up(self._cells(used[0]))]
+        listing = (at for place, at in enumerate(firsts) if self._lists_symbols(at, used[place + 1 :]))
         self._symbols = None if "index" in self._table.settings else next(listing, None)
         if self._symbols is not None:
             used = used[used.index(self._symbols) + 1 :]

@@ -146,8 +146,9 @@ class Table(Reference):
             raise OddsError(f"the key columns of {self.key} lists a column for each reel, or numbers them from 1")
         return [at for _, _, at in reels]
 
-    def body(self, below: Iterable[Row], known: Collection[str] = (), label: int | None = None) -> list[Row]:
-        """The rows that count, of those `below` the header. Each goes by the cell in its `label`, or its first."""
+    def body(self, given: Iterable[Row], known: Collection[str] = (), label: int | None = None) -> list[Row]:
+        """The rows that count, of those below the header. Each goes by the cell in its `label`, or its first."""
+        below = (row for row in given if row[0] > self.header[0])
         rows = list(self.source.unmerged(below, has_notes=self.key != "reels"))
         if self.columns:  # A row's label may stand before them, and a reel's weights after it.
             kept = {*self.columns, min(self.columns) - 1}

@@ -124,15 +124,12 @@ def _records_at(value: Any, dotted: str, path: Path) -> list[Any]:
 
 
 def record_sources(path: Path, kind: str, dotted: str | None) -> list[Source]:
-    """A source for each list of records, which goes by the keys that lead to it, or for what a `dotted` path leads to.
-
-    JSON Lines are streamed.
-    """
+    """A source for each list of records, which goes by the keys that lead to it, or for the `dotted` path."""
 
     def source(records: Records, **about: Any) -> Source:
         return Source(Place(path), partial(_rows, records, path, _titles(records, path)), noun="list", **about)
 
-    if _RECORD_A_LINE.match(opening(path, kind)):
+    if _RECORD_A_LINE.match(opening(path, kind)):  # JSON Lines are streamed.
         return [source(partial(_of_lines, path, kind), row_noun="line")]
     values = list(json_values(read_text(path, "a JSON document"), path, DECODER))
     document = values[0][1]
