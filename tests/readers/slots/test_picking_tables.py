@@ -1,6 +1,7 @@
 """A range of cells, a path into JSON, columns by name and rows to leave out pick any table out of a file."""
 
 import json
+import math
 import re
 from fractions import Fraction as F
 
@@ -9,8 +10,6 @@ import pytest
 
 import oddsverify as ov
 from oddsverify.games import Slot
-from oddsverify.readers.slots.pay_tables import PayTable
-from oddsverify.readers.slots.table import Table
 from oddsverify.readers.toml import toml_line
 
 REELS = [["owl", "bat", "bat"], ["bat", "owl", "bat", "elk"], ["bat", "elk", "owl"]]
@@ -221,24 +220,24 @@ def test_counts_of_symbols_that_are_numbers(load, save):
         load(reels=save("a.csv", "Symbol,R1,R2\n1,1,3\n1,4,1").name, **keys)
 
 
-def by_count(save, header, row="A,2,5,9"):
-    pays = PayTable(Table("pays", "a.csv", {}, save("a.csv", f"{header}\n{row}").parent), {"A"}, by_count=True)
-    pays.check((), most=30)
-    return pays.pays
+WEIGHTS = [[["A", 1], ["B", 2]]] * 6
+ANYWHERE = {"reels": WEIGHTS, "lines": None, "rows": 5, "anywhere": True, "independent": True, "cost": 1}
 
 
 @pytest.mark.parametrize("header", ["Symbol,8,10,12", "Fruit,8,10,12", ",8-9,10 – 11,12+", "Symbol,8 to 9,10-11,12-30"])
-def test_prizes_by_count(save, header):
-    assert by_count(save, header) == {"A": {8: 2, 10: 5, 12: 9}}
+def test_prizes_by_count(load, save, header):
+    prizes = {8: 2, 9: 2, 10: 5, 11: 5}
+    right = sum(F(math.comb(30, n) * 2 ** (30 - n), 3**30) * prizes.get(n, 9) for n in range(8, 31))
+    assert load(**ANYWHERE, pays=save("a.csv", f"{header}\nA,2,5,9").name).rtp == right
 
 
 @pytest.mark.parametrize(
     ("header", "row"),
     [("8-9,11,12+", "2,5,9"), ("8-10,10-11,12+", "2,5,9"), ("8-9,10-11,12-20", "2,5,9"), ("8-9,10-11,12+", "2,,9")],
 )
-def test_ranges_of_counts_that_do_not_meet(save, header, row):
+def test_ranges_of_counts_that_do_not_meet(load, save, header, row):
     with pytest.raises(ov.OddsError, match="make the ranges meet"):
-        by_count(save, f"Symbol,{header}", f"A,{row}")
+        load(**ANYWHERE, pays=save("a.csv", f"Symbol,{header}\nA,{row}").name)
 
 
 SUMMARY = "Symbol,Payout,Chance (%),RTP (%)\ngem,10,2,20\nkey,2,15,30\n\nSUMMARY,,,\nLine RTP,,,50\nBonus chance,,1.25,"
