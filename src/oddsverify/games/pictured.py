@@ -37,6 +37,6 @@ def ranges_to_draw(slot: object, buy: str | None) -> tuple[str, list[WinRange]]:
         if buy is not None:
             raise
         subject, ranges = "the paid spin's own wins", win_ranges(slot.spin().multipliers, slot.cost)
-    if not (paying := [one for one in ranges if ends(one.rtp)[0]]):
+    if not (paying := [one for one in ranges if ends(one.rtp)[0] > 0]):
         raise OddsError("it never wins, so it has no win ranges")
     return subject, paying

@@ -1,7 +1,9 @@
 """The odds of a whole round's totals, its ranges on the sheet, and a cap whose distribution is out of reach."""
 
 import json
+from collections import Counter
 from fractions import Fraction as F
+from itertools import product
 from pathlib import Path
 
 import openpyxl
@@ -152,3 +154,34 @@ def test_a_cap_on_tall_ways(save):
     slot, uncapped = ov.load("slot.toml"), ov.load(folder / "slot.toml")
     assert uncapped.rtp - F(1, 1000) < slot.rtp.low < uncapped.rtp <= slot.rtp.high < uncapped.rtp + F(1, 10**12)
     assert uncapped.variance - F(1, 100) < slot.variance.low < uncapped.variance <= slot.variance.high
+
+
+def fresh_cells(cap):
+    """The chance of each capped total of a two-cell game, by its survivors: X never goes, and doubles what was paid."""
+    totals, playing = Counter(), {(0, 0): F(1)}
+    while playing:
+        before, playing = playing, Counter()
+        for ((kept, paid), chance), cells in product(before.items(), product("AAXB", repeat=2)):
+            screen = ["XB"[kept - 1], cells[1]] if kept else cells
+            times = 2 * screen.count("X") or 1
+            if "A" not in screen or paid >= cap:
+                totals[min(paid * times, cap)] += chance / 16
+            else:
+                left = 1 if "X" in screen else 2 if "B" in screen else 0
+                playing[left, paid + (1 if screen.count("A") == 1 else 3) * (2 if paid else 1)] += chance / 16
+    return totals
+
+
+def test_tumbles_with_no_longest_length_have_a_cap_and_a_log(save):
+    keys = {"rows": 1, "independent": True, "anywhere": True, "cost": 1, "multiplier_symbols": {"X": 2}}
+    keys |= {"reels": [list("AAXB")] * 2, "pays": {"A": {1: 1, 2: 3}}, "tumbles": {"multipliers": [1, 2]}}
+    slot, totals = Slot(**keys, max_win=12), fresh_cells(12)
+    expected = {"rtp": sum(win * chance for win, chance in totals.items()), "max_win_probability": totals[12]}
+    expected["win_at_least.3"] = sum(chance for win, chance in totals.items() if win >= 3)
+    for name, value in expected.items():
+        low, high = ends(slot.figure(name))
+        assert low <= value <= high < low + F(1, 10**11), name
+    rows = "".join(f"1,{win}\n" * round(4000 * chance) for win, chance in totals.items())
+    assert ov.check_log(slot, save("log.csv", f"stake,payout\n{rows}"))
+    assert not ov.check_log(slot, save("log.csv", "stake,payout\n" + rows.replace("1,12\n", "1,0\n")))
+    assert "no top prize" in str(ov.sheet(Slot(**keys)))

@@ -271,7 +271,7 @@ def test_weighted_stops_and_a_row_of_blanks(load, header):
     assert slot.rtp == 2 * F(3, 100)
 
 
-@pytest.mark.parametrize("slip", ["h1", "H1.", "H 1"])
+@pytest.mark.parametrize("slip", ["h1", "H1.", "H 1", "\N{CYRILLIC CAPITAL LETTER EN}1"])
 def test_a_slip_in_a_strip_is_a_warning(load, slip):
     with pytest.warns(ov.OddsWarning, match="is on a strip, but pays nothing and has no role: did you mean 'H1'"):
         load(slip + REELS[2:])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from fractions import Fraction
@@ -17,6 +17,7 @@ from oddsverify.games.slots.awards import Combination, Extras, Outcome
 from oddsverify.games.slots.engines.counting import Counting, Prize, Share
 from oddsverify.games.slots.engines.digits import Digits
 from oddsverify.games.slots.engines.mixture import Mixture
+from oddsverify.games.slots.engines.reels import Variant
 from oddsverify.games.slots.engines.tumbles import scan
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Start
 from oddsverify.games.slots.engines.tumbles.encoding import MOST_DROPS, Encoding, Unsuited, need, packed, padded
@@ -27,6 +28,7 @@ from oddsverify.games.slots.screens import Face
 from oddsverify.games.slots.work import Work, past_the_limit
 
 _WORK_PER_SCREEN = 500  # Of a plain count, in the units of a limit.
+_SPINS_PER_PATH = 100_000  # What it costs to start a scan.
 _CAN_BE_HAD = "ask for the return, which needs no scan, or shorten the strips"
 
 Column = list[tuple[Face, int, int]]  # Each face of a reel, its weight, and its code.
@@ -40,15 +42,11 @@ class ScannedCounting(Counting):
     def __init__(self, mixture: Mixture, paying: Clusters, work: Work) -> None:
         super().__init__(mixture, work)
         self._paying, self._work = paying, work
-        self.route = PLAIN
 
     def _expected_wins(self) -> list[tuple[Extras, Fraction, Counter[Combination]]]:
         wins, screens = self._paying.expected(self.mixture, self._work), math.prod(self.mixture.totals)
-        return [
-            (extras, chance / screens, own)
-            for end, own in zip(self.mixture.ends, wins, strict=True)
-            for extras, chance in end
-        ]
+        ends = zip(self.mixture.ends, wins, strict=True)
+        return [(extras, chance / screens, own) for end, own in ends for extras, chance in end]
 
     def _wins_by_extras(self) -> list[tuple[Extras, Fraction, Counter[Combination]]]:
         return self.remembered("clusters", self._expected_wins)
@@ -83,16 +81,14 @@ class ScannedCounting(Counting):
             ]
         return iter(paths)
 
-    def _size(self) -> int:
-        """The number of screens, with some more for starting on each path."""
-        sizes, paths = Counter({0: 1}), Counter({0: 1})
-        for reel, steps in zip(self.reels, self.mixture.steps, strict=True):
-            (before, sizes), (earlier, paths) = (sizes, Counter()), (paths, Counter())
+    def _over_paths(self, size: Callable[[Variant], int]) -> int:
+        """The sum, over the paths, of the product of a size of each variant."""
+        sums = Counter({0: 1})
+        for variants, steps in zip(self.mixture.variants, self.mixture.steps, strict=True):
+            before, sums = sums, Counter()
             for source, variant, target in steps:
-                sizes[target] += before[source] * len(reel.variants[variant][0])
-                paths[target] += earlier[source]
-        self._paths_in_all = paths.total()
-        return sizes.total()
+                sums[target] += before[source] * size(variants[variant])
+        return sums.total()
 
     def _plainly(self, columns: Sequence[Column]) -> Iterator[tuple[Fraction, int, int]]:
         for picked in product(*columns):
@@ -127,9 +123,9 @@ class ScannedCounting(Counting):
 
     def _route(self, digits: Digits, limit: int) -> Encoding | None:
         """None for the plain count."""
-        size = self._size()
+        size, paths = self._over_paths(len), self._over_paths(lambda _: 1)
         is_plain_enough = size * _WORK_PER_SCREEN <= limit
-        if is_plain_enough and (size <= SMALL * self._paths_in_all or not has_numba()):
+        if is_plain_enough and (size <= SMALL * paths or not has_numba()):
             return None
         try:
             need(digits.size * (MOST_DROPS + 1) < 1 << 62, "it counts too many symbols")
@@ -138,21 +134,20 @@ class ScannedCounting(Counting):
             if is_plain_enough:
                 return None
             raise past_the_limit(f"its {size:,} screens must be played plainly, as {unsuited}", _CAN_BE_HAD) from None
-        if (spins := size + 100_000 * self._paths_in_all) > limit * scan.SPINS_PER_WORK:
+        if (spins := size + _SPINS_PER_PATH * paths) > limit * scan.SPINS_PER_WORK:
             time = duration(spins / scan.SPINS_A_SECOND)
             raise past_the_limit(f"its clusters need a scan of {size:,} screens, which would take {time}", _CAN_BE_HAD)
         need_numba(size)
-        self.route = scan.NAME
         return encoding
 
     def outcomes(self, limit: int, executor: Executor | None) -> Mapping[Outcome, int]:
         digits = Digits(self.reels, self.parts, self.mixture.counts, all_counted=True)
         encoding, outcomes = self._route(digits, limit), Counter[Outcome]()
+        self.route = scan.NAME if encoding else PLAIN
         for end, columns in self._paths(digits.codes(self.reels)):
             merged: Counter[tuple[Fraction, int]] = Counter()
-            for credits, code, weight in (
-                self._compiled(encoding, columns, executor) if encoding else self._plainly(columns)
-            ):
+            counted = self._compiled(encoding, columns, executor) if encoding else self._plainly(columns)
+            for credits, code, weight in counted:
                 merged[credits, code] += weight
             for ((credits, code), weight), (extras, chance) in product(merged.items(), self.mixture.ends[end]):
                 units, award = digits.read(code)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import partial
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.awards import Award, Feature, Label, Outcome
@@ -18,6 +18,14 @@ from oddsverify.games.slots.work import Remembered, Work
 K = TypeVar("K", bound=Hashable)
 Worth = Callable[[Award], Fraction]
 WorthOfAPlay = Callable[[Feature], Fraction | None]
+
+
+class Onward(NamedTuple):
+    """Some `credits` are won. If more may be, `steps(place)` gives the chance of each way on from there."""
+
+    credits: Fraction
+    steps: Callable[[Any], Mapping[Onward, Fraction]] | None = None
+    place: Hashable = None
 
 
 def mixed(tables: Iterable[tuple[Mapping[K, int], Fraction]]) -> Distribution[K]:
@@ -88,6 +96,17 @@ class Spin(Remembered):
 
     def by_label(self) -> Mapping[Label, Share]:
         raise NotImplementedError
+
+    @property
+    def is_unending(self) -> bool:
+        """Whether it is known to have no top prize, and so no outcomes to list."""
+        return False
+
+    def win_with(self, award: Award) -> Mapping[Onward, Fraction]:
+        """The first steps of its win. Their chances add up to that of the award."""
+        outcomes = self.outcomes()
+        own = ((win, weight) for (win, its_award), weight in outcomes.items() if its_award == award and weight)
+        return {Onward(Fraction(win)): Fraction(weight, outcomes.total) for win, weight in own}
 
     def fourth_power(self) -> Fraction | None:
         """The expectation of that of the win, if it is soon had without the outcomes."""
@@ -185,15 +204,15 @@ class MixedSpin(Spin):
     def square(self) -> Fraction:
         return self.remembered("square", partial(self._average, lambda spin: spin.square()))
 
-    def _awards(self) -> Mapping[Award, Fraction]:
-        chances: defaultdict[Award, Fraction] = defaultdict(Fraction)
+    def _averages(self, chances_of: Callable[[Spin], Mapping[K, Fraction]]) -> Mapping[K, Fraction]:
+        chances: defaultdict[K, Fraction] = defaultdict(Fraction)
         for spin, chance in self._spins:
-            for award, of_award in spin.awards().items():
-                chances[award] += chance * of_award
+            for key, own in chances_of(spin).items():
+                chances[key] += chance * own
         return chances
 
     def awards(self) -> Mapping[Award, Fraction]:
-        return self.remembered("awards", self._awards)
+        return self.remembered("awards", lambda: self._averages(lambda spin: spin.awards()))
 
     def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
         return self._average(lambda spin: spin.win_times(worth, worth_of_a_play))
@@ -206,6 +225,13 @@ class MixedSpin(Spin):
 
     def by_label(self) -> Mapping[Label, Share]:
         return self._shares(lambda spin: spin.by_label())
+
+    @property
+    def is_unending(self) -> bool:
+        return any(spin.is_unending for spin, _ in self._spins)
+
+    def win_with(self, award: Award) -> Mapping[Onward, Fraction]:
+        return self._averages(lambda spin: spin.win_with(award))
 
     def remarks(self) -> Iterable[str]:
         remarks = [remark for spin, _ in self._spins for remark in spin.remarks()]

@@ -51,10 +51,16 @@ class Round(Remembered):
         need = self._shared(need)
         return self.remembered(("equations", need), lambda: Equations(self.first(need), self.solver_limit))
 
+    @property
+    def is_endless(self) -> bool:
+        """Whether it has no longest length."""
+        equations = self.equations()
+        return equations.is_endless or any(spin.is_unending for spin in {play.spin for play in equations.plays} if spin)
+
     def sole_spin(self) -> Spin | None:
         """The spin, if the round is always just one."""
         first, *others = self.equations().plays
-        is_one = len(others) == 1 and list(first.leads) == [((others[0], 1),)] and not self.equations().is_endless
+        is_one = len(others) == 1 and list(first.leads) == [((others[0], 1),)] and not self.is_endless
         return others[0].spin if is_one else None
 
     def fourth_power(self) -> Fraction | None:

@@ -107,7 +107,7 @@ class SlotBet(BaseBet[Figure]):
             return self.figure("rtp")
         try:
             if name in OF_THE_TOP and self.is_endless:
-                raise OddsError(f"there is no {name}, as features can come again and again: give the slot a max_win")
+                raise OddsError(f"there is no {name}, as wins can come again and again: give the slot a max_win")
             return self._known.remembered(name, partial(self._worked_out, name))
         except LimitError as error:
             refusal = OutOfReach(f"the {name} is out of reach: {why_out_of_reach(error)}", option=error.option)
@@ -118,7 +118,7 @@ class SlotBet(BaseBet[Figure]):
     def is_endless(self) -> bool:
         """Whether it is known to have no top prize."""
         try:
-            return self._cap is None and self.round.equations().is_endless
+            return self._cap is None and self.round.is_endless
         except LimitError:
             return False
 
@@ -126,7 +126,7 @@ class SlotBet(BaseBet[Figure]):
     def remarks(self) -> tuple[str, ...]:
         credits = f"in credits, of which a total bet is {in_full(self.total_bet)}"
         units = f"The cost and the prizes are shown in total bets. As figures and data they are {credits}."
-        endless = "There is no top prize and no table of a round's totals, as features can come again and again."
+        endless = "There is no top prize and no table of a round's totals, as wins can come again and again."
         return (units,) * (self.total_bet != 1) + (endless,) * self.is_endless
 
     def _attempts(self) -> Iterator[tuple[str, Figure | LimitError]]:
@@ -159,7 +159,7 @@ class SlotBet(BaseBet[Figure]):
 
     def endings(self) -> Sequence[Ending] | None:
         try:
-            if self.round.equations().is_endless:
+            if self.round.is_endless:
                 return None
             return self._known.remembered("endings", lambda: self._whole().endings())
         except LimitError:

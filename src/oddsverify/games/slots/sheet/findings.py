@@ -15,12 +15,14 @@ from oddsverify.games.slots.mechanics.triggers import Triggers
 from oddsverify.games.slots.modes import Mode, SpinRules
 from oddsverify.games.slots.screens import Symbol
 
+# Cyrillic and Greek letters that print as Latin ones.
+_LOOKALIKES = str.maketrans("АВЕКМНОРСТХасеорхΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "ABEKMHOPCTXaceopxABEZHIKMNOPTYX")
 _ROLES = {"wild": "wilds", "scatter": "scatters or triggers"}  # A symbol that is named so is no blank.
 
 
 def _spelling(symbol: Symbol) -> str:
-    """The same for symbols that differ only in case, spaces, leading zeros and a stop at the end."""
-    return "".join(label(symbol).casefold().split()).lstrip("0").removesuffix(".0").rstrip(".,;")
+    """The same for symbols that differ only in case, script, spaces, leading zeros and a stop at the end."""
+    return "".join(label(symbol).translate(_LOOKALIKES).casefold().split()).lstrip("0").removesuffix(".0").rstrip(".,;")
 
 
 def _near(symbol: Symbol, others: Collection[Symbol], likeliest: Collection[Symbol]) -> str:

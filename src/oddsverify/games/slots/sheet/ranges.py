@@ -102,4 +102,4 @@ def round_ranges(bet: SlotBet) -> list[WinRange]:
         tails = [sum((one.chance for one in ranges[at:]), Fraction(0)) for at in range(len(ranges))]
         shares = (one._replace(rtp=one.rtp * bet.total_bet / bet.cost) for one in ranges)
         return [one._replace(or_more=tail) for one, tail in zip(shares, tails, strict=True)]
-    return [one for one in _round_ranges(bet) if ends(one.chance)[0]]
+    return [one for one in _round_ranges(bet) if ends(one.chance)[0] > 0]

@@ -107,6 +107,7 @@ def _prizes(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhib
     if any(isinstance(rules.paying, Clusters) for mode in table.features.modes(name) for rules in mode.rules):
         note += " A screen that has two such clusters counts twice."
     note += " Credits are before any multiplier, and returns after."
+    note = " ".join([note, *(() if table.tumbles(name) else table.usage(name).remarks())])
     return Exhibit(
         f"Prizes{' of the first drop' * table.tumbles(name)}: {name}",
         headers,
@@ -136,7 +137,7 @@ def _draws(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhibi
         note += " A drop's is its own, with its multiplier; that of multiplier symbols is what they add."
     if (longest := figures.cell(f"modes.{name}.longest_chain", "number")) and isinstance(longest, Shown):
         note += f" The longest chain has {longest.value} winning drops."
-    note = " ".join([note, *table.usage(name).remarks()])
+    note = " ".join([note, *(table.usage(name).remarks() if table.tumbles(name) else ())])
     return Exhibit(f"Return by mechanic: {name}", ["Plays with", "Odds", "Return"], rows, note, figures.shown)
 
 

@@ -119,6 +119,18 @@ class Routes(Remembered):
             return found
         raise LimitError("a spin can tumble any number of times, so it has no top prize and no finite table of wins")
 
+    @property
+    def is_unending(self) -> bool:
+        try:
+            return self.cascade.is_drawn and (self._is_on_the_lattice() or self.chain().loops)
+        except LimitError:
+            return False
+
+    def chain(self) -> Chain:
+        if self._is_on_the_lattice():
+            raise LimitError("its cells have too many sets of counts for more than the moments of a spin's win")
+        return self._chain(self._work.limit, ", and must be played plainly, as its cells are drawn by chance")
+
     def counted(self, multipliers: Sequence[Fraction]) -> Chains | None:
         """If that has been done."""
         return self._counted.get((tuple(multipliers), is_plain("auto")))

@@ -17,8 +17,9 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.plainly import is_plain
 from oddsverify.games.slots.awards import NO_AWARD, Award, Extras, Label, Outcome
 from oddsverify.games.slots.engines.counting import Prize, Share
-from oddsverify.games.slots.engines.spins import Spin, Worth, WorthOfAPlay
+from oddsverify.games.slots.engines.spins import Onward, Spin, Worth, WorthOfAPlay
 from oddsverify.games.slots.engines.tumbles.cascade import Ending, Summary, at_drop
+from oddsverify.games.slots.engines.tumbles.conditioning import EndingWith
 from oddsverify.games.slots.engines.tumbles.routes import Routes
 
 
@@ -26,6 +27,7 @@ class TumblingSpin(Spin):
     """It starts at a `place` in its `multipliers`, and all that it pays is multiplied by `times`.
 
     If the place is carried on, its awards have the next one as a note of this name. Its `first_drop` is a spin too.
+    On the lattice its figures are bounds, which every sum and product here and in a round's equations allows for.
     """
 
     def __init__(
@@ -70,6 +72,18 @@ class TumblingSpin(Spin):
                 outcomes[win.numerator if win.denominator == 1 else win, award] += weight
         return Distribution(dict(outcomes))
 
+    @property
+    def is_unending(self) -> bool:
+        return self._routes.is_unending
+
+    def win_with(self, award: Award) -> Mapping[Onward, Fraction]:
+        if not self.is_unending:
+            return super().win_with(award)
+        chain, steps = self._routes.chain(), dict[Onward, Fraction]()
+        for extras in {extras: None for extras, _ in self._endings(0) if extras.award == award}:
+            steps |= EndingWith(chain, self._multipliers, self._extras, extras).first_steps()
+        return steps
+
     def _summary(self, order: int) -> Summary:
         return self._routes.summary(self._multipliers, order)
 
@@ -80,10 +94,8 @@ class TumblingSpin(Spin):
             yield from ((one, [moment * Fraction(n, extras.total) for moment in moments]) for one, n in extras.items())
 
     def _wins(self, order: int) -> Iterator[tuple[Award, Any]]:
-        return (
-            (one.award, (paid + one.prize * chance) * one.multiplier)
-            for one, (chance, paid, *_) in self._endings(order)
-        )
+        for extras, (chance, paid, *_) in self._endings(order):
+            yield extras.award, (paid + extras.prize * chance) * extras.multiplier
 
     def _of_drops(self) -> list[Any]:
         """What each of the first drops adds to the mean, and then all the later ones."""
@@ -94,13 +106,11 @@ class TumblingSpin(Spin):
         return parts if summary.later is None else [*parts, summary.later * times * self._times]
 
     def _of_scatters(self) -> Share:
-        paying = [(extras.prize, moments[0]) for extras, moments in self._endings(0) if extras.prize]
-        return Share(
-            *(
-                sum(terms, Fraction(0))
-                for terms in ([n for _, n in paying], [prize * n * self._times for prize, n in paying])
-            )
-        )
+        share = Share()
+        for extras, (chance, *_) in self._endings(0):
+            if extras.prize:
+                share = share.plus(Share(Fraction(1), extras.prize * self._times), chance)
+        return share
 
     def _mean(self) -> Any:
         if self._cascade.multipliers:
@@ -162,17 +172,17 @@ class TumblingSpin(Spin):
         return {prize: Share(share.probability, share.credits * first) for prize, share in kept}
 
     def by_label(self) -> Mapping[Label, Share]:
-        wins, parts = self._summary(0).wins, self._of_drops()
-        shares = {("drops", str(at + 1)): Share(chance, parts[at]) for at, chance in enumerate(wins)}  # type: ignore[arg-type]
+        wins: Sequence[Any] = self._summary(0).wins
+        parts = self._of_drops()
+        shares = {("drops", str(at + 1)): Share(chance, parts[at]) for at, chance in enumerate(wins)}
         shares |= {label: Share(Fraction(1), self.mean()) for label in self._first_drop.by_label()}
         if len(parts) > len(wins):
             shares["drops", "later"] = Share(credits=parts[-1])
         if self._cascade.scatters.table and not self._cascade.scatters_go:
             shares["last_drop", "scatters"] = self._of_scatters()
         if self._cascade.multipliers:
-            multiplied = sum(
-                (moments[0] for one, moments in self._endings(0) if one.multiplier != self._times), Fraction(0)
-            )
+            chances = (moments[0] for extras, moments in self._endings(0) if extras.multiplier != self._times)
+            multiplied = sum(chances, Fraction(0))
             added = self.mean() - sum(parts, self._of_scatters().credits)
             shares["last_drop", "multiplier_symbols"] = Share(multiplied, added)
         return shares
