@@ -209,7 +209,7 @@ class Log:
                     column = at["bet"]
                     bet = bet_named(cells[column])
                 column = None  # A choice may rest on several.
-                choice = choice_by(bet, *[cells[place] for place in self._choices.values()])
+                choice = choice_by(bet, *map(cells.__getitem__, self._choices.values()))
                 column = at[self._result]
                 result = cells[column]
                 is_lost = is_missing(result)
