@@ -9,7 +9,7 @@ from fractions import Fraction as F
 import pytest
 
 import oddsverify as ov
-from oddsverify.counting.engines.exploring import explorer, lazy
+from oddsverify.counting.engines.exploring import answers, explorer
 
 PROGRAMS = int(os.environ.get("PROGRAMS", 300))
 
@@ -46,7 +46,7 @@ def random_program(rng):
 @pytest.mark.slow
 @pytest.mark.parametrize("steps", [20_000, 30])
 def test_random_formulas_are_right_or_fail_as_the_real_code_does(always_open, monkeypatch, steps):
-    monkeypatch.setattr(lazy, "_STEPS", steps)
+    monkeypatch.setattr(answers, "_STEPS", steps)
     counted = 0
     for seed in range(steps, steps + PROGRAMS):
         source, rule = random_program(rng := random.Random(seed))

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 SUPPORTED = (
-    "Wide draws, such as random(), support comparisons; +, -, *, / and // with numbers and with the "
-    "same draw; abs, floor, ceil, round, min and max; on whole numbers >>, <<, ** and, if the draw was only added "
+    "Wide draws, such as random(), support comparisons and `in range(...)`; +, -, *, / and // with numbers and with "
+    "the same draw; abs, floor, ceil, round, min and max; on whole numbers >>, <<, ** and, if the draw was only added "
     "to, multiplied or divided by whole numbers, % and &; and anything once few values are left"
 )
 FEWER_VALUES = (
@@ -30,6 +30,6 @@ def for_many_paths(calls: Collection[str]) -> str:
     else:
         fewer = "To test a shuffle or a deal of your own, give it a smaller deck: a bias shows with a few cards too"
     return (
-        f"{fewer}. If a loop redraws until a value fits, model it with solve; "
-        "otherwise count the game with Draws or Hands, or raise limit="
+        f'{fewer}. For a long run or a loop, use solve and carry only what matters: see "Many pulls with pity" and '
+        '"A swap shuffle of 52 cards" in docs/recipes.md. Otherwise count the game with Draws or Hands, or raise limit='
     )

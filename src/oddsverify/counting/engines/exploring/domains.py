@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 UNKNOWN = object()  # What a question gives for a range in which its answer may change.
 
-Question = Callable[[int, int], Any]  # From the ends of a range of values to the answer throughout it.
-
 
 class Box(NamedTuple):
-    """The values `start` + i × stride + j × stride + …, with each index below its count.
+    """The values `first` + i × stride + j × stride + …, with each index below its count.
 
     The `axes` are pairs of count and stride. Each stride is longer than all that the later ones can add.
     """
 
-    start: int
+    first: int
     axes: tuple[tuple[int, int], ...]
 
     @property
@@ -26,16 +25,17 @@ class Box(NamedTuple):
 
     @property
     def last(self) -> int:
-        return self.start + sum((count - 1) * stride for count, stride in self.axes)
+        return self.first + sum((count - 1) * stride for count, stride in self.axes)
 
-    def cut(self, axis: int, first: int, count: int) -> Box:
-        """Only so many along one axis, from the `first`."""
+    def cut(self, axis: int, skipped: int, count: int) -> Box:
+        """Only so many along one axis, after those that are `skipped`."""
         stride = self.axes[axis][1]
         kept = ((count, stride),) * (count > 1)
-        return Box(self.start + first * stride, self.axes[:axis] + kept + self.axes[axis + 1 :])
+        return Box(self.first + skipped * stride, self.axes[:axis] + kept + self.axes[axis + 1 :])
 
 
-class Domain(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Domain:
     """Some `boxes` with no value in common, their total `size`, and the `first` and the `last` of all their values."""
 
     boxes: tuple[Box, ...]
@@ -45,13 +45,12 @@ class Domain(NamedTuple):
 
     @staticmethod
     def of(boxes: list[Box]) -> Domain:
-        first, last = min(box.start for box in boxes), max(box.last for box in boxes)
+        first, last = min(box.first for box in boxes), max(box.last for box in boxes)
         return Domain(tuple(boxes), sum(box.size for box in boxes), first, last)
 
     @staticmethod
     def of_range(values: range, size: int) -> Domain:
-        first, last = sorted((values[0], values[-1]))
-        return Domain((Box(first, ((size, abs(values.step)),)),), size, first, last)
+        return Domain.of([Box(min(values[0], values[-1]), ((size, abs(values.step)),))])
 
 
 def first_where(low: int, high: int, test: Callable[[int], bool]) -> int:
@@ -64,11 +63,17 @@ def first_where(low: int, high: int, test: Callable[[int], bool]) -> int:
 
 def stretches(box: Box, answer_at: Callable[[int], Any]) -> dict[Any, Domain]:
     """The parts of a box with one axis, for an answer that never comes back once it has changed."""
-    (count, stride), parts, start = box.axes[0], {}, 0
+    (count, stride), parts, start, length = box.axes[0], {}, 0, 0
+
+    def has_changed(at: int) -> bool:
+        return at >= count or bool(answer_at(box.first + at * stride) != answer)
+
     while start < count:
-        answer = answer_at(box.start + start * stride)
-        stop = first_where(start, count, lambda at: bool(answer_at(box.start + at * stride) != answer))  # noqa: B023
-        parts[answer], start = Domain.of([box.cut(0, start, stop - start)]), stop
+        answer = answer_at(box.first + start * stride)
+        near, far = start + max(0, length - 2), start + length + 2  # Most stretches are as long as the last.
+        low, high = (near, far) if has_changed(far) and not has_changed(near) else (start, count)
+        length = first_where(low, high, has_changed) - start
+        parts[answer], start = Domain.of([box.cut(0, start, length)]), start + length
     return parts
 
 
@@ -77,12 +82,12 @@ class TooMuchWork(Exception):
 
 
 class Bisection:
-    """Halves boxes until a `question` has one answer in each. If it has a `period`, one period stands for all.
+    """Halves boxes until a `question` has one answer in each. Unless `period` is 0, one period stands for all.
 
     It may ask `steps` times, and `per_answer` times more for each different answer.
     """
 
-    def __init__(self, question: Question, period: int | None, steps: int, per_answer: int) -> None:
+    def __init__(self, question: Callable[[Box], Any], period: int, steps: int, per_answer: int) -> None:
         self._question, self._period, self._steps, self._per_answer = question, period, steps, per_answer
         self._answers: set[Any] = set()
 
@@ -95,7 +100,7 @@ class Bisection:
 
     def _ask(self, box: Box) -> Any:
         self._steps -= 1
-        answer = self._question(box.start, box.last)
+        answer = self._question(box)
         if answer is not UNKNOWN and answer not in self._answers:
             self._answers.add(answer)
             self._steps += self._per_answer
@@ -119,14 +124,15 @@ class Bisection:
         count, stride = box.axes[axis]
         repeats = count // turn, turn * stride
         for answer, part in self._of_box(box.cut(axis, 0, turn)):
-            yield answer, Box(part.start, tuple(sorted((*part.axes, repeats), key=lambda one: -one[1])))
+            yield answer, Box(part.first, tuple(sorted((*part.axes, repeats), key=lambda one: -one[1])))
         if count % turn:
             yield from self._of_box(box.cut(axis, count - count % turn, count % turn))
 
     def _by_halves(self, box: Box) -> Iterator[tuple[Any, Box]]:
         """Along the first axis, joining neighbours that have the same answer."""
         count = box.axes[0][0]
-        waiting, run = [(count // 2, count - count // 2), (0, count // 2)], (UNKNOWN, 0, 0)
+        waiting = [(count // 2, count - count // 2), (0, count // 2)]
+        runs: list[tuple[Any, int, int]] = []  # Each is an answer, where it starts, and where it stops.
         while waiting:
             first, length = waiting.pop()
             part = box.cut(0, first, length)
@@ -135,11 +141,7 @@ class Bisection:
                 waiting += [(first + length // 2, length - length // 2), (first, length // 2)]
             elif answer is UNKNOWN:
                 yield from self._of_box(part)
-            elif run[0] is not UNKNOWN and run[0] == answer and run[1] + run[2] == first:
-                run = answer, run[1], run[2] + length
             else:
-                if run[0] is not UNKNOWN:
-                    yield run[0], box.cut(0, *run[1:])
-                run = answer, first, length
-        if run[0] is not UNKNOWN:
-            yield run[0], box.cut(0, *run[1:])
+                goes_on = runs and runs[-1][0] == answer and runs[-1][2] == first
+                runs.append((answer, runs.pop()[1] if goes_on else first, first + length))
+        yield from ((answer, box.cut(0, start, stop - start)) for answer, start, stop in runs)

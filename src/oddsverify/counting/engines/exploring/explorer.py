@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from oddsverify.arithmetic.reading import whole
 from oddsverify.counting.distribution import Distribution, U
 from oddsverify.counting.engines.exploring.advice import for_many_paths
+from oddsverify.counting.engines.exploring.answers import Answers
 from oddsverify.counting.engines.exploring.generator import WIDE, run_on
 from oddsverify.counting.engines.exploring.kept_state import keeps_state
 from oddsverify.counting.engines.exploring.ledger import Again, Ledger
@@ -24,8 +25,9 @@ from oddsverify.counting.progress import progress
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, short_repr
 
-FEW_PATHS = 500
+FEW_PATHS = 1000
 _SECOND_LOOK = 2000  # After so many paths, a closer estimate of their number is worth its cost.
+_BETWEEN_LOOKS = 100  # A look for an endless loop costs up to ten runs, so it waits for this many paths.
 _RERUN = 200  # The first paths are run once more at the very end.
 
 T = TypeVar("T")
@@ -35,10 +37,10 @@ GameFunction = Callable[[Any], Any]
 class _Explorer:
     """Each path is found by a trial run of the twin. Its result is that of the real function, on real numbers."""
 
-    def __init__(self, play: GameFunction, traits: Traits, plan: Plan, loops: bool) -> None:
-        self._play, self._plan, self._loops = play, plan, loops
+    def __init__(self, play: GameFunction, traits: Traits, plan: Plan) -> None:
+        self._play, self._plan, self._loops = play, plan, traits.has_loops
         self._sampler, self._calls = random.Random(0), set[str]()
-        self._trials = Trials(play, traits, loops)
+        self._trials = Trials(play, traits)
 
     def _walk(self, forks: list[Fork], pick: Callable[[Fork], int] | None = None) -> tuple[Walk, Any]:
         walk = Walk(forks, self._plan, pick)
@@ -52,8 +54,8 @@ class _Explorer:
     def _replayed(self, walk: Walk) -> Any:
         """The real function's result, which must be the same at both ends of every wide draw."""
         results = []
-        for end in (0, -1) if walk.has_wide_draw else (0,):
-            replay = Replay(walk, end)
+        for at_last in (False, True) if walk.wides else (False,):
+            replay = Replay(walk, at_last)
             results.append(run_on(self._play, replay))
             if len(replay.draws) < len(walk.draws):
                 raise replay.diverged()
@@ -109,7 +111,7 @@ class _Explorer:
         self._refuse_hopeless(groups=12, size=1)
         forks: list[Fork] = []
         first_paths: list[tuple[Walk, Any]] = []
-        ledger, deepest = Ledger(), 0
+        ledger, deepest, next_look = Ledger(), 0, 0
         with progress(None, "paths") as advance:
             for number in range(self._plan.paths):
                 walk, result = self._walk(forks)
@@ -119,8 +121,8 @@ class _Explorer:
                     first_paths.append((walk, result))
                 if number == _SECOND_LOOK:
                     self._refuse_hopeless(groups=5, size=100)
-                if walk.depth > deepest:
-                    deepest = walk.depth
+                if walk.depth > deepest and number >= next_look:
+                    deepest, next_look = walk.depth, number + _BETWEEN_LOOKS
                     self._refuse_endless(forks)
                 while forks and forks[-1].taking + 1 == len(forks[-1].options):
                     forks.pop()
@@ -148,24 +150,22 @@ def _check_same(walk: Walk, first: Any, second: Any) -> None:
 
 
 def _run(play: GameFunction, traits: Traits, plan: Plan, work: Callable[[_Explorer], T]) -> T:
-    loops = False  # Watching for loops is several times slower, so it waits until there is one.
     while True:
         try:
-            return work(_Explorer(play, traits, plan, loops))
+            return work(_Explorer(play, traits, plan))
         except StartOver:
             pass
         except Endless as endless:
             if reason := unreadable():
                 raise Endless(f"{endless}. No loop is solved here, as {reason}") from None
-            if loops:
+            if traits.has_loops:
                 raise
-            loops = True
-        plan.splits.clear()
+            traits.has_loops = True
 
 
 def _by_any_plan(play: GameFunction, traits: Traits, limit: int) -> tuple[Distribution[Any], Plan]:
     """Narrow draws are left open where that saves many paths, and the code lets them be. Real numbers are quicker."""
-    real, left_open = Plan(limit, limit, WIDE, {}), Plan(limit, limit, 2, {})
+    real, left_open = Plan(limit, limit, WIDE, Answers()), Plan(limit, limit, 2, Answers())
     run = partial(_run, play, traits)
     with suppress(TooManyPaths):
         return run(real._replace(paths=min(limit, FEW_PATHS)), _Explorer.explore), real
@@ -207,7 +207,7 @@ def explore(play: Callable[[random.Random], U], *, limit: int = 1_000_000) -> Di
             raise Unsafe(keeps_state(" and ".join(latches)))
         if memos.names:
             memos.are_full = True  # The real function has now been down every path.
-            later = _run(play, traits, plan._replace(splits={}), _Explorer.explore)
+            later = _run(play, traits, plan, _Explorer.explore)
             if any(later.get(result, 0) * counts.total != count * later.total for result, count in counts.items()):
                 raise Unsafe(keeps_state(" or ".join(sorted(memos.names.values()))))
     except Unsafe as unsafe:

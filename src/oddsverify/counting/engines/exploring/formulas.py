@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 Span = tuple[Any, Any]  # The least and the most that a number may be.
@@ -17,7 +16,7 @@ Drift = tuple[int, int]  # When the draw grows by the first, the number grows by
 
 _WRAPPING = (operator.mod, operator.and_)
 _DIVIDING = (operator.truediv, operator.floordiv)
-_LARGEST_FLOAT_QUOTIENT = 2**50  # Floor division of floats rounds twice, which is harmless only below this.
+_LARGEST_FLOAT_QUOTIENT = 2**50  # Floor division of floats, unless by 1, rounds twice: harmless only below this.
 
 
 def _span(step: Callable[..., Any], operands: list[Span]) -> Span | None:
@@ -38,8 +37,9 @@ def _span(step: Callable[..., Any], operands: list[Span]) -> Span | None:
         if step is operator.pow and low < 0 < high:
             corners.append(step(0, least))
     low, high = min(corners), max(corners)
-    if type(low) is float:
-        is_rounded_twice = step is operator.floordiv and max(-low, high) > _LARGEST_FLOAT_QUOTIENT
+    if isinstance(low, float):
+        is_large = max(-low, high) > _LARGEST_FLOAT_QUOTIENT
+        is_rounded_twice = step is operator.floordiv and is_large and not least == most == 1
         return None if is_rounded_twice or not all(map(math.isfinite, corners)) else (low, high)
     return low, high
 
@@ -52,7 +52,7 @@ def _drift(step: Callable[..., Any], operands: tuple[Any, ...]) -> Drift | None:
     gains = [drift[1] * (period // drift[0]) for drift in drifts if drift]
     if not any(gains):
         return period, 0
-    if not all(one.is_whole if type(one) is Formula else type(one) is int for one in operands):
+    if not all((one.kind if type(one) is Formula else type(one)) is int for one in operands):
         return None
     if step in (operator.add, operator.sub, operator.neg, operator.pos):
         return period, step(*gains)
@@ -69,32 +69,23 @@ def _drift(step: Callable[..., Any], operands: tuple[Any, ...]) -> Drift | None:
     return period * turns, 0 if step in _WRAPPING else gains[0] * turns // size
 
 
-def _on_one(step: Callable[..., Any], operands: tuple[Any, ...]) -> Callable[[Any], Any]:
-    if len(operands) == 1:
-        return step
-    left, right = operands
-    return (lambda value: step(value, right)) if type(left) is Formula else partial(step, left)
-
-
 class Formula:
     """A `step` on `operands`, which are formulas of the same draw, or numbers. With no step it is the draw itself.
 
+    Its `kind` is the type of its value when the draw is `example`, or None if it has no bounds there.
     It `is_monotone` if it has the draw once, and no step that turns or wraps round.
     """
 
-    __slots__ = ("drift", "is_monotone", "is_whole", "operands", "parts", "step")
-    drift: Drift | None
-    is_monotone: bool
-    is_whole: bool
-    parts: tuple[Formula, ...]  # All the formulas in it, each after its operands.
-
-    def __init__(self, step: Callable[..., Any] | None = None, *operands: Any, is_whole: bool = True) -> None:
-        self.step, self.operands, self.is_whole = step, operands, is_whole
+    def __init__(self, step: Callable[..., Any] | None = None, *operands: Any, example: int = 0) -> None:
+        self.step, self.operands = step, operands
         inner = [one for one in operands if type(one) is Formula]
-        self.parts = (*dict.fromkeys(part for one in inner for part in one.parts), self)
-        self.drift = (1, 1) if step is None else _drift(step, operands)
+        # All the formulas in it, each after its operands.
+        self.parts: tuple[Formula, ...] = (*dict.fromkeys(part for one in inner for part in one.parts), self)
+        span = self.over(example, example)
+        self.kind = type(span[0]) if span else None
+        self.drift: Drift | None = (1, 1) if step is None else _drift(step, operands)
         turns = step in (*_WRAPPING, operator.pow)
-        self.is_monotone = step is None or (len(inner) == 1 and inner[0].is_monotone and not turns)
+        self.is_monotone: bool = step is None or (len(inner) == 1 and inner[0].is_monotone and not turns)
 
     @property
     def period(self) -> int | None:
@@ -102,22 +93,15 @@ class Formula:
         return self.drift[0] if self.drift and not self.drift[1] else None
 
     def at(self, draw: int) -> Any:
-        values: dict[Formula, Any] = {}
-        for part in self.parts:
-            operands = (values[one] if type(one) is Formula else one for one in part.operands)
-            values[part] = part.step(*operands) if part.step else draw
-        return values[self]
-
-    def as_chain(self) -> Callable[[int], Any]:
-        """A quicker `at`, for a formula that has the draw once."""
-        steps = [_on_one(part.step, part.operands) for part in self.parts if part.step]
-
-        def at(value: Any) -> Any:
-            for step in steps:
+        """Its value, for a formula that has the draw once."""
+        value = draw
+        for part in self.parts[1:]:
+            step: Any = part.step
+            if len(operands := part.operands) == 1:
                 value = step(value)
-            return value
-
-        return at
+            else:
+                value = step(value, operands[1]) if type(operands[0]) is Formula else step(operands[0], value)
+        return value
 
     def over(self, low: int, high: int) -> Span | None:
         """Bounds on it for all draws from `low` to `high`. None if none are found, or if a step may fail."""

@@ -1,42 +1,35 @@
 """An ideal `random.Random`, whose every draw is a fork in the path."""
 
-import math
 import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import partial, partialmethod
 from typing import Any, NoReturn
 
-from oddsverify.counting.engines.exploring.choices import SMALLEST_CHANCE, exact_shares, too_fine
+from oddsverify.counting.engines.exploring.choices import REAL, SMALLEST_CHANCE, too_fine, weighted, weighted_choice
 from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
 from oddsverify.counting.engines.exploring.lazy import Lazy, made_real
-from oddsverify.counting.engines.exploring.walks import Options, Run, Stop, Walk, Wide, impure, size
+from oddsverify.counting.engines.exploring.walks import Replay, Stop, Walk, impure
 from oddsverify.counting.outcomes import unhashable
 from oddsverify.errors import OddsError, short_repr
 
 WIDE = 1 << 16  # A draw of more values is always left open.
 
-_FRACTION = Formula(operator.truediv, DRAW, 2**53, is_whole=False)
+_NUMERATORS = range(2**53)
+_FRACTION = Formula(operator.truediv, DRAW, 2**53)
 _SUPPORTED = "randrange, randint, choice, choices, sample, shuffle, getrandbits, randbytes, random and uniform"
-_REAL = random.Random(0)  # Unusual arguments are put to it first, for the errors that it raises.
-
-
-def _weighted(weights: Sequence[Any]) -> Options:
-    scale = math.lcm(*(weight.denominator for weight in weights))
-    possible = [at for at, weight in enumerate(weights) if weight]
-    return possible, [int(weights[at] * scale) for at in possible]
 
 
 class IdealRandom(random.Random):
     """Bad arguments raise what the real generator raises, since the game may rely on that."""
 
-    _run: Run
+    _run: Walk | Replay
 
-    def __new__(cls, run: Run) -> "IdealRandom":
+    def __new__(cls, run: Walk | Replay) -> "IdealRandom":
         return super().__new__(cls, 0)  # type: ignore[call-arg]
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Walk | Replay) -> None:
         vars(self)["_run"] = run
 
     # A game is handed the same generator round after round, so anything kept on it or under it outlives the call.
@@ -46,17 +39,16 @@ class IdealRandom(random.Random):
     def __hash__(self) -> NoReturn:
         self._run.stop(impure("it uses the generator as a key"))
 
-    def _uniform(self, call: tuple[Any, ...], values: range, formula: Formula = DRAW, listed: int = 0) -> Any:
-        if size(values) <= max(listed, self._run.listed):
-            return self._run.draw(call, lambda: (values, None))
-        drawn = self._run.wide(call, values)
-        if isinstance(drawn, Wide):
-            assert isinstance(self._run, Walk)
-            return Lazy(self._run, drawn, formula).offered()
-        return formula.at(drawn)
+    def _uniform(self, call: tuple[Any, ...], values: range, listed: int = 0) -> Any:
+        size = -((values.start - values.stop) // values.step)  # `len` fails past 2**63.
+        if size <= listed or size <= self._run.listed:
+            return self._run.draw(call, lambda: (values, None, size))
+        drawn = self._run.wide(call, values, size)
+        return Lazy(self._run, drawn, DRAW).offered() if type(self._run) is Walk else drawn
 
     def random(self) -> Any:
-        return self._uniform(("random",), range(2**53), _FRACTION)
+        drawn = self._run.wide(("random",), _NUMERATORS, 2**53)
+        return Lazy(self._run, drawn, _FRACTION).offered() if type(self._run) is Walk else drawn / 2**53
 
     def uniform(self, a: float, b: float) -> Any:
         return a + (b - a) * self.random()
@@ -73,7 +65,7 @@ class IdealRandom(random.Random):
     def randrange(self, start: int, stop: int | None = None, step: int = 1) -> Any:
         if not (type(start) is type(step) is int and (type(stop) is int or (stop is None and step == 1))):
             start, stop, step = map(made_real, (start, stop, step))
-            _REAL.randrange(*([start] if stop is None and step == 1 else [start, stop, step]))
+            REAL.randrange(*([start] if stop is None and step == 1 else [start, stop, step]))
             if any(isinstance(argument, (float, Fraction)) for argument in (start, stop, step)):
                 self._refuse("randrange was given a number that is no int, which fails from Python 3.12 on")
         values = range(start) if stop is None else range(start, stop, step)
@@ -85,7 +77,7 @@ class IdealRandom(random.Random):
     def randint(self, a: int, b: int) -> Any:
         if not type(a) is type(b) is int:
             a, b = made_real(a), made_real(b)
-            _REAL.randint(a, b)
+            REAL.randint(a, b)
             if hasattr(b, "__index__") and b + 1 != operator.index(b) + 1:
                 self._refuse(f"randint was given {short_repr(b)}, which overflows when 1 is added to it")
         return self.randrange(a, b + 1)
@@ -100,7 +92,8 @@ class IdealRandom(random.Random):
         if not len(seq):
             raise IndexError("cannot choose from an empty sequence")
         if isinstance(seq, range):
-            return self._uniform(("choice", seq), seq)
+            values = range(seq.start, seq.stop, seq.step)  # It may be the twin's kind.
+            return self._uniform(("choice", values), values)
         return seq[self._index("choice", len(seq))]
 
     def choices(self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1) -> list[Any]:
@@ -109,22 +102,20 @@ class IdealRandom(random.Random):
             if length * SMALLEST_CHANCE > 1:
                 self._refuse(too_fine(Fraction(1, length)))
             return [self.choice(population) for _ in picks]
-        if cum_weights is not None:
-            cum_weights = [made_real(cum_weights[at]) for at in range(len(cum_weights))]
-        if weights is not None:
-            weights = list(map(made_real, weights))
+        cum_weights = cum_weights if cum_weights is None else [cum_weights[at] for at in range(len(cum_weights))]
+        tables = [None if table is None else tuple(map(made_real, table)) for table in (weights, cum_weights)]
         try:
-            shares = exact_shares(length, weights, cum_weights)
+            shares, options = weighted_choice(length, *tables)
         except OddsError as error:
             self._refuse(error)
-        return [population[self._run.draw(("choices", shares), lambda: _weighted(shares))] for _ in picks]
+        return [population[self._run.draw(("choices", shares), lambda: options)] for _ in picks]
 
     def sample(self, population: Any, k: int, *, counts: Iterable[int] | None = None) -> list[Any]:
         if not isinstance(population, Sequence):
             raise TypeError("the population must be a sequence")
         k, left = operator.index(k), None if counts is None else list(map(made_real, counts))
         if left is not None:
-            _REAL.sample(range(len(population)), k, counts=left)
+            REAL.sample(range(len(population)), k, counts=left)
             if not all(type(count) in (int, bool) and count >= 0 for count in left):
                 self._refuse(f"sample was given the counts {short_repr(left)}, but each must be an int, 0 or more")
         elif not 0 <= k <= len(population):
@@ -136,7 +127,7 @@ class IdealRandom(random.Random):
                 for taken in sorted(places):
                     at += at >= taken
             else:
-                at = self._run.draw(("sample", tuple(left)), partial(_weighted, left))
+                at = self._run.draw(("sample", tuple(left)), partial(weighted, left))
                 left[at] -= 1
             places.append(at)
         return [population[at] for at in places]
@@ -147,7 +138,7 @@ class IdealRandom(random.Random):
             x[last], x[at] = x[at], x[last]
 
 
-def run_on(play: Callable[[Any], Any], run: Run) -> Any:
+def run_on(play: Callable[[Any], Any], run: Walk | Replay) -> Any:
     """The result of `play` with its draws taken from `run`."""
     result = None
     try:
@@ -166,13 +157,10 @@ def run_on(play: Callable[[Any], Any], run: Run) -> Any:
     return result
 
 
-def _refusing(name: str) -> Callable[..., NoReturn]:
-    def method(self: IdealRandom, *args: Any, **options: Any) -> NoReturn:
-        self._run.stop(OddsError(f"explore cannot follow rng.{name}() exactly: it supports {_SUPPORTED}"))
-
-    return method
+def _unsupported(rng: IdealRandom, name: str, /, *args: Any, **options: Any) -> NoReturn:
+    rng._run.stop(OddsError(f"explore cannot follow rng.{name}() exactly: it supports {_SUPPORTED}"))
 
 
 for _name in dir(random.Random):
     if not _name.startswith("_") and _name not in vars(IdealRandom) and callable(getattr(random.Random, _name)):
-        setattr(IdealRandom, _name, _refusing(_name))
+        setattr(IdealRandom, _name, partialmethod(_unsupported, _name))

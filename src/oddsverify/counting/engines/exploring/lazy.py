@@ -2,74 +2,78 @@
 
 from __future__ import annotations
 
+import dis
 import math
 import operator
+import sys
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
+from types import FrameType
 from typing import Any, NoReturn
+
+import numpy as np
 
 from oddsverify.counting.engines.exploring import questions
 from oddsverify.counting.engines.exploring.advice import BYTES, FEWER_VALUES, SUPPORTED
-from oddsverify.counting.engines.exploring.domains import UNKNOWN, Bisection, Domain, Question, TooMuchWork, stretches
-from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
-from oddsverify.counting.engines.exploring.walks import Walk, Wide
+from oddsverify.counting.engines.exploring.domains import UNKNOWN
+from oddsverify.counting.engines.exploring.formulas import Formula
+from oddsverify.counting.engines.exploring.walks import Options, Walk, Wide
 from oddsverify.errors import LimitError, OddsError
 
-_NUMBERS = (int, bool, float, Fraction)
+_NUMPYS = {kind for kind in np.sctypeDict.values() if np.dtype(kind).kind in "iuf"}
+_PYTHONS = (int, bool, float, Fraction, Decimal)
 _BELOW_SHARED, _ABOVE_SHARED = -6, 257
-_STEPS = 20_000  # For one question, and for each step of a formula that is longer than `_SHORT`, fewer.
-_SHORT = 8
 _LONGEST_SHIFT, _HIGHEST_POWER = 10_000, 16
+
+
+def _is_comparing(frame: FrameType) -> bool:
+    """Whether it is a Fraction or a Decimal, on the left of a comparison, that asks for a class."""
+    if frame.f_code.co_qualname == "ABCMeta.__instancecheck__" and frame.f_back:
+        frame = frame.f_back
+    is_fractions = frame.f_code.co_qualname in ("Fraction._richcmp", "Fraction.__eq__")
+    return is_fractions or frame.f_code.co_code[frame.f_lasti] == dis.opmap["COMPARE_OP"]
 
 
 class Lazy:
     __slots__ = ("_formula", "_value", "_walk", "_wide")
     __array_ufunc__ = None
 
-    def __init__(self, walk: Walk, wide: Wide, formula: Formula = DRAW) -> None:
+    def __init__(self, walk: Walk, wide: Wide, formula: Formula) -> None:
         self._walk, self._wide, self._formula = walk, wide, formula
         self._value: Any = UNKNOWN
 
-    def _example(self) -> Any:
-        return self._formula.at(self._wide.values.first)
-
     @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        return type(self._example())  # So that isinstance(rng.random(), float) is true.
+    def __class__(self) -> Any:
+        """So that isinstance(rng.random(), float) is true. A number that is not told so leaves a comparison to us."""
+        return Lazy if _is_comparing(sys._getframe(1)) else self._formula.kind
 
     def offered(self) -> Any:
         """What the game is given: this stand-in, unless the game could see through it."""
         if self._walk.sees_through:
             return self._real()
         # `is` finds two small integers the same if they are equal. Of other numbers it promises nothing.
-        is_exposed = self._walk.compares_identities and self._formula.is_whole
+        is_exposed = self._walk.compares_identities and self._formula.kind is int
         if is_exposed and self._compare(operator.gt, _BELOW_SHARED) and self._compare(operator.lt, _ABOVE_SHARED):
             return self._real()
         return self
 
-    def _ask(self, name: Any, question: Question, period: int | None, check: Callable[[], None] | None = None) -> Any:
-        """The answer on this path, or UNKNOWN if finding the answers takes too long. `check` may refuse to try."""
-        domain = self._wide.values
-        if (answer := question(domain.first, domain.last)) is not UNKNOWN:
-            return answer
+    def _narrow(self, name: Any, *question: Any) -> Any:
+        """Fork among the answers to a question. The one on this path is UNKNOWN if finding them takes too long."""
+        walk, wide = self._walk, self._wide
 
-        def parts() -> dict[Any, Domain]:
-            if check:
-                check()
-            steps = _STEPS * _SHORT // max(_SHORT, len(self._formula.parts))
-            if self._formula.is_monotone and name == "value" and [len(box.axes) for box in domain.boxes] == [1]:
-                return stretches(domain.boxes[0], self._formula.as_chain())
-            try:
-                return Bisection(question, period, steps, per_answer=4 * domain.size.bit_length()).parts(domain)
-            except TooMuchWork:
-                return {UNKNOWN: domain}
+        def options() -> Options:
+            if name == "value" and (count := self._count()) > walk.limit:
+                self._refuse(count)
+            return walk.answers.split(wide.values, *question), None, 1
 
-        return self._walk.narrow(self._wide, name, parts)
+        answer, wide.values = walk.fork(name, options)
+        return answer
 
     def _known(self) -> Any:
         """Its value, if that needs no fork."""
         if self._value is UNKNOWN:
-            self._value = questions.value_of(self._formula)(self._wide.values.first, self._wide.values.last)
+            self._value = self._walk.answers.throughout(questions.value, self._formula, self._wide.values)
         return self._value
 
     def _refuse(self, count: int) -> NoReturn:
@@ -81,19 +85,12 @@ class Lazy:
         walk.stop(kind(f"after {walk.story()}, {problem}, past limit={walk.limit:,}. {advice}"))
 
     def _count(self) -> int:
-        most = questions.most_values(self._formula, self._wide.values)
-        is_few = most <= min(self._walk.limit, 1000)
-        return most if is_few else questions.estimated_values(self._formula, self._wide.values)
-
-    def _check_count(self) -> None:
-        if (count := self._count()) > self._walk.limit:
-            self._refuse(count)
+        return int(self._walk.answers.count(self._formula, self._wide.values, self._walk.limit))
 
     def _real(self) -> Any:
         """The value itself, on one path for each that it can have."""
         if self._known() is UNKNOWN:
-            formula = self._formula
-            value = self._ask("value", questions.value_of(formula), formula.period, self._check_count)
+            value = self._narrow("value", questions.value, self._formula)
             self._value = self._from_operands() if value is UNKNOWN else value
         return self._value
 
@@ -106,73 +103,71 @@ class Lazy:
 
     def _beside(self, other: Any) -> tuple[Any, Any]:
         """Both numbers, each made real if that is known, or if the two cannot stay open together."""
-        if type(other) is Lazy and other._known() is UNKNOWN and self._known() is UNKNOWN:
+        if type(other) is not Lazy:
+            # Beside a Fraction, numpy's integers may wrap round.
+            keeps_order = type(other) in _PYTHONS or (type(other) in _NUMPYS and self._formula.kind is not Fraction)
+            return self if keeps_order and other == other and self._value is UNKNOWN else self._real(), other
+        if other._known() is UNKNOWN and self._known() is UNKNOWN:
             if other._wide is not self._wide:
                 return (self._real(), other) if self._count() <= other._count() else (self, other._real())
             # Bounds say little of a remainder in a formula that does not repeat with it.
             repeating = [side for side in (self, other) if side._formula.period]
             if len(repeating) == 1 and questions.most_values(repeating[0]._formula, self._wide.values) <= 1000:
                 repeating[0]._real()
-        return _plain(self), _plain(other)
+        return self if self._known() is UNKNOWN else self._value, other if other._known() is UNKNOWN else other._value
 
     def _compare(self, test: Any, other: Any) -> Any:
         if other is None or isinstance(other, (str, tuple)):
             return NotImplemented
-        if type(other) is not Lazy and (type(other) not in _NUMBERS or other != other):
-            return test(self._real(), other)
-        left, right = self._beside(other)
-        if left is not self:
-            return test(left, right)
-        theirs = right._formula if type(right) is Lazy else right
-        periods = [side.period for side in (self._formula, theirs) if type(side) is Formula]
-        period = math.lcm(*filter(None, periods)) if all(periods) else None
-        name = test, None if type(right) is Lazy else right
-        answer = self._ask(name, questions.comparison(test, self._formula, theirs), period)
-        return test(self._real(), made_real(right)) if answer is UNKNOWN else answer
+        ours, other = self._beside(other)
+        if ours is not self:
+            return test(ours, other)
+        question = questions.comparison, self._formula, test, other._formula if type(other) is Lazy else other
+        if (answer := self._walk.answers.throughout(*question, self._wide.values)) is UNKNOWN:
+            answer = self._narrow((test, None if type(other) is Lazy else other), *question)
+        return test(self._real(), made_real(other)) if answer is UNKNOWN else answer
 
-    def _then(self, step: Callable[..., Any], *operands: Any) -> Any:
-        """The step on operands that are this number, or plain, or of the same draw. By default, on this one."""
-        operands = tuple(map(_plain, operands or (self,)))
-        if not any(type(one) is Lazy for one in operands):
-            return step(*operands)
-        try:
-            is_whole = type(step(*(one._example() if type(one) is Lazy else one for one in operands))) is int
-        except (ArithmeticError, ValueError):
-            return step(*map(made_real, operands))
-        formula = Formula(step, *(one._formula if type(one) is Lazy else one for one in operands), is_whole=is_whole)
-        after = Lazy(self._walk, self._wide, formula)
-        if after._ask("sound", questions.is_sound(formula), formula.period) is UNKNOWN:
-            return step(*map(made_real, operands))
-        return after.offered() if after._known() is UNKNOWN else after._known()
+    def _then(self, step: Callable[..., Any], left: Any, right: Any = None) -> Any:
+        """The step on one operand or two: this number, and perhaps one that is plain or of the same draw."""
+        if self._value is UNKNOWN:
+            first = left._formula if type(left) is Lazy else left
+            second = right._formula if type(right) is Lazy else right
+            sign = None if first and second else repr(second if first else first)
+            formula, is_sound, value = self._walk.answers.after(self._wide.values, step, first, second, sign)
+            if value is not UNKNOWN:
+                return value
+            if is_sound is True or (formula and self._narrow("sound", questions.is_sound, formula) is True):
+                return Lazy(self._walk, self._wide, formula).offered()
+        return step(made_real(left)) if right is None else step(made_real(left), made_real(right))
 
     def _operate(self, step: Any, other: Any, flipped: bool) -> Any:
-        if type(other) is not Lazy and type(other) not in _NUMBERS:
-            return step(other, self._real()) if flipped else step(self._real(), other)
         ours, theirs = self._beside(other)
-        left, right = (theirs, ours) if flipped else (ours, theirs)
+        left, right = (theirs, ours) if flipped and step is not operator.and_ else (ours, theirs)
         if ours is not self:
-            return step(left, right)
-        if step in (operator.truediv, operator.floordiv):
-            # A quotient has bounds on each side of zero.
-            is_open = right < 0 or right > 0
-        elif step is operator.and_ and flipped:
-            return self._operate(step, other, flipped=False)
+            return step(theirs, ours) if flipped else step(ours, theirs)
+        if step in (operator.mul, operator.add, operator.sub):
+            is_open = True
+        elif step in (operator.truediv, operator.floordiv):
+            is_open = right < 0 or right > 0  # A quotient has bounds on each side of zero.
+        elif left is not self or self._formula.kind is not int:
+            is_open = False
+        elif step is operator.mod and _is_exact_in_floats(left, right):
+            return left % int(right) * type(right)(1)
         else:
-            is_open = step in (operator.add, operator.sub, operator.mul) or _stays_open(step, left, right)
+            is_open = type(right) is int and _stays_open(step, self._formula, right)
         return self._then(step, left, right) if is_open else step(made_real(left), made_real(right))
 
     def __bool__(self) -> bool:
         return bool(self._compare(operator.ne, 0))
 
     def __int__(self) -> int:
-        return int(made_real(self if self._formula.is_whole else self._then(math.trunc)))
+        return int(made_real(self if self._formula.kind is int else self._then(math.trunc, self)))
 
     def __abs__(self) -> Any:
-        return self._then(operator.neg if self._compare(operator.lt, 0) else operator.pos)
+        return self._then(operator.neg if self._compare(operator.lt, 0) else operator.pos, self)
 
-    def __round__(self, *places: Any) -> Any:
-        places = tuple(map(made_real, places))
-        return self._then(lambda value: round(value, *places))
+    def __round__(self, places: Any = None) -> Any:
+        return self._then(round, self, made_real(places))
 
     def __divmod__(self, other: Any) -> Any:
         return self._operate(operator.floordiv, other, False), self._operate(operator.mod, other, False)
@@ -187,16 +182,16 @@ def made_real(value: Any) -> Any:
     return value._real() if type(value) is Lazy else value
 
 
-def _plain(value: Any) -> Any:
-    return value._known() if type(value) is Lazy and value._known() is not UNKNOWN else value
+def _is_exact_in_floats(whole: Any, modulus: Any) -> bool:
+    """Whether the modulus is a float, and the remainder is that of two whole numbers."""
+    is_whole_float = type(modulus) in (float, np.float64) and 0 < modulus <= 2**53 and modulus.is_integer()
+    return bool(is_whole_float and -(2**53) <= whole <= 2**53)
 
 
-def _stays_open(step: Any, left: Any, right: Any) -> bool:
+def _stays_open(step: Any, left: Formula, right: int) -> bool:
     """Whether a step on whole numbers has bounds. A remainder must also be known to repeat."""
-    if type(left) is not Lazy or not left._formula.is_whole or type(right) is not int:
-        return False
     if step in (operator.mod, operator.and_):
-        return left._formula.drift is not None and (right > 0 or (right < 0 and step is operator.mod))
+        return left.drift is not None and (right > 0 or (right < 0 and step is operator.mod))
     most = {operator.rshift: _LONGEST_SHIFT, operator.lshift: _LONGEST_SHIFT, operator.pow: _HIGHEST_POWER}
     return 0 <= right <= most.get(step, -1)
 
@@ -208,6 +203,6 @@ for _name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift"
 for _op in (operator.lt, operator.gt, operator.le, operator.ge, operator.eq, operator.ne):
     setattr(Lazy, f"__{_op.__name__}__", lambda self, other, op=_op: self._compare(op, other))
 for _op in (operator.neg, operator.pos, operator.invert, math.floor, math.ceil, math.trunc):
-    setattr(Lazy, f"__{_op.__name__}__", lambda self, op=_op: self._then(op))
+    setattr(Lazy, f"__{_op.__name__}__", lambda self, op=_op: self._then(op, self))
 for _op in (operator.index, float, hash, str, repr, format):
     setattr(Lazy, f"__{_op.__name__}__", lambda self, *rest, op=_op: op(self._real(), *rest))

@@ -27,8 +27,9 @@ class Ledger:
 
     def add(self, walk: Walk, result: Any, depth: int) -> None:
         self._open += [{} for _ in range(len(self._open), depth + 1)]
-        self._open[depth][result] = self._open[depth].get(result, 0) + Fraction(walk.ways, walk.out_of)
-        self._scale = math.lcm(self._scale, walk.out_of)
+        ways, out_of = walk.chance()
+        self._open[depth][result] = self._open[depth].get(result, 0) + Fraction(ways, out_of)
+        self._scale = math.lcm(self._scale, out_of)
 
     def _start_over(self, depth: int) -> None:
         """What comes back to a point is shared among the other results from there, as they are."""

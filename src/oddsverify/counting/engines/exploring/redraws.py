@@ -16,11 +16,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsverify.counting.engines.exploring.domains import Domain
 from oddsverify.counting.engines.exploring.generator import IdealRandom
 from oddsverify.counting.engines.exploring.lazy import Lazy
 from oddsverify.counting.engines.exploring.loops import checkpoints
-from oddsverify.counting.engines.exploring.walks import Walk, Wide
+from oddsverify.counting.engines.exploring.walks import Walk
 from oddsverify.counting.engines.guard import holders, known, wrappers
 from oddsverify.counting.engines.guard.snapshots import Snapshot
 from oddsverify.counting.engines.guard.tripwires import is_tripwire
@@ -39,7 +38,7 @@ class _Visit(NamedTuple):
     objects: Snapshot
     was_new: bool  # Whether the twin was as it had been made.
     writes: tuple[int, int]  # How many it had seen, to sealed containers and to what lasts for one run.
-    wide: list[tuple[Wide, Domain]]
+    sizes: list[int]  # Of what was left of each open draw.
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -92,8 +91,8 @@ class RedrawWatch:
             elif event != "return" and offset in points:
                 values = frame.f_locals
                 variables = [values.get(name, _UNSET) for name in points[offset].live]
-                if (before := visits.get(offset)) and self._is_unchanged(before, variables):
-                    self._walk.go_back(before.depth)
+                if self._walk.back is None and (before := visits.get(offset)) and self._is_unchanged(before, variables):
+                    self._walk.back = before.depth
                 visits[offset] = self._visit(variables)
             return stepped
 
@@ -119,15 +118,15 @@ class RedrawWatch:
                     return None
                 objects.add(thing)
                 waiting += held
-        wide = [(value, value.values) for _, value in self._walk.draws if isinstance(value, Wide)]
-        return _Visit(self._walk.depth, variables, objects, not changed, (len(twin.written), twin.unseen_writes), wide)
+        sizes = [wide.values.size for wide in self._walk.wides]
+        return _Visit(self._walk.depth, variables, objects, not changed, (len(twin.written), twin.unseen_writes), sizes)
 
     def _is_unchanged(self, before: _Visit, variables: list[Any]) -> bool:
         twin = self._twin
         return (
             before.depth < self._walk.depth
             and all(map(_same, before.variables, variables))
-            and all(wide.values == values for wide, values in before.wide)
+            and all(wide.values.size == size for wide, size in zip(self._walk.wides, before.sizes, strict=False))
             and before.writes == (len(twin.written), twin.unseen_writes)
             and (not before.was_new or twin.is_unchanged())
             and not before.objects.changes(thorough=True)

@@ -1,7 +1,6 @@
 """Trial runs of a game's twin, each from the same state."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -27,10 +26,10 @@ class StartOver(Exception):
 
 
 class Trials:
-    """With `loops`, a run ends where a loop is seen to start over."""
+    """If the function has loops, a run ends where one is seen to start over."""
 
-    def __init__(self, play: Callable[[Any], Any], traits: Traits, loops: bool) -> None:
-        self._play, self._traits, self._loops = play, traits, loops
+    def __init__(self, play: Callable[[Any], Any], traits: Traits) -> None:
+        self._play, self._traits = play, traits
         traits.sees_through = traits.sees_through or unreadable()
         traits.kept.memos.start_over()
         self._fresh_twins = 0
@@ -43,11 +42,11 @@ class Trials:
 
     def run(self, walk: Walk) -> Any:
         """The result of one run. The twin is as it was afterwards, whatever happened."""
-        traits, before = self._traits, replace(self._traits)
+        traits, before = self._traits, dict(vars(self._traits))
         walk.sees_through, walk.compares_identities = traits.sees_through, traits.compares_identities
         errors = ErrorWatch(TypeError, *(_MISSING if traits.kept.scratch else ()))
         play = partial(run_on, self._trial_play, walk)
-        if self._loops:
+        if traits.has_loops:
             play = partial(watched, play, RedrawWatch(walk, self.twin, errors).entered)
         elif traits.has_handlers:
             play = partial(watched, play, errors.entered)
@@ -61,7 +60,7 @@ class Trials:
         if not failure and walk.back is None:
             self.twin.check_memos()
         self._undo(self.twin.snapshot.changes())
-        if traits != before:  # It came to light with a function of another module.
+        if vars(traits) != before:  # It came to light with a function of another module.
             raise StartOver
         if failure:
             self.finish()  # A write that went unannounced may be the cause.
@@ -70,7 +69,7 @@ class Trials:
             raise failure
         if not errors.seen.isdisjoint(_MISSING) or (errors.seen and traits.kept.counters):
             raise Unsafe(keeps_state(traits.kept.names()))
-        if errors.seen and walk.has_wide_draw:
+        if errors.seen and walk.wides:
             raise OddsError(
                 f"after {walk.story()}, the function caught a TypeError, perhaps a wide draw's. {SUPPORTED}"
             )
@@ -80,13 +79,13 @@ class Trials:
         """For an error that a trial raised and the real function does not."""
         if names := self._traits.kept.names():
             return Unsafe(keeps_state(names))
-        if isinstance(failure.__cause__, TypeError) and walk.has_wide_draw:
+        if isinstance(failure.__cause__, TypeError) and walk.wides:
             return OddsError(f"after {walk.story()}, a wide draw caused {short_repr(failure.__cause__)}. {SUPPORTED}")
         return Unsafe(f"a trial on a copy of it raised {short_repr(failure.__cause__)}")
 
     def _really_fails(self, walk: Walk) -> bool:
         try:
-            run_on(self._play, Replay(walk, 0))
+            run_on(self._play, Replay(walk))
         except OddsError as error:
             return error.__cause__ is not None
         return False

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from oddsverify.counting.engines.exploring.kept_state import KeptState, RunningTotal, WriteOnlyContainer, keeps_state
 from oddsverify.counting.engines.exploring.lazy import Lazy, made_real
 from oddsverify.counting.engines.exploring.memos import watching_members
+from oddsverify.counting.engines.exploring.ranges import Range, twin_of
 from oddsverify.counting.engines.guard import bytecode, known
 from oddsverify.counting.engines.guard.bytecode import Reading
 from oddsverify.counting.engines.guard.snapshots import ABSENT, Sealed
@@ -24,6 +25,7 @@ class Traits:
 
     kept: KeptState = field(default_factory=KeptState)
     unsealed: set[int] = field(default_factory=set)  # The ids of containers that it writes to unannounced.
+    has_loops: bool = False  # Watching for loops is several times slower, so it waits until there is one.
     has_handlers: bool = False
     compares_identities: bool = False
     sees_through: str | None = None  # Why no draw may be a stand-in.
@@ -40,6 +42,15 @@ class ExploringTwin(Twin):
 
     def is_stand_in(self, value: Any) -> bool:
         return type(value) is Lazy
+
+    def atom(self, value: Any) -> Any:
+        return twin_of(value)
+
+    def owns(self, thing: Any) -> bool:
+        return type(thing) is Range or super().owns(thing)
+
+    def original(self, copied: Any) -> Any:
+        return copied.real if type(copied) is Range else super().original(copied)
 
     def _touch(self) -> None:
         self.unseen_writes += 1
@@ -88,7 +99,7 @@ class ExploringTwin(Twin):
 
         by_name = {access: self._by_name(access) for access in (getattr, hasattr, setattr)}
         by_type: dict[Any, Any] = {type: real_type, isinstance: real_isinstance, callable: real_callable}
-        return super().substitutes() | by_name | by_type | {hash: hash_of_value}
+        return super().substitutes() | by_name | by_type | {hash: hash_of_value, range: Range}
 
     def _by_name(self, access: Callable[..., Any]) -> Callable[..., Any]:
         def checked(thing: Any, name: str, *rest: Any) -> Any:

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
 from oddsverify.counting.engines.exploring.advice import ENDLESS
+from oddsverify.counting.engines.exploring.answers import Answers
 from oddsverify.counting.engines.exploring.domains import Domain
 from oddsverify.errors import LimitError, OddsError, short_repr
 
 MAX_FORKS = 1000
 
-Options = tuple[Sequence[Any], Sequence[int] | None]  # What may come, and the weights unless they are equal.
-
-
-def size(values: range) -> int:
-    """`len`, which also works past 2**63."""
-    return max(0, -((values.start - values.stop) // values.step))
+Options = tuple[Sequence[Any], Sequence[int] | None, int]  # What may come, its weights unless 1, and out of what.
 
 
 class Plan(NamedTuple):
@@ -26,7 +23,7 @@ class Plan(NamedTuple):
     limit: int
     paths: int
     listed: int
-    splits: dict[Any, Options]  # Those of open draws, which are slow to find, shared between walks.
+    answers: Answers
 
 
 class Stop(BaseException):
@@ -69,16 +66,6 @@ class Run:
         self.error = self.error or error  # Remembered, in case a bare `except` swallows the exception.
         raise Stop
 
-    def draw(self, call: tuple[Any, ...], options: Callable[[], Options]) -> Any:
-        raise NotImplementedError
-
-    def wide(self, call: tuple[Any, ...], values: range) -> Wide | int:
-        raise NotImplementedError
-
-    @property
-    def has_wide_draw(self) -> bool:
-        return any(isinstance(value, Wide) for _, value in self.draws)
-
     def diverged(self) -> OddsError:
         return impure(f"after {self.story()} it did not go on as before")
 
@@ -104,17 +91,13 @@ class Walk(Run):
 
     def __init__(self, forks: list[Fork], plan: Plan, pick: Callable[[Fork], int] | None = None) -> None:
         super().__init__(plan.listed)
-        self.forks, self.limit, self._splits, self._pick = forks, plan.limit, plan.splits, pick
-        self.depth, self.ways, self.out_of = 0, 1, 1
+        self.forks, self.limit, self.answers, self._pick = forks, plan.limit, plan.answers, pick
+        self.depth = 0
+        self.wides: list[Wide] = []
         self.over = False
-        self.back: int | None = None
+        self.back: int | None = None  # The run is where it was after so many forks, so it ends at the next.
         self.sees_through: str | None = None  # Why the function must not be given a stand-in for a wide draw.
         self.compares_identities = False
-
-    def go_back(self, depth: int) -> None:
-        """The run is where it was after `depth` forks, so it ends at the next."""
-        if self.back is None:
-            self.back = depth
 
     def fork(self, question: Any, options: Callable[[], Options]) -> Any:
         if self.back is not None:
@@ -124,16 +107,13 @@ class Walk(Run):
         if self.depth == len(self.forks):
             if self.depth == MAX_FORKS:
                 self.stop(Endless(f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). {ENDLESS}"))
-            values, weights = options()
-            self.forks.append(Fork(question, values, weights, sum(weights) if weights else len(values)))
+            self.forks.append(Fork(question, *options()))
             if self._pick:
                 self.forks[-1].taking = self._pick(self.forks[-1])
         fork = self.forks[self.depth]
         if fork.question != question:
             self.stop(self.diverged())
         self.depth += 1
-        self.ways *= fork.weights[fork.taking] if fork.weights else 1
-        self.out_of *= fork.total
         return fork.options[fork.taking]
 
     def draw(self, call: tuple[Any, ...], options: Callable[[], Options]) -> Any:
@@ -141,45 +121,33 @@ class Walk(Run):
         self.draws.append((call, value))
         return value
 
-    def wide(self, call: tuple[Any, ...], values: range) -> Wide:
-        wide = Wide(Domain.of_range(values, size(values)))
-        self.fork(call, lambda: ([None], [size(values)]))
+    def wide(self, call: tuple[Any, ...], values: range, size: int) -> Any:
+        wide = Wide(self.fork(call, lambda: ([self.answers.domain(values, size)], None, size)))
+        self.wides.append(wide)
         self.draws.append((call, wide))
         return wide
 
-    def narrow(self, wide: Wide, question: Any, parts: Callable[[], dict[Any, Domain]]) -> Any:
-        """Fork among the `parts` of what is left of an open draw, which are by their answers to a question."""
-
-        def options() -> Options:
-            key = question, *(fork.taking for fork in self.forks[: self.depth])
-            if key in self._splits:
-                return self._splits[key]
-            found = list(parts().items())
-            split = found, [part.size for _, part in found]
-            if self._pick:
-                self._splits[key] = split
-            return split
-
-        before, (answer, wide.values) = wide.values.size, self.fork(question, options)
-        # The part replaces the whole in the path's weight, so counts stay those of the draw's own values.
-        self.ways, self.out_of = self.ways // before, self.out_of // before
-        return answer
+    def chance(self) -> tuple[int, int]:
+        """The path's ways, and out of how many. Those of an open draw are the values that it has left."""
+        ways = math.prod([fork.weights[fork.taking] for fork in self.forks if fork.weights])
+        ways *= math.prod([wide.values.size for wide in self.wides])
+        return ways, math.prod([fork.total for fork in self.forks])
 
 
 class Replay(Run):
-    """Repeats a walk with real numbers only: each wide draw at one `end` (0 or -1) of what is left of it."""
+    """Repeats a walk with real numbers only: each wide draw at the first or the last of the values left to it."""
 
-    def __init__(self, walk: Walk, end: int) -> None:
+    def __init__(self, walk: Walk, at_last: bool = False) -> None:
         super().__init__(walk.listed)
-        self._walk, self._end = walk, end
+        self._script, self._at_last = iter(walk.draws), at_last
 
-    def draw(self, call: tuple[Any, ...], options: object = None) -> Any:
-        at = len(self.draws)
-        if at == len(self._walk.draws) or self._walk.draws[at][0] != call:
+    def draw(self, call: tuple[Any, ...], *_: object) -> Any:
+        draw = next(self._script, None)
+        if draw is None or draw[0] != call:
             self.stop(self.diverged())
-        value = self._walk.draws[at][1]
-        self.draws.append((call, value))
-        return (value.values.first, value.values.last)[self._end] if isinstance(value, Wide) else value
+        self.draws.append(draw)
+        if type(value := draw[1]) is Wide:
+            return value.values.last if self._at_last else value.values.first
+        return value
 
-    def wide(self, call: tuple[Any, ...], values: range) -> int:
-        return int(self.draw(call))
+    wide = draw

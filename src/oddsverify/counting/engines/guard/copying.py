@@ -19,7 +19,7 @@ from oddsverify.counting.engines.guard.tripwires import Unlisted, is_tripwire, t
 if TYPE_CHECKING:
     from oddsverify.counting.engines.guard.twin import Twin
 
-_NUMBERS = known.ATOMS - {str, Card}  # No engine has a version of its own of these.
+_NUMBERS = known.ATOMS - {str, Card, range}  # No engine has a version of its own of these.
 
 
 class Copier:
