@@ -103,7 +103,8 @@ NAMING_SUITS = """helpers.BONUS.get(hand[0].suit, 0);int(hand[1].suit == "h");in
     ;{name[0].lower(): n for name, n in helpers.NAMES.items()}.get(hand[0].suit, 0);int(hand[0].suit < hand[1].suit)
     ;int(hand[2].suit in frozenset("sh"));list(set(hand))[0].rank"""
 
-DRAWS = "rng.randrange(3);rng.randint(-1, 4);rng.choice([0, 1, 1]);rng.getrandbits(3);rng.choices([1, 5], [1, 2])[0]"
+DRAWS = """rng.randrange(3);rng.randint(-1, 4);rng.choice([0, 1, 1]);rng.getrandbits(3);rng.choices([1, 5], [1, 2])[0]
+    ;int(rng.randrange(6) in range(1, 5, 2));rng.choice(range(9)[::4]);int(rng.getrandbits(3) % 3.0)"""
 LOOPS = [
     ("", "pass", "0"),
     ("", "spare = b * 2", "0"),
@@ -114,6 +115,7 @@ LOOPS = [
     ("turns = itertools.cycle([0, 1]); step = functools.partial(next, turns)", "step()", "step()"),
     ("turns = itertools.cycle([0, 1]); take = lambda: list(itertools.islice(turns, 1))", "take()", "take()[0]"),
     ("box = []", "locals()['box'].append(1)", "min(len(locals()['box']), 1)"),
+    ("band = range(2)", "band = band[::-1]", "band[0]"),
     ("", "helpers.counted(0)", "0"),
     ("own = helpers.Machine()", "own.streak(9)", "own.streak(0)"),
 ]

@@ -1,17 +1,29 @@
 """Open draws against brute force, on ranges that are small enough to list."""
 
+import bisect
 import math
 import os
 import random
 from collections import Counter
+from decimal import Decimal
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 
 import oddsverify as ov
 from oddsverify.counting.engines.exploring import answers, explorer
 
 PROGRAMS = int(os.environ.get("PROGRAMS", 300))
+NUMPY_NUMBERS = [
+    "np.float64(0.3)",
+    "np.float64(-40)",
+    "np.float32(0.3)",
+    "np.float16(2049)",
+    "np.int64(3)",
+    "np.int8(50)",
+]
+NAMES = {"math": math, "F": F, "np": np, "Decimal": Decimal, "bisect": bisect}
 
 
 @pytest.fixture
@@ -28,25 +40,35 @@ def random_formula(rng, depth):
     forms += [f"({inner} {sign} {number})" for sign in "+-*/"] + [f"({number} {sign} {inner})" for sign in "-/"]
     forms += [f"({inner} {sign} {whole})" for sign in ("%", "%", "//", "//", "*", "&")] + [f"({whole} & {inner})"]
     forms += [f"({inner} {sign} {rng.randrange(4)})" for sign in (">>", "<<", "**")]
+    forms += [f"({inner} % {rng.choice([1e1, 7.0, 2.5, -4.0, 'np.float64(6)'])})", f"({inner} // 1)"]
+    forms += [f"({inner} {rng.choice('+-*/')} {rng.choice(NUMPY_NUMBERS)})", f"round({inner}, {rng.choice([-1, 1])})"]
     forms += [f"{name}({inner})" for name in ("abs", "math.floor", "round", "-")] + [f"min({inner}, {other})"]
     return rng.choice(forms)
 
 
 def random_program(rng):
     def question():
-        right = rng.choice([0, 1, 3, 40, 0.5, -7, random_formula(rng, 1)])
-        return f"{random_formula(rng, rng.randint(1, 3))} {rng.choice(['<', '<=', '>', '>=', '==', '!='])} {right}"
+        left = random_formula(rng, rng.randint(1, 3))
+        unusual = rng.choice([*NUMPY_NUMBERS, "Decimal('0.3')", "Decimal(40)", "F(81, 2)"])
+        right = rng.choice([0, 1, 3, 40, 0.5, -7, random_formula(rng, 1), unusual, unusual])
+        test = rng.choice(["<", "<=", ">", ">=", "==", "!="])
+        members = f"range({rng.randrange(-50, 100)}, {rng.randrange(-50, 300)}, {rng.choice([1, 1, 3, -1, -4])})"
+        table = f"np.cumsum([3, 10, {rng.choice([40, 0.5])}])"
+        searches = [f"{left} in {members}", f"bisect.bisect_{rng.choice(['left', 'right'])}({table}, {left})"]
+        return rng.choice([f"{left} {test} {right}"] * 4 + [f"{right} {test} {left}", *searches])
 
     answer = rng.choice([question(), random_formula(rng, 2), "h"])
     source = f"def rule(h):\n    return ({question()}, {question()}, {answer} if {question()} else None)"
-    exec(source, names := {"math": math, "F": F})
+    exec(source, names := dict(NAMES))
     return source, names["rule"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("steps", [20_000, 30])
-def test_random_formulas_are_right_or_fail_as_the_real_code_does(always_open, monkeypatch, steps):
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # numpy's, of overflow and division by zero.
+@pytest.mark.parametrize(("steps", "kept"), [(20_000, 4096), (30, 3)])
+def test_random_formulas_are_right_or_fail_as_the_real_code_does(always_open, monkeypatch, steps, kept):
     monkeypatch.setattr(answers, "_STEPS", steps)
+    monkeypatch.setattr(answers, "_MOST_KEPT", kept)
     counted = 0
     for seed in range(steps, steps + PROGRAMS):
         source, rule = random_program(rng := random.Random(seed))
@@ -65,6 +87,29 @@ def test_random_formulas_are_right_or_fail_as_the_real_code_does(always_open, mo
             assert dict(ov.explore(play)) == expected, source
             counted += 1
     assert counted > PROGRAMS / 3
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_random_formulas_of_two_draws_that_share_their_answers(always_open):
+    counted = 0
+    for seed in range(PROGRAMS // 3):
+        rng = random.Random(seed)
+        (first_source, first), (second_source, second) = random_program(rng), random_program(rng)
+        values = rng.choice([range(1, 13), range(-5, 6), range(90, 3, -9)])
+
+        def rule(a, b, first=first, second=second):
+            before = first(a)
+            return before[:2], (first if before[0] else second)(b)[:2], second(a)[0]
+
+        try:
+            expected = Counter(rule(a, b) for a in values for b in values)
+        except (ArithmeticError, TypeError, ValueError):
+            continue
+        counts = ov.explore(lambda rng, rule=rule, values=values: rule(rng.choice(values), rng.choice(values)))
+        assert dict(counts) == expected, f"{first_source}\n{second_source}"
+        counted += 1
+    assert counted > PROGRAMS / 20
 
 
 def test_a_draw_that_is_only_compared_costs_a_path_for_each_answer():
@@ -99,9 +144,7 @@ def test_formulas_that_turn_and_wrap_on_a_wide_draw():
 
 
 def test_narrow_draws_are_real_again_for_code_that_cannot_take_an_open_one():
-    from decimal import Decimal
-
-    assert ov.explore(lambda rng: Decimal(rng.randrange(600)) < 200).probability(True) == F(1, 3)
+    assert ov.explore(lambda rng: Decimal(rng.randrange(6000)) < 2000).probability(True) == F(1, 3)
 
 
 def biased_shuffle(rng, cards=52):
@@ -119,7 +162,8 @@ def rarely_short(rng):
 @pytest.mark.parametrize(
     ("play", "advice", "not_advised"),
     [
-        (biased_shuffle, "smaller deck", "sample"),
+        (biased_shuffle, "smaller deck.*solve.*A swap shuffle of 52 cards", "sample"),
+        (lambda rng: sum(rng.random() < 0.006 for _ in range(150)), "solve.*Many pulls with pity", "sample"),
         (rarely_short, "about .* paths", "more than"),
         (lambda rng: int.from_bytes(rng.randbytes(4)) % 37, "Provably fair bytes", "sample"),
         (lambda rng: rng.getrandbits(64).to_bytes(8)[0], "Provably fair bytes", "sample"),

@@ -26,9 +26,6 @@ class IdealRandom(random.Random):
 
     _run: Walk | Replay
 
-    def __new__(cls, run: Walk | Replay) -> "IdealRandom":
-        return super().__new__(cls, 0)  # type: ignore[call-arg]
-
     def __init__(self, run: Walk | Replay) -> None:
         vars(self)["_run"] = run
 

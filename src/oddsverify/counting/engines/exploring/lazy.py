@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import dis
+import inspect
 import math
 import operator
-import sys
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from types import FrameType
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -27,12 +27,12 @@ _BELOW_SHARED, _ABOVE_SHARED = -6, 257
 _LONGEST_SHIFT, _HIGHEST_POWER = 10_000, 16
 
 
-def _is_comparing(frame: FrameType) -> bool:
-    """Whether it is a Fraction or a Decimal, on the left of a comparison, that asks for a class."""
-    if frame.f_code.co_qualname == "ABCMeta.__instancecheck__" and frame.f_back:
-        frame = frame.f_back
+def _is_comparing(asked: Any) -> bool:
+    """Whether a frame was called by a Fraction or a Decimal on the left of a comparison."""
+    caller = asked.f_back
+    frame = caller.f_back if caller.f_code.co_qualname == "ABCMeta.__instancecheck__" else caller
     is_fractions = frame.f_code.co_qualname in ("Fraction._richcmp", "Fraction.__eq__")
-    return is_fractions or frame.f_code.co_code[frame.f_lasti] == dis.opmap["COMPARE_OP"]
+    return is_fractions or dis.opname[frame.f_code.co_code[frame.f_lasti]] == "COMPARE_OP"
 
 
 class Lazy:
@@ -46,7 +46,7 @@ class Lazy:
     @property  # type: ignore[misc]
     def __class__(self) -> Any:
         """So that isinstance(rng.random(), float) is true. A number that is not told so leaves a comparison to us."""
-        return Lazy if _is_comparing(sys._getframe(1)) else self._formula.kind
+        return Lazy if _is_comparing(inspect.currentframe()) else self._formula.kind
 
     def offered(self) -> Any:
         """What the game is given: this stand-in, unless the game could see through it."""
@@ -132,7 +132,7 @@ class Lazy:
         if self._value is UNKNOWN:
             first = left._formula if type(left) is Lazy else left
             second = right._formula if type(right) is Lazy else right
-            sign = None if first and second else repr(second if first else first)
+            sign = repr(first) if not first else repr(second) if second == 0 else None
             formula, is_sound, value = self._walk.answers.after(self._wide.values, step, first, second, sign)
             if value is not UNKNOWN:
                 return value
@@ -172,7 +172,7 @@ class Lazy:
     def __divmod__(self, other: Any) -> Any:
         return self._operate(operator.floordiv, other, False), self._operate(operator.mod, other, False)
 
-    def __getattr__(self, name: str) -> Any:
+    def _attribute(self, name: str) -> Any:
         if name.startswith("__"):
             self._walk.stop(OddsError(f"a wide draw was handed to code that asks for {name}. {SUPPORTED}"))
         return getattr(self._real(), name)
@@ -204,5 +204,8 @@ for _op in (operator.lt, operator.gt, operator.le, operator.ge, operator.eq, ope
     setattr(Lazy, f"__{_op.__name__}__", lambda self, other, op=_op: self._compare(op, other))
 for _op in (operator.neg, operator.pos, operator.invert, math.floor, math.ceil, math.trunc):
     setattr(Lazy, f"__{_op.__name__}__", lambda self, op=_op: self._then(op, self))
-for _op in (operator.index, float, hash, str, repr, format):
+for _op in (operator.index, float, complex, hash, str, repr, format):
     setattr(Lazy, f"__{_op.__name__}__", lambda self, *rest, op=_op: op(self._real(), *rest))
+# All else that a real number has. With a `__getattr__`, Python would be slow to find every attribute of our own.
+for _name in {name for kind in questions.NUMBERS for name in dir(kind)} - {*dir(Lazy), "__abstractmethods__"}:
+    setattr(Lazy, _name, property(partial(Lazy._attribute, name=_name)))

@@ -9,40 +9,40 @@ from oddsverify.counting.engines.exploring.lazy import Lazy
 
 @Sequence.register
 class Range:
-    """It passes for the `real` one in all else."""
+    """It passes for the `wrapped` one in all else."""
 
-    __slots__ = ("real",)
+    __slots__ = ("wrapped",)
     __class__ = range  # type: ignore[assignment]
 
     def __init__(self, *bounds: Any) -> None:
-        self.real = range(*bounds)
+        self.wrapped = range(*bounds)
 
     def __contains__(self, number: Any) -> bool:
         is_open = type(number) is Lazy
-        if not is_open or not self.real:
-            return number in self.real
-        low, high = sorted((self.real[0], self.real[-1]))
+        if not is_open or not self.wrapped:
+            return number in self.wrapped
+        low, high = sorted((self.wrapped[0], self.wrapped[-1]))
         if not low <= number <= high:
             return False
         if not isinstance(number, int):
             return number == math.floor(number) and math.floor(number) in self
-        return abs(self.real.step) == 1 or bool((number - low) % self.real.step == 0)
+        return abs(self.wrapped.step) == 1 or bool((number - low) % self.wrapped.step == 0)
 
     def __getitem__(self, at: Any) -> Any:
-        return twin_of(self.real[at])
+        return twin_of(self.wrapped[at])
 
     def __eq__(self, other: object) -> bool:
-        return self.real == other
+        return self.wrapped == other
 
     def __reduce__(self) -> Any:
-        return Range, (self.real.start, self.real.stop, self.real.step)
+        return Range, (self.wrapped.start, self.wrapped.stop, self.wrapped.step)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self.real, name)
+        return getattr(self.wrapped, name)
 
 
 for _name in ("__iter__", "__reversed__", "__len__", "__bool__", "__hash__", "__repr__"):
-    setattr(Range, _name, lambda self, name=_name: getattr(self.real, name)())
+    setattr(Range, _name, lambda self, name=_name: getattr(self.wrapped, name)())
 
 
 def twin_of(value: Any) -> Any:

@@ -50,7 +50,7 @@ class ExploringTwin(Twin):
         return type(thing) is Range or super().owns(thing)
 
     def original(self, copied: Any) -> Any:
-        return copied.real if type(copied) is Range else super().original(copied)
+        return copied.wrapped if type(copied) is Range else super().original(copied)
 
     def _touch(self) -> None:
         self.unseen_writes += 1
