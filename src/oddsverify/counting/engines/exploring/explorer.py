@@ -26,7 +26,7 @@ from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, short_repr
 
 FEW_PATHS = 1000
-_SECOND_LOOK = 2000  # After so many paths, or fewer in a first try, a closer estimate of their number pays.
+_SECOND_LOOK = 2000  # After so many paths, a closer estimate of their number is worth its cost.
 _BETWEEN_LOOKS = 100  # A look for an endless loop costs up to ten runs, so it waits for this many paths.
 _RERUN = 200  # The first paths are run once more at the very end.
 
@@ -119,8 +119,8 @@ class _Explorer:
                 ledger.add(walk, result, walk.depth if self._loops else 0)
                 if number < _RERUN and walk.back is None:
                     first_paths.append((walk, result))
-                if number == (_SECOND_LOOK if self._plan.paths == self._plan.limit else FEW_PATHS // 10):
-                    self._refuse_hopeless(groups=5, size=number // 10)
+                if number == _SECOND_LOOK:
+                    self._refuse_hopeless(groups=5, size=100)
                 if walk.depth > deepest and number >= next_look:
                     deepest, next_look = walk.depth, number + _BETWEEN_LOOKS
                     self._refuse_endless(forks)
