@@ -22,6 +22,7 @@ import logs
 import numpy as np
 import ours
 import reels
+import shipped
 from tabulate import tabulate
 
 LOOKUP_ROWS = 10_000_000
@@ -216,6 +217,21 @@ def logs_with_targets():
         )
 
 
+def shipped_code(rounds=1_000_000):
+    by_floats, _, answer = measure("shipped.explored", shipped.plinko)
+    by_integers, _, expected = measure("shipped.explored", shipped.plinko_by_randrange)
+    if answer != expected:
+        sys.exit("plinko: randrange gives another answer")
+    print(f"Explore, plinko: {by_floats:.1f} s, {by_floats / by_integers:.1f}x the time by randrange (target: 3x)")
+    for play in (shipped.pity, shipped.craps):
+        seconds, _, exact = measure("shipped.explored", play)
+        theirs, _, share = measure("shipped.simulated", play, rounds)
+        if not shipped.agree(play, exact, share, rounds):
+            sys.exit(f"{play.__name__}: the closed form or the simulation gives another answer")
+        ratio = theirs / seconds
+        print(f"Explore, {play.__name__}: {seconds:.2f} s; {rounds:,} simulated rounds {theirs:.1f} s; {ratio:.0f}x")
+
+
 def main(words):
     def wanted(title):
         return not words or any(word in title for word in words)
@@ -269,6 +285,8 @@ def main(words):
         blackjack_by_a_chart()
     if wanted("logs with targets"):
         logs_with_targets()
+    if wanted("explore: plinko, pity and craps"):
+        shipped_code()
     if wanted("cluster"):
         for engine, faces in (("plain", 90), ("traced", 200)):
             alone, shared = two_workers(ours.tangled, faces, 4, engine)
