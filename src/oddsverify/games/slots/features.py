@@ -16,8 +16,9 @@ from oddsverify.games.slots.keys import GAME_KEYS, Keys, check_keys, mapping, re
 from oddsverify.games.slots.mechanics import one_of
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, read_hold
 from oddsverify.games.slots.mechanics.tumbles import carries
-from oddsverify.games.slots.modes import MODE_KEYS, SERIES_KEYS, Mode, Shared
+from oddsverify.games.slots.modes import MODE_KEYS, SERIES_KEYS, Mode
 from oddsverify.games.slots.screens import Symbol
+from oddsverify.games.slots.spin_rules import Shared
 from oddsverify.games.slots.work import Work, past_the_limit
 from oddsverify.wagers.wager import Wager, has_raises
 

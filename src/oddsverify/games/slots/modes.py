@@ -1,68 +1,25 @@
-"""A kind of spin: its keys read into rules, what those do to a screen in plain Python, and how they reduce."""
+"""A mode: the paid spin or a feature's, with the rules that its keys give for each entry of its `one_of`."""
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
+from collections.abc import Hashable, Mapping
 from fractions import Fraction
 from functools import partial
-from itertools import takewhile
-from typing import NamedTuple
 
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
-from oddsverify.counting.engines.plainly import is_plain
-from oddsverify.counting.spaces.draws import Draws
 from oddsverify.errors import OddsError, reworded
-from oddsverify.games.slots import tumbling
-from oddsverify.games.slots.awards import Award, Extras, Feature, Notes, Outcome
+from oddsverify.games.slots.awards import Notes
 from oddsverify.games.slots.engines.counting import Counting
-from oddsverify.games.slots.engines.mixture import Mixture
-from oddsverify.games.slots.engines.scanned import ScannedCounting
-from oddsverify.games.slots.engines.spins import CountedSpin, PlainSpin, Spin, spin_of
-from oddsverify.games.slots.engines.tumbles.cascade import Cascade
-from oddsverify.games.slots.engines.tumbles.routes import Routes
-from oddsverify.games.slots.engines.tumbles.spins import TumblingSpin
+from oddsverify.games.slots.engines.spins import Spin, spin_of
 from oddsverify.games.slots.keys import WAYS_TO_PAY, Keys, ordered
 from oddsverify.games.slots.mechanics import MECHANICS, one_of
-from oddsverify.games.slots.mechanics.heights import read_heights
-from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Layout, Mechanic, ReelMechanic, Shown, Stage, one_of_kind
-from oddsverify.games.slots.mechanics.multiplier import Multiplier
-from oddsverify.games.slots.mechanics.stops import read_strips
-from oddsverify.games.slots.mechanics.tumbles import Tumbles
-from oddsverify.games.slots.paying.anywhere import Anywhere
-from oddsverify.games.slots.paying.clusters import Clusters
-from oddsverify.games.slots.paying.lines import read_lines
-from oddsverify.games.slots.paying.scatters import read_scatters
-from oddsverify.games.slots.paying.tables import Paying
-from oddsverify.games.slots.paying.ways import read_ways
-from oddsverify.games.slots.paying.wilds import read_wilds
-from oddsverify.games.slots.screens import Face, Symbol, Window
-from oddsverify.games.slots.work import Remembered, Work, past_the_limit
-from oddsverify.options import switch
+from oddsverify.games.slots.spin_rules import Shared, SpinRules, way_to_pay
+from oddsverify.games.slots.work import Remembered
 
-_READERS: dict[str, Callable[..., Paying]] = {
-    "lines": read_lines,
-    "ways": read_ways,
-    "anywhere": Anywhere,
-    "clusters": Clusters,
-}
 _OF_PAYING = ("pays", *WAYS_TO_PAY, "both_ways", "wilds", "wild_multipliers", "scatters")
 MODE_KEYS = (*_OF_PAYING, "one_of", *(key for mechanic in MECHANICS for key in mechanic.keys))
 SERIES_KEYS = tuple(key for mechanic in MECHANICS if mechanic.is_of_a_series for key in mechanic.keys)
-
-_WORK_PER_SCREEN = 100  # Of a plain count, in the units of a limit.
-
-Mixtures = list[tuple[Mixture, Fraction]]
-
-
-def _way_to_pay(keys: Keys) -> str:
-    chosen = [key for key in WAYS_TO_PAY if keys.has(key) and (key == "lines" or switch(key, keys[key]))]
-    if len(chosen) > 1:
-        raise OddsError(f"a mode pays by {chosen[0]} or by {chosen[1]}: leave one out")
-    return chosen[0] if chosen else "lines"
 
 
 def _entries(keys: Keys) -> list[tuple[Keys, Fraction]]:
@@ -75,163 +32,12 @@ def read_total_bet(keys: Keys, cost: Number | None) -> Fraction:
         return positive(cost, "the cost")
     counts = set()
     for entry in [keys] if keys.has("lines") else [entry for entry, _ in _entries(keys)]:
-        if (way := _way_to_pay(entry)) != "lines":
+        if (way := way_to_pay(entry)) != "lines":
             raise OddsError(f"with {way}, the cost of a spin must be given, in credits", option="cost")
         counts.add(len(ordered(entry["lines"], "lines", "[[1, 1, 1], [0, 1, 2]]")) if entry.has("lines") else 1)
     if len(counts) > 1:
         raise OddsError("the entries of one_of differ in their lines, so the cost must be given", option="cost")
     return Fraction(counts.pop())
-
-
-def _reduced(mixtures: Mixtures, mechanics: Iterable[Mechanic]) -> Mixtures:
-    for mechanic in mechanics:
-        mixtures = [(after, chance * then) for mixture, chance in mixtures for after, then in mechanic.reduce(mixture)]
-    return mixtures
-
-
-def _outcome(shown: Shown) -> Outcome:
-    credits, award = shown.extras.prize, shown.extras.award
-    for count in shown.counts:
-        total = sum(view(face) for view, face in zip(count.views, shown.faces, strict=True))  # type: ignore[misc]
-        award = award.joined(count.award(total))
-    for payer in shown.payers:
-        for won, _ in payer.wins(shown.faces):
-            credits, award = credits + won.credits, award.joined(Award.of(won.plays))
-    return credits * shown.extras.multiplier, award
-
-
-class Shared(NamedTuple):
-    """What a mode has from the whole slot. `coins` start a hold and win."""
-
-    total_bet: Fraction
-    coins: tuple[Symbol, ...]
-    work: Work
-    has_features: bool
-
-
-class SpinRules(Remembered):
-    """The rules of a mode, or of one `entry` of its `one_of`. If it tumbles, its mixtures are of its first drop."""
-
-    def __init__(self, keys: Keys, entry: int | None, slot: Shared) -> None:
-        super().__init__()
-        total_bet, coins, work, self._has_features = slot
-        self._drawn = Extras(labels=() if entry is None else (("one_of", str(entry)),))
-        strips, wilds = read_strips(keys), read_wilds(keys)
-        heights = read_heights(keys["rows"], len(strips.reels))
-        self.keys, self.paying = keys, _READERS[_way_to_pay(keys)](keys, heights, wilds)
-        self.layout = Layout(strips, heights, total_bet, wilds, self.paying, coins, work)
-        self.scatters = read_scatters(keys, total_bet)
-        self.mechanics = [mechanic for kind in MECHANICS if (mechanic := kind.read(keys, self.layout))]
-        self.tumbles = one_of_kind(Tumbles, self.mechanics)
-        self._reducing = (
-            list(tumbling.of_the_first_drop(self.layout, self.mechanics)) if self.tumbles else self.mechanics
-        )
-
-    def _recalling(self, memory: Notes) -> list[Mechanic]:
-        values = dict(memory)
-        return [one.recalling(values[one.keys[0]]) if one.first_memory() else one for one in self._reducing]
-
-    def _blank(self) -> Mixtures:
-        return [(Mixture.blank(len(self.layout.heights), (self.paying, self.scatters)), CERTAIN)]
-
-    def fresh_mixtures(self) -> Mixtures:
-        """The spin as far as its series' memory has no part in it."""
-        return self.remembered("fresh", lambda: _reduced(self._blank(), self._forgetful()))
-
-    def _forgetful(self) -> list[Mechanic]:
-        return list(takewhile(lambda one: not one.first_memory(), self._reducing))
-
-    def _countings(self, memory: Notes) -> Iterator[tuple[Counting, Fraction]]:
-        for mixture, chance in _reduced(self.fresh_mixtures(), self._recalling(memory)[len(self._forgetful()) :]):
-            self.paying.check(mixture.variants)
-            if isinstance(self.paying, Clusters):
-                yield ScannedCounting(mixture.adding(self._drawn), self.paying, self.layout.work), chance
-            else:
-                yield Counting(mixture.adding(self._drawn), self.layout.work), chance
-
-    def countings(self, memory: Notes) -> list[tuple[Counting, Fraction]]:
-        known = () if self.tumbles else memory
-        return self.remembered(("countings", known), lambda: list(self._countings(known)))
-
-    @property
-    def prizes_award(self) -> bool:
-        return self._has_features and self.paying.may_award
-
-    def _counted(self, memory: Notes) -> list[tuple[Spin, Fraction]]:
-        work = self.layout.work
-        return [(CountedSpin(counting, self.prizes_award, work), chance) for counting, chance in self.countings(memory)]
-
-    def _routes(self, tumbles: Tumbles) -> list[tuple[Routes, Spin, Fraction]]:
-        cascades, work = tumbling.cascades(self.layout, self.scatters, self.mechanics, tumbles), self.layout.work
-        pairs = zip(cascades, self._counted(()), strict=True)
-        return [
-            (Routes(one, tumbles.multipliers, tumbles.carries, work), first, chance)
-            for (one, chance), (first, _) in pairs
-        ]
-
-    def cascades(self) -> list[Cascade]:
-        """For each draw of its mystery symbols, with every cell as it shows."""
-        assert self.tumbles
-        found = partial(tumbling.cascades, self.layout, self.scatters, self.mechanics, self.tumbles, defer=False)
-        return self.remembered("cascades", lambda: [cascade for cascade, _ in found()])
-
-    @property
-    def multiplier(self) -> Fraction:
-        return found.times if (found := one_of_kind(Multiplier, self.mechanics)) else CERTAIN
-
-    def spin(self, memory: Notes) -> Spin:
-        if self.tumbles:
-            tumbles = self.tumbles.recalling(dict(memory).get("tumbles", 0))
-            terms = tumbles.multipliers, tumbles.place, self.multiplier, "tumbles" if tumbles.carries else None
-            routes = self.remembered("routes", partial(self._routes, tumbles))
-            return spin_of(
-                [(TumblingSpin(one, *terms, first), chance) for one, first, chance in routes], self.layout.work
-            )
-        reduced = spin_of(self._counted(memory), self.layout.work)
-        return PlainSpin(partial(self._counted_plainly, memory), reduced) if is_plain("auto") else reduced
-
-    def windows(self, stage: Stage) -> list[Distribution[Window]] | None:
-        """Each reel's, as they stand after a stage; None if by then the reels depend on each other or on the past."""
-        mixture = self._blank()[0][0]
-        for mechanic in (one for one in self.mechanics if one.stage <= stage):
-            if not isinstance(mechanic, ReelMechanic) or mechanic.first_memory():
-                return None
-            mixture = mixture.changed(mechanic.on_reel)
-        return [Distribution({face.counted: n for face, n in faces.items()}) for (faces,) in mixture.variants]
-
-    def played(self, memory: Notes, stage: Stage, screen: Sequence[Window]) -> dict[Outcome, Fraction]:
-        """In plain Python, the chance of each outcome of a screen that stands as it does after a stage."""
-        turns = [(Shown(tuple(map(Face.of, screen)), (self.paying, self.scatters)), CERTAIN)]
-        for mechanic in (one for one in self._recalling(memory) if one.stage > stage):
-            turns = [(after, chance * then) for shown, chance in turns for after, then in mechanic.play(shown)]
-        chances: defaultdict[Outcome, Fraction] = defaultdict(Fraction)
-        for shown, chance in turns:
-            chances[_outcome(shown)] += chance
-        return chances
-
-    def _played_once(self, memory: Notes, screen: Sequence[Window]) -> frozenset[tuple[Outcome, Fraction]]:
-        return frozenset(self.played(memory, Stage.STOP, screen).items())
-
-    def _counted_plainly(self, memory: Notes, limit: int, executor: Executor | None) -> Distribution[Outcome]:
-        windows = self.windows(Stage.STOP) or []
-        if (screens := math.prod(map(len, windows))) > (most := limit // _WORK_PER_SCREEN):
-            raise past_the_limit(f"a plain count visits {screens:,} screens, past the limit of {most:,}")
-        counts = Draws(*windows).tally(partial(self._played_once, memory), executor=executor, limit=limit)
-        return counts.then(lambda chances: Distribution.from_probabilities(dict(chances)))
-
-    def _awardable_by_prizes(self) -> list[Feature]:
-        entries = (entry for table in self.paying.table.values() for entry in table.values())
-        return [feature for entry in entries for feature, _ in entry.plays]
-
-    def awardable(self) -> list[Feature]:
-        """The features that its tables name, and those that its effect has been seen to award."""
-        return self._awardable_by_prizes() + [one for mechanic in self.mechanics for one in mechanic.awardable()]
-
-    def awardable_by_drops(self) -> list[Feature]:
-        """Those that a drop may award and then tumble on."""
-        if not self.tumbles:
-            return []
-        return self.awardable() if self.tumbles.scatters_go else self._awardable_by_prizes()
 
 
 class Mode(Remembered):
@@ -253,11 +59,8 @@ class Mode(Remembered):
         of_the_series = self.rules[0].mechanics
         self.most_plays = next((one.most_plays for one in of_the_series if one.most_plays), None)
         self.remembering = [one for one in of_the_series if one.first_memory()]
-        if (
-            "sticky" in (one.keys[0] for one in self.remembering)
-            and len({str(one.layout.heights) for one in self.rules}) > 1
-        ):
-            raise OddsError("sticky symbols stay in their cells, so every entry of one_of needs the same fixed heights")
+        for mechanic in self.remembering:
+            mechanic.check_entries([rules.layout for rules in self.rules])
         self.changing = [one.keys[0] for one in of_the_series if one.memory_changes]
 
     @property

@@ -12,8 +12,9 @@ from oddsverify.counting.spaces.draws import Draws
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.slots.engines.tumbles.cascade import Start, at_drop
 from oddsverify.games.slots.mechanics.mechanic import Stage
-from oddsverify.games.slots.modes import Mode, SpinRules
+from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.screens import Screen, StoppedWindow, Symbol, Window
+from oddsverify.games.slots.spin_rules import SpinRules
 
 Drops = tuple[tuple[tuple[Window, ...], Fraction], ...]
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from oddsverify.games.slots.screens import Face
 
-View: TypeAlias = Callable[[Face], Hashable]  # Views that read alike are equal, as frozen dataclasses are.
+View: TypeAlias = Callable[[Face], Any]  # It gives something hashable. Views that read alike are equal.
 Variant: TypeAlias = Mapping[Face, int]  # Some of a reel's faces, with their weights.
 
 

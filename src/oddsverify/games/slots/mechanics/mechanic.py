@@ -80,6 +80,9 @@ class Mechanic:
         """What a series remembers for it at its start, if anything."""
         return None
 
+    def check_entries(self, layouts: Sequence[Layout]) -> None:
+        """Refuse the entries of a `one_of` if they cannot share its memory."""
+
     def recalling(self, memory: Hashable) -> Mechanic:
         """The mechanic in a series that has this memory."""
         return self

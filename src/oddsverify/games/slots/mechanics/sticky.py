@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self, TypeAlias
@@ -69,6 +69,10 @@ class Sticky(ReelMechanic):
 
     def first_memory(self) -> Distribution[Hashable]:
         return Distribution([self.held])
+
+    def check_entries(self, layouts: Sequence[Layout]) -> None:
+        if len({tuple(map(min, layout.heights)) for layout in layouts}) > 1:
+            raise OddsError("sticky symbols stay in their cells, so every entry of one_of needs the same fixed heights")
 
     def recalling(self, memory: Any) -> Self:
         return replace(self, held=memory)

@@ -16,12 +16,13 @@ from oddsverify.games.slots.mechanics.heights import Rows
 from oddsverify.games.slots.mechanics.multiplier import Multiplier
 from oddsverify.games.slots.mechanics.stops import Stops
 from oddsverify.games.slots.mechanics.triggers import Triggers
-from oddsverify.games.slots.modes import Mode, SpinRules
+from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.paying.lines import FunctionLines, Lines, TableLines
 from oddsverify.games.slots.paying.ways import Ways
 from oddsverify.games.slots.rounds.plays import BonusPlay
 from oddsverify.games.slots.rounds.round import Round
 from oddsverify.games.slots.screens import Strip, Symbol
+from oddsverify.games.slots.spin_rules import SpinRules
 from oddsverify.solver.graph import GraphBuilder, StepGame
 from oddsverify.solver.proofs import proof_of_wins
 from oddsverify.wagers.wager import Proof, in_written_order

@@ -12,8 +12,9 @@ from oddsverify.games.slots.features import Bonus, Features
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
 from oddsverify.games.slots.mechanics.mechanic import one_of_kind
 from oddsverify.games.slots.mechanics.triggers import Triggers
-from oddsverify.games.slots.modes import Mode, SpinRules
+from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.screens import Symbol
+from oddsverify.games.slots.spin_rules import SpinRules
 
 # Cyrillic and Greek letters that print as Latin ones.
 _LOOKALIKES = str.maketrans("АВЕКМНОРСТХасеорхΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "ABEKMHOPCTXaceopxABEZHIKMNOPTYX")

@@ -10,8 +10,9 @@ from oddsverify.games.slots.awards import name_of
 from oddsverify.games.slots.features import Bonus, Features
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
 from oddsverify.games.slots.mechanics.triggers import plays_in_words
-from oddsverify.games.slots.modes import Mode, SpinRules
+from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.paying.lines import Lines
+from oddsverify.games.slots.spin_rules import SpinRules
 from oddsverify.wagers.base import prizes_of
 
 

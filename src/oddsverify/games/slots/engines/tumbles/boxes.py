@@ -19,16 +19,8 @@ import numpy as np
 
 from oddsverify.games.slots.engines.automata import INT64_BELOW, Array
 from oddsverify.games.slots.engines.tumbles.cascade import Chains
-from oddsverify.games.slots.engines.tumbles.encoding import (
-    DONE,
-    Encoding,
-    Totals,
-    kernel,
-    need,
-    on_every_core,
-    padded,
-    with_room,
-)
+from oddsverify.games.slots.engines.tumbles.encoding import DONE, Encoding, need, padded
+from oddsverify.games.slots.engines.tumbles.running import Totals, kernel, on_every_core, with_room
 from oddsverify.games.slots.paying.anywhere import Anywhere
 from oddsverify.games.slots.paying.tables import shortest_win
 from oddsverify.games.slots.screens import Symbol

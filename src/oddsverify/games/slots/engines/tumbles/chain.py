@@ -7,6 +7,7 @@ to be drawn. Where no state can come again the whole distribution follows, and o
 from __future__ import annotations
 
 import math
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -23,6 +24,7 @@ from oddsverify.games.slots.engines.tumbles.cascade import (
     LISTED_DROPS,
     Cascade,
     Chains,
+    Draw,
     Ending,
     Start,
     Summary,
@@ -51,16 +53,9 @@ class Move(NamedTuple):
 
 def as_one_reel(cascade: Cascade) -> Cascade:
     """Independent cells that pay anywhere, by the same weights on every reel, are one tall reel."""
-    totals = [sum(strip[0].values()) for strip in cascade.strips]
-    chances = [
-        {one: Fraction(n, total) for one, n in strip[0].items()}
-        for strip, total in zip(cascade.strips, totals, strict=True)
-    ]
-    if (
-        not cascade.is_independent
-        or not isinstance(cascade.paying, Anywhere)
-        or any(one != chances[0] for one in chances)
-    ):
+    if not cascade.is_independent or not isinstance(cascade.paying, Anywhere):
+        return cascade
+    if any(strip != cascade.strips[0] for strip in cascade.strips):  # A draw's weights are in their lowest terms.
         return cascade
     heights = Counter({0: 1})
     for starts in cascade.starts:
@@ -81,6 +76,15 @@ def first_screens(cascade: Cascade) -> int:
         return math.prod(len(strip[(start.top + row) % len(strip)]) for row in range(start.height))
 
     return math.prod(sum(windows(reel, start) for start in starts) for reel, starts in enumerate(cascade.starts))
+
+
+def _chance(weight: int, draw: Draw) -> Chance:
+    return 1 if len(draw) == 1 else Fraction(weight, sum(draw.values()))
+
+
+def _with_more(moments: Sequence[Chance], credits: Fraction, power: int) -> Chance:
+    """A moment of what is paid, once so many more credits are."""
+    return sum(math.comb(power, at) * moments[at] * credits ** (power - at) for at in range(power + 1))
 
 
 class Chain:
@@ -110,6 +114,10 @@ class Chain:
             self._origins.append(origin)
         return self._numbers[state]
 
+    def _in_order(self, window: Window) -> Window:
+        """Where rows don't matter, windows that hold the same symbols are one."""
+        return window if self._cascade.paying.reads_rows else tuple(sorted(window, key=label))
+
     def _fill(self, reel: int, column: Column) -> dict[Window, Chance]:
         """The chance of each window, once the gaps are filled."""
         (top, height, window), strip = column, self._cascade.strips[reel]
@@ -117,10 +125,7 @@ class Chain:
         for row in reversed(range(height - len(window))):
             draw, before, windows = strip[(top + row) % len(strip)], windows, defaultdict(int)
             for (below, chance), (symbol, weight) in product(before.items(), draw.items()):
-                cells = (
-                    (symbol, *below) if self._cascade.paying.reads_rows else tuple(sorted((symbol, *below), key=label))
-                )
-                windows[cells] += chance if len(draw) == 1 else chance * Fraction(weight, sum(draw.values()))
+                windows[self._in_order((symbol, *below))] += chance * _chance(weight, draw)
         return windows
 
     def _after(self, state: tuple[Column, ...], screen: tuple[Window, ...]) -> Iterator[Column]:
@@ -199,20 +204,18 @@ class Chain:
         for state in {state for measure in moments for state in measure}:
             own = [measure.get(state, 0) for measure in moments]
             for move, chance in self.moves[state].items():
-                for power, measure in enumerate(after if move.after is not None else ()):
-                    terms = (
-                        math.comb(power, at) * own[at] * (move.credits * times) ** (power - at)
-                        for at in range(power + 1)
-                    )
-                    measure[move.after or 0] += chance * sum(terms)
+                if move.after is not None:
+                    for power, measure in enumerate(after):
+                        measure[move.after] += chance * _with_more(own, move.credits * times, power)
         return after
 
     def _for_ever(self, moments: Sequence[dict[int, Fraction]], times: Fraction) -> list[dict[int, Fraction]]:
         """The same, summed over this drop and all that follow."""
         arrivals: dict[int, dict[int, Fraction]] = {state: defaultdict(Fraction) for state in range(len(self.moves))}
         for state, moves in enumerate(self.moves):
-            for move in (move for move in moves if move.after is not None):
-                arrivals[move.after or 0][state] += moves[move]
+            for move, chance in moves.items():
+                if move.after is not None:
+                    arrivals[move.after][state] += chance
         sums: list[dict[int, Fraction]] = []
         for measure in moments:
             of_lower = self._played([*sums, {}], times)[-1]
@@ -231,11 +234,14 @@ class Chain:
         for drop in range(listed + 1):
             if drop == listed:
                 moments = self._for_ever(moments, multipliers[-1])
-            taken = [(state, move, chance) for state in moments[0] for move, chance in self.moves[state].items()]
-            for state, move, chance in (one for one in taken if one[1].after is None and moments[0][one[0]]):
-                own = ends.setdefault(Ending(drop, move.counts), [Fraction(0)] * len(moments))
-                own[:] = (total + chance * measure.get(state, 0) for total, measure in zip(own, moments, strict=True))
-            pays.append(sum((moments[0][state] * chance * move.credits for state, move, chance in taken), Fraction(0)))
+            pays.append(Fraction(0))
+            for state in (state for state, chance in moments[0].items() if chance):
+                for move, chance in self.moves[state].items():
+                    parts = [chance * measure.get(state, Fraction(0)) for measure in moments]
+                    pays[-1] += parts[0] * move.credits
+                    if move.after is None:
+                        earlier = ends.get(Ending(drop, move.counts), [0] * len(parts))
+                        ends[Ending(drop, move.counts)] = list(map(operator.add, earlier, parts))
             moments = self._played(moments, at_drop(multipliers, drop))
             wins.append(sum(moments[0].values(), Fraction(0)))
         return Summary(ends, wins[:-1], pays[:-1], pays[-1])

@@ -3,30 +3,24 @@
 from __future__ import annotations
 
 import math
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache
-from importlib import import_module
 from itertools import takewhile
-from types import ModuleType
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from oddsverify.counting.engines.executors import run
 from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import NO_AWARD, Award
 from oddsverify.games.slots.engines.automata import INT64_BELOW, Array
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Chains, Ending, Start, at_drop
 from oddsverify.games.slots.keys import reached
 from oddsverify.games.slots.paying.lines import TableLines
+from oddsverify.games.slots.paying.tables import PayTable
 from oddsverify.games.slots.paying.wilds import COMBINING, Wilds
 from oddsverify.games.slots.screens import Symbol
-
-R = TypeVar("R")
 
 WEIGHT, EXAMPLE = 3, 4  # The columns of a kernel's table that follow its key.
 DONE, FULL = -1, -2  # What a kernel returns, unless it is the number of a spin that is too long.
@@ -44,42 +38,6 @@ class Unsuited(Exception):
 def need(condition: object, why_not: str) -> None:
     if not condition:
         raise Unsuited(why_not)
-
-
-def kernel(name: str) -> ModuleType:
-    return import_module(f"{__package__}.kernels.{name}")
-
-
-def new_table(rows: int) -> Array:
-    table = np.zeros((rows, EXAMPLE + 1), np.int64)
-    table[:, EXAMPLE] = -1
-    return table
-
-
-def filled_rows(table: Array) -> Array:
-    rows: Array = table[table[:, EXAMPLE] >= 0]
-    return rows
-
-
-def with_room(fill: Callable[[Array, Array], int]) -> tuple[int, Array, Array]:
-    """A kernel's status, the rows of its table and its pay by drop, given ever larger tables until one is enough."""
-    rows = 1 << 13
-    while True:
-        table, by_drop = new_table(rows), np.zeros(MOST_DROPS + 1, np.int64)
-        if (status := fill(table, by_drop)) != FULL:
-            return status, filled_rows(table), by_drop
-        rows *= 8
-
-
-def on_every_core(
-    work: Callable[[Any], R], pieces: Iterable[tuple[Any, int]], total: int, executor: Executor | None
-) -> Iterator[R]:
-    if executor is not None:
-        yield from run(work, pieces, total, executor)
-        return
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(cores) as threads:
-        yield from run(work, pieces, total, threads)
 
 
 class Reels(NamedTuple):
@@ -156,35 +114,29 @@ class Encoding:
         self._of_multipliers = math.lcm(*(times.denominator for times in multipliers))
         self._multipliers = [int(at_drop(multipliers, drop) * self._of_multipliers) for drop in range(MOST_DROPS + 1)]
         self.most_pay = self._most_pay()
-        self.most_paid = self.most_pay * sum(self._multipliers)
+        most_paid = self.most_pay * sum(self._multipliers)
         self.codes = (self.cells + 1) ** len(cascade.counted) * (MOST_DROPS + 1)
         weights = (sum(start.weight for start in starts) for starts in cascade.starts)
-        need(max(self.most_paid, self.codes, *weights) < INT64_BELOW, "its numbers are too large for compiled code")
+        need(max(most_paid, self.codes, *weights) < INT64_BELOW, "its numbers are too large for compiled code")
         self._awards = self._listed_awards()
         self._radix = 1 << min(30, 62 // max(1, len(self._awards)))
 
-    def _most_pay(self) -> int:
-        """No symbol wins more often than there are cells, or twice on a line, and no win has more wilds than cells."""
-        cascade, times = self.cascade, max((int(times) for _, times in self.wilds.listed), default=1)
-        reels, name = len(cascade.starts), cascade.paying.name
-        tops = [max((one.credits for one in table.values()), default=0) for table in cascade.paying.table.values()]
-        if isinstance(cascade.paying, TableLines):
-            factor, wins = (
-                COMBINING[self.wilds.combine or "once"]([Fraction(times)] * reels),
-                2 * len(cascade.paying.lines),
-            )
-        elif name == "ways":
-            factor, wins = (self.height * times) ** reels, 1
-        else:
-            factor, wins = COMBINING[self.wilds.combine or "once"]([Fraction(times)] * self._most_wilds()), self.cells
-        of_scatters = sum(one.credits for table in cascade.scatters.table.values() for one in table.values())
-        return max(1, int((sum(tops) * factor * wins + of_scatters) * self.scale))
+    def _most_multiplied(self) -> int:
+        """A bound on how many times over one symbol's top prize can be paid on a drop."""
+        paying, reels = self.cascade.paying, len(self.cascade.starts)
+        times, combined = int(max(self.wilds.times.values(), default=1)), COMBINING[self.wilds.combine or "once"]
+        if isinstance(paying, TableLines):
+            return 2 * len(paying.lines) * int(combined([times] * reels))
+        if paying.name == "ways":
+            return int((self.height * times) ** reels)
+        with_wilds = sum(any(one in self.wilds for draw in strip for one in draw) for strip in self.cascade.strips)
+        return self.cells * int(combined([times] * max(1, self.height * with_wilds)))
 
-    def _most_wilds(self) -> int:
-        return (
-            self.height * sum(any(one in self.wilds for draw in strip for one in draw) for strip in self.cascade.strips)
-            or 1
-        )
+    def _most_pay(self) -> int:
+        tables, scatters = self.cascade.paying.table.values(), self.cascade.scatters.table.values()
+        tops = sum(max((entry.credits for entry in table.values()), default=0) for table in tables)
+        of_scatters = sum(entry.credits for table in scatters for entry in table.values())
+        return max(1, int((tops * self._most_multiplied() + of_scatters) * self.scale))
 
     def _listed_awards(self) -> list[Award]:
         cascade = self.cascade
@@ -196,14 +148,12 @@ class Encoding:
     def _award_code(self, award: Award) -> int:
         return 0 if award == NO_AWARD else int(self._radix ** self._awards.index(award))
 
-    def _by_count(self, tables: Any) -> Array:
-        pays = np.zeros((len(self.numbers), self.cells + 1), np.int64)
-        for symbol, table in tables.items():
-            for count in range(self.cells + 1) if symbol in self.numbers else ():
-                pays[self.numbers[symbol], count] = (
-                    int(table[at].credits * self.scale) if (at := reached(table, count)) else 0
-                )
-        return pays
+    def _by_count(self, tables: PayTable) -> Array:
+        def pay(symbol: Symbol, count: int) -> int:
+            entry = reached(tables.get(symbol, {}), count)
+            return int(tables[symbol][entry].credits * self.scale) if entry else 0
+
+        return padded([[pay(symbol, count) for count in range(self.cells + 1)] for symbol in self.numbers])
 
     def _worth(self, symbol: Symbol, shown: Symbol) -> int:
         return int(self.wilds.times.get(shown, 1)) if shown in self.wilds.stand_for(symbol) else 0
@@ -304,21 +254,3 @@ class Encoding:
         means = [Fraction(paid, total * self.scale) for paid in by_drop]
         examples = {ending: (paid, self.starts_at(-example)) for ending, (paid, example) in tops.items()}
         return Chains(weights, total, Fraction(1, self.scale * self._of_multipliers), means, examples)
-
-
-class Totals:
-    """The tables of a count's pieces, added up in Python's own numbers."""
-
-    def __init__(self) -> None:
-        self._rows: dict[tuple[int, int, int], list[int]] = {}
-        self.by_drop = [0] * (MOST_DROPS + 1)
-
-    def add(self, rows: Array, by_drop: Array, times: int = 1) -> None:
-        for paid, code, awards, weight, example in rows.tolist():
-            row = self._rows.setdefault((paid, code, awards), [0, example])
-            row[0], row[1] = row[0] + weight * times, min(row[1], example)
-        for drop in np.flatnonzero(by_drop).tolist():
-            self.by_drop[drop] += int(by_drop[drop]) * times
-
-    def rows(self) -> Iterator[tuple[int, ...]]:
-        return ((*key, *row) for key, row in self._rows.items())

@@ -22,17 +22,8 @@ from oddsverify.counting.progress import progress
 from oddsverify.games.slots.engines.automata import INT64_BELOW, Array, exact_type
 from oddsverify.games.slots.engines.grouping import grouped_pairs
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Chains
-from oddsverify.games.slots.engines.tumbles.encoding import (
-    DONE,
-    FULL,
-    MOST_DROPS,
-    Encoding,
-    filled_rows,
-    kernel,
-    need,
-    new_table,
-    padded,
-)
+from oddsverify.games.slots.engines.tumbles.encoding import DONE, FULL, MOST_DROPS, Encoding, need, padded
+from oddsverify.games.slots.engines.tumbles.running import filled_rows, kernel, new_table
 from oddsverify.games.slots.paying.lines import TableLines
 from oddsverify.games.slots.paying.tables import shortest_win
 from oddsverify.games.slots.paying.ways import Ways
@@ -45,6 +36,7 @@ _PIECE = 1 << 18  # Spins of the first reels, or pairs of a history and a start,
 _MOST_LINES, _MOST_FACTOR = 1 << 10, 1 << 35
 _WORK_PER_ENTRY = 10  # Holding one, in the units of a limit.
 _PLAYS_PER_WORK = 5
+_GROWTH = 16  # Of the table of histories from one reel to the next, at a guess.
 
 
 class _Entries(NamedTuple):
@@ -115,9 +107,9 @@ class _Count:
         if max(self._spent, held * _WORK_PER_ENTRY) > self._limit:
             raise past_the_limit(f"following the histories takes more than {self._limit:,} steps of work")
 
-    def _with_room(self, stage: Callable[[Array, list[int]], Iterator[_Entries]]) -> _Entries:
-        """The entries after a stage, which starts again whenever its table of histories proves too small."""
-        rows, spent = max(1 << 16, len(self._histories)), self._spent
+    def _with_room(self, stage: Callable[[Array, list[int]], Iterator[_Entries]], expected: int) -> _Entries:
+        """The entries after a stage that is `expected` to make so many histories. If it makes more, it starts again."""
+        rows, spent = 1 << min(23, (2 * expected).bit_length()), self._spent
         while True:
             self._spent, histories, by_drop = spent, new_table(rows), self.by_drop.copy()
             try:
@@ -216,9 +208,10 @@ class _Count:
             )
 
     def rows(self) -> Iterator[tuple[int, ...]]:
-        entries = self._with_room(self._play_first_reels)
+        entries = self._with_room(self._play_first_reels, math.prod(self._sizes[: self._first]) // 4)
         for reel in range(self._first, len(self._sizes)):
-            entries = self._with_room(partial(self._play_reel, reel, entries))
+            expected = 0 if reel == len(self._sizes) - 1 else _GROWTH * len(np.unique(entries.owners))
+            entries = self._with_room(partial(self._play_reel, reel, entries), expected)
         columns = zip(entries.totals.tolist(), entries.weights.tolist(), entries.examples.tolist(), strict=True)
         return ((*divmod(total, self._encoding.codes), 0, weight, example) for total, weight, example in columns)
 

@@ -25,7 +25,8 @@ from oddsverify.counting.progress import progress
 from oddsverify.errors import LimitError
 from oddsverify.games.slots.engines.automata import Array
 from oddsverify.games.slots.engines.tumbles.cascade import LISTED_DROPS, Cascade, Ending, Summary, at_drop
-from oddsverify.games.slots.engines.tumbles.encoding import kernel, need
+from oddsverify.games.slots.engines.tumbles.encoding import need
+from oddsverify.games.slots.engines.tumbles.running import kernel
 from oddsverify.games.slots.keys import reached
 from oddsverify.games.slots.paying.anywhere import Anywhere
 from oddsverify.games.slots.screens import Symbol

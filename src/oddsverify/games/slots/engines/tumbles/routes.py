@@ -9,7 +9,7 @@ from functools import partial
 from types import ModuleType
 
 from oddsverify.counting.engines.plainly import is_plain
-from oddsverify.errors import LimitError, OddsError, optional
+from oddsverify.errors import LimitError, OddsError, about, optional
 from oddsverify.games.slots.engines.tumbles import boxes, histories, lattice, scan
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Chains, Summary
 from oddsverify.games.slots.engines.tumbles.chain import WORK_PER_SCREEN, Chain, as_one_reel, first_screens
@@ -72,28 +72,31 @@ class Routes(Remembered):
     def _compiled(
         self, multipliers: Sequence[Fraction], limit: int, executor: Executor | None, with_pay: bool
     ) -> Chains:
-        encoding, refusal, why_not = Encoding(self.cascade, multipliers, limit), None, Unsuited()
+        """By the first route that suits and is within the limit. A refusal gives the time of the quickest."""
+        encoding, why_not = Encoding(self.cascade, multipliers, limit), Unsuited()
+        too_long, given_up = list[LimitError](), list[LimitError]()
         for route in COMPILED:
             try:
-                size = route.size(encoding)
-                if size > limit * route.SPINS_PER_WORK:
+                if (size := route.size(encoding)) > limit * route.SPINS_PER_WORK:
                     problem = f"its tumbles need {size:,} spins played, by {route.NAME.partition(':')[0]}"
-                    raise past_the_limit(
-                        f"{problem}, which would take {duration(size / route.SPINS_A_SECOND)}", _CAN_BE_HAD
-                    )
+                    time = duration(size / route.SPINS_A_SECOND)
+                    too_long.append(past_the_limit(f"{problem}, which would take {time}", _CAN_BE_HAD))
+                    continue
                 need_numba(scan.size(encoding))
                 count = partial(route.count, with_pay=with_pay) if route is histories else route.count
                 chains: Chains = count(encoding, limit, executor)
             except Unsuited as unsuited:
                 why_not = unsuited
             except LimitError as error:
-                refusal = refusal or error
+                given_up.append(error)
             else:
                 self.used[route.NAME] = None
                 if with_pay or route is not histories:
                     self._counted[tuple(multipliers), False] = chains
                 return chains
-        raise refusal or why_not
+        if given_up and too_long:
+            raise about(f"{given_up[0]}. Failing that", too_long[0])
+        raise [*given_up, *too_long, why_not][0]
 
     def _chains(
         self, multipliers: Sequence[Fraction], limit: int, executor: Executor | None, with_pay: bool

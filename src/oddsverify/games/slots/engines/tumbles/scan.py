@@ -10,18 +10,8 @@ import numpy as np
 
 from oddsverify.games.slots.engines.automata import INT64_BELOW, Array
 from oddsverify.games.slots.engines.tumbles.cascade import Chains
-from oddsverify.games.slots.engines.tumbles.encoding import (
-    DONE,
-    Encoding,
-    Paylines,
-    Prizes,
-    Reels,
-    Totals,
-    kernel,
-    need,
-    on_every_core,
-    with_room,
-)
+from oddsverify.games.slots.engines.tumbles.encoding import DONE, Encoding, Paylines, Prizes, Reels, need
+from oddsverify.games.slots.engines.tumbles.running import Totals, kernel, on_every_core, with_room
 
 NAME = "a compiled scan of every stop"
 SPINS_A_SECOND = 10_000_000  # On one core, roughly.
