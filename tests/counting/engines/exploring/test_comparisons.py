@@ -149,5 +149,5 @@ def test_a_cache_keyed_by_a_range_is_still_seen_to_keep_state():
 
 def test_a_draw_still_has_a_numbers_attributes_and_gives_numpy_none():
     check(lambda h: ((h // 400).bit_length(), (h // 400 / 2).is_integer(), complex(h // 400)))
-    with pytest.raises(ov.OddsError, match="asks for __array"):
+    with pytest.raises(ov.OddsError, match="asks for __(array|buffer)"):
         ov.explore(lambda rng: np.array([rng.random()]).dtype.kind)
