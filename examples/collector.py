@@ -48,4 +48,5 @@ slot = Slot(
 )
 
 if __name__ == "__main__":
+    print(ov.sheet(slot), end="\n\n")
     print(ov.audit(slot, {"rtp": "about 96.0%"}).require())

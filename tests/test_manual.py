@@ -132,5 +132,5 @@ def test_a_notebook_runs_and_was_saved_with_its_outputs(path):
 
     notebook = nbformat.read(path, as_version=4)
     saved = shown(notebook)
-    NotebookClient(notebook, timeout=300, kernel_name="python3").execute()
+    NotebookClient(notebook, timeout=300, kernel_name="python3").execute(cwd=path.parent)
     assert shown(notebook) == saved != ""
