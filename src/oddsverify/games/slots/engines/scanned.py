@@ -29,7 +29,7 @@ from oddsverify.games.slots.work import Work, past_the_limit
 
 _WORK_PER_SCREEN = 500  # Of a plain count, in the units of a limit.
 _SPINS_PER_PATH = 100_000  # What it costs to start a scan.
-_CAN_BE_HAD = "ask for the return, which needs no scan, or shorten the strips"
+_CAN_BE_HAD = "ask for the return (with tumbles, first_drop_rtp), which needs no scan, or shorten the strips"
 
 Column = list[tuple[Face, int, int]]  # Each face of a reel, its weight, and its code.
 

@@ -28,6 +28,22 @@ class Onward(NamedTuple):
     place: Hashable = None
 
 
+class TopPrize(NamedTuple):
+    """The most that a spin pays, and how a tester can force it: its `stops` in words, and what must be `drawn`."""
+
+    credits: Fraction
+    stops: str
+    drawn: tuple[Label, ...]
+    needs_drawn_cells: bool
+
+
+def highest(prizes: Iterable[TopPrize | None]) -> TopPrize | None:
+    """None unless they are all known."""
+    listed = list(prizes)
+    known = [prize for prize in listed if prize]
+    return max(known, key=lambda prize: prize.credits) if known and known == listed else None
+
+
 def mixed(tables: Iterable[tuple[Mapping[K, int], Fraction]]) -> Distribution[K]:
     """Tables of weights as one, given the chance of each."""
     listed = list(tables)
@@ -115,6 +131,10 @@ class Spin(Remembered):
     def remarks(self) -> Iterable[str]:
         """For the sheet, on what has been counted so far."""
         return ()
+
+    def top_prize(self) -> TopPrize | None:
+        """If it tumbles from strips, and its wins have been counted."""
+        return None
 
 
 class CountedSpin(Spin):
@@ -236,6 +256,9 @@ class MixedSpin(Spin):
     def remarks(self) -> Iterable[str]:
         remarks = [remark for spin, _ in self._spins for remark in spin.remarks()]
         return dict.fromkeys(remarks)
+
+    def top_prize(self) -> TopPrize | None:
+        return highest(spin.top_prize() for spin, _ in self._spins)
 
 
 def spin_of(spins: Sequence[tuple[Spin, Fraction]], work: Work) -> Spin:

@@ -9,7 +9,8 @@ from oddsverify.arithmetic.bounds import Figure, ends
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.errors import LimitError
 from oddsverify.games.exhibits import Cell, Exhibit, Shown
-from oddsverify.games.slots.awards import BASE
+from oddsverify.games.slots.awards import BASE, Label
+from oddsverify.games.slots.engines.spins import highest
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
 from oddsverify.games.slots.paying.clusters import Clusters
 from oddsverify.games.slots.paying.lines import Lines
@@ -117,27 +118,41 @@ def _prizes(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhib
     )
 
 
-def _in_order(label: tuple[str, str]) -> tuple[int, Fraction]:
+def _in_order(label: Label) -> tuple[int, Fraction]:
     key, drawn = label
     return list(_DRAWS).index(key), Fraction(drawn if key == "multiplier_symbols" else drawn == "later")
+
+
+def _draw_in_words(label: Label) -> str:
+    key, drawn = label
+    if label == ("drops", "later"):
+        return "a win on any later drop"
+    words = {"mystery": drawn.replace(".", " as ", 1), "last_drop": drawn.replace("_", " ")}
+    return _DRAWS[key].format(words.get(key, drawn))
+
+
+def _top_prize(table: FigureTable, name: str) -> Iterator[str]:
+    """How to force that of the spin with which a series starts."""
+    modes = table.features.modes(name)
+    top = highest(mode.spin(memory).top_prize() for mode in modes for memory in mode.first_memories())
+    if top:
+        drawn = f", with {' and '.join(map(_draw_in_words, top.drawn))}," if top.drawn else ""
+        pay = "can pay, if the cells are drawn so," if top.needs_drawn_cells else "pay"
+        spin = "first spin" if any(mode.changing for mode in modes) else "spin"
+        yield f"Counted from 0, {top.stops}{drawn} {pay} a {spin}'s top prize, {in_full(top.credits)} credits."
 
 
 def _draws(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhibit:
     figures, rows = _Figures(known), []
     for key, drawn in sorted(table.usage(name).by_label(), key=_in_order):
-        words = {"mystery": drawn.replace(".", " as ", 1), "last_drop": drawn.replace("_", " ")}
-        what = (
-            "a win on any later drop"
-            if (key, drawn) == ("drops", "later")
-            else _DRAWS[key].format(words.get(key, drawn))
-        )
-        rows.append([what, *figures.share(f"modes.{name}.{key}.{drawn}")])
+        rows.append([_draw_in_words((key, drawn)), *figures.share(f"modes.{name}.{key}.{drawn}")])
     note = "Odds are for one play. A return is that of all that those plays win themselves."
     if table.tumbles(name):
         note += " A drop's is its own, with its multiplier; that of multiplier symbols is what they add."
     if (longest := figures.cell(f"modes.{name}.longest_chain", "number")) and isinstance(longest, Shown):
         note += f" The longest chain has {longest.value} winning drops."
-    note = " ".join([note, *(table.usage(name).remarks() if table.tumbles(name) else ())])
+    if table.tumbles(name):
+        note = " ".join([note, *table.usage(name).remarks(), *_top_prize(table, name)])
     return Exhibit(f"Return by mechanic: {name}", ["Plays with", "Odds", "Return"], rows, note, figures.shown)
 
 

@@ -14,13 +14,13 @@ from oddsverify.games.slots.engines.tumbles import boxes, histories, lattice, sc
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Chains, Summary
 from oddsverify.games.slots.engines.tumbles.chain import WORK_PER_SCREEN, Chain, as_one_reel, first_screens
 from oddsverify.games.slots.engines.tumbles.encoding import Encoding, Unsuited
+from oddsverify.games.slots.paying.clusters import Clusters
 from oddsverify.games.slots.work import Remembered, Work, past_the_limit
 
 PLAIN = "the plain rule, on every state"
 SMALL = 4000  # With so few first screens, the plain rule is done before numba has loaded.
 COMPILED: tuple[ModuleType, ...] = (histories, boxes, scan)  # Quickest first.
 _PLAIN_SCREENS_A_SECOND = 5000
-_CAN_BE_HAD = "ask for hit_rate and first_drop_rtp, which need no tumble, or shorten the strips"
 
 
 def duration(seconds: float) -> str:
@@ -53,6 +53,13 @@ class Routes(Remembered):
         self.used: dict[str, None] = {}
         self._counted: dict[tuple[tuple[Fraction, ...], bool], Chains] = {}
 
+    def _past_the_limit(self, problem: str, seconds: float) -> LimitError:
+        """It names what can be had. The hit rate of clusters needs a scan too."""
+        figures = "first_drop_rtp" if isinstance(self.cascade.paying, Clusters) else "hit_rate and first_drop_rtp"
+        shorten = "" if self.cascade.is_independent else ", or shorten the strips"
+        remedy = f"ask for {figures}, for which no tumble is counted{shorten}"
+        return past_the_limit(f"{problem}, which would take {duration(seconds)}", remedy)
+
     def _is_small(self, limit: int) -> bool:
         screens = first_screens(self.cascade)
         if self.cascade.is_independent:  # Its states are many more than its first screens.
@@ -63,9 +70,7 @@ class Routes(Remembered):
         screens = first_screens(self.cascade)
         if screens * WORK_PER_SCREEN > max(limit, 2000 * WORK_PER_SCREEN):
             problem = f"its tumbles start from {screens:,} screens{why_plainly}"
-            raise past_the_limit(
-                f"{problem}, which would take {duration(screens / _PLAIN_SCREENS_A_SECOND)}", _CAN_BE_HAD
-            )
+            raise self._past_the_limit(problem, screens / _PLAIN_SCREENS_A_SECOND)
         self.used[PLAIN] = None
         return self.remembered(("chain", limit), lambda: Chain(self.cascade, limit))
 
@@ -79,8 +84,7 @@ class Routes(Remembered):
             try:
                 if (size := route.size(encoding)) > limit * route.SPINS_PER_WORK:
                     problem = f"its tumbles need {size:,} spins played, by {route.NAME.partition(':')[0]}"
-                    time = duration(size / route.SPINS_A_SECOND)
-                    too_long.append(past_the_limit(f"{problem}, which would take {time}", _CAN_BE_HAD))
+                    too_long.append(self._past_the_limit(problem, size / route.SPINS_A_SECOND))
                     continue
                 need_numba(scan.size(encoding))
                 count = partial(route.count, with_pay=with_pay) if route is histories else route.count
@@ -146,10 +150,7 @@ class Routes(Remembered):
 
     def _on_the_lattice(self, multipliers: Sequence[Fraction], order: int) -> Summary:
         if (size := lattice.size(self.cascade)) > self._work.limit * lattice.COUNTS_PER_WORK:
-            problem = (
-                f"its cells have {size:,} sets of counts, which would take {duration(size / lattice.COUNTS_A_SECOND)}"
-            )
-            raise past_the_limit(problem, "ask for hit_rate and first_drop_rtp, which need no tumble")
+            raise self._past_the_limit(f"its cells have {size:,} sets of counts", size / lattice.COUNTS_A_SECOND)
         need_numba(size)
         self.used[lattice.NAME] = None
         try:

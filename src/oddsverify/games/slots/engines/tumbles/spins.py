@@ -12,12 +12,11 @@ from itertools import product
 from typing import Any
 
 from oddsverify.arithmetic.bounds import Bounds, ends
-from oddsverify.arithmetic.printing import in_full
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.plainly import is_plain
 from oddsverify.games.slots.awards import NO_AWARD, Award, Extras, Label, Outcome
 from oddsverify.games.slots.engines.counting import Prize, Share
-from oddsverify.games.slots.engines.spins import Onward, Spin, Worth, WorthOfAPlay
+from oddsverify.games.slots.engines.spins import Onward, Spin, TopPrize, Worth, WorthOfAPlay
 from oddsverify.games.slots.engines.tumbles.cascade import Ending, Summary, at_drop
 from oddsverify.games.slots.engines.tumbles.conditioning import EndingWith
 from oddsverify.games.slots.engines.tumbles.routes import Routes
@@ -188,14 +187,17 @@ class TumblingSpin(Spin):
         return shares
 
     def remarks(self) -> Iterator[str]:
-        yield from (f"It was counted by {route}." for route in self._routes.used)
-        if (chains := self._routes.counted(self._multipliers)) and not self._place and not self._cascade.is_independent:
-            tops = (
-                ((paid * chains.unit + extras.prize) * extras.multiplier, starts)
-                for ending, (paid, starts) in chains.tops.items()
-                for extras in self._extras(ending)
-            )
-            credits, starts = max(tops, key=lambda top: top[0])
-            by_chance = self._cascade.is_drawn or any(len(one) > 1 for one in self._cascade.multipliers.values())
-            can = "can pay, if the cells are drawn so," if by_chance else "pay"
-            yield f"Counted from 0, {self._cascade.named(starts)} {can} a spin's top prize, {in_full(credits)} credits."
+        return (f"It was counted by {route}." for route in self._routes.used)
+
+    def top_prize(self) -> TopPrize | None:
+        chains = self._routes.counted(self._multipliers)
+        if not chains or self._cascade.is_independent:
+            return None
+        tops = (
+            ((paid * chains.unit + extras.prize) * extras.multiplier, starts)
+            for ending, (paid, starts) in chains.tops.items()
+            for extras in self._extras(ending)
+        )
+        credits, starts = max(tops, key=lambda top: top[0])
+        by_chance = self._cascade.is_drawn or any(len(one) > 1 for one in self._cascade.multipliers.values())
+        return TopPrize(credits, self._cascade.named(starts), tuple(self._first_drop.by_label()), by_chance)
