@@ -153,6 +153,13 @@ def test_a_slot_file_of_format_1_still_opens():
     assert slot.figure("uncapped_rtp") == ov.exact("8909/12000")
 
 
+def test_a_slot_file_of_format_1_with_mechanics_and_table_settings_still_opens():
+    """The figures are those of the plain loops in tests/support."""
+    slot = ov.load(FIXTURES / "slot-1-mechanics" / "slot.toml")
+    assert slot.rtp == ov.exact("387018184375470350667233/337500000000000000000000")
+    assert slot.figure("buys.falls.rtp") == ov.exact("26609/86400")
+
+
 def test_the_citation_and_the_changelog_name_this_version():
     assert f"version: {ov.__version__}\n" in (ROOT / "CITATION.cff").read_text()
     assert f"## {ov.__version__}\n" in (ROOT / "CHANGELOG.md").read_text()

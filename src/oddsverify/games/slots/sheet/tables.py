@@ -87,8 +87,11 @@ def _modes(table: FigureTable, known: Mapping[str, Figure]) -> Exhibit:
     for name in table.features.names:
         way = table.way_to_pay(name)
         rows.append([name, *(figures.cell(f"modes.{name}.{end.format(way)}", form) for end, form in columns.values())])
+    headers = ["Mode", *columns]
+    filled = [at for at, header in enumerate(headers) if header == "Return" or any(row[at] != "" for row in rows)]
+    headers, rows = [headers[at] for at in filled], [[row[at] for at in filled] for row in rows]
     note = "Odds and plays are for one paid spin. A win is of one play, in total bets. Returns are before any max_win."
-    return Exhibit("Return by mode", ["Mode", *columns], rows, note, figures.shown)
+    return Exhibit("Return by mode", headers, rows, note, figures.shown)
 
 
 def _credits(row: PrizeRow) -> Cell:
