@@ -297,7 +297,7 @@ def test_a_chart_in_other_formats(endless, save):
     two_columns = "\n".join(",".join(row).replace(" ", ",").replace("Hand", "Kind,Hand") for row in rows)
     texts = {"chart.md": page, "chart.json": records, "numbered.csv": numbered, "kinds.csv": two_columns}
     for path in ("chart.xlsx", *(save(name, text) for name, text in texts.items())):
-        assert letters_of(read_chart(path)[0]) == letters, path
+        assert letters_of(read_chart(path, True)[0]) == letters, path
     book["Soft"].row_dimensions[3].hidden = True
     book.save("chart.xlsx")
     with pytest.warns(ov.OddsWarning, match="hidden row"):
@@ -326,9 +326,82 @@ def test_a_bad_table(endless, save, old, new, cause):
         *((label, ["soft 18"]) for label in ("S18", "7,A", "Ace-7", "soft_18")),
         ("11", ["hard 11"]),
         ("A,9+", ["soft 20", "soft 21"]),
+        *((label, ["hard 4", "hard 5"]) for label in ("<=5", "≤ 5", "Hard <= 5")),
+        *((label, ["soft 20", "soft 21"]) for label in ("soft >=20", "≥A,9")),
         ("2,2-3,3", ["pair 2", "pair 3"]),
         *((label, []) for label in ("10,6", "10-6", "hard 23", "2-A,5", "")),
     ],
 )
 def test_a_rows_label(label, rows):
     assert rows_named(label, "hard") == rows
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Faces;;;;P;P",
+        "Tens vs 6;;;;;Split",
+        ";;;;;P",
+        "Fours;N;N;N;Y;Y;N;N;N;N;N",
+        "T,T,S,S,S,P,P,S,S,S,S,S",
+        "pair T S S S P P",
+    ],
+)
+def test_a_row_that_names_no_hand_is_not_dropped(save, row):
+    with pytest.raises(ov.OddsError, match="row 26.*names no pair hand"):
+        read_chart(save("chart.csv", PRINTED + row), True)
+
+
+@pytest.mark.parametrize(
+    "legend",
+    ["H;Hit\nDs;Double, or else stand", "Key;H;Hit;S;Stand;SP;Split;Ph;Split if DAS", ";Split", "Surrender;No"],
+)
+def test_a_legend_is_no_row(save, legend):
+    beside = PRINTED.replace("\n13-16", ";;H;Hit\n13-16")
+    chart, files = read_chart(save("legend.csv", beside + legend), True)
+    assert letters_of(chart) == letters_of(read_chart(save("chart.csv", PRINTED), True)[0]) and not files.warnings
+
+
+def test_plays_that_were_not_read_are_warned_of(endless, save):
+    beside, above = PRINTED.replace("\n13-16", ";;T,T;P\n13-16"), "T,T;S;S;S;P;P\n" + PRINTED
+    book = openpyxl.Workbook()
+    for line in PRINTED.split("\n"):
+        book.active.append(line.split(";"))
+    extra = book.create_sheet("Surrender")
+    extra.append(["Hand", 10, "A"])
+    extra.append([16, "R", "R"])
+    book.save("chart.xlsx")
+    for path, row in ((save("beside.csv", beside), 3), (save("above.csv", above), 1), ("chart.xlsx", 2)):
+        with pytest.warns(ov.OddsWarning, match=f"row {row}.*under no up card"):
+            endless.following(path)
+
+
+@pytest.mark.parametrize(("code", "otherwise"), [("Ph", "H"), ("P/H", "H"), ("Pd", "D"), ("P/S", "S"), ("SP", "P")])
+@pytest.mark.parametrize("rules", [{}, {"double_after_split": False}])
+def test_a_split_that_rests_on_doubling_after_it(save, code, otherwise, rules):
+    game = Blackjack(decks=None, max_hands=2, **rules)
+    coded, plain = (
+        game.following(save("chart.csv", PRINTED.replace("4,4;H;H;H;P;P", f"4,4;H;H;H;{one};{one}")))
+        for one in (code, otherwise if rules else "P")
+    )
+    assert coded.house_edge == plain.house_edge
+    assert (f"{code} was read as" in " ".join(coded.provenance.reading)) == (code != "SP")
+
+
+def test_tables_side_by_side_are_refused(save):
+    header = ",".join(UPS)
+    text = f"Hard,{header},,Soft,{header}\n13{',H' * 10},,14{',H' * 10}"
+    with pytest.raises(ov.OddsError, match="row 1.*side by side"):
+        read_chart(save("chart.csv", text), True)
+
+
+@pytest.mark.parametrize("name", ["chart.txt", "chart.csv", "chart.md"])
+def test_a_printed_chart_reads_back(save, name):
+    whole = Blackjack(decks=None, surrender=True, hits_soft_17=True).chart()
+    with_gaps = Chart({cell: move for at, (cell, move) in enumerate(whole.items()) if at % 3})
+    for chart in (whole, with_gaps):
+        read, files = read_chart(save(name, str(chart)), True)
+        assert str(read) == str(chart) and read == chart and not files.warnings
+    edited = str(whole).replace("soft 18  Ds   Ds", "soft 18  S   S")
+    changed = {("soft 18", "2"): "S", ("soft 18", "3"): "S"}
+    assert letters_of(read_chart(save(name, edited), True)[0]) == letters_of(whole) | changed

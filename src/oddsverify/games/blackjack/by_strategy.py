@@ -74,12 +74,12 @@ class ByStrategy(SoleWager):
         return f"<{self.name}>"
 
 
-def read_strategy(given: object) -> tuple[Strategy, Chart | None, Provenance]:
+def read_strategy(given: object, rules: HouseRules) -> tuple[Strategy, Chart | None, Provenance]:
     """As a function; with its chart and its file, if it has them."""
     if isinstance(given, (str, os.PathLike)):
         from oddsverify.games.blackjack.chart_file import read_chart  # The readers import this package.
 
-        chart, files = read_chart(given)
+        chart, files = read_chart(given, rules.double_after_split and rules.double != frozenset())
         return partial(move_by, chart), chart, files
     if isinstance(given, Mapping):
         chart = Chart(given)

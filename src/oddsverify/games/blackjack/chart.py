@@ -49,7 +49,10 @@ def as_play(written: object) -> Play | None:
     """From its letters, or the name of its first move."""
     if isinstance(written, Play):
         return written
-    letters = _SPELLINGS.get(re.sub(r"[\s/]", "", written.lower())) if isinstance(written, str) else None
+    if not isinstance(written, str):
+        return None
+    text = re.sub(r"\s", "", written.lower())
+    letters = "P" if text == "sp" else _SPELLINGS.get(text.replace("/", ""))  # S/P would be two moves.
     return Play(letters) if letters else None
 
 

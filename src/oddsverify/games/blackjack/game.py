@@ -244,7 +244,7 @@ class Blackjack(SoleWager):
         >>> game.following(game.chart()).house_edge == game.house_edge
         True
         """
-        decide, chart, files = read_strategy(strategy)
+        decide, chart, files = read_strategy(strategy, self._rules)
         warn(*files.warnings)
         return ByStrategy(self, self._rules, Following(self._round.analysis, decide).answers, chart, files)
 
