@@ -5,7 +5,7 @@ import operator
 import re
 import sys
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 
 from oddsverify.arithmetic.bounds import MORE_DIGITS, Bounds, Figure, ends
@@ -90,6 +90,21 @@ def is_float_noise(number: Printed, true: Fraction) -> bool:
         return abs(number.digits - true) <= 4 * Fraction(math.ulp(true))
     except OverflowError:
         return False
+
+
+def without_float_noise(value: Fraction, significant: int, computed: bool) -> Fraction:
+    """The decimal of ten digits or fewer that a float with so many `significant` ones stands for; else the value.
+
+    It is that decimal's own float, or if it may have been `computed`, one of the next few.
+
+    >>> without_float_noise(Fraction("2.0099999999999998"), 17, computed=False)
+    Fraction(201, 100)
+    """
+    if significant < 15 or value.denominator == 1:
+        return value
+    short = Fraction(Context(prec=10).divide(value.numerator, value.denominator))
+    is_near = is_float_noise(Printed(value, "plain", None, significant), short)
+    return short if is_near and (computed or float(value) == float(short)) else value
 
 
 def _first_wrong_digit(number: Printed, true: Fraction, step: Fraction) -> str:

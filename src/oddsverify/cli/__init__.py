@@ -15,7 +15,7 @@ from oddsverify import checker
 from oddsverify.cli.arguments import parser
 from oddsverify.cli.flags import as_flags
 from oddsverify.counting.engines.plainly import plainly
-from oddsverify.errors import OddsError, UnknownName
+from oddsverify.errors import OddsError, UnknownName, reworded
 from oddsverify.evidence.audits.files import audit_files
 from oddsverify.evidence.certificates.certifying import certify
 from oddsverify.evidence.citations.citing import cite
@@ -78,7 +78,14 @@ def _sheet(args: Namespace, money: Mapping[str, Any]) -> Result:
 def _log(args: Namespace, money: Mapping[str, Any]) -> Result:
     """--where picks rows in whichever of the table and the log has its heading."""
     where, own = args.where or {}, args.log_where or {}
-    game, of_game = _with_known_headings(partial(_game, args), where, optional=where)
+    try:
+        game, of_game = _with_known_headings(partial(_game, args), where, optional=where)
+    except OddsError as error:
+        is_of_columns = error.option == "columns" or (isinstance(error, UnknownName) and error.kind == "column role")
+        if not (args.columns and is_of_columns):
+            raise
+        advice = f"--column is for a prize table; for the log, give {as_flags('log-')('columns', args.columns)}"
+        raise reworded(error, f"{error}. {advice}") from None
     reading = {"decimal": args.log_decimal, "worksheet": args.log_worksheet, "columns": args.log_columns}
     terms = {"carry": args.carry, "alpha": args.alpha, "missing_is_loss": args.missing_is_loss, **money}
 

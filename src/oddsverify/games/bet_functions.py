@@ -13,7 +13,9 @@ from oddsverify.options import as_keyword, spelling, spelt
 from oddsverify.wagers.base import BaseBet
 from oddsverify.wagers.wager import Wager, has_raises
 
-Chosen = Fraction | str | None  # None stands for an empty cell.
+Chosen = Fraction | bool | str | None  # None stands for an empty cell.
+
+_BOOLS = {"true": True, "false": False}
 
 
 class BetFunction(BaseBet[Fraction]):
@@ -52,13 +54,14 @@ def as_bet(name: str, given: Any) -> Any:
 class PlayerChoice:
     """What a round of a `bet` was played on. The `label` has the values, and is None for a bet that is no function.
 
-    `blanks` are the parameters whose cells were empty. If one of them has no default, there is no `wager`.
+    `blanks` are the parameters whose cells were empty. If some are `lacking` a default, there is no `wager`.
     """
 
     bet: str
     wager: Wager | None
     label: str | None = None
     blanks: tuple[str, ...] = ()
+    lacking: tuple[str, ...] = ()
 
     @cached_property
     def cost(self) -> Fraction:
@@ -86,13 +89,24 @@ class LoggedBet:
         if lacking := [name for name in needed if name not in values]:
             problem = f"the bet {short_repr(self._name)} takes {lacking[0]}, and the log has no column of that name"
             raise OddsError(f"{problem}: name it with {spelt('columns', {lacking[0]: 'HEADING'})}", option="columns")
-        given = {name: value for name, value in values.items() if value is not None}
+        given = {name: _argument(bet.parameters[name], value) for name, value in values.items() if value is not None}
         blanks = tuple(name for name in values if name not in given)
-        written = (f"{name}={repr(one) if isinstance(one, str) else in_full(one)}" for name, one in given.items())
+        written = (f"{name}={in_full(one) if isinstance(one, Fraction) else repr(one)}" for name, one in given.items())
         label = f"{self._name}({', '.join(written)})"
-        if any(name in blanks for name in needed):
-            return PlayerChoice(self._name, None, label, blanks)
+        if lacking := [name for name in needed if name in blanks]:
+            return PlayerChoice(self._name, None, label, blanks, tuple(lacking))
         return PlayerChoice(self._name, self._as_staked(label, _called(bet, given, label)), label, blanks)
+
+
+def _argument(parameter: inspect.Parameter, value: Chosen) -> Chosen:
+    """Any text is true in Python, so none may reach a parameter that is known to take a bool."""
+    if not isinstance(value, str):
+        return value
+    if value.lower() in _BOOLS:
+        return _BOOLS[value.lower()]
+    if parameter.annotation in (bool, "bool") or isinstance(parameter.default, bool):
+        raise OddsError(f"{parameter.name} is true or false, not {short_repr(value)}: rewrite it, or take it as text")
+    return value
 
 
 def _called(bet: BetFunction, values: Mapping[str, Chosen], label: str) -> Wager:

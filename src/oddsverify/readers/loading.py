@@ -69,7 +69,7 @@ class Library:
         if headings := list(read_where(options.get("where"))):
             raise about(f"{name} is not a prize table", no_such_heading(headings[0], ()))
         if options:
-            raise OddsError(f"{name} is not a prize table, so it takes no {' or '.join(options)}")
+            raise OddsError(f"{name} is not a prize table, so it takes no {' or '.join(options)}", option=min(options))
         return game
 
 

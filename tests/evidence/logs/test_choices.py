@@ -6,12 +6,14 @@ import pickle
 import random
 from fractions import Fraction as F
 from functools import cache, partial
+from itertools import product
 
 import pytest
 
 import oddsverify as ov
 from oddsverify.evidence.logs import choices, totals
-from oddsverify.evidence.logs.settled_prizes import SettledPrizes
+from oddsverify.evidence.logs.ranges import Ranges
+from oddsverify.evidence.logs.settled_prizes import Counts, SettledPrizes
 from oddsverify.evidence.logs.sums import LongSum
 from oddsverify.games import Mines, Slot
 from oddsverify.wagers.payouts import Settlement
@@ -160,6 +162,7 @@ def test_a_bad_function(check):
 
 @pytest.mark.parametrize("bet", [limbo, lambda target=2: limbo(target)])
 @pytest.mark.parametrize("blank", ["", "-", "NA"])
+@pytest.mark.filterwarnings("ignore:the odds of limbo went untested")
 def test_a_target_that_is_logged_only_when_it_was_reached(check, blank, bet):
     text = "stake,target,payout\n" + f"2,5,10\n2,{blank},0\n" * 200
     result = check(text, {"limbo": bet})
@@ -168,6 +171,7 @@ def test_a_target_that_is_logged_only_when_it_was_reached(check, blank, bet):
     assert rows_of(check(text + "2,5,9", {"limbo": bet})) == [402]
 
 
+@pytest.mark.filterwarnings("ignore:the odds of limbo went untested")
 def test_the_carry_is_followed_past_rounds_with_no_target(check):
     head = "stake,target,payout\n"
     assert check(head + "1,1.5,1\n1,,0\n1,1.5,2\n" * 9, carry=True).holds
@@ -204,7 +208,7 @@ bets = {"limbo": lambda target: ov.Bet.from_multipliers({0: 100 * target - 99, t
 def test_a_model_on_the_command_line(save, command):
     model, log = save("model.py", MODEL), save("log.csv", "Stake,Cash out,Payout\n1,2,2\n1,3,2")
     status, output, _ = command("log", model, log, "--log-column", "target=Cash out")
-    assert status == 1 and "row 3: limbo at stake 1 cannot pay 2" in output
+    assert status == 1 and "row 3: limbo(target=3) at stake 1 cannot pay 2" in output
     assert "--log-column target=HEADING" in command("log", model, log)[2]
     claims = save("claims.toml", 'game = "model"\nclaims.limbo.rtp = "99%"')
     for arguments in (["sheet", model], ["certify", model, "-o", "c.json"], ["audit", claims, "--model", model]):
@@ -273,6 +277,38 @@ def test_a_game_that_pays_short_is_caught(check, percent_paid, failure):
 def test_honest_logs_are_flagged_at_alpha_or_less(check, player):
     rng = random.Random(2)
     assert sum(not check(played(rng, player, 300), unit="0.01", alpha="20%") for _ in range(100)) <= 20
+
+
+@pytest.mark.parametrize("player", PLAYERS)
+def test_ranges_of_choices_spare_honest_play(player):
+    """Even a player who looks at the test every 50 rounds, and stops once it fails."""
+    rng, flagged = random.Random(4), 0
+    for _ in range(10):
+        ranges, (stake, target, won, balance) = Ranges("limbo"), (100, 200, False, 0)
+        for number in range(1, 301):
+            stake, target = player(rng, stake, target, won, balance)
+            won = rng.randrange(target) < 99
+            balance += won * stake * target // 100 - stake
+            ranges.add(str(target), Counts([0, target - 99, target], [1 - won, int(won)]))
+            worst = (ranges.worst(too_often, 2) for too_often in (False, True))
+            if number % 50 == 0 and any(fault and fault.p_value < 0.2 for fault in worst):
+                flagged += 1
+                break
+    assert flagged <= 2
+
+
+def test_the_fortune_of_the_ranges_is_fair():
+    """Over all results of three rounds, by their exact chances, it averages the 1 that it starts with."""
+    targets = (110, 300, 5000)
+    for too_often in (False, True):
+        mean = 0
+        for results in product((0, 1), repeat=3):
+            ranges, chance = Ranges("limbo"), 1
+            for target, won in zip(targets, results, strict=True):
+                ranges.add(str(target), Counts([0, target - 99, target], [1 - won, won]))
+                chance *= F(99 if won else target - 99, target)
+            mean += chance * math.exp(ranges.log_fortune(too_often)[0])
+        assert mean == pytest.approx(1, rel=1e-9)
 
 
 @pytest.mark.slow

@@ -91,6 +91,12 @@ def judge_bet(
     return with_pooled_test(bet, groups, pool, correction, levels.alpha), groups
 
 
+def failed(bet: LogBet, groups: Sequence[LogGroup]) -> tuple[LogBet, list[LogGroup]]:
+    """A bet that fails some other test. A sole group has the very same rounds, and fails with it."""
+    own = [replace(groups[0], consistent=False)] if len(groups) == 1 else list(groups)
+    return replace(bet, consistent=False), own
+
+
 def with_pooled_test(bet: LogBet, groups: Sequence[LogGroup], pool: Pool, correction: float, alpha: Fraction) -> LogBet:
     """The bet, judged by the test of its stakes together, which has one part in `correction` of alpha."""
     uncorrected, (start, stop) = pool.test()

@@ -6,6 +6,10 @@ from fractions import Fraction
 from oddsverify.arithmetic.printing import percent, ratio
 from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.errors import OddsError
+from oddsverify.evidence.logs import advice
+from oddsverify.evidence.logs.choices import ChoiceFault
+from oddsverify.evidence.logs.impossible import ImpossibleRound, choice_of
+from oddsverify.evidence.logs.ranges import RangeFault
 from oddsverify.evidence.logs.sums import PLACES
 from oddsverify.evidence.logs.tables import first_few, odds_failures, tables
 from oddsverify.evidence.logs.totals import LogTotals
@@ -15,6 +19,7 @@ from oddsverify.games.game import Game, GameLike, as_game
 from oddsverify.games.stakes import staked_as, unused_meaning
 from oddsverify.options import spelt, switch
 from oddsverify.readers.files import Location, as_path, digest
+from oddsverify.readers.findings import doubts_among
 from oddsverify.readers.logs.rounds import Log, LogOptions
 from oddsverify.reports.json_lines import streamed_object
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, finding_list, warning_list
@@ -51,8 +56,10 @@ class LogCheck(Report):
         inputs: dict[str, str],
         log: Log,
         warnings: Sequence[str],
+        hint: str | None,
     ) -> None:
         self._untested = [bet.untested for bet in totals.chosen.values() if bet.untested]
+        self._hint, self._is_some_bet_untested = hint, len(self._untested) > totals.half_testable
         self._reading, self._findings = log.reading, [*game.findings, *log.findings]
         of_choices = (warning for bet in totals.chosen.values() for warning in bet.warnings)
         self._warnings, self._has_choices = (*game.warnings, *of_choices, *warnings), bool(totals.chosen)
@@ -119,7 +126,8 @@ class LogCheck(Report):
         return (*self._game_assumptions, *ASSUMPTIONS, *ours)
 
     def _impossible_rounds(self) -> list[str]:
-        return first_few(map(str, self.impossible), len(self.impossible), "such rounds")
+        listed = first_few(map(str, self.impossible), len(self.impossible), "such rounds")
+        return [*listed, self._hint] if self._hint else listed
 
     def _complaint(self) -> str:
         lines = [*self._provenance.conflicts, *odds_failures(self._judged), *self._impossible_rounds()]
@@ -139,7 +147,6 @@ class LogCheck(Report):
     def _blocks(self) -> Iterator[Block]:
         yield Heading(f"Play log: {self._name}")
         yield warning_list(self.warnings)
-        yield from self._untested
         yield from self._failures()
         yield Bullets("How the game was read", self._provenance.reading)
         yield Bullets("How the log was read", self._reading)
@@ -149,10 +156,12 @@ class LogCheck(Report):
         yield Table(["Input", "SHA-256"], list(self.inputs.items()))
         if self.carry_breaks and self._are_bets_consistent:
             yield "Only the carry fails, and that rests on the assumption about wallets above."
-        proviso = ", though odds went untested" if self._untested and self.consistent else ""
+        gap = "went untested" if self._is_some_bet_untested else "were tested only for paying too seldom"
+        proviso = f", though odds {gap}" if self._untested and self.consistent else ""
         yield f"The log is {'' if self.consistent else 'not '}consistent with the game{proviso}."
 
     def _data(self, format: str) -> Iterator[str]:
+        faults = self._judged.choice_faults
         document = {
             "game": self._name,
             "version": __version__,
@@ -164,7 +173,8 @@ class LogCheck(Report):
             "together": self._together._asdict() if self._together else None,
             "bets": [vars(bet) for bet in self.bets],
             "groups": [vars(group) for group in self.groups],
-            "choice_faults": [fault._asdict() for fault in self._judged.choice_faults],
+            "choice_faults": [fault._asdict() for fault in faults if isinstance(fault, ChoiceFault)],
+            "range_faults": [fault._asdict() for fault in faults if isinstance(fault, RangeFault)],
             "carry_breaks": self.carry_breaks,
             "first_carry_breaks": [one._asdict() for one in self._carries.first] if self._carries else [],
             "money_fault": self._money_fault,
@@ -172,7 +182,12 @@ class LogCheck(Report):
             "findings": [*self._findings, *self._untested],
             "assumptions": self.assumptions,
         }
-        return streamed_object(document, "impossible", (one._asdict() for one in self.impossible), default=ratio)
+        return streamed_object(document, "impossible", map(_as_record, self.impossible), default=ratio)
+
+
+def _as_record(impossible: ImpossibleRound) -> dict[str, object]:
+    choice = choice_of(impossible)
+    return impossible._asdict() | ({"choice": choice} if choice else {})
 
 
 class _Staking:
@@ -251,10 +266,18 @@ def check_log(
         raise OddsError(f"{subject.name} has no bets, so there is nothing to check a log against")
     totals = LogTotals(log, terms, carry)
     options = LogOptions(decimal, worksheet, columns, where, switch("missing_is_loss", missing_is_loss), wallets=carry)
+    advice.check_not_reversed(columns, bets.values())
     rounds = Log(log, bets, options)
     totals.read(rounds.rounds())
     inputs = {**subject.provenance.inputs, log.name: digest(log, "a log")}
     declared = f"{terms}, with the rest carried" if carry else str(terms)
-    warnings = [*rounds.warnings, *_unused_options(subject, totals, level, staking)]
+    warnings = [
+        *doubts_among(rounds.findings),
+        *advice.defaults_beside_unused_columns(rounds, {name: bets[name] for name in totals.chosen}),
+        *advice.percent_signs_in_headings(rounds),
+        *(bet.untested for bet in totals.chosen.values() if bet.untested),
+        *_unused_options(subject, totals, level, staking),
+    ]
     warn(*warnings)
-    return LogCheck(subject, totals, level, declared, inputs, rounds, warnings)
+    hint = advice.on_rounded_multipliers(rounds, totals.first_impossible, terms)
+    return LogCheck(subject, totals, level, declared, inputs, rounds, warnings, hint)

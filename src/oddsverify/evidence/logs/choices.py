@@ -1,8 +1,9 @@
 """The rounds of a bet that is a function of the player's choice.
 
 They are tallied twice over, by choice and by stake, and never by the pair, of which every round may be a new one.
-Each choice is tested by its prizes. Stakes are tested by their *wins*, the rounds that paid more than the lowest
-class: those are a sum of trials with known chances, whatever was chosen. The two kinds of test halve the bet's alpha.
+Each choice is tested by its prizes. Stakes, and ranges of choices, are tested by their *wins*, the rounds that paid
+more than the lowest class: those are a sum of trials with known chances, whatever was chosen. Choices and stakes each
+have half of the bet's alpha.
 """
 
 from bisect import bisect_right
@@ -12,11 +13,13 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from oddsverify.evidence.logs.bets import LogBet, with_pooled_test
+from oddsverify.evidence.logs.bets import LogBet, failed, with_pooled_test
+from oddsverify.evidence.logs.blanks import Blanks
 from oddsverify.evidence.logs.groups import Levels, LogGroup, tolerance
 from oddsverify.evidence.logs.joint import Sceptics
 from oddsverify.evidence.logs.money import TotalPaid
 from oddsverify.evidence.logs.pooling import Pool
+from oddsverify.evidence.logs.ranges import RangeFault, Ranges
 from oddsverify.evidence.logs.settled_prizes import Counts, Match, SettledPrizes
 from oddsverify.evidence.logs.sums import ExactSum, LongSum
 from oddsverify.evidence.samples.statistics import goodness_of_fit, rounds_for_one_point, uneven_binomial_test
@@ -34,6 +37,9 @@ class ChoiceFault(NamedTuple):
     choice: str
     rounds: int
     p_value: float
+
+
+Fault = ChoiceFault | RangeFault
 
 
 @dataclass(slots=True, eq=False)
@@ -113,17 +119,25 @@ def _added(parts: Sequence[_Money]) -> _Money:
     return _Money(*(total.total() for total in sums))
 
 
+def _pooled(tallies: Sequence[_StakeTally]) -> Pool:
+    pool = Pool([0, _CERTAIN // 2, _CERTAIN], [tally.trials for tally in tallies])
+    for tally in tallies:
+        pool.add(tally.counts())
+    return pool
+
+
 class ChosenBet:
     """The running totals of the bet of this `name`. `warnings` are those of the wagers that were chosen."""
 
     def __init__(self, name: str, terms: Settlement, carry: bool) -> None:
         self._name, self._terms, self._carry = name, terms, carry
         self.warnings: dict[str, None] = {}
+        self.untested: str | None = None  # What empty cells leave untested of the odds.
         self._choices: dict[str | None, _ChoiceTally] = {}
         self._stakes: dict[tuple[int, int], _StakeTally] = {}
         self._pending: dict[tuple[object, ...], _Alike] = {}
         self._has_fixed_odds = self._is_due_known = True
-        self._blank_losses, self._has_blank_wins, self._first_blank = 0, False, ""
+        self._blanks = Blanks()
         # With a carry, a round that paid nothing may have been due anything below a unit.
         self._unknown_loss = Match(0, (Fraction(0), terms.unit) if carry and terms.unit else None)
         self._money = _added([])
@@ -137,10 +151,7 @@ class ChosenBet:
                 self._tally_pending()
             alike = self._pending[key] = self._first_of_its_kind(played, stake)
         alike.rounds += 1
-        if played.choice.blanks:
-            self._blank_losses += not played.payout
-            self._has_blank_wins |= bool(played.payout)
-            self._first_blank = self._first_blank or f"{played.choice.blanks[0]}, the first in row {played.row}"
+        self._blanks.add(played)
         return alike.match
 
     def _first_of_its_kind(self, played: Round, stake: tuple[int, int]) -> _Alike:
@@ -164,9 +175,7 @@ class ChosenBet:
             tally.paid.add(rounds * top, bottom)
             top, bottom = alike.choice.prizes.cost.as_integer_ratio() if alike.choice else (1, 1)
             tally.cost.add(rounds * top, bottom)
-            if alike.choice is None:
-                self._has_fixed_odds = False
-            elif self._has_fixed_odds:
+            if alike.choice and self._has_fixed_odds:
                 self._tally_odds(alike.choice, tally, alike.match, rounds)
         self._pending.clear()
 
@@ -191,20 +200,16 @@ class ChosenBet:
     def finish(self) -> None:
         """Once the last round is added."""
         self._tally_pending()
-
-    @property
-    def untested(self) -> str | None:
-        """Why the odds cannot be tested, if the log gives the choice only where a round was won."""
-        if not self._blank_losses or (self._has_blank_wins and self._has_fixed_odds):
-            return None
-        return (
-            f"The odds of {self._name} went untested, and the rounds that paid were checked for their payouts alone: "
-            f"{self._blank_losses:,} lost round(s) have no {self._first_blank}."
-        )
+        self.untested = self._blanks.warning(self._name) if self._has_fixed_odds else None
 
     @property
     def testable(self) -> bool:
         return self._has_fixed_odds and not self.untested
+
+    @property
+    def is_half_testable(self) -> bool:
+        """Whether some lost rounds have no choice, so that the odds can be tested only for paying too seldom."""
+        return self._has_fixed_odds and self._blanks.hide_choices and not self._blanks.only_when_won
 
     @property
     def is_open_ended(self) -> bool:
@@ -223,7 +228,7 @@ class ChosenBet:
         """All that the rounds cost, once they are judged."""
         return self._money.staked
 
-    def judged(self, levels: Levels, sceptics: Sceptics) -> tuple[LogBet, list[LogGroup], list[ChoiceFault]]:
+    def judged(self, levels: Levels, sceptics: Sceptics) -> tuple[LogBet, list[LogGroup], list[Fault]]:
         """The bet, its groups, and the choices that fail. The `sceptics` are shown its rounds too."""
         tallies = sorted(self._stakes.values(), key=lambda tally: tally.stake)
         money = [_money_at(tally) for tally in tallies]
@@ -239,17 +244,19 @@ class ChosenBet:
             consistent=all(group.consistent for group in groups),
             p_value=groups[0].p_value,
         )
-        if not self.testable:
+        if self.is_half_testable:
+            tests = self._test_for_paying_too_seldom(levels.bet_correction)
+        elif self.testable:
+            if self._is_due_known:
+                bet = replace(bet, **self._money.expectation(bet.rounds, levels.outside_bet))
+            if several:
+                bet = with_pooled_test(bet, groups, _pooled(tallies), correction, levels.alpha)
+            tests = self._test_choices(half, sceptics)
+        else:
             return bet, groups, []
-        if self._is_due_known:
-            bet = replace(bet, **self._money.expectation(bet.rounds, levels.outside_bet))
-        if several:
-            pool = Pool([0, _CERTAIN // 2, _CERTAIN], [tally.trials for tally in tallies])
-            for tally in tallies:
-                pool.add(tally.counts())
-            bet = with_pooled_test(bet, groups, pool, correction, levels.alpha)
-        faults = list(self._failing_choices(half, levels.alpha, sceptics))
-        return replace(bet, consistent=bet.consistent and not faults), groups, faults
+        if faults := [test for test in tests if test.p_value < levels.alpha]:
+            bet, groups = failed(bet, groups)
+        return bet, groups, faults
 
     def _group(self, tally: _StakeTally, money: _Money, levels: Levels, correction: float) -> LogGroup:
         rtp = money.paid / money.staked
@@ -260,14 +267,32 @@ class ChosenBet:
         expected = money.expectation(tally.rounds, levels.outside_group) if self._is_due_known else {}
         return replace(group, consistent=group.consistent and p_value >= levels.alpha, p_value=p_value, **expected)
 
-    def _failing_choices(self, correction: float, alpha: Fraction, sceptics: Sceptics) -> Iterator[ChoiceFault]:
-        tests = sum(len(choice.seen) for choice in self._choices.values())
-        for label, choice in self._choices.items():
-            for counts in choice.counts():
-                sceptics.add(counts)
-                weights = [high - low for low, high in pairwise(counts.edges)]
-                if (p_value := correction * tests * goodness_of_fit(weights, counts.seen)) < alpha:
-                    yield ChoiceFault(str(label), sum(counts.seen), p_value)
+    def _counts(self) -> Iterator[tuple[str, Counts]]:
+        return ((str(label), counts) for label, choice in self._choices.items() for counts in choice.counts())
+
+    def _test_choices(self, correction: float, sceptics: Sceptics) -> Iterator[Fault]:
+        """One by one; and if they are several, that has half of the share, and each side of their ranges a quarter."""
+        tests, ranges = sum(len(choice.seen) for choice in self._choices.values()), Ranges(self._name)
+        several = self.choices > 1
+        for label, counts in self._counts():
+            sceptics.add(counts)
+            ranges.add(label, counts)
+            weights = [high - low for low, high in pairwise(counts.edges)]
+            p_value = (2 if several else 1) * correction * tests * goodness_of_fit(weights, counts.seen)
+            yield ChoiceFault(label, sum(counts.seen), p_value)
+        if several:
+            yield from filter(None, (ranges.worst(too_often, 4 * correction) for too_often in (False, True)))
+
+    def _test_for_paying_too_seldom(self, correction: float) -> Iterator[Fault]:
+        """A lost round never lowers an opposing sceptic's fortune, so leaving some out errs in the game's favour."""
+        sceptics, ranges, rounds = Sceptics(), Ranges(self._name), 0
+        for label, counts in self._counts():
+            sceptics.add(counts)
+            ranges.add(label, counts)
+            rounds += sum(counts.seen)
+        yield ChoiceFault(self._name, rounds, 2 * correction * sceptics.test(only_opposed=True)[0])
+        if worst := ranges.worst(False, 2 * correction):
+            yield worst
 
     def add_to(self, total: TotalPaid) -> None:
         """Its money, once it is judged, for a bet that has an expected return."""

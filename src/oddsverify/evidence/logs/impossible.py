@@ -27,7 +27,19 @@ class ImpossibleRound(NamedTuple):
     payout: Fraction
 
     def __str__(self) -> str:
-        return f"row {self.row}: {self.bet} at stake {in_full(self.stake)} cannot pay {in_full(self.payout)}"
+        played = choice_of(self) or self.bet
+        return f"row {self.row}: {played} at stake {in_full(self.stake)} cannot pay {in_full(self.payout)}"
+
+
+class _WithChoice(ImpossibleRound):
+    """The choice is no fifth field, since programs unpack the four."""
+
+    choice: str
+
+
+def choice_of(impossible: ImpossibleRound) -> str | None:
+    """Such as limbo(target=2.5), where the bet is a function."""
+    return impossible.choice if isinstance(impossible, _WithChoice) else None
 
 
 class Spool(Iterable[ImpossibleRound]):
@@ -37,13 +49,13 @@ class Spool(Iterable[ImpossibleRound]):
         self._file, self._length = tempfile.SpooledTemporaryFile(MIB // 8), 0  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         for one in rounds:
-            self.append(*one)
+            self.append(*one, choice_of(one))
 
     def __reduce__(self) -> tuple[type, tuple[list[ImpossibleRound]]]:
         return Spool, (list(self),)
 
-    def append(self, row: int, bet: str, stake: Fraction, payout: Fraction) -> None:
-        self._file.write(json.dumps([row, bet, ratio(stake), ratio(payout)]).encode() + b"\n")
+    def append(self, row: int, bet: str, stake: Fraction, payout: Fraction, choice: str | None) -> None:
+        self._file.write(json.dumps([row, bet, ratio(stake), ratio(payout), choice]).encode() + b"\n")
         self._length += 1
 
     def __len__(self) -> int:
@@ -55,5 +67,9 @@ class Spool(Iterable[ImpossibleRound]):
             self._file.seek(at)
             line = self._file.readline()
             at += len(line)
-            row, bet, stake, payout = json.loads(line)
-            yield ImpossibleRound(row, bet, exact(stake), exact(payout))
+            row, bet, stake, payout, choice = json.loads(line)
+            one = ImpossibleRound(row, bet, exact(stake), exact(payout))
+            if choice is not None:
+                one = _WithChoice(*one)
+                one.choice = choice
+            yield one

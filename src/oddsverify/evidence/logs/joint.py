@@ -25,7 +25,7 @@ from oddsverify.evidence.logs.settled_prizes import Counts
 
 _BANDS = 10  # Band k has the cuts that are passed between once in 4**k and once in 4**(k + 1). The last has no end.
 _ANY_WIN = _BANDS
-_STRENGTHS = 0.95 * 2 ** (-np.arange(28) / 2)
+STRENGTHS = 0.95 * 2 ** (-np.arange(28) / 2)
 _LONGEST_ODDS = 10**100  # A side bet that pays less than is fair stays valid, and fits a float.
 
 
@@ -55,7 +55,7 @@ def _watched_cuts(counts: Counts) -> Iterator[tuple[int, range]]:
         yield band, range(inside[0], inside[-1] + 1)
 
 
-def _log_growth(scores: Sequence[int], expected: int, most: int) -> NDArray[np.float64]:
+def log_growth(scores: Sequence[int], expected: int, most: int) -> NDArray[np.float64]:
     """By side, score and strength, the log of what a round multiplies a fortune by. Each factor's expectation is 1.
 
     Scores lie from 0 to `most`. For a game of one prize, an opponent's factor is the likelihood ratio of a chance that
@@ -63,8 +63,8 @@ def _log_growth(scores: Sequence[int], expected: int, most: int) -> NDArray[np.f
     """
     room = most - expected
     shortfalls = [min(expected - score, _LONGEST_ODDS * room) / room for score in scores]
-    opposed = np.log1p(np.outer(shortfalls, _STRENGTHS))
-    gains = _STRENGTHS / (1 - _STRENGTHS)
+    opposed = np.log1p(np.outer(shortfalls, STRENGTHS))
+    gains = STRENGTHS / (1 - STRENGTHS)
     backed = np.log1p(np.outer([score / most for score in scores], gains)) - np.log1p(expected / most * gains)
     return np.array([opposed, backed])
 
@@ -86,7 +86,7 @@ class Sceptics:
 
     def __init__(self) -> None:
         # By what is watched, whether it is opposed or backed, and how strongly.
-        self._log_fortunes = np.zeros((_BANDS + 1, 2, len(_STRENGTHS)))
+        self._log_fortunes = np.zeros((_BANDS + 1, 2, len(STRENGTHS)))
 
     def add(self, counts: Counts) -> None:
         total = counts.edges[-1]
@@ -98,16 +98,17 @@ class Sceptics:
             for at, rounds in seen:
                 rounds_by_passed[bisect_right(cuts, at)] += rounds
             most, expected = len(cuts) * total, sum(total - counts.edges[cut] for cut in cuts)
-            growth = _log_growth([passed * total for passed in rounds_by_passed], expected, most)
+            growth = log_growth([passed * total for passed in rounds_by_passed], expected, most)
             self._log_fortunes[watched] += np.array(list(rounds_by_passed.values()), float) @ growth
 
-    def test(self) -> tuple[float, str]:
+    def test(self, only_opposed: bool = False) -> tuple[float, str]:
         """The p-value, and the suspicion that earned the most.
 
         Those who watch for any win start with half of the whole fortune, and the bands share the other half.
         """
-        shares = np.array([1 / (2 * _BANDS)] * _BANDS + [1 / 2]) / self._log_fortunes[0].size
-        log_fortunes = np.logaddexp.reduce(self._log_fortunes, axis=2) + np.log(shares)[:, None]
-        watched, is_backed = divmod(int(log_fortunes.argmax()), 2)
+        sides = 1 if only_opposed else 2
+        shares = np.array([1 / (2 * _BANDS)] * _BANDS + [1 / 2]) / (sides * len(STRENGTHS))
+        log_fortunes = np.logaddexp.reduce(self._log_fortunes[:, :sides], axis=2) + np.log(shares)[:, None]
+        watched, is_backed = divmod(int(log_fortunes.argmax()), sides)
         log_fortune = float(np.logaddexp.reduce(log_fortunes, axis=None))
         return math.exp(-max(0.0, log_fortune)), _suspicion(watched, bool(is_backed))

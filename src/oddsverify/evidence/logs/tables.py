@@ -11,6 +11,7 @@ from oddsverify.evidence.logs.bets import LogBet
 from oddsverify.evidence.logs.choices import ChoiceFault
 from oddsverify.evidence.logs.groups import LogGroup
 from oddsverify.evidence.logs.joint import Together
+from oddsverify.evidence.logs.ranges import RangeFault
 from oddsverify.evidence.logs.totals import Judged
 from oddsverify.reports.rendering import Block, Table
 
@@ -36,20 +37,22 @@ def _level(outside: Fraction) -> str:
     return percent(1 - outside, max(2, zeros + 1))
 
 
-def _verdict(row: LogBet | LogGroup) -> str:
+def _verdict(row: LogBet | LogGroup, is_part_of_a_failure: bool) -> str:
     if row.impossible:
         return f"{row.impossible:,} IMPOSSIBLE"
     if not row.consistent:
         return "NOT CONSISTENT"
-    return "payouts possible" if row.p_value is None else "consistent"
+    if row.p_value is None:
+        return "payouts possible"
+    return "passes alone" if is_part_of_a_failure else "consistent"
 
 
-def _figures(row: LogBet | LogGroup) -> list[str]:
+def _figures(row: LogBet | LogGroup, is_part_of_a_failure: bool) -> list[str]:
     tested = ["-", "-", "-", "-" if row.p_value is None else _p(row.p_value)]
     if row.expected_rtp is not None and row.tolerance is not None and row.p_value is not None:
         needed = "-" if row.rounds_needed is None else significant(row.rounds_needed, 12)
         tested = [percent(row.expected_rtp, 2), _points(row.tolerance), needed, _p(row.p_value)]
-    return [f"{row.rounds:,}", percent(row.rtp, 2), *tested, _verdict(row)]
+    return [f"{row.rounds:,}", percent(row.rtp, 2), *tested, _verdict(row, is_part_of_a_failure)]
 
 
 def _headers(outside: Fraction) -> list[str]:
@@ -88,6 +91,15 @@ def _choice_failure(fault: ChoiceFault) -> str:
     )
 
 
+def _range_failure(fault: RangeFault) -> str:
+    how = "often" if fault.wins > fault.expected_wins else "seldom"
+    where = f"from {fault.likeliest} to {fault.unlikeliest}"
+    return (
+        f"{fault.bet} wins too {how} {f'at {fault.likeliest}' if fault.likeliest == fault.unlikeliest else where}: "
+        f"{fault.wins:,} of {fault.rounds:,} rounds, against ≈ {fault.expected_wins:,.1f} (p {_p(fault.p_value, ' ')})"
+    )
+
+
 def _group_failure(group: LogGroup) -> str:
     return (
         f"{group.bet} at stake {in_full(group.stake)} returned {percent(group.rtp)} over {group.rounds:,} "
@@ -105,7 +117,10 @@ def odds_failures(judged: Judged) -> Iterator[str]:
         yield joint_sentence(judged.together)
     bets = sorted((bet for bet in judged.bets if bet.suspect_stakes), key=_p_value)
     yield from first_few(map(_pooled_failure, bets), len(bets), "bets whose stakes fail together")
-    choices = sorted(judged.choice_faults, key=lambda fault: fault.p_value)
+    faults = sorted(judged.choice_faults, key=lambda fault: fault.p_value)
+    ranges = [fault for fault in faults if isinstance(fault, RangeFault)]
+    yield from first_few(map(_range_failure, ranges), len(ranges), "ranges of choices that fail")
+    choices = [fault for fault in faults if isinstance(fault, ChoiceFault)]
     yield from first_few(map(_choice_failure, choices), len(choices), "choices that fail")
     groups = sorted((group for group in judged.groups if _p_value(group) < judged.levels.alpha), key=_p_value)
     yield from first_few(map(_group_failure, groups), len(groups), "groups that fail")
@@ -125,17 +140,25 @@ def _most_telling(rows: Sequence[Row], what: str) -> tuple[list[Row], str]:
 
 def tables(judged: Judged) -> Iterator[Block]:
     """The bets together; each bet, unless that would repeat the groups; then the groups."""
-    bets, groups, levels, together, _ = judged
+    bets, groups, levels, together, choice_faults = judged
+    all_fail = bool(together and together.fault)
+    with_failing_groups = {group.bet for group in groups if not group.consistent}
+    failing_whole = {bet.bet for bet in bets if not bet.consistent} - with_failing_groups
     if together and not together.fault:
         yield f"{joint_sentence(together)}."
+    if choice_faults or (all_fail and together and together.bets > len(bets)):
+        yield "A row's p is that of its stakes. A bet's verdict also takes in the tests of its choices."
     if len(groups) > len(bets):
         stakes = Counter(group.bet for group in groups)
         listed_bets, selection = _most_telling(bets, "bets")
         yield f"Each bet over all its stakes; its verdict includes those of the single stakes. {selection}".strip()
-        rows = [[bet.bet, f"{stakes[bet.bet]:,}", *_figures(bet)] for bet in listed_bets]
+        rows = [[bet.bet, f"{stakes[bet.bet]:,}", *_figures(bet, all_fail)] for bet in listed_bets]
         yield Table(["Bet", "Stakes", *_headers(levels.outside_bet)], rows)
     listed_groups, selection = _most_telling(groups, "groups")
     if len(groups) > 1:
         yield f"Each bet at each stake. {selection}".strip()
-    rows = [[group.bet, in_full(group.stake), *_figures(group)] for group in listed_groups]
+    rows = [
+        [group.bet, in_full(group.stake), *_figures(group, all_fail or group.bet in failing_whole)]
+        for group in listed_groups
+    ]
     yield Table(["Bet", "Stake", *_headers(levels.outside_group)], rows)

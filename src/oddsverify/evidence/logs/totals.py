@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from oddsverify.counting.progress import progress
 from oddsverify.errors import error_at
-from oddsverify.evidence.logs.bets import LogBet, judge_bet
+from oddsverify.evidence.logs.bets import LogBet, failed, judge_bet
 from oddsverify.evidence.logs.carry import Carries
-from oddsverify.evidence.logs.choices import ChoiceFault, ChosenBet
+from oddsverify.evidence.logs.choices import ChosenBet, Fault
 from oddsverify.evidence.logs.groups import GroupTally, Levels, LogGroup
 from oddsverify.evidence.logs.impossible import Spool
 from oddsverify.evidence.logs.joint import Sceptics, Together
@@ -29,7 +30,7 @@ class Judged(NamedTuple):
     groups: list[LogGroup]
     levels: Levels
     together: Together | None  # None unless several bets, or choices, are tested.
-    choice_faults: list[ChoiceFault]
+    choice_faults: list[Fault]
 
 
 class LogTotals:
@@ -40,6 +41,7 @@ class LogTotals:
 
     def __init__(self, log: Path, terms: Settlement, carry: bool) -> None:
         self.impossible = Spool()
+        self.first_impossible: Round | None = None
         self.carries = Carries(terms.unit) if carry and terms.unit else None
         self.chosen: dict[str, ChosenBet] = {}
         self._log, self._terms, self._most = log, terms, scaled(MAX_GROUPS)
@@ -60,7 +62,8 @@ class LogTotals:
                 else:
                     match = self._chosen_bet(played.bet).add(played)
                 if match is None:
-                    self.impossible.append(*played[:4])
+                    self.impossible.append(*played[:4], played.choice.label)
+                    self.first_impossible = self.first_impossible or played
                 if self.carries:
                     self.carries.add(played, match)
                 advance(1)
@@ -88,8 +91,13 @@ class LogTotals:
         return {**self._prizes, **self.chosen}
 
     @property
+    def half_testable(self) -> int:
+        """How many bets are tested only for paying too seldom."""
+        return sum(bet.is_half_testable for bet in self.chosen.values())
+
+    @property
     def tests_odds(self) -> bool:
-        return any(bet.testable for bet in self._bets.values())
+        return any(bet.testable for bet in self._bets.values()) or self.half_testable > 0
 
     @property
     def open_ended(self) -> list[str]:
@@ -104,11 +112,11 @@ class LogTotals:
         chosen = [bet for bet in self.chosen.values() if bet.testable]
         levels = Levels(
             alpha,
-            bets=len(stakes) + len(chosen),
+            bets=len(stakes) + len(chosen) + self.half_testable,
             groups=sum(stakes) + sum(bet.stakes for bet in chosen),
             tables=len(stakes) + sum(bet.choices for bet in chosen),
         )
-        bets, groups, faults, staked, sceptics = [], [], [], {}, Sceptics()
+        bets, groups, faults, staked, sceptics = {}, {}, [], {}, Sceptics()
         for name in sorted(self._bets):
             if name in self.chosen:
                 bet, own_groups, own_faults = self.chosen[name].judged(levels, sceptics)
@@ -117,15 +125,17 @@ class LogTotals:
             else:
                 bet, own_groups = judge_bet(self._prizes[name], by_bet[name], levels, sceptics)
                 staked[name] = self._prizes[name].cost * sum(group.rounds * group.stake for group in own_groups)
-            bets.append(bet)
-            groups += own_groups
-        together = self._together(bets, staked, levels, sceptics) if levels.joint_share else None
-        return Judged(bets, groups, levels, together, faults)
+            bets[name], groups[name] = bet, own_groups
+        tested = [bet for bet in bets.values() if bet.p_value is not None]
+        together = self._together(tested, staked, levels, sceptics) if levels.joint_share else None
+        if together and together.fault and len(tested) == 1:  # What fails together is then one bet's choices.
+            name = tested[0].bet
+            bets[name], groups[name] = failed(bets[name], groups[name])
+        return Judged(list(bets.values()), list(chain.from_iterable(groups.values())), levels, together, faults)
 
     def _together(
-        self, bets: Sequence[LogBet], staked_on: Mapping[str, Fraction], levels: Levels, sceptics: Sceptics
+        self, tested: Sequence[LogBet], staked_on: Mapping[str, Fraction], levels: Levels, sceptics: Sceptics
     ) -> Together:
-        tested = [bet for bet in bets if bet.p_value is not None]
         staked = paid = due = Fraction(0)
         for bet in tested:
             staked += staked_on[bet.bet]

@@ -33,7 +33,7 @@ _NAMES = {
 _WALLET = ("wallet", "walletid", "playerid", "player", "accountid", "account", "userid", "user", "username")
 
 
-def _ranks(heading: Heading, names: Mapping[str, Sequence[str]]) -> dict[str, int]:
+def _ranks(heading: Heading, names: Mapping[str, Sequence[str]], parameters: Collection[str]) -> dict[str, int]:
     found = {
         role: rank for role, tiers in names.items() for rank, tier in enumerate(tiers) if heading.name in tier.split()
     }
@@ -43,7 +43,7 @@ def _ranks(heading: Heading, names: Mapping[str, Sequence[str]]) -> dict[str, in
     if heading.unit == "times" and is_result:
         return {"multiplier": 0}
     if heading.unit in ("percent", "one-in", "to-one") or heading.aside & {"cumulative", "running", "potential"}:
-        return {}
+        return {role: 1 for role in found if role in parameters and heading.unit == "percent"}
     return found
 
 
@@ -64,7 +64,7 @@ def log_scheme(wallets: bool, parameters: Collection[str]) -> Scheme:
     return Scheme(
         "a log",
         roles=tuple(names),
-        ranks=lambda heading: _ranks(heading, names),
+        ranks=lambda heading: _ranks(heading, names, own),
         needs=(
             Need("the stakes", {"stake": "base stakes, in money"}, unless=needs_no_stake),
             Need("the results", results),

@@ -2,19 +2,19 @@
 
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from oddsverify.arithmetic.judging import without_float_noise
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import amount, exact, positive, printed
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.games.bet_functions import Chosen, LoggedBet, PlayerChoice
 from oddsverify.options import spelt
-from oddsverify.readers.findings import Cases, Doubt, doubts_among
+from oddsverify.readers.findings import Cases, Doubt
 from oddsverify.readers.logs.other_columns import LOST, VOID, check_others, status_columns
 from oddsverify.readers.logs.picking import Picker
 from oddsverify.readers.logs.roles import RESULTS, log_scheme, role_of
@@ -39,14 +39,13 @@ class Round(NamedTuple):
     bet: str
     stake: Fraction
     payout: Fraction
-    digits: int  # How many significant ones the payout was written with; 0 if too few for it to be a float's.
+    digits: int  # The significant ones of the payout, or else of the stake; 0 if too few to be a float's.
     wallet: str | None  # None if the log has no such column, or it was not asked for.
     wallet_column: str | None
     choice: PlayerChoice
 
 
-@dataclass(frozen=True)
-class LogOptions:
+class LogOptions(NamedTuple):
     """How the user asks for a log to be read. With `wallets`, a column that says whose rounds they are is used."""
 
     decimal: str | None
@@ -62,11 +61,12 @@ def _folded(name: str) -> str:
 
 
 def _stake(text: str, decimal: str) -> Fraction:
-    return positive(exact(text, decimal=decimal), "a stake")
+    return positive(_number(text, decimal), "a stake")
 
 
-def _number(text: str, decimal: str) -> Fraction:
-    return exact(text, decimal=decimal)
+def _number(text: str, decimal: str, computed: bool = False) -> Fraction:
+    """Money keeps the noise of a computation, since a payout may have been worked out from just that stake."""
+    return without_float_noise(exact(text, decimal=decimal), _digits(text), computed)
 
 
 def _chosen(cell: str, decimal: str) -> Chosen:
@@ -74,7 +74,7 @@ def _chosen(cell: str, decimal: str) -> Chosen:
     if cell.lower() in _NO_CHOICE:
         return None
     try:
-        return read_cell(_number, cell, decimal)
+        return read_cell(partial(_number, computed=True), cell, decimal)
     except OddsError as error:
         if error.option == "decimal" or isinstance(cell, Unreadable):
             raise
@@ -86,57 +86,54 @@ def _digits(text: str) -> int:
 
 
 class Log:
-    """A log's `rounds()`. Once they are read, it has a `reading`, `findings` and `warnings`."""
+    """A log's `rounds()`, and then its `reading` and `findings`. The `choices` and the `unused` are columns."""
 
     def __init__(self, path: Path, wagers: Mapping[str, LoggedBet], options: LogOptions) -> None:
         self._wagers, self._options, self._where = wagers, options, read_where(options.where)
         parameters = [name for bet in wagers.values() for name in bet.parameters]
         columns = Columns(log_scheme(options.wallets, parameters), options.columns)
-        self._grid = grid = open_grid(path, columns, options.worksheet)
+        self.grid = grid = open_grid(path, columns, options.worksheet)
         found = columns.candidates(grid.titles)
         (kinds,) = columns.scheme.alternatives
         results = [role for role in kinds if role in found and ("stake" in found or role == "multiplier")]
-        self._result = results[0]
-        roles = [role for role in found if role == self._result or role not in kinds]
+        self.result = results[0]
+        roles = [role for role in found if role == self.result or role not in kinds]
         self._at = at = {role: only_column(grid, role, found[role], grid.rows) for role in roles}
         if "bet" not in at and len(wagers) > 1:
             problem = f"the game has {len(wagers)} bets, so the log needs a column named bet"
             raise grid.error(grid.header[0], None, f"{problem}, or {spelt('columns', {'bet': 'HEADING'})}", "columns")
         self._picker = Picker(grid, self._where, at.values(), wagers.keys())
-        self._choices = {name: at[role_of(name)] for name in parameters if role_of(name) in at}
-        self._readers: dict[int, Reader] = dict.fromkeys(self._choices.values(), _number)
-        self._readers[at[self._result]] = self._read_result
+        self.choices = {name: at[role_of(name)] for name in parameters if role_of(name) in at}
+        self._readers: dict[int, Reader] = dict.fromkeys(self.choices.values(), _number)
+        self._readers[at[self.result]] = self._read_result
         if "stake" in at:
             self._readers[at["stake"]] = _stake
         folded = {_folded(name): name for name in wagers}
         self._names = (folded if len(folded) == len(wagers) else {}) | {name: name for name in wagers}
         self._only_name: str | None = None
         self.reading: list[str] = []
-        top, is_named = list(islice(self._picker.rows(), 200)), self._result in columns.chosen
-        self.findings = list(check_others(grid, top, found, at, is_named))
+        self.top = list(islice(self._picker.rows(), 200))
+        self.findings = list(check_others(grid, self.top, found, at, is_named=self.result in columns.chosen))
         if "wallet" in at and not options.wallets:
             advice = f"to follow each wallet, give {spelt('carry', True)}"
             self.findings.append(Doubt(f"the column {grid.title(at['wallet'])} was not used: {advice}"))
         self._statuses = status_columns(grid, at.values())
-        has_both = self._result == "payout" and "net" in found and "net" in kinds
+        has_both = self.result == "payout" and "net" in found and "net" in kinds
         self._net = found["net"][0] if has_both else None
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        """Those of the `findings` which say that the log may not mean what was read."""
-        return doubts_among(self.findings)
+        used = {*at.values(), *self._statuses, *self._picker.settled, self._net}
+        self.unused = [column for column, title in enumerate(grid.titles) if title and column not in used]
 
     def _read_result(self, text: str, decimal: str) -> Fraction:
-        grid, at = self._grid, self._at[self._result]
-        if self._result != "multiplier" and (text[-1:] in ("x", "X", "×", "%") or text[:1] in ("x", "X", "×")):
+        grid, at = self.grid, self._at[self.result]
+        if self.result != "multiplier" and (text[-1:] in ("x", "X", "×", "%") or text[:1] in ("x", "X", "×")):
             problem = f"{short_repr(text)} is a multiplier, but a log's payouts are money"
-            advice = "name another column" if self._result == "net" else f"give {grid.naming('multiplier', at)}"
+            advice = "name another column" if self.result == "net" else f"give {grid.naming('multiplier', at)}"
             raise OddsError(f"{problem}: {advice}", option="columns")
-        value = exact(signed(text), decimal=decimal)
-        if value < 0 and self._result == "payout":
+        value = _number(signed(text), decimal)
+        if value < 0 and self.result == "payout":
             problem = f"{short_repr(text)} is negative, but a payout is gross, so a loss is 0"
             raise OddsError(f"{problem}: if these are net wins, give {grid.naming('net', at)}", option="columns")
-        return value if self._result == "net" else amount(value, "a multiplier (which is gross, so a loss is 0)")
+        return value if self.result == "net" else amount(value, "a multiplier (which is gross, so a loss is 0)")
 
     def _bet(self, written: str) -> str:
         if list(self._wagers) != ["base"]:
@@ -146,19 +143,19 @@ class Log:
         # A table is one bet with no name, which the log may call what it likes, as long as it is one name.
         self._only_name = written if self._only_name is None else self._only_name
         if _folded(written) != _folded(self._only_name) and self._at["bet"] not in self._picker.settled:
-            advice = f"pick one, as with {spelt('where', {self._grid.key(self._at['bet']): self._only_name})}"
+            advice = f"pick one, as with {spelt('where', {self.grid.key(self._at['bet']): self._only_name})}"
             names = f"{short_repr(self._only_name)} and {short_repr(written)}"
             raise OddsError(f"the game is one bet, but the log has both {names}: {advice}", option="where")
         return "base"
 
     def _choice(self, mark: str, bet: str, *cells: str) -> PlayerChoice:
         """From the `cells` of all the columns of choices."""
-        wager, written = self._wagers[bet], dict(zip(self._choices, cells, strict=True))
+        wager, written = self._wagers[bet], dict(zip(self.choices, cells, strict=True))
         return wager.choose({name: _chosen(written[name], mark) for name in wager.parameters if name in written})
 
     def _gross(self, result: Fraction, stake: Fraction, choice: PlayerChoice) -> Fraction:
-        if self._result != "net":
-            return result if self._result == "payout" else result * stake
+        if self.result != "net":
+            return result if self.result == "payout" else result * stake
         if choice.has_raises:
             problem = f"stakes can be raised in {choice.bet}, so a net win does not say what was paid"
             raise OddsError(f"{problem}: log payouts")
@@ -167,7 +164,7 @@ class Log:
         return gross
 
     def _is_missing(self, cell: str) -> bool:
-        if cell.lower() not in _MISSING and not (self._result == "net" and cell in _DASHES):
+        if cell.lower() not in _MISSING and not (self.result == "net" and cell in _DASHES):
             return False
         if not self._options.missing_is_loss:
             problem = f"the result is {short_repr(cell) if cell else 'empty'}, which may be a loss or a void round"
@@ -186,7 +183,7 @@ class Log:
         return choice.has_raises or abs(abs(won) - abs(stated.value)) <= tolerance
 
     def rounds(self) -> Iterator[Round]:
-        grid, at, bet = self._grid, self._at, next(iter(self._wagers))
+        grid, at, bet = self.grid, self._at, next(iter(self._wagers))
         mark = decimal_mark(grid, self._picker.rows(), self._readers, {}, self._options.decimal)
         read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(self._readers[column], cell, mark))
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
@@ -209,13 +206,13 @@ class Log:
                     column = at["bet"]
                     bet = bet_named(cells[column])
                 column = None  # A choice may rest on several.
-                choice = choice_by(bet, *map(cells.__getitem__, self._choices.values()))
-                column = at[self._result]
+                choice = choice_by(bet, *map(cells.__getitem__, self.choices.values()))
+                column = at[self.result]
                 result = cells[column]
                 is_lost = is_missing(result)
                 payout = nothing if is_lost else self._gross(read(column, result), stake, choice)
                 if choice.wager is None and payout:
-                    raise OddsError(f"the round paid, but has no {choice.blanks[0]} to check that by: fill it in")
+                    raise OddsError(f"the round paid, but has no {choice.lacking[0]} to check that by: fill it in")
                 if statuses and not LOST.isdisjoint(statuses) and payout > stake * choice.cost:
                     raise OddsError("the round was lost, so this is not what it paid: it may be what it would have")
             except OddsError as error:
@@ -229,14 +226,15 @@ class Log:
                 case = f"{grid.title(self._net)} that is not the payout less the stake, the first in row {number}"
                 odd.note(_OTHER_NET, case)
             wallet = cells[at["wallet"]] if wallet_column is not None else None
-            yield Round(number, bet, stake, payout, _digits(result), wallet, wallet_column, choice)
+            digits = _digits(result) or (_digits(cells[at["stake"]]) if "stake" in at else 0)
+            yield Round(number, bet, stake, payout, digits, wallet, wallet_column, choice)
         self.reading = list(self._how_read(count, first, number))
         self.findings += [*odd.findings(), *grid.doubts((), self._readers)]
 
     def _how_read(self, count: int, first: int, last: int) -> Iterator[str]:
-        grid, at = self._grid, self._at
+        grid, at = self.grid, self._at
         yield f"Rounds: {count:,}, from {grid.extent(first, last)}{conditions(self._where)}."
         yield f"Stakes: {grid.column(at['stake']) if 'stake' in at else 'no column, so 1 in every round'}."
-        yield f"Results: {grid.column(at[self._result])}, as {RESULTS[self._result]}."
+        yield f"Results: {grid.column(at[self.result])}, as {RESULTS[self.result]}."
         yield from (f"{role.capitalize()}s: {grid.column(at[role])}." for role in ("bet", "wallet") if role in at)
-        yield from (f"The choice of {name}: {grid.column(column)}." for name, column in self._choices.items())
+        yield from (f"The choice of {name}: {grid.column(column)}." for name, column in self.choices.items())
