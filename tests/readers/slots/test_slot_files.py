@@ -211,7 +211,6 @@ def test_rows_count_from_1_only_where_that_is_certain(load):
         ({"lines": "a,1,1,1\nTotal,1\nb,0,0,0"}, "row 3.*seem to end it"),
         ({"pays": "Symbol,3,2\nH1,1,000\nL1,5,1"}, "cell B2.*cut a cell in two"),
         ({"pays": "Symbol,>1,>2\nH1,2,20"}, "no header says which length"),
-        ({"reels": 'R1,Weight,R2,Weight\nH1,"1,000",H1,1\nL1,2,L1,1'}, "cell B2.*'1,000' is no weight"),
         ({"reels": "R1;Weight;R2;Weight\nH1;1.000;H1;1\nL1;2;L1;1"}, "cell B2.*'1.000' is no weight"),
         ({"reels": "R1,Cum. weight,R2,Cum. weight\nH1,1,H1,1\nL1,3,L1,4"}, "seems to be no reel"),
         ({"lines": "Reel 3,Reel 2,Reel 1\n" + LINES}, "not of 3 reels, from the left"),

@@ -52,11 +52,9 @@ class Layout:
     def chances(self, cells: Sequence[str]) -> ChanceColumn | None:
         """How the shares are read, given their `cells`; None if they are weights."""
         title = self._grid.titles[self.share]
-        if self.share_role != "weight":
-            unit = chance_unit(title, self.share_role)
+        unit = chance_unit(title, self.share_role)
+        if self.share_role != "weight" or unit == "percent":
             return ChanceColumn(unit, (unit == "plain" and read_heading(title).per) or 1)
-        if chance_unit(title) == "percent":
-            return ChanceColumn("percent")
         return ChanceColumn("plain") if any(map(is_chance, cells)) else None
 
     def payouts(self, cells: Sequence[str], cost: Fraction) -> PayoutColumn:

@@ -12,7 +12,6 @@ from oddsverify.readers.tables.cells import bare, looks_numeric, mark_of, read_c
 from oddsverify.wagers.payouts import multiplier
 
 _LOSSES = ("lose", "loss", "loses", "nothing")
-_HALF = Fraction(1, 2)
 
 
 def is_chance(cell: str) -> bool:
@@ -32,12 +31,12 @@ def read_weight(text: str, decimal: str) -> Fraction:
     return amount(exact(text, decimal=decimal), "a weight")
 
 
-def span(number: Printed, below: Fraction = _HALF, above: Fraction = _HALF) -> tuple[Fraction, Fraction]:
-    """The least and the most that a number stands for, if it may be off by so many of its last digit's steps."""
+def span(number: Printed, above: Fraction = Fraction(1, 2)) -> tuple[Fraction, Fraction]:
+    """The least and the most that a number stands for, from half a last digit below it to so many `above`."""
     step = number.step or 0
     if number.significant >= 15:  # Its last digits may be a float's noise.
         step = max(step, number.digits / 10**14)
-    low, high = max(number.digits - below * step, Fraction(0)), number.digits + above * step
+    low, high = max(number.digits - Fraction(step, 2), Fraction(0)), number.digits + above * step
     if number.form == "one-in":
         return 1 / high, 1 / max(low, Fraction(1))
     return replace(number, digits=low).value, replace(number, digits=high).value

@@ -40,10 +40,8 @@ def how_read(table: PrizeRows, cycle: Fraction, is_bonus: bool) -> Iterator[str]
     yield f"Odds: {grid.column(layout.share)}, as {unit}{rest}."
     own = any(re.search(r"\d[ -]?(to|for|:)", prize.line.cells[layout.payout]) for prize in table.prizes)
     unit = _PAYOUTS[table.payouts.unit] + (', but a cell such as "3 to 1" as it says' if own else "")
-    if is_bonus:
-        yield f"Payouts: {grid.column(layout.payout)}, as {unit.replace('base stakes', 'total bets')}."
-    else:
-        yield f"Payouts: {grid.column(layout.payout)}, as {unit}. A round costs {in_full(options.price)}."
+    unit = unit.replace("base stakes", "total bets") if is_bonus else f"{unit}. A round costs {in_full(options.price)}"
+    yield f"Payouts: {grid.column(layout.payout)}, as {unit}."
     if layout.label is not None:
         yield f"Labels: {grid.column(layout.label)}."
 

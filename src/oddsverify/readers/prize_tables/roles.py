@@ -90,7 +90,7 @@ def ranks(heading: Heading) -> dict[str, int]:
     found = {
         role: rank for role, tiers in _NAMES.items() for rank, names in tiers.items() if heading.name in names.split()
     } or _by_words(heading)
-    if heading.aside & {"total", "sum", "expected"}:
+    if heading.aside & {"total", "sum", "expected"} and not heading.aside >= {"x", "total", "bet"}:
         found.pop("payout", None)
     if heading.aside & {"kg", "g", "lb", "lbs", "oz"}:
         return {}

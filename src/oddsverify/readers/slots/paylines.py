@@ -36,8 +36,8 @@ class Paylines:
         has_lines_across = sum(bool(re.fullmatch(r"(?i)(pay ?)?line ?\d+", title)) for title in table.header[1]) > 1
         if has_lines_across or all(names_a_reel(cells[0]) for _, cells in self._body):
             raise table.error(self._body[0][0], None, "its lines seem to run down the columns: give each line a row")
-        has_room = len(self._body[0][1]) == len(heights) + 1 and not table.columns
-        has_index = has_room and _is_index([cells[0] for _, cells in self._body])
+        has_room = 2 * sum(len(cells) > len(heights) for _, cells in self._body) > len(self._body)
+        has_index = has_room and not table.columns and _is_index([cells[0] for _, cells in self._body])
         lines = [self._line(number, cells[has_index:]) for number, cells in self._body]
         first_row = self._first_row(lines)
         self.lines = [[row - first_row for row in line] for line in lines]
@@ -50,8 +50,8 @@ class Paylines:
 
     def _below_header(self, rows: Sequence[Row]) -> Sequence[Row]:
         reels = len(self._heights)
-        numbers = [sum(whole_number(cell) is not None for cell in cells) for _, cells in rows]
-        is_numeric = [2 * count > max(len(cells), reels) for count, (_, cells) in zip(numbers, rows, strict=True)]
+        counts = [(sum(whole_number(cell) is not None for cell in cells), len(cells)) for _, cells in rows]
+        is_numeric = [2 * numbers > max(width, reels) or numbers == width > 1 for numbers, width in counts]
         if not any(is_numeric):
             raise self._table.refusal(0, None, f"it has no line of {reels} rows, written as numbers")
         start = is_numeric.index(True)
@@ -103,10 +103,10 @@ class Paylines:
     def _first_row(self, lines: Sequence[Sequence[int]]) -> int:
         if (said := self._table.setting("first_row", (0, 1))) is not None:
             return int(said)
-        if any(0 in line for line in lines):
-            return 0
-        if any(row >= height for line in lines for row, height in zip(line, self._heights, strict=True)):
-            return 1
+        with_zero = sum(0 in line for line in lines)
+        too_low = sum(any(row >= height for row, height in zip(line, self._heights, strict=True)) for line in lines)
+        if with_zero or too_low:
+            return int(too_low > with_zero)  # With both, the rarer kind of line is the faulty one.
         problem = "no line has a row 0, or one that only counting from 1 allows"
         choices = {0: "the top row is 0", 1: "it is 1"}
         raise self._table.unclear(self._body[0][0], problem, "first_row", choices)

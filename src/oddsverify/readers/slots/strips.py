@@ -1,5 +1,6 @@
 """Reel strips from a table with a column for each reel. An index that is taken for a reel would change every figure."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -11,7 +12,7 @@ from oddsverify.readers.slots.table import Table
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.headings import words
 from oddsverify.readers.tables.selecting import first_cell
-from oddsverify.readers.tables.sources import Row, letters
+from oddsverify.readers.tables.sources import Row, Typed, letters
 
 Strip = list[tuple[str, int]]
 
@@ -201,10 +202,11 @@ class Strips:
         if any(self._titles) and not all(first[at] in self._known for at in self._reels) and self._is_no_stop(first):
             raise self._refusal(None, "this row, below the header, seems to be no stop")
 
-    def _weight(self, number: int, at: int, written: str) -> int:
-        cell, delimiter = self._written[number][at], self._table.source.delimiter
-        may_be_thousands = delimiter and cell.endswith(",000" if delimiter == "," else (",000", ".000"))
-        if may_be_thousands or (weight := whole_number(written)) is None:
+    def _weight(self, number: int, at: int) -> int:
+        cell, is_english = self._written[number][at], self._table.source.delimiter == ","
+        digits = re.sub(r"(?<=\d),(?=\d{3}\b)", "", cell) if is_english else cell
+        may_be_thousands = not is_english and not isinstance(cell, Typed) and cell.endswith((",000", ".000"))
+        if may_be_thousands or (weight := whole_number(digits)) is None:
             raise self._table.error(number, at, f"{short_repr(cell)} is no weight or count in plain digits")
         return weight
 
@@ -215,7 +217,7 @@ class Strips:
         for number, cells in self._body[: len(self._cells(at))]:
             if not cells[at]:
                 raise self._table.refusal(number, at, f"there is a gap inside this strip: close it, or {_BLANK}")
-            strip.append((cells[at], self._weight(number, at + 1, cells[at + 1]) if is_weighted else 1))
+            strip.append((cells[at], self._weight(number, at + 1) if is_weighted else 1))
         return strip
 
     def _counts(self, symbols: int, at: int) -> Strip:
@@ -223,5 +225,5 @@ class Strips:
         for number, cells in self._body:
             if not cells[symbols] or cells[symbols] in counts:
                 raise self._table.refusal(number, symbols, "each row of counts must have a symbol of its own")
-            counts[cells[symbols]] = 0 if cells[at] in ("", *_DASHES) else self._weight(number, at, cells[at])
+            counts[cells[symbols]] = 0 if cells[at] in ("", *_DASHES) else self._weight(number, at)
         return [(symbol, count) for symbol, count in counts.items() if count]

@@ -135,9 +135,12 @@ def record_sources(path: Path, kind: str, dotted: str | None) -> list[Source]:
     document = values[0][1]
     members = _flattened(document, path) if isinstance(document, dict) else {"": document}
     lists = {name: value for name, value in members.items() if isinstance(value, list)}
-    is_one_record = dotted is None and (not lists or path.suffix.lower() in (".jsonl", ".ndjson"))
-    if isinstance(document, dict) and (values[1:] or is_one_record):
-        return [source(lambda: values, row_noun="line")]
+    if isinstance(document, dict):
+        is_a_line = path.suffix.lower() in (".jsonl", ".ndjson")
+        if dotted is None and not (lists or is_a_line) and all(isinstance(one, dict) for one in document.values()):
+            dotted = "."  # Each of its objects is a row.
+        if values[1:] or (dotted is None and (not lists or is_a_line)):
+            return [source(lambda: values, row_noun="line")]
     if values[1:]:
         raise error_at(Place(path, line=values[1][0]), "it is not valid JSON: something follows its end")
     tables = {name: records for name, records in lists.items() if any(isinstance(one, dict) for one in records)}
