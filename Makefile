@@ -4,6 +4,7 @@ BIN = $(VENV)/bin
 MUTMUT = $(abspath $(BIN))/mutmut
 JOBS ?= 1
 LOWEST ?= .venv-lowest
+TESTING ?= -q --numprocesses auto --maxprocesses 8 --dist worksteal
 
 .PHONY: audit test test-slow test-lowest test-pythons fuzz lint wheel cite reference pictures notebooks bench mutants clean
 
@@ -11,14 +12,14 @@ audit: $(VENV)/.core
 	$(BIN)/oddsverify audit
 
 test: $(VENV)/.test
-	$(BIN)/pytest -q -m "not slow"
+	$(BIN)/pytest $(TESTING) -m "not slow"
 
 test-slow: $(VENV)/.test
-	$(BIN)/pytest -q -m slow
+	$(BIN)/pytest $(TESTING) -m slow
 
 # The same tests with the lowest version that pyproject.toml allows of each dependency.
 test-lowest: $(LOWEST)/.ready
-	$(LOWEST)/bin/pytest -q -m "not slow"
+	$(LOWEST)/bin/pytest $(TESTING) -m "not slow"
 
 test-pythons:
 	.ci/test-pythons $(PYTHONS)

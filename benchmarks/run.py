@@ -158,12 +158,13 @@ def long_slots(first_stops=4):
 def slot_mechanics():
     plain = measure("reels.headline", "long-reels")[0]
     print(f"long-reels without a mechanic, return, variance and hit rate: {plain:.2f} s")
-    targets = dict.fromkeys(["mystery", "book", "sticky", "hold"], "3x and 50x") | {"effect": "20x", "line Win": "none"}
+    targets = dict.fromkeys(["mystery", "book", "sticky", "hold"], "at most 3x and 50x")
+    targets |= {"effect": "at most 20x", "line Win": "none"}
     for name, target in targets.items():
         alone = measure("mechanics.figures", name, "rtp")[0]
         together, peak, _ = measure("mechanics.figures", name, "rtp", "variance", "hit_rate")
         times = f"the return {alone:.2f} s, {alone / plain:.1f}x; all three {together:.2f} s, {together / plain:.1f}x"
-        print(f"{name}: {times}; {peak:.0f} MB (target: at most {target})")
+        print(f"{name}: {times}; {peak:.0f} MB (target: {target})")
     print(f"long-reels, the odds of 1,000 total bets or more: {measure('mechanics.whole_round', 1000)[0]:.1f} s")
 
 

@@ -26,17 +26,18 @@ PEARLS = {"w": 1, "p": 2, "b": 10}  # What each is worth, in total bets.
 
 
 def pearls_and_divers(window):
-    """All that the rule needs of one reel: what its pearls are worth together, and how many divers it shows."""
+    """What one reel's pearls are worth together, and how many divers it shows."""
     return sum(PEARLS.get(symbol, 0) for symbol in window), window.count("D")
 
 
 def collect(reels):
+    """Each diver D pays the worth of all the pearls on the screen: w is 1 total bet, p is 2 and b is 10."""
     worth = sum(pearls for pearls, _ in reels)
     divers = sum(divers for _, divers in reels)
     return {"prize": worth * divers}
 
 
-slot = Slot(
+game = Slot(
     [list(strip) for strip in STRIPS],
     PAYS,
     lines=[[int(row) for row in line] for line in LINES],
@@ -46,7 +47,8 @@ slot = Slot(
     triggers={"M": {3: {"free": 10}}},
     features={"free": {"multiplier": 2}},
 )
+game.name = "Pearl Diver"
 
 if __name__ == "__main__":
-    print(ov.sheet(slot), end="\n\n")
-    print(ov.audit(slot, {"rtp": "about 96.0%"}).require())
+    print(ov.sheet(game), end="\n\n")
+    print(ov.audit(game, {"rtp": "about 96.0%"}).require())

@@ -89,7 +89,7 @@ def test_an_example_slot_has_its_figures(folder, claims):
 
 def test_the_collector_collects_what_its_strips_give():
     example = runpy.run_path(str(ROOT / "examples" / "collector.py"))
-    slot, values = example["slot"], example["PEARLS"]
+    slot, values = example["game"], example["PEARLS"]
     windows = [[(strip * 2)[stop : stop + 3] for stop in range(len(strip))] for strip in example["STRIPS"]]
 
     def mean(reel, of_window):

@@ -1,5 +1,6 @@
 """What every game offers to audits, sheets and citations: bets, and figures by name."""
 
+import copy
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -275,6 +276,13 @@ def _joined(pairs: list[tuple[str, Figure]]) -> dict[str, Figure]:
         if ends(figures.setdefault(name, value)) != ends(value):
             raise OddsError(f"two different figures are both named {short_repr(name)}: rename one")
     return figures
+
+
+def with_files(game: Game, inputs: Mapping[str, str], warnings: Iterable[str]) -> Game:
+    """A copy that rests on these `inputs`, and has these `warnings` too."""
+    copied = copy.copy(game)
+    copied.provenance = replace(game.provenance, inputs=inputs, warnings=(*game.provenance.warnings, *warnings))
+    return copied
 
 
 def as_game(subject: Any, name: str = "game") -> Game:

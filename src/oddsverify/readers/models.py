@@ -1,4 +1,4 @@
-"""A user's Python file that defines `bets`, `figures()`, or both, and the data files that it opens."""
+"""A user's Python file that defines `bets`, `figures()` or a `game`, and the data files that it opens."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from oddsverify.errors import OddsError, Place, error_at, reworded
-from oddsverify.games.game import Game, Provenance, as_game, check_facts
+from oddsverify.games.game import Game, as_game, check_facts, with_files
 from oddsverify.options import as_keyword, spelling
 from oddsverify.readers.files import open_bytes
 from oddsverify.warning import collected_warnings
@@ -87,14 +87,15 @@ def read_model(path: Path) -> Game:
         with _files_opened() as opened, collected_warnings() as raised:
             with spelling(as_keyword):  # The model passes its options in Python, whoever runs it.
                 exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
-            if not (hasattr(module, "bets") or hasattr(module, "figures")):
-                raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both")
-            game = as_game(module, path.stem)
+            subject = module if hasattr(module, "bets") or hasattr(module, "figures") else vars(module).get("game")
+            if subject is None:
+                raise OddsError("a model defines `bets` (name to Bet or Solution), `figures()`, or both; or a `game`")
+            game = as_game(subject, path.stem)
             check_facts(game)
         inputs = {path.name: sha256} | _data_digests(opened, Path(os.path.abspath(path.parent)))
         # A model may keep only a figure of a game that warned.
         unlisted = [warning for warning in raised if not any(own.endswith(warning) for own in game.warnings)]
-        game.provenance = Provenance(inputs, warnings=tuple(unlisted))
+        game = with_files(game, inputs, unlisted)
     except (Exception, SystemExit) as error:
         raise _failure(path, error) from error
     finally:

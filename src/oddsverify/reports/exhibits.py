@@ -1,6 +1,7 @@
 """A game's own tables, as text."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from oddsverify.arithmetic.bounds import Bounds
 from oddsverify.arithmetic.printing import as_json, brief, in_full, percent, significant
@@ -17,7 +18,7 @@ def _text(cell: Cell) -> str:
         return percent(value) if form == "percent" else as_odds(value)
     if isinstance(value, Bounds) or 10**6 % value.denominator:
         return significant(value)
-    return brief(value) if value.denominator == 1 else in_full(value)
+    return brief(value) if value.denominator == 1 else f"{Decimal(in_full(value)):,f}"
 
 
 def exhibit_blocks(exhibit: Exhibit) -> Iterator[Block]:

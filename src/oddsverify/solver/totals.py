@@ -176,7 +176,7 @@ class _Budget:
 
     def added(self, first: Distribution[int], second: Distribution[int]) -> Distribution[int]:
         self._spend(len(first) * len(second), first.total.bit_length() + second.total.bit_length())
-        return first.then(lambda total: second.map(total.__add__))
+        return first + second
 
     def reduced(self, counts: Distribution[int]) -> Distribution[int]:
         self._spend(4 * len(counts), counts.total.bit_length())

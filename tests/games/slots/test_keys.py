@@ -222,6 +222,11 @@ IDLE = {
     "becomes of what mystery has replaced": (slot_keys(mystery={"C": {"A": 1}}, becomes={"C": {"B": 1}}), "becomes"),
     "a wild that always becomes no wild": (slot_keys(becomes={"W": {"W2": 1, "W5": 1}}), "'W"),
     "a trigger that is always replaced": (slot_keys(mystery={"S": {"A": 1, "B": 1}}), "'S'|free"),
+    "both ways on whole lines": (slot_keys(both_ways=True, pays={"A": {3: 9}, "B": {3: 3}}), "both_ways was not"),
+    "sticky for one spin": (with_feature(sticky=["W"], max_plays=1), "sticky was not used"),
+    "a symbol that turns into itself": (slot_keys(mystery={"C": {"C": 1}}), "only into itself"),
+    "a wild's prize that no run starts": (slot_keys(pays=PAYS | {"W": {3: 50}}), "no wild is on the first reel"),
+    "a buy dearer than the cap": (slot_keys(max_win=50, buys={"b": {"cost": 99, "plays": {"free": 1}}}), "more than"),
     "max_plays that is never reached": (with_feature(max_plays=50, triggers={}), "max_plays"),
 }
 

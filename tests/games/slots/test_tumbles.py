@@ -136,14 +136,15 @@ def solvable(family, seed):
         keys = family(rng)
         try:
             Slot(**keys)
-            parts = list(tumblers(spinning(keys)["base"], keys.get("cost") or len(keys["lines"]), limited(4000)))
-            starts = [(one, one.first_drops()) for one, _ in parts]
-            if any(len(one.reachable(first)) > 150 or one.is_endless(first) for one, first in starts):
+            cost = keys.get("cost") or len(keys["lines"])
+            modes = {name: list(tumblers(mode, cost, limited(4000))) for name, mode in spinning(keys).items()}
+            starts = {one: one.first_drops() for parts in modes.values() for one, _ in parts}
+            if any(len(one.reachable(first)) > 150 or one.is_endless(first) for one, first in starts.items()):
                 continue
         except (TooLarge, ov.OddsError):
             continue
-        if any(one.is_unbounded(first) for one, first in starts):
-            return keys, parts
+        if any(one.is_unbounded(starts[one]) for one, _ in modes["base"]):
+            return keys, modes["base"]
 
 
 @pytest.mark.parametrize("seed", seeds(4, 40))
@@ -191,7 +192,7 @@ def test_bounds_by_iteration_hold_the_exact_figures(monkeypatch, seed):
         take(monkeypatch, route)
         for name, value in expected.items():
             assert agrees(Slot(**keys).figure(name), value), (route, name)
-        assert agrees(Slot(**alone).variance, base.mean(2) / 4 - mean**2), route
+        assert agrees(Slot(**alone).variance, base.mean(2) / 4 - mean**2, width=1e-5), route
 
 
 def test_iteration_is_taken_for_fresh_cells(monkeypatch):

@@ -275,7 +275,7 @@ def test_an_audit_judges_the_figures_of_tumbles():
     assert not any(ov.audit(Slot(**BONUS), {name: expected[name] * 2}).holds for name in names)
 
 
-@pytest.mark.parametrize("keys", [BONUS, BONUS | {"max_win": 3}, CLUSTERS | {"multiplier_symbols": {"S": 2}}])
+@pytest.mark.parametrize("keys", [BONUS, BONUS | {"max_win": 5}, CLUSTERS | {"multiplier_symbols": {"S": 2}}])
 def test_a_pickled_slot_passes_honest_play_and_has_a_certificate(keys):
     plain, rng, slot = PlainTumbles(keys), random.Random(0), Slot(**keys)
     slot.figure("rtp")

@@ -104,7 +104,7 @@ def test_a_sheet_speaks_in_total_bets_and_its_figures_stay_in_credits(tmp_path):
 
 
 @pytest.mark.parametrize("cap", [2, 6, 40])
-@pytest.mark.parametrize("keys", [ONCE, ONCE | {"triggers": {}, "buys": {}, "features": {}}], ids=["free", "alone"])
+@pytest.mark.parametrize("keys", [ONCE | {"buys": {}}, KEYS | {"triggers": {}, "buys": {}}], ids=["free", "alone"])
 def test_a_cap_is_bounded_by_moments_where_the_distribution_is_out_of_reach(keys, cap, monkeypatch):
     exact = Slot(**keys, max_win=cap).figures()
 
@@ -185,3 +185,14 @@ def test_tumbles_with_no_longest_length_have_a_cap_and_a_log(save):
     assert ov.check_log(slot, save("log.csv", f"stake,payout\n{rows}"))
     assert not ov.check_log(slot, save("log.csv", "stake,payout\n" + rows.replace("1,12\n", "1,0\n")))
     assert "no top prize" in str(ov.sheet(Slot(**keys)))
+
+
+def test_a_buy_has_its_top_prize_in_total_bets():
+    assert Slot(**ONCE).figure("buys.bonus.max_win") == F(max(by_hand("buys.bonus.")), 5)
+
+
+def test_a_cap_that_no_round_reaches_is_a_finding_and_leaves_the_ranges_alone():
+    keys = KEYS | {"triggers": None, "buys": None}
+    capped, reached = Slot(**keys, max_win=1000), Slot(**keys, max_win=2)
+    assert "no round reaches max_win" in str(ov.sheet(capped)) and "no round reaches" not in str(ov.sheet(reached))
+    assert table(capped, "Whole round: spin") == table(Slot(**keys), "Whole round: spin")

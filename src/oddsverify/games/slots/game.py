@@ -168,6 +168,10 @@ class Slot(SoleWager):
                 for bet in self._bets.values():
                     bet.round.equations()
         self._warn(*warnings_of(self._features, played, [bet.round.award for bet in self._bets.values()]))
+        for name, bet in self._bets.items():
+            if name != self._main and bet.max_win is not None and bet.cost > bet.max_win:
+                problem = f"{name} costs {in_full(bet.cost / self.cost)} total bets, which is more than max_win"
+                self._warn(f"{problem}: give both in total bets, not in credits")
 
     @property
     def bets(self) -> Mapping[str, Wager]:
@@ -275,7 +279,8 @@ class Slot(SoleWager):
             yield f"For {in_full(bet.cost / self.cost)} total bets, {name} gives {bet.round}."
 
     def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
-        exhibits, omissions = tables.exhibits(self._figures, self.figures(), self._words())
+        figures = self.figures()
+        exhibits, omissions = tables.exhibits(self._figures, figures, self._words())
         of_bets = {
             figure_prefix(self, name) + figure: error
             for name, bet in self._bets.items()
@@ -284,7 +289,11 @@ class Slot(SoleWager):
         by_cause: dict[str, list[str]] = {}
         for what, error in (of_bets | self._figures.every()[1] | omissions).items():
             by_cause.setdefault(why_out_of_reach(error), []).append(what)
-        return exhibits, [f"out of reach, and left out: {', '.join(whats)}; {why}" for why, whats in by_cause.items()]
+        findings = [f"out of reach, and left out: {', '.join(whats)}; {why}" for why, whats in by_cause.items()]
+        caps = [value for name, value in figures.items() if name.endswith("max_win_probability")]
+        if caps and not any(ends(chance)[1] for chance in caps):
+            findings.append("no round reaches max_win, so it changes nothing: see that it is in total bets")
+        return exhibits, findings
 
     def __repr__(self) -> str:
         rules = self._features.paid_spin.rules[0]

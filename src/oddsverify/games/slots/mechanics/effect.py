@@ -6,6 +6,7 @@ what it returns is a path through the variants of the reels.
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -34,7 +35,7 @@ from oddsverify.games.slots.screens import Face, Symbol, Window
 from oddsverify.games.slots.work import past_the_limit
 
 _WORK_PER_SIGHT = 500  # In the units of a limit.
-_RESULT_KEYS = ("cells", "prize", "multiplier", "plays")
+_RESULT_KEYS = {"cells": "change cells", "prize": "pay", "multiplier": "multiply", "plays": "award plays"}
 
 Sights = tuple[Hashable, ...]
 Puts = tuple[tuple[int, Symbol], ...]  # The rows of one reel on which a symbol is put.
@@ -191,4 +192,9 @@ class Effect(Mechanic):
             seen = f"what the function {name_of(self._watch)} gives for each window"
         else:
             seen = f"the cells of {', '.join(map(label, self._watch))}" if self._watch else "nothing"
-        yield f"The function {name_of(self._effect)} sees {seen}, and may change cells, pay, multiply and award plays."
+        used = {key for result in self._all_results() for _, key in result.extras.labels}
+        does = " and ".join(words for key, words in _RESULT_KEYS.items() if key in used or not used)
+        yield f"The function {name_of(self._effect)} sees {seen}, and may {does}."
+        for function in filter(inspect.isfunction, (self._watch, self._effect)):
+            if described := inspect.getdoc(function):
+                yield f"{name_of(function)}: {' '.join(described.split())}"

@@ -98,6 +98,7 @@ class HoldAndWin:
 
     def words(self) -> Iterator[str]:
         yield f"It starts with as many coins as the screen that awarded it shows of {label(self.coin)}."
+        yield "If it is bought, the number of coins is drawn as among the paid spins that award it."
         yield f"On each respin, each of the {self.cells} cells that is empty gets a coin with the chance {self.lands}."
         yield f"It has {self.respins} respins, and any new coin sets the count back to that."
         yield "At the end each coin pays a value that is drawn by the weights above."

@@ -44,6 +44,11 @@ class Replacing(Mechanic):
         draws = {symbol: weighted_symbols(into, f"{key} for {short_repr(symbol)}") for symbol, into in given.items()}
         return cls(draws, layout.work) if draws else None
 
+    def warnings(self) -> Iterator[str]:
+        for symbol, draw in self.draws.items():
+            if list(draw) == [symbol]:
+                yield f"{self.keys[0]} turns {short_repr(symbol)} only into itself: list what it may turn into"
+
     def acts_on(self) -> Iterable[Symbol]:
         return self.draws
 

@@ -78,3 +78,4 @@ class Special(Mechanic):
     def words(self) -> Iterator[str]:
         yield f"A special symbol is drawn once for the series, from {by_weight(self.draw)}."
         yield "Beside the lines' own wins, the number of reels that show it pays its prize once on every line."
+        yield "Those reels need not be side by side, and wilds do not count towards them."

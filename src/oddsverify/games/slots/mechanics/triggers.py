@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from itertools import zip_longest
 from typing import Any, Self
 
 from oddsverify.counting.distribution import Distribution
@@ -50,6 +51,13 @@ def award_in_words(award: Award) -> str:
     return "one of: " + "; ".join(f"{plays_in_words(plays)} (weight {weight})" for plays, weight in award.draws)
 
 
+def _counts_in_words(count: int, following: int | None) -> str:
+    """Those to which an entry applies, given the count of the entry `following` it."""
+    if following is None:
+        return f"{count} or more"
+    return str(count) if following == count + 1 else f"{count} to {following - 1}"
+
+
 class Triggers(CountingMechanic):
     keys = ("triggers",)
 
@@ -72,4 +80,5 @@ class Triggers(CountingMechanic):
 
     def words(self) -> Iterator[str]:
         for symbol, table in self.awards.items():
-            yield from (f"{count} of {label(symbol)} award {award_in_words(award)}." for count, award in table.items())
+            for (count, award), following in zip_longest(table.items(), list(table)[1:]):
+                yield f"{_counts_in_words(count, following)} of {label(symbol)} award {award_in_words(award)}."

@@ -44,6 +44,7 @@ class Tumbles(Mechanic):
     multipliers: tuple[Fraction, ...]
     scatters_go: bool
     carries: bool
+    fills_from_strip: bool
     place: int = 0
 
     @classmethod
@@ -66,7 +67,7 @@ class Tumbles(Mechanic):
             )
         elif scatters == "go" and not (keys["scatters"] or keys["triggers"]):
             keys.unused["tumbles"] = "far as its scatters go, since there are none: give scatters or triggers"
-        return cls(multipliers, scatters == "go", carries)
+        return cls(multipliers, scatters == "go", carries, not keys.has("independent"))
 
     @property
     def memory_changes(self) -> bool:  # type: ignore[override]
@@ -80,6 +81,8 @@ class Tumbles(Mechanic):
 
     def words(self) -> Iterator[str]:
         yield "The cells of every win go, the rest fall, and the gaps fill from above, until a drop wins nothing."
+        if self.fills_from_strip:
+            yield "New cells come from the strip: the stop just above the window comes first, and lands lowest."
         if set(self.multipliers) != {1}:
             yield f"The drops are multiplied by {', '.join(map(in_full, self.multipliers))} in turn; the last holds."
         if self.carries:

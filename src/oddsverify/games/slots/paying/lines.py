@@ -197,6 +197,8 @@ class TableLines(Lines):
         yield f"Each line pays its highest run from the left{', and from the right' * self.both_ways}."
         if self.both_ways:
             yield "A line that one symbol fills pays only the higher side."
+        if self.wilds.listed:
+            yield "A run must hold the paying symbol itself, so wilds alone pay only a wild's own prize."
         yield from self.wilds.words()
 
 
@@ -259,7 +261,10 @@ def read_lines(keys: Keys, heights: Heights, wilds: Wilds) -> Lines:
     lines, both_ways = _read_rows(keys["lines"], heights), switch("both_ways", keys["both_ways"])
     if not callable(keys["pays"]):
         wilds.need_combining(keys)
-        return TableLines(lines, read_table(keys["pays"], with_plays=True), wilds, both_ways)
+        table = read_table(keys["pays"], with_plays=True)
+        if both_ways and all(length >= len(heights) for entries in table.values() for length in entries):
+            keys.unused["both_ways"] = "only a whole line has a prize, and that pays once: leave it out"
+        return TableLines(lines, table, wilds, both_ways)
     check_rule(keys["pays"])
     if wilds.multiply or both_ways:
         raise OddsError("a function says all that a line pays: put both_ways and the wilds' multipliers into it")

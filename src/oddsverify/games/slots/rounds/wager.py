@@ -126,7 +126,9 @@ class SlotBet(BaseBet[Figure]):
     def remarks(self) -> tuple[str, ...]:
         credits = f"in credits, of which a total bet is {in_full(self.total_bet)}"
         units = f"The cost and the prizes are shown in total bets. As figures and data they are {credits}."
-        endless = "There is no top prize and no table of a round's totals, as wins can come again and again."
+        endless = (
+            "There is no top prize, and a round's totals cannot be listed one by one, as wins can come again and again."
+        )
         return (units,) * (self.total_bet != 1) + (endless,) * self.is_endless
 
     def _attempts(self) -> Iterator[tuple[str, Figure | LimitError]]:

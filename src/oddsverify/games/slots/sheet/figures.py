@@ -80,8 +80,8 @@ class FigureTable(Remembered):
     def _contribution(self, name: str) -> Fraction:
         return self._part_of_return(name, self.usage(name).mean())
 
-    def _top(self) -> Figure | None:
-        return None if self._spin.is_endless else self._spin.figure("max_multiplier") / self.total_bet
+    def _top(self, bet: SlotBet) -> Figure | None:
+        return None if bet.is_endless else bet.figure("max_multiplier") / self.total_bet
 
     def _max_win_cost(self) -> Figure:
         low, high = ends(self._spin.uncapped_rtp() - self._spin.figure("rtp"))
@@ -113,10 +113,11 @@ class FigureTable(Remembered):
         yield "uncapped_rtp", self._spin.uncapped_rtp
         if self._spin.max_win is not None:
             yield "max_win_cost", self._max_win_cost
-            for name, bet in self.bets.items():
-                prefix = "" if bet is self._spin else f"{name}."
+        for name, bet in self.bets.items():
+            prefix = "" if bet is self._spin else f"{name}."
+            if bet.max_win is not None:
                 yield f"{prefix}max_win_probability", partial(self._max_win_probability, bet)
-        yield "max_win", self._top
+            yield f"{prefix}max_win", partial(self._top, bet)
         if self.features.paid_spin.tumbles:
             yield "first_drop_rtp", self._first_drop_rtp
         yield "rarest_probability", lambda: row.share.probability if (row := self.rarest()) else None

@@ -13,6 +13,8 @@ from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
 from oddsverify.games.slots.mechanics.mechanic import one_of_kind
 from oddsverify.games.slots.mechanics.triggers import Triggers
 from oddsverify.games.slots.modes import Mode
+from oddsverify.games.slots.paying.lines import TableLines
+from oddsverify.games.slots.paying.ways import Ways
 from oddsverify.games.slots.screens import Symbol
 from oddsverify.games.slots.spin_rules import SpinRules
 
@@ -131,12 +133,28 @@ def _unreached_counts(mode: Mode, rules: SpinRules) -> Iterator[tuple[str, str]]
                 yield key, f"{problem}: see that the strips are whole, or take it out"
 
 
+def _unreached_wild_prizes(rules: SpinRules) -> Iterator[tuple[str, str]]:
+    """A wild's own run needs a wild on the reel from which runs start."""
+    wilds, reels = rules.layout.wilds, rules.layout.strips.reels
+    if not isinstance(rules.paying, (TableLines, Ways)):
+        return
+    first_reels = [reels[0], reels[-1]] if rules.keys.has("both_ways") else [reels[0]]
+    can_start = [symbol for strip in first_reels for symbol, _ in strip]
+    can_start += [symbol for mechanic in rules.mechanics for symbol in mechanic.puts()]
+    if not any(symbol in wilds for symbol in can_start):
+        for wild, entries in rules.paying.table.items():
+            if wild in wilds and wild in _shown(rules) and any(map(any, entries.values())):
+                problem = f"the wild {short_repr(wild)} has prizes of its own, but no wild is on the first reel"
+                yield "pays", f"{problem}: see that the reels are in order, or leave its row out of pays"
+
+
 def _unused(mode: Mode, rules: SpinRules, is_complete: bool) -> Iterator[tuple[str, str]]:
     """What some key gives that this kind of spin makes no use of."""
     yield from ((key, f"{key} was not used, as {why}") for key, why in rules.keys.unused.items())
     if is_complete:
         yield from _unused_symbols(rules)
         yield from _unreached_counts(mode, rules)
+        yield from _unreached_wild_prizes(rules)
 
 
 def _unused_everywhere(spins: Sequence[tuple[Mode, SpinRules]], is_complete: bool) -> Iterator[str]:

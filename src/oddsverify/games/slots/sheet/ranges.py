@@ -50,9 +50,7 @@ def win_ranges(wins: Distribution[Any], cost: Fraction) -> list[WinRange]:
 
 def _last_start(bet: SlotBet) -> Fraction:
     """In total bets: the cap, or else as far as the ranges are worth following and within reach."""
-    total_bet, totals, top = bet.total_bet, bet.totals, bet.totals.top()
-    if bet.round.sole_spin() and top is not None:
-        return min(bet.max_win or top + total_bet, top + total_bet) / total_bet
+    total_bet, totals = bet.total_bet, bet.totals
     starts = [Fraction(start) for start in _LAST_STARTS]
     if bet.max_win is not None:
         starts = [bet.max_win / total_bet, *(one for one in reversed(starts) if one < bet.max_win / total_bet)]
@@ -96,7 +94,8 @@ def _amount(total_bets: Fraction) -> str:
 
 def round_ranges(bet: SlotBet) -> list[WinRange]:
     """Those of a whole round, lowest first, without any that are too rare to tell from none."""
-    if (spin := bet.round.sole_spin()) and bet.max_win is None:
+    top = bet.totals.top()
+    if (spin := bet.round.sole_spin()) and top is not None and (bet.max_win is None or top < bet.max_win):
         wins = spin.outcomes().map(lambda outcome: outcome[0])
         ranges = win_ranges(wins, bet.total_bet)
         tails = [sum((one.chance for one in ranges[at:]), Fraction(0)) for at in range(len(ranges))]

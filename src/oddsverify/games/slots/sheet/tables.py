@@ -27,7 +27,7 @@ _DRAWS = {
     "mystery": "mystery {}",
     "special": "special symbol {}",
     "multiplier_symbols": "multiplier symbols that add up to {}",
-    "effect": "the effect gives {}",
+    "effect": "{} from the effect",
     "sticky": "spin {} of a series",
     "drops": "a win on drop {}",
     "last_drop": "{} on the last drop",
@@ -49,10 +49,11 @@ class _Figures:
 
 
 def _headlines(table: FigureTable, known: Mapping[str, Figure]) -> Exhibit:
-    figures = _Figures(known)
+    figures, buys = _Figures(known), list(table.bets)[1:]
     listed = [
         ("Screens in the paid spin's cycle", "cycle", "number"),
         ("Top prize, in total bets", "max_win", "number"),
+        *((f"The same with {name}", f"{name}.max_win", "number") for name in buys),
         ("Return of the paid spin's first drop", "first_drop_rtp", "percent"),
     ]
     if "rarest_probability" in known and (rarest := table.rarest()):
@@ -65,7 +66,7 @@ def _headlines(table: FigureTable, known: Mapping[str, Figure]) -> Exhibit:
         ("What max_win costs", "max_win_cost", "percent"),
         ("Odds of reaching max_win", "max_win_probability", "odds"),
     ]
-    listed += [(f"The same with {name}", f"{name}.max_win_probability", "odds") for name in list(table.bets)[1:]]
+    listed += [(f"The same with {name}", f"{name}.max_win_probability", "odds") for name in buys]
     rows = [[title, figures.cell(name, form)] for title, name, form in listed if name in known]
     return Exhibit("The slot", ["Figure", "Value"], rows, covers=figures.shown | {"uncapped_rtp"})
 
@@ -110,6 +111,8 @@ def _prizes(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhib
     headers = ["Symbol", "Length", "Credits", "Hits", "Odds", "Return"]
     if any(isinstance(rules.paying, Clusters) for mode in table.features.modes(name) for rules in mode.rules):
         note += " A screen that has two such clusters counts twice."
+    if any(row.kind == "special" for row in table.prize_rows(name)):
+        note += " A special symbol's odds are on the screen, and include its being drawn; it pays on every line."
     note += " Credits are before any multiplier, and returns after."
     note = " ".join([note, *(() if table.tumbles(name) else table.usage(name).remarks())])
     return Exhibit(
@@ -131,6 +134,8 @@ def _draw_in_words(label: Label) -> str:
     if label == ("drops", "later"):
         return "a win on any later drop"
     words = {"mystery": drawn.replace(".", " as ", 1), "last_drop": drawn.replace("_", " ")}
+    if key == "effect" and drawn in ("prize", "multiplier"):
+        drawn = f"a {drawn}"
     return _DRAWS[key].format(words.get(key, drawn))
 
 
@@ -150,6 +155,8 @@ def _draws(table: FigureTable, name: str, known: Mapping[str, Figure]) -> Exhibi
     for key, drawn in sorted(table.usage(name).by_label(), key=_in_order):
         rows.append([_draw_in_words((key, drawn)), *figures.share(f"modes.{name}.{key}.{drawn}")])
     note = "Odds are for one play. A return is that of all that those plays win themselves."
+    if any(key == "effect" for key, _ in table.usage(name).by_label()):
+        note += " So it includes their other prizes, beside the effect's."
     if table.tumbles(name):
         note += " A drop's is its own, with its multiplier; that of multiplier symbols is what they add."
     if (longest := figures.cell(f"modes.{name}.longest_chain", "number")) and isinstance(longest, Shown):
