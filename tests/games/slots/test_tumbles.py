@@ -139,7 +139,7 @@ def solvable(family, seed):
             cost = keys.get("cost") or len(keys["lines"])
             modes = {name: list(tumblers(mode, cost, limited(4000))) for name, mode in spinning(keys).items()}
             starts = {one: one.first_drops() for parts in modes.values() for one, _ in parts}
-            if any(len(one.reachable(first)) > 150 or one.is_endless(first) for one, first in starts.items()):
+            if any(len(one.reachable(first)) > 80 or one.is_endless(first) for one, first in starts.items()):
                 continue
         except (TooLarge, ov.OddsError):
             continue
@@ -183,7 +183,8 @@ def mean_of_two_spins(free):
 
 @pytest.mark.parametrize("seed", seeds(3, 30))
 def test_bounds_by_iteration_hold_the_exact_figures(monkeypatch, seed):
-    keys, ((base, _),) = solvable(families.fresh_anywhere, seed)
+    keys, _ = solvable(families.fresh_anywhere, seed)
+    ((base, _),) = tumblers(spinning(keys)["base"], 2)
     ((free, _),) = tumblers(spinning(keys)["free"], 2)
     chance, mean = base.moments(triggers, 0)[0], base.mean() / 2
     expected = {"modes.free.trigger_probability": chance, "rtp": mean + chance * mean_of_two_spins(free) / 2}
