@@ -118,6 +118,7 @@ SETTINGS = {
     "footer": [(True, False)],
     "index": [(True, False)],
     "padding": [("C",), ("absent",), (-1,)],
+    "weights": [(["A", "B", "C"],), ([],)],
     "decimal": [(",",), ("x",)],
     "symbols": [("B",), ("absent",)],
     "leave_out": [(["B"],), (["row 2"],), (["absent"],)],

@@ -1,3 +1,6 @@
+import re
+import tomllib
+
 import pytest
 
 import oddsverify as ov
@@ -13,3 +16,14 @@ def slot(save):
         return ov.load(save("slot.toml", "\n".join(["[slot]", *(toml_line(*pair) for pair in keys.items())])))
 
     return slot
+
+
+@pytest.fixture
+def advised():
+    """The keys in the line of a message that has this text."""
+
+    def advised(message, text):
+        lines = re.findall(r'\w+ = (?:\{[^{}]*\}|"[^"]*")', str(message))
+        return tomllib.loads(next(line for line in lines if text in line))
+
+    return advised

@@ -16,7 +16,7 @@ from oddsverify.readers.tables.sources import Row, Typed, letters
 
 Strip = list[tuple[str, int]]
 
-SETTINGS = ("index", "padding")
+SETTINGS = ("index", "padding", "weights")
 _MOST_REELS_OF_FEW_STOPS = 6
 _FEW_STOPS = 4  # Among so few, a blank may well stand in one row only.
 _NOTHING = ("nan", "#n/a", "n/a", "na", "<na>", "null")  # What programs write for an empty cell.
@@ -44,9 +44,8 @@ class Strips:
         self._titles, self._body = table.header[1], self._stops(table.body(below, known))
         self._index: int | None = None
         self._symbols = next((at for at, role in table.columns.items() if role == "symbol"), None)
-        self._reels = table.reel_columns(beside=["symbol"]) if table.columns else self._reel_columns()
-        self._weights = [at + 1 for at in self._reels if any(map(names_weights, self._titles[at + 1 : at + 2]))]
-        table.clauses += (f"column {letters(at)} weighs reel {self._reels.index(at - 1) + 1}" for at in self._weights)
+        self._reels = table.reel_columns(beside=["symbol", "weight"]) if table.columns else self._reel_columns()
+        self._weights = self._named_weights() if "weights" in table.settings else self._headed_weights()
         if self._symbols is None:
             self._check_padding()
             self._check_ends()
@@ -90,7 +89,9 @@ class Strips:
         return [cell for cell in own.elements() if cell not in self._known and every[cell] <= own[cell]]
 
     def _is_other_numbers(self, at: int) -> bool:
-        return 2 * sum(whole_number(cell) is not None for cell in self._strangers(at)) > len(self._cells(at))
+        cells = self._cells(at)
+        others = cells if {*cells}.isdisjoint(self._known) else self._strangers(at)
+        return 2 * sum(whole_number(cell) is not None for cell in others) > len(cells)
 
     def _lists_symbols(self, at: int, after: Sequence[int]) -> bool:
         """Whether a headed column is no reel but has symbols, and those after it have only their counts."""
@@ -157,6 +158,29 @@ class Strips:
         if labels.are_out_of_order([self._titles[at] for at in reels]):
             raise self._refusal(None, "the reels' headings do not count up")
 
+    def _named_weights(self) -> dict[int, int]:
+        """The column of weights, by the column of each reel that has one."""
+        table, named = self._table, {role: at for at, role in self._table.columns.items()}
+        if not named or "symbol" in named or len(table.texts("weights")) not in (0, len(self._reels)):
+            raise OddsError('the key weights of reels goes with columns of strips, and has a name or "" for each reel')
+        return {at: named[role] for reel, at in enumerate(self._reels, 1) if (role := f"weight {reel}") in named}
+
+    def _headed_weights(self) -> dict[int, int]:
+        """Among named columns, a heading shows whose weights it has only if one follows every reel."""
+        table, shortest = self._table, min(len(self._cells(at)) for at in self._reels)
+        weights = {at: at + 1 for at in self._reels if any(map(names_weights, self._titles[at + 1 : at + 2]))}
+        if table.columns and len(weights) < len(self._reels):
+            weights = {}
+        table.clauses += (f"column {letters(at + 1)} weighs reel {self._reels.index(at) + 1}" for at in weights)
+        for at in sorted({*range(len(self._titles))} - {*table.columns, *weights.values()}):
+            numbers = [cell for number, _ in self._body if looks_numeric(cell := self._written[number][at])]
+            may_weigh = 2 * len(numbers) > shortest and len(set(numbers)) > 1 and not counts_up(numbers)
+            if may_weigh and table.columns and self._symbols is None:
+                choices = f"{table.spelt('weights', ['FIRST', 'SECOND'])} with each reel's weights, or weights = []"
+                table.doubt(f"column {letters(at)} has numbers beside the strips, and was not used", f"write {choices}")
+                break
+        return weights
+
     def _check_padding(self) -> None:
         """A symbol with no role that stands only at the strips' ends, or in rows apart, may be no stop."""
         table, strips = self._table, list(map(self._cells, self._reels))
@@ -211,13 +235,13 @@ class Strips:
         return weight
 
     def _strip(self, at: int) -> Strip:
-        strip, is_weighted = [], at + 1 in self._weights
-        if is_weighted and len(self._cells(at)) != len(self._cells(at + 1)):
-            raise self._refusal(at + 1, "a column of weights must follow its reel, and be as long")
+        strip, weights = [], self._weights.get(at)
+        if weights is not None and len(self._cells(at)) != len(self._cells(weights)):
+            raise self._refusal(weights, "a column of weights must be as long as its reel")
         for number, cells in self._body[: len(self._cells(at))]:
             if not cells[at]:
                 raise self._table.refusal(number, at, f"there is a gap inside this strip: close it, or {_BLANK}")
-            strip.append((cells[at], self._weight(number, at + 1) if is_weighted else 1))
+            strip.append((cells[at], 1 if weights is None else self._weight(number, weights)))
         return strip
 
     def _counts(self, symbols: int, at: int) -> Strip:

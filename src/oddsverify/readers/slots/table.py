@@ -122,6 +122,8 @@ class Table(Reference):
         """Headings find their own row. Letters do not, so `header` must say whether there is one."""
         given, names, said = self.settings["columns"], self.texts("columns"), self.setting("header")
         roles = list(given) if isinstance(given, dict) else [str(reel) for reel in range(1, len(names) + 1)]
+        weights = {f"weight {reel}": name for reel, name in enumerate(self.texts("weights"), start=1) if name}
+        roles, names = [*roles, *weights], [*names, *weights.values()]
         by_letter = {letters(at): [at] for at in range(len(self.header[1]))}
         has_header = (not by_letter.keys() >= set(names) or not self.rows[0][0]) if said is None else said
         if said is None and not has_header and self.key != "pays":
@@ -141,7 +143,8 @@ class Table(Reference):
 
     def reel_columns(self, beside: Collection[str] = ()) -> list[int]:
         """The named columns by the numbers of their reels."""
-        reels = sorted((whole_number(role) or 0, role, at) for at, role in self.columns.items() if role not in beside)
+        roles = {at: role for at, role in self.columns.items() if role.partition(" ")[0] not in beside}
+        reels = sorted((whole_number(role) or 0, role, at) for at, role in roles.items())
         if not counts_up([role for _, role, _ in reels]):
             raise OddsError(f"the key columns of {self.key} lists a column for each reel, or numbers them from 1")
         return [at for _, _, at in reels]
@@ -189,6 +192,7 @@ class Table(Reference):
         with spelling(self.spelt):
             cells = self.grid.range_advice()
         columns = f"its columns, by heading or letter, as in {self.spelt('columns', _COLUMNS[self.key])}"
+        columns += ', and beside that any weights, as in weights = ["B", "D"]' if self.key == "reels" else ""
         rows = f"rows to leave out, as in {self.spelt('leave_out', ['row N'])}"
         return self.error(row, column, f"{problem}. You can name {cells}; or {columns}; or {rows}")
 
