@@ -70,8 +70,7 @@ def read_prize_table(path: Path, given: Mapping[str, Any], is_bonus: bool = Fals
     cycle = cycle_of(table)
     wager: Wager = _listing(table, cycle) if options.rounded or options.overlapping else _bet(table, cycle)
     findings += [*check_total_option(table), *remarks.doubts(table)]
-    if not is_bonus:
-        findings += remarks.generosity(table, wager.figure("rtp"))
+    findings += remarks.unit_of_a_bonus(table) if is_bonus else remarks.generosity(table, wager.figure("rtp"))
     reading = remarks.how_read(table, cycle, is_bonus)
     provenance = provenance_of({path.name: digest(path, "a prize table")}, findings, reading)
     game = Assembled(path.stem, {"base": wager}, {}, sole=True, provenance=provenance)

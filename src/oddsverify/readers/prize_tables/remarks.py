@@ -12,8 +12,8 @@ from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.numbers import writes_a_loss
 from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.prize_tables.sums import overlapping_advice
-from oddsverify.readers.tables.cells import looks_numeric
-from oddsverify.readers.tables.headings import read_heading
+from oddsverify.readers.tables.cells import looks_numeric, names_money
+from oddsverify.readers.tables.headings import read_heading, words
 from oddsverify.readers.tables.selecting import conditions
 
 _CHANCES = {"plain": "probabilities", "percent": "percentages", "one-in": "odds of 1 in so many"}
@@ -24,6 +24,7 @@ _PAYOUTS = {
     "to-one": "net wins, to which the stake is added",
 }
 _PRICES = ("bet", "stake", "cost", "price", "wager")
+_IN_CREDITS = re.compile(r"\bcredits?\b|.\bcoins\b|\bline bets?\b")
 _SCALES = re.compile(r"[2-9]|10+|cents?|pence|hundredths?|thousands?|millions?|k")
 
 
@@ -99,6 +100,15 @@ def doubts(table: PrizeRows) -> Iterator[Doubt]:
     if 0 < len(scatters) < len(winners) and not table.options.overlapping:
         problem = "so the hit rate and the variance may be wrong"
         yield Doubt(f"row {scatters[0].line.row} is a scatter's, {problem}: {overlapping_advice()}")
+
+
+def unit_of_a_bonus(table: PrizeRows) -> list[Doubt]:
+    grid, at = table.grid, table.layout.payout
+    own = [grid.titles[at], *(prize.line.cells[at] for prize in table.prizes)]
+    titles = [cell for _, cells in grid.above for cell in cells]
+    said = [text for text in (*own, *titles) if _IN_CREDITS.search(words(text))] or list(filter(names_money, own))
+    advice = "divide them by the total bet, and take that unit off"
+    return [Doubt(f"its prizes were read as total bets, but it says {short_repr(text)}: {advice}") for text in said[:1]]
 
 
 def generosity(table: PrizeRows, rtp: Figure) -> Iterator[str]:

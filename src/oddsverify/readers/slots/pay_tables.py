@@ -8,7 +8,7 @@ from oddsverify.arithmetic.reading import amount, exact, tidy
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.readers.slots.labels import as_symbol, counts_up
 from oddsverify.readers.slots.table import Table
-from oddsverify.readers.tables.cells import decimal_mark, looks_numeric, read_cell
+from oddsverify.readers.tables.cells import decimal_mark, looks_numeric, names_money, read_cell
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headings import read_heading, words
 from oddsverify.readers.tables.selecting import first_cell, names_a_game
@@ -26,6 +26,7 @@ _LENGTH = re.compile(
     r"(?: pays?| payout)?"
 )
 _UP_TO = re.compile(r"(?<=\d) ?(?:[-–—]|to) ?(\d\d?)\b")
+_IN_BETS = re.compile(r"(\b(x|times|multiples? of|in) |\()(the |your )?(total |base )?(bet|stake)s?\b(?! (per )?line)")
 _NO_ENTRY = ("", "-", "–", "—", "n/a", "na")
 
 
@@ -191,6 +192,20 @@ class PayTable:
         # Zeros before a symbol's first prize only fill the table. One after it says that the longer run pays nothing.
         firsts = {symbol: min(filter(prizes.get, prizes)) for symbol, prizes in pays.items() if any(prizes.values())}
         return {symbol: {n: prize for n, prize in pays[symbol].items() if n >= firsts[symbol]} for symbol in firsts}
+
+    def check_unit(self, is_credit_a_bet: bool) -> None:
+        """Any text of the table may speak of bets. Money counts only in the prizes and their headings."""
+        table, titles = self._table, self._table.header[1]
+        above = [row for row in self._rows if row[0] <= table.header[0]]
+        texts = [cell for _, cells in (*above, *self._body) for cell in cells if "scatter" not in cell.lower()]
+        in_bets = [text for text in texts if _IN_BETS.search(words(text.replace("×", " x "))) and not is_credit_a_bet]
+        in_money = [
+            text for row, _, at in self._prize_cells() for text in (titles[at], row[1][at]) if names_money(text)
+        ]
+        if said := in_bets or in_money:
+            cost = "cost = 1" if in_bets else "the total bet in money as the cost, and take the currency off"
+            problem = f"its prizes were read as credits, but it says {short_repr(said[0])}"
+            table.doubt(problem, f"write them in credits; or if all the slot's pay tables are so, write {cost}")
 
     def check(self, scatters: Collection[str], most: int) -> None:
         """Against the slot, which shows at `most` so many of a symbol. A prize holds up to the next, range or not."""

@@ -87,6 +87,7 @@ class _SlotFile:
             with spelling(table.spelt):
                 pays = pay_tables.PayTable(table, {*shown, *_symbols(rules, _ROLES)}, by_count)
             keys["pays"] = pays.pays
+            pays.check_unit(is_credit_a_bet=rules.get("cost") in (1, "1", "1.0"))
         known = set(_symbols(rules, ["pays", *_ROLES]))
         if reels_table:
             reels = strips.Strips(reels_table, {*known, *_symbols(base, ["pays", *_ROLES])})

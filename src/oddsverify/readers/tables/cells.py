@@ -9,12 +9,14 @@ from oddsverify.arithmetic.reading import tidy
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.options import spelt
 from oddsverify.readers.tables.grids import Grid
+from oddsverify.readers.tables.headings import words
 from oddsverify.readers.tables.sources import Row, Typed, Unreadable
 
 Reader = Callable[[str, str], Fraction]  # From a cell's text and the decimal mark.
 Plausible = Mapping[int, Callable[[Fraction], bool]]  # By column, whether it could hold a number.
 
-_MONEY = r"(?:rs|tk|kr|zł|kč|ft|lei|руб|грн|лв|円|元|원|usd|eur|gbp|inr|bdt|chf|cad|aud|coins?|credits?)\.?"
+_CURRENCIES = "rs|tk|kr|zł|kč|ft|lei|руб|грн|лв|円|元|원|usd|eur|gbp|inr|bdt|chf|cad|aud"
+_MONEY = rf"(?:{_CURRENCIES}|coins?|credits?)\.?"
 _AROUND = re.compile(rf"^{_MONEY}\s*|\s*{_MONEY}$|^[a-z]{{1,3}}(?=\$)", re.IGNORECASE)
 _NUMERIC = re.compile(r"[-+(x. ]*\d(?:[-+\d.,' /:]|e[-+\d]|in|to|for)*[%x)]?")
 
@@ -28,6 +30,11 @@ def bare(cell: str) -> str:
         char for char in _AROUND.sub("", text) if unicodedata.category(char) != "Sc" or char in "¢￠"
     ).strip()
     return "0" if text in ("-", "–", "—") else text  # The accounting formats show zero as a dash.
+
+
+def names_money(text: str) -> bool:
+    has_sign = any(unicodedata.category(char) == "Sc" for char in text)
+    return has_sign or bool(re.search(rf"\b(?:{_CURRENCIES}|cents|dollars|euros?)\b", words(text)))
 
 
 def looks_numeric(cell: str) -> bool:
