@@ -46,6 +46,7 @@ class Strips:
         self._symbols = next((at for at, role in table.columns.items() if role == "symbol"), None)
         self._reels = table.reel_columns(beside=["symbol", "weight"]) if table.columns else self._reel_columns()
         self._weights = self._named_weights() if "weights" in table.settings else self._headed_weights()
+        self._check_sums()
         if self._symbols is None:
             self._check_padding()
             self._check_ends()
@@ -180,6 +181,20 @@ class Strips:
                 table.doubt(f"column {letters(at)} has numbers beside the strips, and was not used", f"write {choices}")
                 break
         return weights
+
+    def _check_sums(self) -> None:
+        """A row that adds up those above it, or all the others, may be their total. But half the stops may be blanks."""
+        table, columns = self._table, list(self._weights.values()) if self._symbols is None else self._reels
+        labels = [cells[self._reels[0] if self._symbols is None else self._symbols] for _, cells in self._body]
+        numbers = [[whole_number(cells[at].replace(",", "")) or 0 for at in columns] for _, cells in self._body]
+        strange = [at for at, label in enumerate(labels) if label not in self._known and labels.count(label) == 1]
+        for at in strange if columns and table.setting("footer") is not False else ():
+            runs = [run for run in (numbers[:at], numbers[:at] + numbers[at + 1 :]) if len(run) > 1]
+            if any(numbers[at] == [sum(column) for column in zip(*run, strict=True)] for run in runs):
+                ends = self._body[at:] if {*labels[at:]}.isdisjoint(self._known) else self._body[at : at + 1]
+                own = table.advice("leave_out", {tuple(f"row {number}" for number, _ in ends): "it is a total"})
+                problem = f"this row adds up others: {own}, or {table.spelt('footer', False)} if it is a symbol"
+                raise table.error(self._body[at][0], None, problem)
 
     def _check_padding(self) -> None:
         """A symbol with no role that stands only at the strips' ends, or in rows apart, may be no stop."""
