@@ -28,10 +28,10 @@ def test_a_pay_table_in_total_bets(slot, text, settings):
     assert slot(text, pays=pays, cost=1, **KEYS).rtp == 3 * F(8, 4)
 
 
-@pytest.mark.parametrize("text", ["Symbol,2\nowl,$0.80", "Symbol,2 (€)\nowl,8", "Symbol,Count,Prize (EUR)\nowl,2,8"])
+@pytest.mark.parametrize("text", ["Symbol,2\nowl,$0.80", "Symbol,2 €\nowl,8", "Symbol,Count,Prize (EUR)\nowl,2,8"])
 def test_a_pay_table_in_money(slot, text):
     with pytest.warns(ov.OddsWarning, match="read as credits.*money"):
-        slot(text, pays={"file": "a.csv"} | ({"columns": {"symbol": "A", "2": "B"}} if "€" in text else {}), **KEYS)
+        slot(text, pays="a.csv", **KEYS)
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,14 @@ class StripHeader:
     def names_reels(self, cells: Sequence[str]) -> bool:
         return len(set(filter(names_a_reel, cells))) > 1 and not any(cell in self._known for cell in cells)
 
+    def starts_a_set(self, cells: Sequence[str], below: Sequence[str]) -> bool:
+        """Whether a row among the stops is a header again, or a title: words that leave gaps in the strips."""
+        filled = {at: cell for at, cell in enumerate(cells) if cell}
+        repeats = len(filled) > 1 and all(cell == self._table.header[1][at] for at, cell in filled.items())
+        are_words = not any(self.is_symbol(cell, cells) or cell.isdecimal() for cell in filled.values())
+        is_title = are_words and len(filled) < sum(map(bool, below))
+        return is_title or self.names_reels(cells) or (repeats and not all(cell in self._known for cell in cells))
+
     def find(self) -> tuple[Row, Sequence[Row]]:
         """The header, which is empty if there is none, and the rows below it."""
         rows, said = self._rows, self._table.setting("header")
@@ -91,7 +99,8 @@ class StripHeader:
         are_words = len(set(filled)) == len(filled) > 1 or all(map(_says_reel, filled))
         if not symbols and are_words and not is_indexed:
             return True
-        if 2 * symbols > len(filled) and not _look_like_headings(filled):
+        stands_twice = are_words and {*filled}.isdisjoint(self._known) and any(cells == titles for _, cells in below)
+        if 2 * symbols > len(filled) and not (stands_twice or _look_like_headings(filled)):
             return False
         problem = f"this row, {short_repr(', '.join(filled))}, may be the reels' headings or their first stops"
         raise self._table.unclear(number, problem, "header", {True: "it is headings", False: "it is stops"})

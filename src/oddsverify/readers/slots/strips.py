@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.readers.slots import labels
@@ -70,13 +71,16 @@ class Strips:
         return [(number, [cleaned(*cell) for cell in enumerate(cells)]) for number, cells in rows]
 
     def _stops(self, rows: Sequence[Row]) -> list[Row]:
-        for number, cells in rows:
-            if self._top.names_reels(cells):
-                raise self._table.refusal(number, None, "this row is a second header")
-        if empty := [f"row {number}" for number, cells in rows if not any(cells)]:
-            problem = f"{len(empty):,} empty row(s) among the stops were skipped, the first being {empty[0]}"
-            self._table.doubt(problem, f"{_BLANK}; or write {self._table.spelt('leave_out', empty)}")
-        return [row for row in rows if any(row[1])]
+        table, filled = self._table, [row for row in rows if any(row[1])]
+        one_set = f"if there are two sets of reels, give one by {table.range_advice()}"
+        for (number, cells), (_, below) in pairwise([*filled, filled[-1]]):
+            if number > filled[0][0] and self._top.starts_a_set(cells, below):
+                raise table.error(number, None, f"this row is a second header or a title: {one_set}")
+        if empty := [number for number, cells in rows if not any(cells)]:
+            problem = f"{len(empty):,} empty row(s) among the stops were skipped, the first being row {empty[0]}"
+            leave_out = table.spelt("leave_out", [f"row {number}" for number in empty])
+            table.doubt(problem, f"{_BLANK}; or write {leave_out}; or {one_set}")
+        return filled
 
     def _refusal(self, column: int | None, problem: str) -> OddsError:
         return self._table.refusal(self._body[0][0], column, problem)
@@ -213,13 +217,14 @@ class Strips:
             if is_at_ends and mark.lower() in _DASHES:
                 raise table.unclear(self._body[-1][0], problem, "padding", choices)
             places = [at for at, row in enumerate(rows) if mark in row]
-            stands_apart = all(row <= {mark, ""} for row in rows[places[0] : places[-1] + 1])
+            stands_apart = all(row.isdisjoint(self._known) for row in rows[places[0] : places[-1] + 1])
             if is_at_ends and len(set(map(len, strips))) == 1 and (len(tails) < len(strips) or looks_numeric(mark)):
                 table.doubt(f"{problem}, and was read as a stop", table.advice("padding", choices))
             elif stands_apart and len(rows) > _FEW_STOPS and not self._weights:
                 own = [f"row {self._body[at][0]}" for at in places]
                 advice = f"{table.advice('padding', {'': choices['']})}, or else {table.spelt('leave_out', own)}"
-                table.doubt(f"{short_repr(mark)} has {own[0]} to itself, and was read as a stop", advice)
+                advice += f"; or if a second set starts there, name {table.range_advice()}"
+                table.doubt(f"{short_repr(mark)} in {own[0]} has no symbol beside it, and was read as a stop", advice)
 
     def _is_no_stop(self, cells: Sequence[str]) -> bool:
         """Whether a row has the strips' lengths, or different words or a merged note that are no symbols."""

@@ -187,14 +187,16 @@ class Table(Reference):
                 raise self.refusal(number, None, f"the totals in row {totals[0]} seem to end it, but this row goes on")
         return totals[0] if totals else None
 
+    def range_advice(self) -> str:
+        with spelling(self.spelt):
+            return self.grid.range_advice()
+
     def refusal(self, row: int, column: int | None, problem: str) -> OddsError:
         """An error where the file may hold more than the table, with the settings that pick the table out of it."""
-        with spelling(self.spelt):
-            cells = self.grid.range_advice()
         columns = f"its columns, by heading or letter, as in {self.spelt('columns', _COLUMNS[self.key])}"
         columns += ', and beside that any weights, as in weights = ["B", "D"]' if self.key == "reels" else ""
         rows = f"rows to leave out, as in {self.spelt('leave_out', ['row N'])}"
-        return self.error(row, column, f"{problem}. You can name {cells}; or {columns}; or {rows}")
+        return self.error(row, column, f"{problem}. You can name {self.range_advice()}; or {columns}; or {rows}")
 
     def unclear(self, row: int, problem: str, name: str, choices: Mapping[Any, str]) -> OddsError:
         return self.error(row, None, f"{problem}: {self.advice(name, choices)}", name)
