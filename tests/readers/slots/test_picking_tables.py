@@ -82,7 +82,8 @@ def test_a_range_and_merged_cells(load):
     book.active.merge_cells("B2:B5")
     book.save("a.xlsx")
     keys = {"pays": {"owl": {"2": 9}, "bat": {"2": 0}, "elk": {"2": 0}}, "lines": None, "rows": 1}
-    assert load(reels="a.xlsx#A1:B3", **keys).rtp == 9 * F(1, 3) * F(2, 3)
+    with pytest.warns(ov.OddsWarning, match="seems to go on in cell A4"):
+        assert load(reels="a.xlsx#A1:B3", **keys).rtp == 9 * F(1, 3) * F(2, 3)
     with pytest.raises(ov.OddsError, match="cuts a merged cell"):
         load(reels="a.xlsx#A3:B4", **keys)
 

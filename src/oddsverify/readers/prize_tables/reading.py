@@ -60,10 +60,14 @@ def _check_roundable(table: PrizeRows) -> None:
         raise error_at(table.grid.place, f"{problem}: leave out {spelt('rounded', True)}, or {advice}", "rounded")
 
 
-def read_prize_table(path: Path, given: Mapping[str, Any], is_bonus: bool = False) -> Game:
-    """`given` are options of `load`. A bonus is free, and pays in total bets."""
-    options = Options(given)
-    table = PrizeRows(path, options)
+def read_prize_table(path: Path, given: Mapping[str, Any]) -> Game:
+    """`given` are options of `load`."""
+    return game_of(PrizeRows(path, Options(given)))
+
+
+def game_of(table: PrizeRows, is_bonus: bool = False) -> Game:
+    """A bonus is free, and pays in total bets."""
+    options, path = table.options, table.grid.place.file
     _check_roundable(table)
     findings = [*table.findings, *check_totals(table), *other_columns(table), *check_units(table)]
     check_last_row(table)

@@ -65,6 +65,7 @@ class PayTable:
             raise OddsError("the key columns of pays has symbol, and either length and prize, or lengths such as 3")
         self._body = [row for row in table.body(self._rows, known, self._at["symbol"]) if any(row[1])]
         self._check_is_one_table()
+        self._check_widths()
         self._ranges: list[tuple[str, int, int]] = []  # The symbol, and the least and most, of each like 8-9.
         self.pays = self._read()
         if not self.pays:
@@ -158,6 +159,14 @@ class PayTable:
         for at, title in enumerate(titles):
             if names_a_game(title) and len({cells[at] for _, cells in self._body} - {""}) > 1:
                 raise self._table.refusal(header, at, f"the column {short_repr(title)} tells several modes apart")
+
+    def _check_widths(self) -> None:
+        """A row that stops short of the longest run's column may have left out its first prizes, and not its last."""
+        longest = max(self._roles, key=lambda at: length_in(self._roles[at]) or 0)
+        for number, cells in self._body:
+            if self._table.widths.get(number, len(cells)) <= longest and any(map(looks_numeric, cells[1:])):
+                problem = f"row {number} has fewer cells than there are lengths, and was read from the left"
+                self._table.doubt(problem, "give it an empty cell for each length that has no prize")
 
     def _prize_cells(self) -> Iterator[tuple[Row, str, int]]:
         """Each prize's row, its length as written, and its column."""

@@ -14,8 +14,10 @@ from oddsverify.games.slots.modes import MODE_KEYS
 from oddsverify.options import spelling
 from oddsverify.readers.files import WINDOWS, digest, encoding_reading, read_text
 from oddsverify.readers.findings import Doubt, prefixed, provenance_of
-from oddsverify.readers.prize_tables.reading import read_prize_table
+from oddsverify.readers.prize_tables.reading import game_of
+from oddsverify.readers.prize_tables.rows import Options, PrizeRows
 from oddsverify.readers.slots import pay_tables, paylines, strips
+from oddsverify.readers.slots.edges import cut_off, filled_cells
 from oddsverify.readers.slots.table import KIND, SETTINGS, Reference, Table
 from oddsverify.readers.toml import parsed_toml
 
@@ -127,12 +129,14 @@ class _SlotFile:
         return {**written, "hold": read}
 
     def _prize_table(self, name: str, table: Reference) -> Game:
-        options = {"worksheet": table.part, **table.settings, "leave_out": table.texts("leave_out")}
+        options = {"worksheet": table.part, **table.settings, "leave_out": table.left_out()}
         if table.part not in (None, options["worksheet"]):
             problem = f"{table.written} and the key worksheet name different sheets, and the key's was read"
             self.findings.append(Doubt(f"feature {name}: {problem}: leave one out"))
         with spelling(table.spelt):
-            bonus = read_prize_table(table.path, options, is_bonus=True)
+            rows = PrizeRows(table.path, Options(options))
+            bonus = game_of(rows, is_bonus=True)
+        self.findings += cut_off(rows.grid.source, filled_cells((one.line.row, one.line.cells) for one in rows.prizes))
         self.inputs[table.name] = digest(table.path, "a prize table")
         self.reading.append(f"Feature {name}: {' '.join(bonus.provenance.reading)}")
         findings = (Doubt(finding) if finding in bonus.warnings else finding for finding in bonus.findings)

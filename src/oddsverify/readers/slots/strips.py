@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.readers.slots import labels
@@ -33,6 +33,14 @@ def possible_symbols(table: Table) -> set[str]:
     """The cells of a table of reels that may be stops, before it is known which are."""
     rows = (cells for _, cells in table.rows if not any(names_weights(cell) or names_a_reel(cell) for cell in cells))
     return {as_symbol(cell) for cells in rows for cell in cells if cell and words(cell) not in ("total", "totals")}
+
+
+def _are_filled_out(strips: Sequence[Sequence[str]], mark: str) -> bool:
+    """Whether strips of one length end in runs of a symbol that are unlike its stacks elsewhere, as padding is."""
+    runs = [[len(list(run)) * (cell == mark) for cell, run in groupby(strip)] for strip in strips if strip]
+    tails, stack = {own[-1] for own in runs}, max((length for own in runs for length in own[:-1]), default=0)
+    are_stacks = max(tails) <= max(stack, 1) or (not stack and len(tails) < 3)
+    return len(set(map(len, strips))) == 1 and 0 in tails and not are_stacks
 
 
 class Strips:
@@ -187,7 +195,7 @@ class Strips:
         return weights
 
     def _check_sums(self) -> None:
-        """A row that adds up those above it, or all the others, may be their total. But half the stops may be blanks."""
+        """A row that adds up those above it, or all the others, may be their total, or as many blanks."""
         table, columns = self._table, list(self._weights.values()) if self._symbols is None else self._reels
         labels = [cells[self._reels[0] if self._symbols is None else self._symbols] for _, cells in self._body]
         numbers = [[whole_number(cells[at].replace(",", "")) or 0 for at in columns] for _, cells in self._body]
@@ -208,6 +216,9 @@ class Strips:
             if absent := sorted(set(table.texts("padding")) - written - {""}):
                 table.doubt(f"no cell holds the padding {absent[0]!r}", "correct it, or leave it out")
             return
+        if "0" in self._known and _are_filled_out(strips, "0"):
+            advice = f"if it only fills them out, empty the cells; or else write {table.spelt('padding', '')}"
+            table.doubt("the symbol '0' ends some strips in a longer run than any other, and was read as stops", advice)
         rows = [{cells[at] for at in self._reels} for _, cells in self._body]
         for mark in sorted({cell for strip in strips for cell in strip}.difference(self._known)):
             tails = [strip[strip.index(mark) :] for strip in strips if mark in strip]

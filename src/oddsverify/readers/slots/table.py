@@ -11,6 +11,7 @@ from oddsverify.errors import OddsError, error_at, short_repr, unknown
 from oddsverify.options import spelling
 from oddsverify.readers.files import as_path
 from oddsverify.readers.findings import Doubt
+from oddsverify.readers.slots.edges import TOTALS, cut_off, filled_cells
 from oddsverify.readers.slots.labels import as_symbol, counts_up, names_weights, whole_number
 from oddsverify.readers.tables.columns import columns_named
 from oddsverify.readers.tables.formats import sources_of
@@ -64,11 +65,17 @@ class Reference:
             raise OddsError(f"the key {name} of {self.key} is a cell's text, or a list, not {short_repr(value)}")
         return [as_symbol(str(one).strip()) for one in values]
 
+    def left_out(self) -> list[str | int]:
+        """A bare number stays one, since it may be a row's."""
+        texts, value = self.texts("leave_out"), self.settings.get("leave_out")
+        numbers = value if isinstance(value, list) else [value]
+        return [int(text) if text.isdecimal() and int(text) in numbers else text for text in texts]
+
     def spelt(self, name: str, value: Any) -> str:
         """The line of the slot file, with one more setting."""
         if value is None:
             return f"the key {name} beside the file's name"
-        value = [*self.texts(name), *value] if name == "leave_out" else value
+        value = [*self.left_out(), *value] if name == "leave_out" else value
         change = {"file": f"{self.name}#{value}"} if name == "worksheet" else {name: value}
         keys = {"file": self.written, **self.settings, **change}
         return toml_line(self.key, keys if len(keys) > 1 else keys["file"])
@@ -115,6 +122,7 @@ class Table(Reference):
         filled = [at for at, (_, cells) in enumerate(rows) if any(cells)]
         if not filled:
             raise error_at(source.place, "it is empty")
+        self.widths = {number: len(cells) for number, cells in rows if source.noun != "sheet"}  # As they were written.
         width = max(at for _, cells in rows for at, cell in enumerate(cells) if cell) + 1
         return [(number, (cells + [""] * width)[:width]) for number, cells in rows[filled[0] :]]
 
@@ -157,7 +165,7 @@ class Table(Reference):
             kept = {*self.columns, min(self.columns) - 1}
             kept |= {at + 1 for at in self.columns if any(map(names_weights, self.header[1][at + 1 : at + 2]))}
             rows = [(number, [cell if at in kept else "" for at, cell in enumerate(cells)]) for number, cells in rows]
-        rows = leaving_out(rows, self.texts("leave_out"), label, self.source.place)
+        rows = leaving_out(rows, self.left_out(), label, self.source.place)
         self.clauses += (f"{short_repr(name)} is left out" for name in self.texts("leave_out"))
         filled = [row for row in rows if any(row[1])]
         if (end := self._footer(filled, known)) is not None:
@@ -166,7 +174,8 @@ class Table(Reference):
         if not filled:
             raise self.error(self.rows[0][0], None, "there is nothing below the header, or every row is left out")
         rows = [row for row in rows if filled[0][0] <= row[0] <= filled[-1][0]]
-        used = {(number, at): cell for number, cells in rows for at, cell in enumerate(cells) if cell}
+        used = filled_cells(rows)
+        self.doubts += cut_off(self.source, used)
         for (number, at), cell in used.items():
             if isinstance(cell, Unreadable):
                 raise self.error(number, at, cell.why)
@@ -177,7 +186,7 @@ class Table(Reference):
         """The number of its first row. Totals end a table, unless more of it seems to follow them."""
         if (said := self.setting("footer")) is not None:
             return rows[-1][0] if said and rows else None
-        pattern = r"(reel |strip )?(totals?|length|count|sum|size|stops)" if self.key == "reels" else "totals?"
+        pattern = TOTALS if self.key == "reels" else "totals?"
         labels = {number: as_symbol(first_cell(cells)) for number, cells in rows}
         totals = [row for row, label in labels.items() if label not in known and re.fullmatch(pattern, words(label))]
         for number, cells in rows if totals else ():

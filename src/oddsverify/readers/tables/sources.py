@@ -58,6 +58,7 @@ class Source:
     row_noun: str = "row"
     caption: str = ""  # What a page says just before and after its table.
     beside: Mapping[str, str] = field(default_factory=dict)  # The single values that stand beside a JSON list.
+    whole: Callable[[], Iterable[Row]] = tuple  # If this is a range of cells, the rows that it was cut from.
 
     def unmerged(self, body: Iterable[Row], has_notes: bool = True) -> Iterator[Row]:
         """The rows of a table's `body`, with a merged cell's value in every cell that it covers.
