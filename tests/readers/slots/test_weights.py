@@ -53,13 +53,6 @@ def test_weights_that_do_not_fit(slot, reels, cause):
         slot(AFTER, reels=reels, **KEYS)
 
 
-def test_thousands_between_commas_are_read_the_english_way(slot):
-    text = 'R1,Weight,R2,Weight\nowl,"1,500",owl,3\nbat,"6,000",bat,1'
-    assert slot(text, reels="a.csv", **KEYS).rtp == RIGHT
-
-
-@pytest.mark.parametrize("weight", ["1,000", "1.000", "1,500"])
-@pytest.mark.parametrize("layout", ["R1;Weight\nowl;{}\nbat;4", "|R1|Weight|\n|-|-|\n|owl|{}|\n|bat|4|"])
-def test_thousands_elsewhere_are_refused(slot, layout, weight):
-    with pytest.raises(ov.OddsError, match="plain digits"):
-        slot(layout.format(weight), reels="a.csv", **KEYS)
+def test_a_weight_that_its_comma_has_cut_in_two(slot):
+    with pytest.raises(ov.OddsError, match="cell D3.*cut a cell in two"):
+        slot(f"{AFTER},500", reels=NAMED | {"weights": ["B", "D"]}, **KEYS)

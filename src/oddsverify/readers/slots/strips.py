@@ -82,7 +82,7 @@ class Strips:
         table, filled = self._table, [row for row in rows if any(row[1])]
         one_set = f"if there are two sets of reels, give one by {table.range_advice()}"
         for (number, cells), (_, below) in pairwise([*filled, filled[-1]]):
-            if number > filled[0][0] and self._top.starts_a_set(cells, below):
+            if self._top.starts_a_set(cells, below):
                 raise table.error(number, None, f"this row is a second header or a title: {one_set}")
         if empty := [number for number, cells in rows if not any(cells)]:
             problem = f"{len(empty):,} empty row(s) among the stops were skipped, the first being row {empty[0]}"
@@ -197,13 +197,13 @@ class Strips:
     def _check_sums(self) -> None:
         """A row that adds up those above it, or all the others, may be their total, or as many blanks."""
         table, columns = self._table, list(self._weights.values()) if self._symbols is None else self._reels
-        labels = [cells[self._reels[0] if self._symbols is None else self._symbols] for _, cells in self._body]
+        names = [cells[self._reels[0] if self._symbols is None else self._symbols] for _, cells in self._body]
         numbers = [[whole_number(cells[at].replace(",", "")) or 0 for at in columns] for _, cells in self._body]
-        strange = [at for at, label in enumerate(labels) if label not in self._known and labels.count(label) == 1]
+        strange = [names.index(name) for name, n in Counter(names).items() if n == 1 and name not in self._known]
         for at in strange if columns and table.setting("footer") is not False else ():
             runs = [run for run in (numbers[:at], numbers[:at] + numbers[at + 1 :]) if len(run) > 1]
             if any(numbers[at] == [sum(column) for column in zip(*run, strict=True)] for run in runs):
-                ends = self._body[at:] if {*labels[at:]}.isdisjoint(self._known) else self._body[at : at + 1]
+                ends = self._body[at:] if {*names[at:]}.isdisjoint(self._known) else self._body[at : at + 1]
                 own = table.advice("leave_out", {tuple(f"row {number}" for number, _ in ends): "it is a total"})
                 problem = f"this row adds up others: {own}, or {table.spelt('footer', False)} if it is a symbol"
                 raise table.error(self._body[at][0], None, problem)
@@ -259,6 +259,10 @@ class Strips:
 
     def _weight(self, number: int, at: int) -> int:
         cell, is_english = self._written[number][at], self._table.source.delimiter == ","
+        widths, after = self._table.widths, "".join(self._written[number][at + 1 : at + 2])
+        top = self._table.header[0] or self._body[0][0]
+        if is_english and re.fullmatch(r"\d{3}", after) and widths[number] > widths[top]:
+            raise self._table.error(number, at, "a ',' may have cut a cell in two: put that cell in quotes")
         digits = re.sub(r"(?<=\d),(?=\d{3}\b)", "", cell) if is_english else cell
         may_be_thousands = not is_english and not isinstance(cell, Typed) and cell.endswith((",000", ".000"))
         if may_be_thousands or (weight := whole_number(digits)) is None:
