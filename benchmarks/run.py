@@ -189,9 +189,8 @@ def card_games(lowest=28):
         if answer != expected:
             sys.exit(f"seven cards: {peer} gives another answer")
         whole = theirs * cards.SEVEN_CARD_HANDS / math.comb(lowest, 7)
-        print(
-            f"All seven-card categories: {seconds:.2f} s; {peer} {whole:.0f} s; {whole / seconds:.0f}x (target: 100x)"
-        )
+        scaled = f"{peer}, timed on a slice, {whole:.0f} s"
+        print(f"All seven-card categories: {seconds:.2f} s; {scaled}; {whole / seconds:.0f}x (target: 100x)")
     for title, program, baseline in [
         ("9/6 Jacks or Better, the return", "cards.video_poker_return", "0.15 s for a numpy prototype"),
         ("the same with every final hand's chance", "cards.video_poker_hands", "1.5 s for an analyzer in Zig"),
