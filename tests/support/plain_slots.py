@@ -492,11 +492,10 @@ class PlainSlot:
         variance = self.squares[start] - mean**2
         if self.cap < math.inf or self.is_finite(start):
             wins = self.distribution(start, self.cap)
-            figures |= {"max_multiplier": max(wins), "max_probability": wins[max(wins)]}
+            top = max(wins)
+            figures |= {"max_multiplier": top, "max_win": top / self.cost, "max_probability": wins[top]}
             mean = sum(win * chance for win, chance in wins.items())
             variance = sum((win - mean) ** 2 * chance for win, chance in wins.items())
-        if start == self.paid and "max_multiplier" in figures:
-            figures["max_win"] = figures["max_multiplier"] / self.cost
         if start == self.paid:
             figures["uncapped_rtp"] = self.means[start] / price
         if self.cap < math.inf:
