@@ -53,7 +53,7 @@ def wins_with_a_choice(length="2", worst="1/2", claims=None):
 
 def certificate(entry=None, **changes):
     entry = entry or counts()
-    version = 2 if entry["kind"] == "wins" else 1
+    version = {"wins": 2, "plays": 3}.get(entry["kind"], 1)
     document = {"format": "oddsverify-certificate", "version": version, "subject": "s", "entries": {"e": entry}}
     return json.dumps(document | changes)
 
@@ -98,6 +98,17 @@ def test_a_true_entry_is_proved(checked, entry):
     assert checked(certificate(entry)) == (0, "\n".join(lines) + "\n", "")
 
 
+def test_a_proof_from_listed_plays_says_where_it_starts(checked):
+    entry = wins() | {"kind": "plays", "claims": {"uncapped_rtp": "3"}}
+    status, output, _ = checked(certificate(entry))
+    assert status == 0
+    assert output.splitlines()[:3] == [
+        "e.uncapped_rtp = 3",
+        "A slot's claims are before any cap, such as a maximum win.",
+        "The proof starts from the listed outcomes of each play. That the strips give those is not checked.",
+    ]
+
+
 PLACE = r"(('\w+'|\d+): )*"
 TOO_LONG = "a move is expected to last longer than its length allows"
 UNEVEN = "weights do not add up to their total"
@@ -113,6 +124,7 @@ QUOTES = "the quotes are not one for each number of boards that can be left"
         (counts(["a", "1"], ["b", "1/2"], ["c", "1/2"]), "'outcomes': 1: 1: 1/2 is not whole"),
         (counts(["a", "1"], ["b", "2"], ["c", "-1"]), "-1 is below 0"),
         (counts(["a", "-" + "9" * 50]), f"-{'9' * 39} is below 0"),
+        (counts(["a", "1/" + "9" * 50]), f"1/{'9' * 38} is not whole"),
         (counts(["a", "0"], total="0"), "it must be 1 or more"),
         (bet(weight="-1"), "-1 is below 0"),
         (bet(gross="-1"), "-1 is below 0"),
@@ -138,6 +150,7 @@ QUOTES = "the quotes are not one for each number of boards that can be left"
         (wins_with_a_choice(length="199/100"), f"node 2: {TOO_LONG}"),
         (wins_with_a_choice(worst="-1"), "-1 is below 0"),
         (wins_with_a_choice(worst="1"), "node 2: the worst value is not that of its move"),
+        (wins_with_a_choice() | {"kind": "plays"}, "a slot leaves the player no choice"),
         (mines(boards=["x.", "x"]), "a board is not 2 cells of . and x"),
         (mines(boards=["x.", "x."]), "the board x. is listed twice"),
         (mines(quotes=[["1", "-1"]]), "-1 is below 0"),
@@ -195,6 +208,12 @@ MALFORMED = [
 @pytest.mark.parametrize(("content", "problem"), MALFORMED, ids=range(len(MALFORMED)))
 def test_a_malformed_file_is_not_decided(checked, content, problem):
     assert checked(content) == (2, "", f"cannot check c.json: {problem}\n")
+
+
+def test_an_unforeseen_error_is_no_verdict(checked):
+    status, output, errors = checked("[" * 1_000_000)
+    assert (status, output) == (2, "")
+    assert errors.startswith("cannot check c.json: it is malformed (RecursionError(")
 
 
 def test_a_limit_is_the_last_size_that_is_read(checked, monkeypatch):

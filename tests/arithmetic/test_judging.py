@@ -5,6 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 import oddsverify as ov
+from oddsverify.arithmetic.judging import without_float_noise
 
 
 @pytest.mark.parametrize(
@@ -119,3 +120,33 @@ def test_float_noise_is_four_units_in_the_last_place(ulps, verdict):
 )
 def test_a_value_too_small_for_a_float_has_no_float_noise(value, claim, holds):
     assert ov.judge(value, claim).holds is holds
+
+
+@pytest.mark.parametrize(
+    ("written", "significant", "as_stored", "as_computed"),
+    [
+        ("2.0099999999999998", 17, "2.01", "2.01"),
+        ("0.30000000000000004", 17, None, "0.3"),
+        ("9.00000000000001", 15, None, None),
+        ("8.99999999999999999", 15, "9", "9"),
+        ("8.99999999999999999", 14, None, None),
+        ("1.2345678909999999", 17, "1.234567891", "1.234567891"),
+        ("1.2345678912000001", 17, None, None),
+        ("100000000000000001", 18, None, None),
+        ("99999999999999999.5", 18, "1e17", "1e17"),
+    ],
+    ids=[
+        "a decimal's own float",
+        "a sum of floats",
+        "too far",
+        "digits enough",
+        "too few digits",
+        "ten digits",
+        "eleven digits",
+        "whole",
+        "a half",
+    ],
+)
+def test_a_float_stands_for_a_short_decimal_or_for_itself(written, significant, as_stored, as_computed):
+    assert without_float_noise(F(written), significant, computed=False) == F(as_stored or written)
+    assert without_float_noise(F(written), significant, computed=True) == F(as_computed or written)

@@ -45,6 +45,7 @@ def test_a_payout_with_a_decimal_comma(pays, multiplier):
             lambda: ov.Pay("4 to 1", wagered=2),
             "'4 to 1' is ambiguous for a bet that costs 2: give the gross multiplier in base stakes",
         ),
+        (lambda: ov.Pay(1, label=7), "a label is text, not 7"),
         (lambda: settled(0), "the stake must be above 0, but is 0"),
         (lambda: settled(unit=0), "the unit must be above 0, but is 0"),
         (lambda: settled(cap=0), "the cap must be above 0, but is 0"),
@@ -73,6 +74,18 @@ def test_a_pay_prints_pickles_and_cannot_be_changed():
         pay.gross = 3
 
 
+def test_a_label_keeps_a_pay_apart():
+    flush = ov.Pay(3, label="flush")
+    assert (flush.label, repr(flush)) == ("flush", "Pay(3, label='flush')")
+    assert len({flush, ov.Pay(3, label="flush"), ov.Pay(3), ov.Pay(3, label="")}) == 2
+
+
+def test_rounding_without_a_unit_names_the_missing_option():
+    with pytest.raises(ov.OddsError) as refusal:
+        settled(rounding="up")
+    assert refusal.value.option == "unit"
+
+
 @pytest.mark.parametrize(
     ("terms", "paid", "words"),
     [
@@ -86,6 +99,8 @@ def test_a_pay_prints_pickles_and_cannot_be_changed():
 )
 def test_terms_of_settlement(terms, paid, words):
     assert settled(100, **terms).rtp == F(paid, 100)
+    settlement = payouts.Settlement.read(terms.get("unit"), terms.get("rounding"), terms.get("cap"))
+    assert settlement.settle(ov.Bet.from_multipliers(["1.94"]), F(100)).rtp == F(paid, 100)
     sheet = ov.sheet(ov.Bet.from_multipliers(["1.94"]), stakes=[100], **terms)
     assert f"Payouts are {words}, with no carry." in str(sheet)
 

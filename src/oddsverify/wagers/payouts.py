@@ -23,7 +23,7 @@ def multiplier(pays: Number, cost: Fraction | int = 1, decimal: str = ".") -> Fr
         match = _ODDS.fullmatch("1 to 1" if text in ("evens", "even money") else text)
         if not match:
             return amount(exact(pays, decimal=decimal), "a multiplier")
-        won = amount(exact(match[1], decimal=decimal), f"the win in {short_repr(pays)}")
+        won = exact(match[1], decimal=decimal)
         staked = positive(exact(match[3], decimal=decimal), f"the stake in {short_repr(pays)}")
         if match[2] == "for":
             return won / staked
