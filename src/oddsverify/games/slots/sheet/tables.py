@@ -198,6 +198,7 @@ def _round_ranges(name: str, bet: SlotBet) -> Exhibit:
         rows.append([one.name, *odds, Shown(one.rtp, "percent"), share])
     headers = ["Win, in total bets", "Odds", "Odds of so much or more", "Return", "Share of return"]
     note = "These are of all that a round pays, its features included, and after any max_win."
+    note += " A range is left out if it cannot occur, or is too rare to tell from none."
     return Exhibit(f"Whole round: {name}", headers, rows, note)
 
 
