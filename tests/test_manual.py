@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SLOT_FILES = sorted([*ROOT.glob("examples/*/*.toml"), *ROOT.glob("benchmarks/slots/*/*.toml")])
 BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+SLOW_PAGES = {"README.md", "blackjack.md", "poker.md", "recipes.md"}
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -25,9 +26,13 @@ def named(path):
     return path.name
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if re.search("```(pycon|console)", page.read_text("utf-8"))], ids=named
-)
+def pages_with_examples():
+    for page in PAGES:
+        if re.search("```(pycon|console)", page.read_text("utf-8")):
+            yield pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name in SLOW_PAGES))
+
+
+@pytest.mark.parametrize("page", list(pages_with_examples()))
 def test_examples_in_a_page(page, save, command):
     """A block with a file name is saved, a `pycon` block is a doctest, and a `console` block runs the command."""
     names = {}

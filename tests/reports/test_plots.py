@@ -68,6 +68,7 @@ def test_a_slots_wins_are_in_total_bets():
     assert ax.texts[1].get_text() == "≈37.04%, won 1 in 27.0"
 
 
+@pytest.mark.slow
 def test_each_cell_of_a_chart_has_its_move():
     ax = ov.plot_chart(Blackjack(decks=None, surrender=True))
     rows, columns = ([name.get_text() for name in names] for names in (ax.get_yticklabels(), ax.get_xticklabels()))

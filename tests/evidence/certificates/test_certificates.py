@@ -26,6 +26,7 @@ def test_other_subjects(command, subject, claim):
     assert claim in command("check", "proof.json")[1].splitlines()
 
 
+@pytest.mark.slow
 def test_the_same_bytes_on_every_run(save):
     model = "import oddsverify as ov\nsides = {'heads', 'tails', 'edge'}\n"
     model += "bets = {'b': ov.Bet(ov.Distribution([*sides, frozenset(sides), object()]), {'edge': 3})}"

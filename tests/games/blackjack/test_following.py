@@ -275,6 +275,7 @@ H = hit;S = stand
 """
 
 
+@pytest.mark.slow
 def test_a_chart_as_books_print_it(six, save):
     wager = six.following(save("chart.csv", PRINTED))
     assert wager.house_edge == six.following(six.chart()).house_edge
@@ -378,6 +379,7 @@ def test_plays_that_were_not_read_are_warned_of(endless, save):
 
 @pytest.mark.parametrize(("code", "otherwise"), [("Ph", "H"), ("P/H", "H"), ("Pd", "D"), ("P/S", "S"), ("SP", "P")])
 @pytest.mark.parametrize("rules", [{}, {"double_after_split": False}])
+@pytest.mark.slow
 def test_a_split_that_rests_on_doubling_after_it(save, code, otherwise, rules):
     game = Blackjack(decks=None, max_hands=2, **rules)
     coded, plain = (
@@ -396,6 +398,7 @@ def test_tables_side_by_side_are_refused(save):
 
 
 @pytest.mark.parametrize("name", ["chart.txt", "chart.csv", "chart.md"])
+@pytest.mark.slow
 def test_a_printed_chart_reads_back(save, name):
     whole = Blackjack(decks=None, surrender=True, hits_soft_17=True).chart()
     with_gaps = Chart({cell: move for at, (cell, move) in enumerate(whole.items()) if at % 3})

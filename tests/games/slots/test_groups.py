@@ -80,6 +80,7 @@ def no_count_reaches(weights, cells, least):
 
 @pytest.mark.parametrize("tumbles", [False, True])
 @pytest.mark.parametrize("key", ["pays", "scatters"])
+@pytest.mark.slow
 def test_the_hit_rate_of_nine_symbols_on_thirty_cells(key, tumbles):
     weights = list(zip("ABCDEFGHI", range(3, 12), strict=True))
     keys = {"pays": {}, key: {symbol: {8: 1, 10: 2, 12: 5} for symbol, _ in weights}}

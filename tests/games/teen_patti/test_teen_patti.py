@@ -76,6 +76,7 @@ def test_showdowns_equal_dealing_every_table(rules, opponents, dead):
     assert list(game.showdown(mine, opponents, dead).values()) == expected
 
 
+@pytest.mark.slow
 def test_a_full_table():
     table = GAME.showdown("9s 9h Kd", opponents=5)
     assert (table["win"], table["tie"], table.total) == (

@@ -129,6 +129,7 @@ def test_sheets_caps_logs_and_certificates(command, save):
     assert pickle.loads(pickle.dumps(game)).figures() == game.figures()
 
 
+@pytest.mark.slow
 def test_a_strategy_may_keep_a_list():
     solution = ov.load("jacks-or-better").solve()
     listed = solution.following(lambda hand: [card for card in hand if card.rank > 10])
