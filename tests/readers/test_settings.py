@@ -131,6 +131,7 @@ def test_every_setting_of_a_slot_s_tables_is_tried():
     assert SETTINGS.keys() == {*table.SETTINGS, *strips.SETTINGS, *pay_tables.SETTINGS, *paylines.SETTINGS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("key", "text"), [(key, text) for key in TABLES for text in TABLES[key]])
 @pytest.mark.parametrize("in_a_feature", [False, True])
 def test_the_settings_of_a_slot_s_table(save, in_a_feature, key, text):

@@ -55,6 +55,7 @@ def test_a_walk_with_choices_is_solved_alike_with_and_without_a_guess(monkeypatc
     assert (guessed.figures(), guessed.best.strategy) == (plain.figures(), plain.best.strategy)
 
 
+@pytest.mark.slow
 def test_a_hopeless_loop_is_refused_before_any_arithmetic(monkeypatch):
     monkeypatch.setattr(linear, "eliminate", None)
     with pytest.raises(ov.LimitError, match="loop through 21,904 states.*limit="):

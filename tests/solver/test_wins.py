@@ -145,6 +145,7 @@ def holds(figure, truth):
     return figure.low <= truth <= figure.high if isinstance(figure, ov.Bounds) else figure == truth
 
 
+@pytest.mark.slow
 @settings(max_examples=70)
 @given(chains, terms, st.sampled_from([1, 12, 30]), st.booleans())
 def test_bounds_hold_the_exact_value(monkeypatch, chain, terms, digits, capped):

@@ -199,6 +199,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
 def test_a_scripts_own_classes_come_back_as_themselves(save, start):
     done = subprocess.run([sys.executable, save("script.py", SCRIPT), start], capture_output=True, text=True)

@@ -76,6 +76,7 @@ def test_no_argument_is_left_out():
 SETTINGS = [(name, terms, as_csv) for name in GAMES for terms in ({}, {"unit": 1}, {"carry": True}, {"cap": 5})]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "terms", "written"), [*SETTINGS, ("a bet", {}, as_json), ("a bet", {}, as_xlsx)])
 def test_each_argument_of_check_log_counts(save, name, terms, written):
     given = terms | ({"stake_is": "credit"} if name == "a slot" else {})

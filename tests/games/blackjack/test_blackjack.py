@@ -121,6 +121,7 @@ class Table:
         return {move: value / goes_on for move, value in values.items()}, goes_on
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(16))
 def test_a_small_shoe_dealt_card_by_card(seed):
     rng = random.Random(seed)

@@ -174,6 +174,7 @@ def letters_of(chart):
 
 
 # Hugues Hoppe's figures for basic strategy with no cut card, from github.com/hhoppe/blackjack.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "published"),
     [
@@ -200,6 +201,7 @@ def test_a_chart_prints_what_to_do_where_its_move_is_not_allowed():
         assert str(twin) == str(chart)
 
 
+@pytest.mark.slow
 def test_the_sheet_names_the_dearest_mistakes_first(endless):
     wager = endless.following(dict(endless.chart()) | {("hard 11", "6"): "H", ("pair T", "6"): "P"})
     rows = [row for row in sheet_of_mistakes(wager) if row[2] in ("hit", "split")]

@@ -153,6 +153,7 @@ def with_features(seed):
     return base | {"features": features, "buys": {"b": {"cost": 7, "plays": {"free": 2, "pick": 1}}}}, step
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seeds", [range(start, start + 20) for start in range(0, 80, 20)], ids=str)
 def test_features_agree_with_the_general_solver(seeds):
     for seed in seeds:

@@ -123,6 +123,7 @@ def test_every_key_has_a_change():
     assert set(inspect.signature(Slot).parameters) == CHANGES.keys() | ROUTES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", [on_the_paid_spin, in_a_feature, in_an_entry, in_an_entry_of_a_feature])
 @pytest.mark.parametrize("style", STYLES)
 def test_a_change_to_any_key_is_seen(style, place):

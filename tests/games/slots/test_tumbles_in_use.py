@@ -80,6 +80,7 @@ def test_keys_that_do_not_fit_are_refused(keys, message):
         Slot(**keys).figure("rtp")
 
 
+@pytest.mark.slow
 def test_each_key_of_tumbles_changes_the_return():
     rules = [False, True, {"multipliers": [1, 2, 3]}, {"scatters": "go"}, CARRY]
     slots = [LINES | free(tumbles=rule, triggers={}) for rule in rules]
@@ -147,6 +148,7 @@ def refusal(keys, name):
     return str(caught.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", LARGE)
 def test_a_game_out_of_reach_is_refused_with_its_size_its_time_and_what_can_be_had(rule):
     keys = LARGE[rule]
@@ -239,6 +241,7 @@ def test_a_workbook_has_the_drops():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["plain", "scan", "histories"])
 def test_the_sheet_names_stops_that_pay_the_top_prize(monkeypatch, route):
     take(monkeypatch, route)
@@ -275,6 +278,7 @@ def test_an_audit_judges_the_figures_of_tumbles():
     assert not any(ov.audit(Slot(**BONUS), {name: expected[name] * 2}).holds for name in names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [BONUS, BONUS | {"max_win": 5}, CLUSTERS | {"multiplier_symbols": {"S": 2}}])
 def test_a_pickled_slot_passes_honest_play_and_has_a_certificate(keys):
     plain, rng, slot = PlainTumbles(keys), random.Random(0), Slot(**keys)

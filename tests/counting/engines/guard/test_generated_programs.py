@@ -91,6 +91,7 @@ def brute_force(program, earlier_rounds):
     return chances, 1 - sum(chances.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_listed", [2, 4])
 def test_games(monkeypatch, most_listed):
     """An answer must hold for the first round and for later ones alike."""

@@ -96,6 +96,7 @@ def outcome_of(space, rule, engine):
         return "raises"
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(
     results,
