@@ -58,7 +58,6 @@ class Case:
     values: dict
     seen: Callable = lambda result: result
     idle: dict = field(default_factory=dict)
-    slow: bool = False
 
 
 LEFT_OUT = object()
@@ -290,7 +289,6 @@ CASES = [
         {"pays": (WITH_WILDS, WITH_WILDS | {"pair": 0})}
         | optional(lowest_pair="K", wild="2", jokers=1, category=bonus),
         final_hands,
-        slow=True,
     ),
     *(
         Case(
@@ -357,9 +355,7 @@ def faults(case):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "case", [pytest.param(case, id=case.name, marks=[pytest.mark.slow] * case.slow) for case in CASES]
-)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_a_change_to_an_argument_changes_a_result_or_warns_or_is_refused(case):
     assert list(faults(case)) == []
 

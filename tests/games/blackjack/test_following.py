@@ -181,9 +181,9 @@ def letters_of(chart):
         ({}, "0.406%"),
         ({"decks": 1}, "-0.144%"),
         ({"max_hands": 2, "peek": False, "double": (9, 10, 11)}, "0.665%"),
-        pytest.param({"decks": 2}, "0.193%", marks=pytest.mark.slow),
-        pytest.param({"decks": 8}, "0.432%", marks=pytest.mark.slow),
-        pytest.param({"hits_soft_17": True, "surrender": True}, "0.530%", marks=pytest.mark.slow),
+        ({"decks": 2}, "0.193%"),
+        ({"decks": 8}, "0.432%"),
+        ({"hits_soft_17": True, "surrender": True}, "0.530%"),
     ],
 )
 def test_published_edges_by_the_total(rules, published, six):
