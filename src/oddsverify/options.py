@@ -31,6 +31,11 @@ def spelt(name: str, value: Any = None) -> str:
     return as_keyword(name, value)
 
 
+def naming(role: str, column: str = "HEADING") -> str:
+    """The option that gives a table's column a role."""
+    return spelt("columns", {role: column})
+
+
 def quoted(word: str) -> str:
     """A word as a shell would take it. Double quotes are preferred, since Windows knows no others."""
     if re.fullmatch(r"[\w@%+=:,./-]+", word):

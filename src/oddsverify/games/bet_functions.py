@@ -9,7 +9,7 @@ from typing import Any, NoReturn, cast
 
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.errors import OddsError, about, short_repr
-from oddsverify.options import as_keyword, spelling, spelt
+from oddsverify.options import as_keyword, naming, spelling
 from oddsverify.wagers.base import BaseBet
 from oddsverify.wagers.wager import Wager, has_raises
 
@@ -88,7 +88,7 @@ class LoggedBet:
         needed = [name for name, parameter in bet.parameters.items() if parameter.default is parameter.empty]
         if lacking := [name for name in needed if name not in values]:
             problem = f"the bet {short_repr(self._name)} takes {lacking[0]}, and the log has no column of that name"
-            raise OddsError(f"{problem}: name it with {spelt('columns', {lacking[0]: 'HEADING'})}", option="columns")
+            raise OddsError(f"{problem}: name it with {naming(lacking[0])}", option="columns")
         given = {name: _argument(bet.parameters[name], value) for name, value in values.items() if value is not None}
         blanks = tuple(name for name in values if name not in given)
         written = (f"{name}={in_full(one) if isinstance(one, Fraction) else repr(one)}" for name, one in given.items())

@@ -6,7 +6,7 @@ from fractions import Fraction
 from oddsverify.errors import OddsError
 from oddsverify.evidence.logs.settled_prizes import SettledPrizes
 from oddsverify.games.bet_functions import LoggedBet
-from oddsverify.options import spelt
+from oddsverify.options import naming, spelt
 from oddsverify.readers.logs.roles import log_scheme, role_of
 from oddsverify.readers.logs.rounds import Log, Round
 from oddsverify.readers.tables.cells import looks_numeric
@@ -26,24 +26,23 @@ def check_not_reversed(columns: object, bets: Collection[LoggedBet]) -> None:
 
 
 def defaults_beside_unused_columns(log: Log, bets: Mapping[str, LoggedBet]) -> Iterator[str]:
-    unused = ", ".join(map(log.grid.title, log.unused[:_MOST_LISTED])) + (
-        " and more" * (len(log.unused) > _MOST_LISTED)
-    )
+    more = " and more" if len(log.unused) > _MOST_LISTED else ""
+    unused = ", ".join(column.name for column in log.unused[:_MOST_LISTED]) + more
     for name, bet in bets.items():
         for parameter in bet.parameters:
             if unused and parameter not in log.choices:
                 problem = f"the log has no column for {parameter}, so {name} took its default in every round"
-                advice = f"give {spelt('columns', {parameter: 'HEADING'})}, or else take the parameter out"
+                advice = f"give {naming(parameter)}, or else take the parameter out"
                 yield f"{problem}: if one of the unused columns ({unused}) holds it, {advice}"
 
 
 def percent_signs_in_headings(log: Log) -> Iterator[str]:
     """Only the function knows whether it wants 49.5 or 0.495, and only its parameter's name can say."""
-    for name, at in log.choices.items():
-        if read_heading(log.grid.titles[at]).unit != "percent" or read_heading(name).unit == "percent":
+    for name, column in log.choices.items():
+        if column.heading.unit != "percent" or read_heading(name).unit == "percent":
             continue
-        if any(looks_numeric(cells[at]) and "%" not in cells[at] for _, cells in log.top):
-            problem = f"the column {log.grid.title(at)} is in percent, but was read as written, so 49.5 is not 0.495"
+        if any(looks_numeric(cells[column]) and "%" not in cells[column] for _, cells in log.top):
+            problem = f"the column {column.name} is in percent, but was read as written, so 49.5 is not 0.495"
             yield f"{problem}: have the function take a percentage, and call its parameter {name}_percent"
 
 
@@ -62,8 +61,6 @@ def on_rounded_multipliers(log: Log, impossible: Round | None, terms: Settlement
             if is_money:
                 advice = f"give {spelt('unit', _CENT)} and {spelt('rounding', rounding)}"
                 return f"{seen}. If that is how they are logged, {advice}."
-            advice = (
-                f"name a column of payouts with {spelt('columns', {'payout': 'HEADING'})}, or round the game's prizes"
-            )
+            advice = f"name a column of payouts with {naming('payout')}, or round the game's prizes"
             return f"{seen}, but {spelt('unit')} rounds money and not multipliers: {advice}."
     return None

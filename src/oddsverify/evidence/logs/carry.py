@@ -14,7 +14,7 @@ from typing import NamedTuple
 from oddsverify.arithmetic.printing import described, in_full
 from oddsverify.errors import short_repr
 from oddsverify.evidence.logs.settled_prizes import Match
-from oddsverify.options import spelt
+from oddsverify.options import naming
 from oddsverify.readers.files import FACTOR, scaled
 from oddsverify.readers.logs.rounds import Round
 
@@ -71,7 +71,7 @@ class Carries:
         self._unsure = self._nameless = 0
         self._forgot = False
         self._met = 0  # Wallets. One counts again once it is forgotten, or its carry is lost track of.
-        self._naming = spelt("columns", {"wallet": "HEADING"})
+        self._naming = naming("wallet")
 
     def add(self, played: Round, match: Match | None) -> None:
         self._column = played.wallet_column

@@ -161,7 +161,8 @@ class _Reading:
         rows = list(grid.rows())
         labels = _label_column(grid, rows)
         if used := list(self._read_rows(grid, rows, labels)):
-            self.how[f"Chart: {grid.extent(used[0], used[-1])}, with the hands in {grid.column(labels)}."] = None
+            hands = grid.columns[labels].in_full
+            self.how[f"Chart: {grid.extent(used[0], used[-1])}, with the hands in {hands}."] = None
             self.findings += grid.doubts(dict.fromkeys(used), _up_cards(grid.titles))
 
     def _read_rows(self, grid: Grid, rows: Sequence[Row], labels: int) -> Iterator[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 
-from oddsverify.readers.tables.grids import Grid
+from oddsverify.readers.tables.grids import Column, Grid
 from oddsverify.readers.tables.headings import words
 from oddsverify.readers.tables.selecting import (
     ANY,
@@ -33,11 +33,8 @@ class Picker:
         named = where_columns(grid, where)
         self._wanted = {at: value for at, value in named.items() if value != ANY}
         self.settled = set(named)
-        self._games = [
-            at
-            for at, title in enumerate(grid.titles)
-            if names_a_game(title, "slot title product machine") and at not in {*used, *named}
-        ]
+        others = (column for column in grid.columns if column not in {*used, *named})
+        self._games = [column for column in others if names_a_game(column.heading, "slot title product machine")]
 
     def _is_round(self, cells: list[str]) -> bool:
         first = cells[0]
@@ -45,8 +42,8 @@ class Picker:
         return cells != self._grid.titles and not (is_total and first not in self._bets)
 
     def rows(self) -> Iterator[Row]:
-        passed_over: dict[int, dict[str, None]] = {at: {} for at in self._wanted}
-        games: dict[int, dict[str, None]] = {at: {} for at in self._games}
+        passed_over: dict[Column, dict[str, None]] = {at: {} for at in self._wanted}
+        games: dict[Column, dict[str, None]] = {at: {} for at in self._games}
         rounds = 0
         for row in self._grid.rows():
             cells = row[1]
@@ -66,11 +63,11 @@ class Picker:
                 yield row
         for at, seen in reversed(passed_over.items()):
             if seen and not rounds:
-                raise nothing_picked(self._grid, self._grid.titles[at], self._wanted[at], seen)
+                raise nothing_picked(self._grid, at.title, self._wanted[at], seen)
         for at, seen in games.items():
             self._check_games(at, seen, rounds)
 
-    def _check_games(self, at: int, seen: Collection[str], rounds: int) -> None:
+    def _check_games(self, at: Column, seen: Collection[str], rounds: int) -> None:
         """Under "Game", codes and numbers that hardly repeat are those of rounds. Words are the names of games."""
         values = list({value.casefold(): value for value in seen if value}.values())
         are_words = all(any(len(word) > 2 and word.isalpha() for word in value.split()) for value in values)

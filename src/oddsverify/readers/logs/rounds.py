@@ -13,7 +13,7 @@ from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import amount, exact, positive, printed
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.games.bet_functions import Chosen, LoggedBet, PlayerChoice
-from oddsverify.options import spelt
+from oddsverify.options import naming, spelt
 from oddsverify.readers.findings import Cases, Doubt
 from oddsverify.readers.logs.other_columns import LOST, VOID, check_others, status_columns
 from oddsverify.readers.logs.picking import Picker
@@ -101,7 +101,7 @@ class Log:
         self._at = at = {role: only_column(grid, role, found[role], grid.rows) for role in roles}
         if "bet" not in at and len(wagers) > 1:
             problem = f"the game has {len(wagers)} bets, so the log needs a column named bet"
-            raise grid.error(grid.header[0], None, f"{problem}, or {spelt('columns', {'bet': 'HEADING'})}", "columns")
+            raise grid.error(grid.header[0], None, f"{problem}, or {naming('bet')}", "columns")
         self._picker = Picker(grid, self._where, at.values(), wagers.keys())
         self.choices = {name: at[role_of(name)] for name in parameters if role_of(name) in at}
         self._readers: dict[int, Reader] = dict.fromkeys(self.choices.values(), _number)
@@ -116,23 +116,23 @@ class Log:
         self.findings = list(check_others(grid, self.top, found, at, is_named=self.result in columns.chosen))
         if "wallet" in at and not options.wallets:
             advice = f"to follow each wallet, give {spelt('carry', True)}"
-            self.findings.append(Doubt(f"the column {grid.title(at['wallet'])} was not used: {advice}"))
+            self.findings.append(Doubt(f"the column {at['wallet'].name} was not used: {advice}"))
         self._statuses = status_columns(grid, at.values())
         has_both = self.result == "payout" and "net" in found and "net" in kinds
-        self._net = found["net"][0] if has_both else None
+        self._net = grid.columns[found["net"][0]] if has_both else None
         used = {*at.values(), *self._statuses, *self._picker.settled, self._net}
-        self.unused = [column for column, title in enumerate(grid.titles) if title and column not in used]
+        self.unused = [column for column in grid.columns if column.title and column not in used]
 
     def _read_result(self, text: str, decimal: str) -> Fraction:
-        grid, at = self.grid, self._at[self.result]
+        column = self._at[self.result]
         if self.result != "multiplier" and (text[-1:] in ("x", "X", "×", "%") or text[:1] in ("x", "X", "×")):
             problem = f"{short_repr(text)} is a multiplier, but a log's payouts are money"
-            advice = "name another column" if self.result == "net" else f"give {grid.naming('multiplier', at)}"
+            advice = "name another column" if self.result == "net" else f"give {column.naming('multiplier')}"
             raise OddsError(f"{problem}: {advice}", option="columns")
         value = _number(signed(text), decimal)
         if value < 0 and self.result == "payout":
             problem = f"{short_repr(text)} is negative, but a payout is gross, so a loss is 0"
-            raise OddsError(f"{problem}: if these are net wins, give {grid.naming('net', at)}", option="columns")
+            raise OddsError(f"{problem}: if these are net wins, give {column.naming('net')}", option="columns")
         return value if self.result == "net" else amount(value, "a multiplier (which is gross, so a loss is 0)")
 
     def _bet(self, written: str) -> str:
@@ -143,7 +143,7 @@ class Log:
         # A table is one bet with no name, which the log may call what it likes, as long as it is one name.
         self._only_name = written if self._only_name is None else self._only_name
         if _folded(written) != _folded(self._only_name) and self._at["bet"] not in self._picker.settled:
-            advice = f"pick one, as with {spelt('where', {self.grid.key(self._at['bet']): self._only_name})}"
+            advice = f"pick one, as with {spelt('where', {self._at['bet'].key: self._only_name})}"
             names = f"{short_repr(self._only_name)} and {short_repr(written)}"
             raise OddsError(f"the game is one bet, but the log has both {names}: {advice}", option="where")
         return "base"
@@ -189,7 +189,7 @@ class Log:
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
         agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), Cases()
         choice_by = lru_cache(maxsize=_MOST_CHOICES, typed=True)(partial(self._choice, mark))
-        wallet_column = grid.titles[at["wallet"]] if "wallet" in at else None
+        wallet_column = at["wallet"].title if "wallet" in at else None
         hidden_rows, stake, nothing = grid.source.looks().hidden_rows, Fraction(1), Fraction(0)
         count = first = number = 0
         column: int | None
@@ -223,7 +223,7 @@ class Log:
             if number in hidden_rows:
                 odd.note(_HIDDEN, number)
             if self._net is not None and not agrees(cells[self._net], cells[at["stake"]], result, choice):
-                case = f"{grid.title(self._net)} that is not the payout less the stake, the first in row {number}"
+                case = f"{self._net.name} that is not the payout less the stake, the first in row {number}"
                 odd.note(_OTHER_NET, case)
             wallet = cells[at["wallet"]] if wallet_column is not None else None
             digits = _digits(result) or (_digits(cells[at["stake"]]) if "stake" in at else 0)
@@ -232,9 +232,9 @@ class Log:
         self.findings += [*odd.findings(), *grid.doubts((), self._readers)]
 
     def _how_read(self, count: int, first: int, last: int) -> Iterator[str]:
-        grid, at = self.grid, self._at
-        yield f"Rounds: {count:,}, from {grid.extent(first, last)}{conditions(self._where)}."
-        yield f"Stakes: {grid.column(at['stake']) if 'stake' in at else 'no column, so 1 in every round'}."
-        yield f"Results: {grid.column(at[self.result])}, as {RESULTS[self.result]}."
-        yield from (f"{role.capitalize()}s: {grid.column(at[role])}." for role in ("bet", "wallet") if role in at)
-        yield from (f"The choice of {name}: {grid.column(column)}." for name, column in self.choices.items())
+        at = self._at
+        yield f"Rounds: {count:,}, from {self.grid.extent(first, last)}{conditions(self._where)}."
+        yield f"Stakes: {at['stake'].in_full if 'stake' in at else 'no column, so 1 in every round'}."
+        yield f"Results: {at[self.result].in_full}, as {RESULTS[self.result]}."
+        yield from (f"{role.capitalize()}s: {at[role].in_full}." for role in ("bet", "wallet") if role in at)
+        yield from (f"The choice of {name}: {column.in_full}." for name, column in self.choices.items())

@@ -8,15 +8,14 @@ from oddsverify.readers.prize_tables.numbers import ChanceColumn, PayoutColumn, 
 from oddsverify.readers.prize_tables.roles import CHANCE_ROLES
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.columns import Columns, only_column
-from oddsverify.readers.tables.grids import Grid
-from oddsverify.readers.tables.headings import read_heading
+from oddsverify.readers.tables.grids import Column, Grid
 from oddsverify.readers.tables.sources import Row
 
 _MAY_HEAD_WORDS = ("prize", "prizes", "win", "wins", "award", "reward")
 
 
-def chance_unit(title: str, role: str = "probability") -> str:
-    unit = read_heading(title).unit
+def chance_unit(column: Column, role: str = "probability") -> str:
+    unit = column.heading.unit
     return role if role in ("one-in", "percent") else unit if unit in ("one-in", "percent") else "plain"
 
 
@@ -27,9 +26,8 @@ class Layout:
     """
 
     def __init__(self, grid: Grid, rows: Sequence[Row], columns: Columns) -> None:
-        self._grid = grid
         # "Prize" or "Win" may head amounts, or words such as "Jackpot" and "yes".
-        unsure = (at for at, title in enumerate(grid.titles) if read_heading(title).name in _MAY_HEAD_WORDS)
+        unsure = (column for column in grid.columns if column.heading.name in _MAY_HEAD_WORDS)
         wordy = [at for at in unsure if not any(looks_numeric(cells[at]) for _, cells in rows[:50])]
         found = columns.candidates(grid.titles, wordy)
         if columns.unmet(found):
@@ -41,9 +39,9 @@ class Layout:
         self.payout_role = "net" if "net" in found else "payout"
         self.share = only_column(grid, self.share_role, found[self.share_role], lambda: rows)
         self.payout = only_column(grid, self.payout_role, found[self.payout_role], lambda: rows)
-        self.label = found["label"][0] if "label" in found else None
+        self.label = grid.columns[found["label"][0]] if "label" in found else None
         if self.share == self.payout:
-            problem = f"the column {grid.title(self.share)} cannot hold both the odds and the payouts: name another"
+            problem = f"the column {self.share.name} cannot hold both the odds and the payouts: name another"
             raise error_at(grid.place, problem, "columns")
 
     def label_of(self, cells: Sequence[str]) -> str:
@@ -51,17 +49,16 @@ class Layout:
 
     def chances(self, cells: Sequence[str]) -> ChanceColumn | None:
         """How the shares are read, given their `cells`; None if they are weights."""
-        title = self._grid.titles[self.share]
-        unit = chance_unit(title, self.share_role)
+        unit = chance_unit(self.share, self.share_role)
         if self.share_role != "weight" or unit == "percent":
-            return ChanceColumn(unit, (unit == "plain" and read_heading(title).per) or 1)
+            return ChanceColumn(unit, (unit == "plain" and self.share.heading.per) or 1)
         return ChanceColumn("plain") if any(map(is_chance, cells)) else None
 
     def payouts(self, cells: Sequence[str], cost: Fraction) -> PayoutColumn:
         """How the payouts are read, given their `cells`."""
-        heading = read_heading(self._grid.titles[self.payout])
+        heading = self.payout.heading
         unit = heading.unit if heading.unit in ("net", "to-one", "percent") else "gross"
         if self.payout_role == "net" or ("profit" in heading.nouns and self.payout not in self.named):
             unit = "net"
         zero_is_push = self.payout_role == "net" or any(map(writes_a_loss, cells))
-        return PayoutColumn(unit, self._grid.key(self.payout), cost, zero_is_push, heading.head == "odds")
+        return PayoutColumn(self.payout, unit, cost, zero_is_push)

@@ -7,8 +7,9 @@ from fractions import Fraction
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Printed, amount, exact, printed, tidy
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.options import spelt
+from oddsverify.options import naming, spelt
 from oddsverify.readers.tables.cells import bare, looks_numeric, mark_of, read_cell, signed
+from oddsverify.readers.tables.grids import Column
 from oddsverify.wagers.payouts import multiplier
 
 _LOSSES = ("lose", "loss", "loses", "nothing")
@@ -77,16 +78,12 @@ class ChanceColumn:
 
 @dataclass(frozen=True)
 class PayoutColumn:
-    """A column of payouts whose bare numbers are in a `unit`: "gross", "percent", "net" or "to-one".
+    """A `column` of payouts whose bare numbers are in a `unit`: "gross", "percent", "net" or "to-one"."""
 
-    `key` names the column in an option. Among net wins, 0 is a push only if `zero_is_push`.
-    """
-
+    column: Column
     unit: str
-    key: str
     cost: Fraction
-    zero_is_push: bool
-    is_headed_odds: bool
+    zero_is_push: bool  # Among net wins.
 
     def __call__(self, text: str, decimal: str) -> Fraction:
         text, tidied = signed(text), tidy(signed(text))
@@ -95,15 +92,15 @@ class PayoutColumn:
         if tidied == "push":
             return self.cost
         if re.search(r"\d in \d", tidied):
-            advice = f"name the payouts with {spelt('columns', {'payout': 'HEADING'})}"
+            advice = f"name the payouts with {naming('payout')}"
             raise OddsError(f"{short_repr(text)} is a chance, not a payout: {advice}", option="columns")
         if re.search(r"\d[ -]?(to|for|:)|^even", tidied):
             return multiplier(text, self.cost, decimal)
         value = exact(text, decimal=decimal)
         if self.unit in ("net", "to-one"):
             return self._gross(value, text)
-        as_net = f"if these are net wins, give {spelt('columns', {'net': self.key})}"
-        if "/" in tidied and self.is_headed_odds:
+        as_net = f"if these are net wins, give {self.column.naming('net')}"
+        if "/" in tidied and self.column.heading.head == "odds":
             problem = f'{short_repr(text)} may be net odds or a gross multiplier: write "5 to 1" or "5 for 1", or'
             raise OddsError(f"{problem} {as_net}", option="columns")
         if value < 0:
@@ -112,13 +109,13 @@ class PayoutColumn:
 
     def _gross(self, net: Fraction, text: str) -> Fraction:
         if net == 0 and not self.zero_is_push:
-            advice = f'write "lose" for a loss; for a push, give {spelt("columns", {"net": self.key})}'
+            advice = f'write "lose" for a loss; for a push, give {self.column.naming("net")}'
             raise OddsError(f"under a heading of net wins, 0 may be a loss or a push: {advice}", option="columns")
         if net < -self.cost:
             advice = f"if a round costs that, give {spelt('cost', in_full(-net))}; a bet with raises needs a model"
             raise OddsError(f"{short_repr(text)} loses more than the cost of a round: {advice}", option="cost")
         if self.unit == "to-one" and self.cost != 1:
-            advice = f"if these are net wins in base stakes, give {spelt('columns', {'net': self.key})}"
+            advice = f"if these are net wins in base stakes, give {self.column.naming('net')}"
             problem = f'"to 1" is ambiguous for a bet that costs {in_full(self.cost)}'
             raise OddsError(f"{problem}: {advice}", option="columns")
         return net + self.cost

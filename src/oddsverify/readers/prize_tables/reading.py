@@ -10,7 +10,7 @@ from typing import Any
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import error_at
 from oddsverify.games.game import Assembled, Game
-from oddsverify.options import spelt
+from oddsverify.options import naming, spelt
 from oddsverify.readers.files import digest
 from oddsverify.readers.findings import provenance_of
 from oddsverify.readers.prize_tables import remarks
@@ -55,8 +55,8 @@ def _listing(table: PrizeRows, cycle: Fraction) -> Listing:
 
 def _check_roundable(table: PrizeRows) -> None:
     if table.options.rounded and not table.chances:
-        problem = f"the column {table.grid.title(table.layout.share)} holds weights, which are exact"
-        advice = f"name a column of rounded chances with {spelt('columns', {'probability': 'HEADING'})}"
+        problem = f"the column {table.share.name} holds weights, which are exact"
+        advice = f"name a column of rounded chances with {naming('probability')}"
         raise error_at(table.grid.place, f"{problem}: leave out {spelt('rounded', True)}, or {advice}", "rounded")
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from oddsverify.arithmetic.reading import exact, positive, printed
 from oddsverify.errors import OddsError, error_at, reworded, short_repr
-from oddsverify.options import spelt, switch
+from oddsverify.options import naming, switch
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import Layout
 from oddsverify.readers.prize_tables.numbers import is_chance, looks_paid, read_weight, span
@@ -20,7 +20,6 @@ from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, looks_nu
 from oddsverify.readers.tables.columns import Columns
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headers import open_grid
-from oddsverify.readers.tables.headings import read_heading
 from oddsverify.readers.tables.selecting import leaving_out, read_where
 
 
@@ -66,7 +65,7 @@ def _check_whole(grid: Grid, layout: Layout, lines: Sequence[Line]) -> None:
     """Refuse a prize that stands beside a JSON list, or a number whose thousands have slid into the next column."""
     for key in grid.source.beside:
         owner, _, name = key.rpartition(".")
-        if name == grid.titles[layout.share] and f"{owner}.{grid.titles[layout.payout]}" in grid.source.beside:
+        if name == layout.share.title and f"{owner}.{layout.payout.title}" in grid.source.beside:
             raise error_at(grid.place, f"{short_repr(owner)} is a prize that stands outside the list: move it in")
     at = max(layout.share, layout.payout) + 1
     if grid.source.delimiter == "," and at < len(grid.titles):
@@ -79,7 +78,7 @@ def _check_whole(grid: Grid, layout: Layout, lines: Sequence[Line]) -> None:
 class PrizeRows:
     """A table's `prizes`, its `totals`, its `notes`, and `findings` about the rows that are no prizes.
 
-    `chances` says how the shares are read; it is None if they are weights.
+    The `share` and the `payout` are columns. `chances` says how the shares are read; it is None if they are weights.
     """
 
     def __init__(self, path: Path, options: Options) -> None:
@@ -87,6 +86,7 @@ class PrizeRows:
         self.grid = grid = open_grid(path, options.columns, options.worksheet)
         rows = list(grid.rows())
         self.layout = layout = Layout(grid, rows, options.columns)
+        self.share, self.payout = layout.share, layout.payout
         rows = leaving_out(rows, options.leave_out, layout.label, grid.place)
         every = list(lines_of(grid, rows, layout))
         if not any(line.kind in ("entry", "sum") for line in every):
@@ -117,6 +117,9 @@ class PrizeRows:
         """The total weight or probability of the prizes."""
         return sum((prize.share for prize in self.prizes[start:stop]), Fraction(0))
 
+    def cells(self, at: int) -> list[str]:
+        return [prize.line.cells[at] for prize in self.prizes]
+
     def numbers(self, at: int) -> list[tuple[Entry, Fraction]]:
         """The prizes that have a number in another column, with it."""
         found = []
@@ -128,7 +131,7 @@ class PrizeRows:
 
     def span(self, line: Line) -> tuple[Fraction, Fraction]:
         """The least and the most that would be rounded to a row's share. A whole weight is a count, and so exact."""
-        cell = line.cells[self.layout.share]
+        cell = line.cells[self.share]
         if self.chances:
             low, high = span(self.chances.written(cell, self.decimal))
             return low, min(high, max(low, Fraction(1))) if line.kind == "entry" else high
@@ -137,16 +140,16 @@ class PrizeRows:
 
     def _plausible(self) -> dict[int, Callable[[Fraction], bool]]:
         if self.chances:
-            return {self.layout.share: lambda value: value <= 1}
+            return {self.share: lambda value: value <= 1}
         # A count has no decimals, so a mark in it parts the thousands.
-        is_count = bool({*read_heading(self.grid.titles[self.layout.share]).nouns} & {*COUNTS.split(), "prizes"})
-        return {self.layout.share: lambda value: value >= 1000} if is_count else {}
+        is_count = bool({*self.share.heading.nouns} & {*COUNTS.split(), "prizes"})
+        return {self.share: lambda value: value >= 1000} if is_count else {}
 
     def _leave_out(self, line: Line, why: str = "is not a prize") -> None:
         self.findings.append(f"row {line.row} {why}, and was left out: {short_repr(line.text)}")
 
     def _looks_like_a_prize(self, line: Line) -> bool:
-        share, payout = line.cells[self.layout.share], line.cells[self.layout.payout]
+        share, payout = line.cells[self.share], line.cells[self.payout]
         return looks_numeric(share) and looks_paid(payout) and bool(self.chances or not is_chance(share))
 
     def _without_footer(self, lines: Sequence[Line], closed_at: int) -> list[Line]:
@@ -178,17 +181,17 @@ class PrizeRows:
         try:
             return read_cell(self._readers[at], cell, self.decimal)
         except OddsError as error:
-            if at == self.layout.payout and re.fullmatch(r"\D+", cell):
-                advice = f"if the payouts are in another column, give {spelt('columns', {'payout': 'HEADING'})}"
-            elif at == self.layout.share and re.match(r"1 ?: ?\d", cell):
-                advice = f'if it means "1 in", give {self.grid.naming("one-in", at)}'
+            if at == self.payout and re.fullmatch(r"\D+", cell):
+                advice = f"if the payouts are in another column, give {naming('payout')}"
+            elif at == self.share and re.match(r"1 ?: ?\d", cell):
+                advice = f'if it means "1 in", give {self.share.naming("one-in")}'
             else:
                 advice = "" if cell else f"; or if the table ends above this row, name {self.grid.range_advice()}"
                 raise self.grid.error(line.row, at, reworded(error, f"{error}{advice}")) from None
             raise self.grid.error(line.row, at, f"{error}; {advice}", "columns") from None
 
     def _take(self, line: Line) -> None:
-        share, written = self._read(line, self.layout.share), line.cells[self.layout.share]
+        share, written = self._read(line, self.share), line.cells[self.share]
         is_a_sum = line.kind == "sum" and len(self.prizes) > 1 and share == self.listed()
         if is_a_sum or line.kind not in ("entry", "sum"):
             self.totals.append(Total(line, share, len(self.prizes)))
@@ -196,7 +199,7 @@ class PrizeRows:
         if not self.chances and re.fullmatch(r"\d[.,]\d{3,}E\+\d+", written):
             problem = f"row {line.row}: a spreadsheet may have cut digits from the weight {written}"
             self.findings.append(Doubt(f"{problem}: write it in full"))
-        self.prizes.append(Entry(line, self.layout.label_of(line.cells), share, self._read(line, self.layout.payout)))
+        self.prizes.append(Entry(line, self.layout.label_of(line.cells), share, self._read(line, self.payout)))
 
     def _settle_last_rows(self) -> None:
         """Rows like prizes below the last total are prizes or a footer, whichever the sums bear out."""

@@ -13,7 +13,7 @@ from oddsverify.readers.prize_tables.row_kinds import Line
 from oddsverify.readers.tables import selecting
 from oddsverify.readers.tables.columns import columns_named
 from oddsverify.readers.tables.grids import Grid
-from oddsverify.readers.tables.headings import read_heading, words
+from oddsverify.readers.tables.headings import words
 from oddsverify.readers.tables.selecting import ANY, how_to_pick, names_a_game, several_games
 
 SECTION = "section"  # Picks by a row's section, unless a column has this heading.
@@ -68,13 +68,13 @@ class Selection:
             self._keep(name, by_column.pop(name), self._sections)
         wanted = selecting.where_columns(grid, by_column)
         self.settled = set(wanted)
-        for at, value in wanted.items():
-            values = _filled_down(lines, at)
+        for column, value in wanted.items():
+            values = _filled_down(lines, column)
             unclear = [line for line in self.lines if line.kind == "entry" and not values[line.row]]
             if unclear and value not in ("", ANY):
                 problem = f"the cell is empty, so the row may or may not belong to {short_repr(value)}: fill it in"
-                raise grid.error(unclear[0].row, at, problem)
-            self._keep(grid.titles[at], value, values)
+                raise grid.error(unclear[0].row, column, problem)
+            self._keep(column.title, value, values)
 
     def _keep(self, name: str, wanted: str, values: Mapping[int, str]) -> None:
         if wanted == ANY:
@@ -88,32 +88,31 @@ class Selection:
     def check_headings(self, layout: Layout, loses: bool) -> None:
         """Refuse a column that is headed like "Game" or "Mode", and has several values."""
         rows = [line.row for line in self.lines if line.kind == "entry"]
-        for at, title in enumerate(self._grid.titles):
-            if at in {layout.share, layout.payout, *self.settled} or not names_a_game(title, _OTHER_GAMES):
+        for column in self._grid.columns:
+            if column in {layout.share, layout.payout, *self.settled} or not names_a_game(column.heading, _OTHER_GAMES):
                 continue
-            values = _filled_down(self._every, at)
+            values = _filled_down(self._every, column)
             counts = Counter(values[row] for row in rows if values[row])
             # With a value for each row, it only names the prizes: unless each row is a bet with one way to win.
-            names_rows = max(counts.values(), default=0) == 1 and (loses or not names_a_game(title, "bet wager"))
-            if len(counts) > 1 and not names_rows:
-                raise several_games(self._grid, at, list(counts))
+            are_bets = not loses and names_a_game(column.heading, "bet wager")
+            if len(counts) > 1 and (are_bets or max(counts.values()) > 1):
+                raise several_games(self._grid, column, list(counts))
 
     def check_shape(self, layout: Layout, entries: Sequence[Entry], by_chance: bool) -> Iterator[str]:
         """Refuse a column or sections that part the prizes into what look like whole games, by any name.
 
         Under a heading that usually groups one game's prizes, that is only a warning.
         """
-        grid = self._grid
-        for at, title in enumerate(grid.titles):
-            if at in {layout.share, layout.payout, *self.settled}:
+        for column in self._grid.columns:
+            if column in {layout.share, layout.payout, *self.settled}:
                 continue
-            groups = _grouped(entries, _filled_down(self._every, at))
-            is_part = bool(_PARTS_OF_A_ROUND.search(" ".join(read_heading(title).nouns))) and not by_chance
+            groups = _grouped(entries, _filled_down(self._every, column))
+            is_part = bool(_PARTS_OF_A_ROUND.search(" ".join(column.heading.nouns))) and not by_chance
             if len(groups) > 1 and "" not in groups and not is_part and _are_games(groups.values(), by_chance):
-                if by_chance or read_heading(title).head not in _GROUPS:
-                    raise several_games(grid, at, list(groups))
-                problem = f"each group under {grid.title(at)} has a losing row of its own, and all were counted"
-                yield Doubt(f"{problem}: {how_to_pick(grid.key(at), next(iter(groups)))}")
+                if by_chance or column.heading.head not in _GROUPS:
+                    raise several_games(self._grid, column, list(groups))
+                problem = f"each group under {column.name} has a losing row of its own, and all were counted"
+                yield Doubt(f"{problem}: {how_to_pick(column.key, next(iter(groups)))}")
                 return
         sections = _grouped(entries, self._sections)
         if len(sections) > 1 and not self.settles_sections and self._are_tables(list(sections.values()), by_chance):
@@ -126,7 +125,7 @@ class Selection:
         if any(line.kind == "note" and _MODE_TITLE.search(words(line.text[:100])) for line in between):
             return not by_chance or sum(entry.share for section in sections for entry in section) != 1
         labels = [[entry.label for entry in section] for section in sections]
-        has_groups = any(read_heading(title).head in _GROUPS for title in self._grid.titles)
+        has_groups = any(column.heading.head in _GROUPS for column in self._grid.columns)
         if all(labels[0]) and len(labels[0]) > 1 and labels[0] == labels[1] and not (has_groups or self.settled):
             return True
         names = [{entry.label or entry.payout for entry in section} for section in sections]

@@ -12,7 +12,7 @@ from oddsverify.readers.prize_tables.roles import CHANCE_ROLES
 from oddsverify.readers.prize_tables.row_kinds import TOTAL_WORD
 from oddsverify.readers.prize_tables.rows import PrizeRows, Total
 from oddsverify.readers.prize_tables.selection import Entry
-from oddsverify.readers.tables.headings import read_heading, words
+from oddsverify.readers.tables.headings import words
 
 
 def total_option(total: Fraction | int) -> str:
@@ -31,11 +31,10 @@ def _reach(table: PrizeRows, prizes: Sequence[Entry]) -> tuple[Fraction, Fractio
 
 def _wrong_total(table: PrizeRows, stated: Total) -> OddsError:
     problem = f"the total says {in_full(stated.total)}, but the rows add up to {in_full(table.listed())}"
-    row, at = stated.line.row, table.layout.share
     if stated.total < table.listed() or table.chances or table.options.total is not None:
-        return table.grid.error(row, at, f"{problem}: correct one, or add the row that is missing")
+        return table.grid.error(stated.line.row, table.share, f"{problem}: correct one, or add the row that is missing")
     advice = f"if only winners are listed, give {total_option(stated.total)}"
-    return table.grid.error(row, at, f"{problem}: {advice}", "total")
+    return table.grid.error(stated.line.row, table.share, f"{problem}: {advice}", "total")
 
 
 def check_totals(table: PrizeRows) -> Iterator[str]:
@@ -51,7 +50,7 @@ def check_totals(table: PrizeRows) -> Iterator[str]:
         reaches = [_reach(table, run) for run in runs]
         if not any(low <= most and least <= high for low, high in reaches):
             raise _wrong_total(table, stated)
-        written = short_repr(stated.line.cells[table.layout.share])
+        written = short_repr(stated.line.cells[table.share])
         yield f"the total in row {stated.line.row}, {written}, is that of the rows only to within their rounding"
 
 
@@ -74,17 +73,17 @@ def check_last_row(table: PrizeRows) -> None:
 
 def check_total_option(table: PrizeRows) -> Iterator[str]:
     """Chances are parts of 1 whatever `total` is, so one that says otherwise may be meant for weights."""
-    total, at = table.options.total, table.layout.share
+    total, share = table.options.total, table.share
     if table.chances and total not in (None, 1, table.chances.per):
-        in_percent = table.chances.unit == "percent" or any("%" in prize.line.cells[at] for prize in table.prizes)
+        in_percent = table.chances.unit == "percent" or any("%" in cell for cell in table.cells(share))
         if not (in_percent and total == 100):
-            problem = f"the total was taken as 1, since the column {table.grid.title(at)} holds chances"
-            as_weights = table.grid.naming("weight", at)
-            yield Doubt(f"{problem}: give {total_option(1)}, or if they are parts of your total, {as_weights}")
+            problem = f"the total was taken as 1, since the column {share.name} holds chances"
+            advice = f"give {total_option(1)}, or if they are parts of your total, {share.naming('weight')}"
+            yield Doubt(f"{problem}: {advice}")
 
 
 def _check_chances(table: PrizeRows) -> None:
-    listed, options, place, at = table.listed(), table.options, table.grid.place, table.layout.share
+    listed, options, place = table.listed(), table.options, table.grid.place
     least, most = _reach(table, table.prizes)
     found = f"probabilities total {described(listed)}"
     rounding = f"if they are rounded, give {spelt('rounded', True)}"
@@ -95,9 +94,8 @@ def _check_chances(table: PrizeRows) -> None:
             advice.append(overlapping_advice())
         else:
             roles = {"weight": "weights"} | {role: CHANCE_ROLES[role] for role in ("one-in", "percent")}
-            advice += (f"if they are {roles[role]}, give {table.grid.naming(role, at)}" for role in roles)
-        too_much = f"{found}, which is {described(listed - 1)} too much"
-        raise error_at(place, f"{too_much}: {'; '.join(advice)}")
+            advice += (f"if they are {roles[role]}, give {table.share.naming(role)}" for role in roles)
+        raise error_at(place, f"{found}, which is {described(listed - 1)} too much: {'; '.join(advice)}")
     if (most if options.rounded else listed) < 1 and options.total is None and not options.overlapping:
         advice = [rounding] if most >= 1 else []
         advice.append(f"add the outcome that was left out, or give {total_option(1)} if all the rest loses")
@@ -109,11 +107,9 @@ def cycle_of(table: PrizeRows) -> Fraction:
     if table.chances:
         _check_chances(table)
         return Fraction(1)
-    listed, total, place = table.listed(), table.options.total, table.grid.place
-    title = table.grid.title(table.layout.share)
-    per = read_heading(table.grid.titles[table.layout.share]).per
-    if per not in (None, total or listed):
-        problem = f"the weights under {title} are out of {per:,}, not {brief(total or listed)}"
+    listed, total, share, place = table.listed(), table.options.total, table.share, table.grid.place
+    if (per := share.heading.per) not in (None, total or listed):
+        problem = f"the weights under {share.name} are out of {per:,}, not {brief(total or listed)}"
         raise error_at(place, f"{problem}: if all the rest loses, give {total_option(per or 1)}", "total")
     if table.options.overlapping:
         if total is None:
@@ -122,7 +118,7 @@ def cycle_of(table: PrizeRows) -> Fraction:
         if (most := max(prize.share for prize in table.prizes)) > total:
             raise error_at(place, f"a weight of {brief(most)} is more than the total of {brief(total)}")
     elif total is not None and total < listed:
-        problem = f"the weights under {title} add up to {brief(listed)}, more than the total of {brief(total)}"
+        problem = f"the weights under {share.name} add up to {brief(listed)}, more than the total of {brief(total)}"
         raise error_at(place, f"{problem}: {overlapping_advice()}")
     if not listed and total is None:
         raise error_at(place, "every weight is 0, so nothing can happen")

@@ -11,6 +11,7 @@ from oddsverify.errors import error_at, short_repr
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.tables.cells import bare
+from oddsverify.readers.tables.grids import Column
 from oddsverify.readers.tables.headings import read_heading, words
 
 _SAYS_NET = re.compile(r"(?<!\d )(?<!\d)\bto (?:1|one)\b(?! ?\d)|\bnet (?:pay|win|prize|odds)")
@@ -40,7 +41,7 @@ def _returns_are_net(table: PrizeRows, at: int) -> bool:
 
 
 def _signs_of_net_wins(table: PrizeRows) -> Iterator[str]:
-    grid, at = table.grid, table.layout.payout
+    grid, at = table.grid, table.payout
     written = {prize.line.row: tidy(bare(prize.line.cells[at])) for prize in table.prizes}
     plain = [prize for prize in table.prizes if prize.payout and re.fullmatch(r"[\d.,' /]+", written[prize.line.row])]
     for prize in table.prizes:
@@ -57,25 +58,24 @@ def _signs_of_net_wins(table: PrizeRows) -> Iterator[str]:
         yield f"{short_repr(_above(table, at))} stands over the heading"
     texts = [grid.source.caption, *(" ".join(cells) for _, cells in grid.above), *table.notes]
     yield from (f"the file says {short_repr(text.strip())}" for text in texts if _SAYS_NET.search(words(text[:500])))
-    for column, title in enumerate(grid.titles):
-        if _RETURNS & {*read_heading(title).nouns} and column != at and _returns_are_net(table, column):
-            yield f"the column {grid.title(column)} adds them up as such"
+    for column in grid.columns:
+        if _RETURNS & {*column.heading.nouns} and column != at and _returns_are_net(table, column):
+            yield f"the column {column.name} adds them up as such"
 
 
-def _settled(table: PrizeRows, at: int, doubt: str, roles: dict[str, str]) -> Doubt:
+def _settled(table: PrizeRows, column: Column, doubt: str, roles: dict[str, str]) -> Doubt:
     """Refuse a column whose unit is in `doubt`, unless it was named. `roles` says when each is right."""
-    problem = f"the column {table.grid.title(at)} {doubt}"
-    choices = [f"{table.grid.naming(role, at)} if {when}" for role, when in roles.items()]
-    if at not in table.layout.named:
-        raise error_at(table.grid.place, f"{problem}: give {', or '.join(choices)}", "columns")
-    return Doubt(f"{problem}; it was read as it was named: give {choices[0]}")
+    choices = [f"{column.naming(role)} if {when}" for role, when in roles.items()]
+    if column not in table.layout.named:
+        raise error_at(table.grid.place, f"the column {column.name} {doubt}: give {', or '.join(choices)}", "columns")
+    return Doubt(f"the column {column.name} {doubt}; it was read as it was named: give {choices[0]}")
 
 
 def check_units(table: PrizeRows) -> Iterator[str]:
-    layout, over = table.layout, _above(table, table.layout.share)
     if table.payouts.unit == "gross" and (sign := next(_signs_of_net_wins(table), None)):
         roles = {"net": "they leave out the stake", "payout": "they include it"}
-        yield _settled(table, layout.payout, f"may hold net wins, since {sign}", roles)
+        yield _settled(table, table.payout, f"may hold net wins, since {sign}", roles)
+    over = _above(table, table.share)
     if (unit := read_heading(over).unit) in ("one-in", "percent") and not table.chances:
         roles = {unit: "that is its unit", "weight": "it is not"}
-        yield _settled(table, layout.share, f"has {short_repr(over)} over its heading", roles)
+        yield _settled(table, table.share, f"has {short_repr(over)} over its heading", roles)

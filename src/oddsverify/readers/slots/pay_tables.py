@@ -157,7 +157,7 @@ class PayTable:
             if cells[symbols] == titles[symbols] != "":
                 raise self._table.refusal(number, None, "this row is a second header")
         for at, title in enumerate(titles):
-            if names_a_game(title) and len({cells[at] for _, cells in self._body} - {""}) > 1:
+            if names_a_game(read_heading(title)) and len({cells[at] for _, cells in self._body} - {""}) > 1:
                 raise self._table.refusal(header, at, f"the column {short_repr(title)} tells several modes apart")
 
     def _check_widths(self) -> None:

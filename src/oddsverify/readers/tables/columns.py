@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from oddsverify.errors import OddsError, short_repr, unknown
-from oddsverify.options import spelt
+from oddsverify.options import naming
 from oddsverify.readers.tables.cells import looks_numeric
-from oddsverify.readers.tables.grids import Grid
+from oddsverify.readers.tables.grids import Column, Grid
 from oddsverify.readers.tables.headings import Heading, read_heading
 from oddsverify.readers.tables.sources import Row, letters
 
@@ -86,11 +86,11 @@ class Columns:
         return 1 if self.unmet(found, strictly=True) else 2
 
 
-def only_column(grid: Grid, role: str, places: list[int], rows: Callable[[], Iterable[Row]]) -> int:
+def only_column(grid: Grid, role: str, places: list[int], rows: Callable[[], Iterable[Row]]) -> Column:
     """The one column for a role. Of several, any will do if they hold the same."""
     first, *others = places
     if others and any(cells[first] != cells[at] for _, cells in rows() for at in others):
-        rivals = " and ".join(f"{letters(at)} ({grid.title(at)})" for at in places)
-        advice = f"name the one that is, by its heading or letter, with {spelt('columns', {role: 'HEADING'})}"
+        rivals = " and ".join(f"{letters(at)} ({grid.columns[at].name})" for at in places)
+        advice = f"name the one that is, by its heading or letter, with {naming(role)}"
         raise grid.error(grid.header[0], None, f"columns {rivals} are each headed like the {role}: {advice}", "columns")
-    return first
+    return grid.columns[first]

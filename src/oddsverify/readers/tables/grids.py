@@ -1,14 +1,39 @@
 """The rows of a table, from its header on."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 from oddsverify.errors import OddsError, Place, error_at, short_repr
-from oddsverify.options import spelt
+from oddsverify.options import naming, spelt
 from oddsverify.readers.files import UTF_8
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.tables.delimited import miscut
+from oddsverify.readers.tables.headings import read_heading
 from oddsverify.readers.tables.sources import Row, Source, letters
+
+
+class Column(int):
+    """A column's place in a row, with its `title`, and the `heading` that this is read as.
+
+    A sentence calls it by its `name`, or `in_full`. An option calls it by its `key`: its title, or else its letter.
+    """
+
+    def __new__(cls, at: int, *_: object) -> Self:
+        return super().__new__(cls, at)
+
+    def __init__(self, at: int, grid: "Grid", is_unique: bool) -> None:
+        self.title = title = grid.titles[at]
+        self.heading, self.name = read_heading(title), short_repr(title)
+        in_a_row = f"column {letters(at)} ({self.name})" if grid.header[0] else f"column {letters(at)}"
+        self.in_full = in_a_row if grid.source.row_noun == "row" else f"the key {self.name}"
+        is_plain = title.isprintable() and 0 < len(title) < 60 and "=" not in title
+        self.key = title if is_plain and is_unique else letters(at)
+
+    def naming(self, role: str) -> str:
+        return naming(role, self.key)
 
 
 @dataclass(frozen=True)
@@ -25,6 +50,11 @@ class Grid:
     @property
     def titles(self) -> list[str]:
         return self.header[1]
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        uses = Counter(map(str.casefold, self.titles))
+        return [Column(at, self, uses[title.casefold()] == 1) for at, title in enumerate(self.titles)]
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header that hold anything, each at least as wide as it."""
@@ -47,27 +77,6 @@ class Grid:
             place = replace(place, column=letters(column), heading=heading)
         return error_at(place, problem, option)
 
-    def title(self, column: int) -> str:
-        """A column, for a sentence."""
-        return short_repr(self.titles[column])
-
-    def column(self, column: int) -> str:
-        """A column with its letter, for a sentence."""
-        if self.source.row_noun != "row":
-            return f"the key {self.title(column)}"
-        return f"column {letters(column)}" + (f" ({self.title(column)})" if self.header[0] else "")
-
-    def key(self, column: int) -> str:
-        """What names a column in an option: its heading, or its letter if that would not do."""
-        title = self.titles[column]
-        is_plain = title.isprintable() and 0 < len(title) < 60 and "=" not in title
-        is_unique = [other.casefold() for other in self.titles].count(title.casefold()) == 1
-        return title if is_plain and is_unique else letters(column)
-
-    def naming(self, role: str, column: int) -> str:
-        """The option that gives a column a role."""
-        return spelt("columns", {role: self.key(column)})
-
     def range_advice(self) -> str:
         part = "!".join([*self.source.names[:1], "FIRST:LAST"])
         return f"its cells, with corners like B2:F40, as in {spelt('worksheet', part)}"
@@ -88,7 +97,6 @@ class Grid:
             yield Doubt(f"{problem}: delete or show them")
         for at in columns:
             if at in looks.hidden_columns:
-                yield Doubt(f"{self.column(at)} of {name} is hidden, but was used: delete or show it")
+                yield Doubt(f"column {letters(at)} of {name} is hidden, but was used: delete or show it")
         if self.source.is_garbled:
-            problem = f"{self.place.file.name} is partly UTF-8, but had to be read as {self.source.encoding}"
-            yield Doubt(f"{problem}: save it again as UTF-8")
+            yield Doubt(f"{name} is partly UTF-8, but had to be read as {self.source.encoding}: save it again as UTF-8")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oddsverify.errors import OddsError, error_at, short_repr, unknown
-from oddsverify.options import spelt
+from oddsverify.options import naming, spelt
 from oddsverify.readers.files import FACTOR, scaled
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.columns import Columns, columns_named
@@ -93,7 +93,7 @@ def _why_unknown(top: Top, header: Row, body: list[Row], columns: Columns) -> st
     needs = columns.unmet(columns.candidates(titles))
     missing = " or ".join(need.what for need in needs)
     problem = f"no column is known to hold {missing}" if titles else f"it has no header above row {number}"
-    advice = f"Name each that is needed, by its heading or letter, with {spelt('columns', {'ROLE': 'HEADING'})}"
+    advice = f"Name each that is needed, by its heading or letter, with {naming('ROLE')}"
     roles = (f"{role} ({holds})" for need in columns.scheme.needs for role, holds in need.roles.items())
     return f"{problem}; {seen}. {advice}. The roles are {', '.join(roles)}"
 

@@ -9,8 +9,8 @@ from oddsverify.errors import OddsError, Place, UnknownName, error_at, short_rep
 from oddsverify.options import spelt
 from oddsverify.readers.tables.cells import bare, looks_numeric
 from oddsverify.readers.tables.columns import columns_named
-from oddsverify.readers.tables.grids import Grid
-from oddsverify.readers.tables.headings import read_heading
+from oddsverify.readers.tables.grids import Column, Grid
+from oddsverify.readers.tables.headings import Heading
 from oddsverify.readers.tables.sources import Row
 
 ANY = "*"  # The value that takes every row, and so says that a column does not part games.
@@ -35,15 +35,15 @@ def no_such_heading(name: str, titles: Iterable[str]) -> UnknownName:
     return error
 
 
-def where_columns(grid: Grid, where: Mapping[str, str]) -> dict[int, str]:
+def where_columns(grid: Grid, where: Mapping[str, str]) -> dict[Column, str]:
     """The value that is wanted in each column."""
     wanted = {}
     for name, value in where.items():
-        places = columns_named(name, grid.titles)
+        places = [grid.columns[at] for at in columns_named(name, grid.titles)]
         if not places:
             raise error_at(grid.place, no_such_heading(name, grid.titles))
         if len(places) > 1:
-            advice = f"pick rows by a column's letter, as with {spelt('where', {grid.key(places[0]): value})}"
+            advice = f"pick rows by a column's letter, as with {spelt('where', {places[0].key: value})}"
             raise error_at(grid.place, f"several columns are headed {short_repr(name)}: {advice}", "where")
         wanted[places[0]] = value
     return wanted
@@ -90,9 +90,9 @@ def nothing_picked(grid: Grid, name: str, wanted: str, values: Iterable[str]) ->
     return error_at(grid.place, f"no row is left to pick by {short_repr(name)}, for {problem}", "where")
 
 
-def names_a_game(title: str, more: str = "") -> bool:
+def names_a_game(heading: Heading, more: str = "") -> bool:
     """Whether a heading is like "Game", "bet_mode" or "Variant name", or is one of `more` such words."""
-    nouns = list(read_heading(title).nouns)
+    nouns = list(heading.nouns)
     while len(nouns) > 1 and nouns[-1] in _NAMING_WORDS:
         nouns.pop()
     last, name = nouns[-1] if nouns else "", "".join(nouns)
@@ -105,10 +105,10 @@ def how_to_pick(key: str, example: str) -> str:
     return f"pick one, as with {one}; or if these are parts of one game, take them all with {every}"
 
 
-def several_games(grid: Grid, column: int, values: Sequence[str]) -> OddsError:
+def several_games(grid: Grid, column: Column, values: Sequence[str]) -> OddsError:
     listed = ", ".join(short_repr(value, 40) for value in values[:8]) + (" and more" if len(values) > 8 else "")
-    problem = f"the column {grid.title(column)} tells several games or modes apart ({listed})"
-    return error_at(grid.place, f"{problem}: {how_to_pick(grid.key(column), values[0])}", "where")
+    problem = f"the column {column.name} tells several games or modes apart ({listed})"
+    return error_at(grid.place, f"{problem}: {how_to_pick(column.key, values[0])}", "where")
 
 
 def conditions(names: Mapping[str, str]) -> str:
