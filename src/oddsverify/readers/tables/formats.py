@@ -63,7 +63,7 @@ def _within(source: Source, corners: re.Match[str]) -> Source:
             is_inside = number in numbers or not number  # The keys of records stand in no row.
             yield number, [cell if at in columns else "" for at, cell in enumerate(cells) if is_inside]
 
-    return replace(source, rows=rows, whole=source.rows, looks=lambda: source.looks()._replace(merged=merged))
+    return replace(source, rows=rows, whole=source.rows, looks=lambda: replace(source.looks(), merged=merged))
 
 
 def sources_of(path: Path, kind: str, worksheet: str | None) -> list[Source]:

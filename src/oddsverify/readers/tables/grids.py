@@ -97,6 +97,7 @@ class Grid:
             yield Doubt(f"{problem}: delete or show them")
         for at in columns:
             if at in looks.hidden_columns:
-                yield Doubt(f"column {letters(at)} of {name} is hidden, but was used: delete or show it")
+                column = self.columns[at].in_full if self.titles else f"column {letters(at)}"
+                yield Doubt(f"{column} of {name} is hidden, but was used: delete or show it")
         if self.source.is_garbled:
             yield Doubt(f"{name} is partly UTF-8, but had to be read as {self.source.encoding}: save it again as UTF-8")

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oddsverify.errors import OddsError, Place, error_at
+from oddsverify.errors import Place, error_at
 from oddsverify.readers.files import MAX_NESTING, read_text, too_deep
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.sources import Row, Rows, Source
@@ -71,59 +71,52 @@ def _goes_on(header: str, above: list[str]) -> bool:
     return list(map(looks_numeric, cells)) == list(map(looks_numeric, above)) and any(map(looks_numeric, cells))
 
 
-def _caption(tokens: Sequence[Token], start: int) -> str:
+def _caption(tokens: Sequence[Token], table: slice) -> str:
     """The paragraphs just before a table, and just after it."""
-    end = next(at for at in range(start, len(tokens)) if tokens[at].type == "table_close")
-    beside = (at for at in (start - 2, end + 2) if 0 < at < len(tokens) and tokens[at - 1].type == "paragraph_open")
-    return " ".join(_text(tokens[at]) for at in beside)
+    beside = (at for at in (table.start - 2, table.stop + 2) if 0 < at < len(tokens))
+    return " ".join(_text(tokens[at]) for at in beside if tokens[at - 1].type == "paragraph_open")
 
 
-def _table_at(tokens: Sequence[Token], start: int, lines: list[str], path: Path) -> tuple[list[Row], OddsError | None]:
-    """The rows of the table that opens at `start`, and the error if Markdown leaves out some of what was written."""
+def _rows(tokens: Sequence[Token], table: slice, lines: list[str], path: Path) -> Rows:
+    """A table's rows, and after them an error if Markdown leaves out some of what was written."""
     rows: list[Row] = []
-    rest = (tokens[at] for at in range(start, len(tokens)))
-    for token in rest:
-        if token.type == "table_close":
-            break
+    for token in tokens[table]:
         if token.type == "tr_open":
             rows.append((_line(token), []))
         elif token.type == "inline":
             rows[-1][1].append(_text(token))
+    yield from rows
     for number, cells in rows[1:]:
         if _cells_written(lines[number - 1]) > len(cells):
-            return rows, error_at(Place(path, row=number), "it has more cells than the header: write a bar as \\|")
-    for token in islice((token for token in rest if token.content or token.type == "table_open"), 3):
+            raise error_at(Place(path, row=number), "it has more cells than the header: write a bar as \\|")
+    for token in islice((token for token in tokens[table.stop :] if token.content or token.type == "table_open"), 3):
         if token.type == "table_open":
             if _line(token) == rows[-1][0] + 2 and _goes_on(lines[_line(token) - 1], rows[-1][1]):
-                return rows, error_at(Place(path, row=_line(token)), _CUT_OFF)
+                raise error_at(Place(path, row=_line(token)), _CUT_OFF)
             break
-        for offset, line in enumerate(token.content.split("\n") if token.type != "fence" else ()):
+        for number, line in enumerate(token.content.split("\n") if token.type != "fence" else (), _line(token)):
             is_row = line.lstrip().startswith("|") or len(_BAR.findall(line)) == len(rows[0][1]) - 1 > 0
             if is_row and re.search(r"\d", line):
-                return rows, error_at(Place(path, row=_line(token) + offset), _CUT_OFF)
-    return rows, None
-
-
-def _rows(rows: list[Row], fault: OddsError | None) -> Rows:
-    yield from rows
-    if fault:
-        raise fault
+                raise error_at(Place(path, row=number), _CUT_OFF)
 
 
 def page_sources(path: Path) -> list[Source]:
     """Each table goes by its number, and by the heading above it if no other has that."""
     text = read_text(path)
     tokens, lines = markdown_tokens(text, path), text.split("\n")
-    tables, title = [], ""
+    tables, title, start = [], "", 0
     for at, token in enumerate(tokens):
         if token.type == "heading_open":
             title = _text(tokens[at + 1])
         elif token.type == "table_open":
-            tables.append((title, partial(_rows, *_table_at(tokens, at, lines, path)), _caption(tokens, at)))
-    uses = Counter(title for title, _, _ in tables)
+            start = at
+        elif token.type == "table_close":
+            tables.append((title, slice(start, at)))
+    uses = Counter(title for title, _ in tables)
     sources = []
-    for number, (title, rows, caption) in enumerate(tables, start=1):
+    for number, (title, table) in enumerate(tables, start=1):
         is_telling = title and uses[title] == 1 and not title.isdecimal()
         names = (title, str(number)) if is_telling else (str(number),)
-        sources.append(Source(Place(path), rows, names=names, caption=caption))
+        rows = partial(_rows, tokens, table, lines, path)
+        sources.append(Source(Place(path), rows, names=names, caption=_caption(tokens, table)))
     return sources

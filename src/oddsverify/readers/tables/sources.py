@@ -1,6 +1,6 @@
 """What every format of table gives: rows of cells, as text."""
 
-from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -34,12 +34,13 @@ class Merged(NamedTuple):
     last_row: int
 
 
-class Looks(NamedTuple):
+@dataclass(frozen=True)
+class Looks:
     """A worksheet's hidden rows (from 1) and columns (from 0), and its `merged` cells by their first rows."""
 
-    hidden_rows: Container[int] = ()
-    hidden_columns: Container[int] = ()
-    merged: Mapping[int, list[Merged]] = {}
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    merged: dict[int, list[Merged]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

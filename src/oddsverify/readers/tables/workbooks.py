@@ -1,7 +1,6 @@
 """The sheets of an xlsx workbook."""
 
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -9,7 +8,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
-from xml.parsers import expat
 
 from oddsverify.errors import OddsError, Place, error_at, optional
 from oddsverify.readers.files import LIMITS, open_bytes, scaled, too_large
@@ -45,10 +43,8 @@ def _cell_text(cell: Any, formula: Any, is_uncalculated: bool) -> str:
         value = "".join(map(_run_text, value))
     if isinstance(value, str):
         return shown_text(value.strip(), cell.number_format or "General")
-    if isinstance(value, bool):
-        return str(value)
     if type(value) not in (int, float):
-        return f"the date {value}"
+        return str(value) if isinstance(value, bool) else f"the date {value}"
     if is_formula and is_uncalculated and value == 0:  # What programs write that cannot calculate.
         why = "the workbook asks to be recalculated, so the 0 stored with this formula is no result"
         return Unreadable("0", f"{why}: {_RESAVE}")
@@ -56,32 +52,27 @@ def _cell_text(cell: Any, formula: Any, is_uncalculated: bool) -> str:
 
 
 @contextmanager
-def _archive(path: Path, kind: str) -> Iterator[tuple[Any, zipfile.ZipFile]]:
+def _opened(path: Path, kind: str, values: bool = True) -> Iterator[Any]:
+    """openpyxl's reader, which has the `archive`, and as `wb` the workbook with its `values`, or else its formulas."""
+    excel = optional("openpyxl", "files", "reading a workbook").reader.excel
     with open_bytes(path, kind) as stream:
         try:
-            archive = zipfile.ZipFile(stream)
-            unpacked = sum(part.file_size for part in archive.infolist())
+            reader = excel.ExcelReader(stream, read_only=True, data_only=values, rich_text=values)
+            unpacked = sum(part.file_size for part in reader.archive.infolist())
             if unpacked > (limit := scaled(LIMITS["an unpacked workbook"])):
                 raise too_large(path, f"a workbook that unpacks to {unpacked:,} bytes", limit)
-            yield stream, archive
+            with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which we don't read.
+                reader.read()
+            yield reader
         except OddsError:
             raise
         except Exception as error:  # openpyxl lets errors of many kinds out of a damaged file.
             raise error_at(path, f"it is not a sound xlsx workbook ({error})") from None
 
 
-def _opened(stream: Any, values: bool) -> Any:
-    """openpyxl's reader, which has the workbook as `wb`, and knows the archive's parts."""
-    excel = optional("openpyxl", "files", "reading a workbook").reader.excel
-    reader = excel.ExcelReader(stream, read_only=True, data_only=values, rich_text=values)
-    with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which we don't read.
-        reader.read()
-    return reader
-
-
 def _sheet_rows(path: Path, kind: str, title: str, is_uncalculated: bool) -> Rows:
-    with _archive(path, kind) as (first, _), _archive(path, kind) as (second, _):
-        sheets = _opened(first, values=True).wb[title], _opened(second, values=False).wb[title]
+    with _opened(path, kind) as values, _opened(path, kind, values=False) as formulas:
+        sheets = values.wb[title], formulas.wb[title]
         for sheet in sheets:
             sheet.reset_dimensions()  # Some writers record too small a size, which would drop rows.
         for number, pair in enumerate(zip(*(sheet.iter_rows() for sheet in sheets), strict=True), start=1):
@@ -94,37 +85,30 @@ def _looks(path: Path, kind: str, part: str) -> Looks:
     """openpyxl tells none of this unless it holds the whole sheet in memory."""
     from openpyxl.worksheet.cell_range import CellRange
 
-    merged: dict[int, list[Merged]] = {}
-    rows: set[int] = set()
-    columns: set[int] = set()
-    number = 0
-
-    def note(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal number
-        name, is_hidden = tag.rpartition(":")[2], attributes.get("hidden") in _YES
-        if name == "row":
-            number = int(attributes.get("r", number + 1))
-            if is_hidden or float(attributes.get("ht", 1)) == 0:
-                rows.add(number)
-        elif name == "col" and is_hidden:
-            columns.update(range(int(attributes["min"]) - 1, min(int(attributes["max"]), _MAX_COLUMNS)))
-        elif name == "mergeCell":
-            block = CellRange(attributes["ref"])
-            merged.setdefault(block.min_row, []).append(Merged(range(block.min_col - 1, block.max_col), block.max_row))
-
-    with _archive(path, kind) as (_, archive), archive.open(part) as sheet:
-        parser = expat.ParserCreate()
-        parser.StartElementHandler = note
-        parser.ParseFile(sheet)
-    return Looks(rows, columns, merged)
+    looks, number = Looks(), 0
+    with _opened(path, kind) as reader, reader.archive.open(part) as sheet:
+        for _, element in ElementTree.iterparse(sheet):
+            name, is_hidden = element.tag.rpartition("}")[2], element.get("hidden") in _YES
+            if name == "row":
+                number = int(element.get("r", number + 1))
+                if is_hidden or float(element.get("ht", 1)) == 0:
+                    looks.hidden_rows.add(number)
+            elif name == "col" and is_hidden:
+                first, last = int(element.attrib["min"]), min(int(element.attrib["max"]), _MAX_COLUMNS)
+                looks.hidden_columns.update(range(first - 1, last))
+            elif name == "mergeCell":
+                block = CellRange(element.attrib["ref"])
+                covered = Merged(range(block.min_col - 1, block.max_col), block.max_row)
+                looks.merged.setdefault(block.min_row, []).append(covered)
+            element.clear()
+    return looks
 
 
 def workbook_sources(path: Path, kind: str) -> list[Source]:
-    with _archive(path, kind) as (stream, archive):
-        reader = _opened(stream, values=True)
+    with _opened(path, kind) as reader:
         parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
         # openpyxl takes a workbook that is silent on this to ask for recalculation.
-        book = ElementTree.fromstring(archive.read(reader.parser.workbook_part_name))
+        book = ElementTree.fromstring(reader.archive.read(reader.parser.workbook_part_name))
         is_uncalculated = any(setting.get("fullCalcOnLoad") in _YES for setting in book.iterfind("{*}calcPr"))
         return [
             Source(
