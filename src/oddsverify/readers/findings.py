@@ -1,7 +1,7 @@
 """What a reader has to say of a file that it could read."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from oddsverify.games.game import Provenance
 
@@ -26,16 +26,18 @@ def provenance_of(
 
 
 class Cases:
-    """Findings that may hold for many rows. Each is a template with a `{count}` and the `{first}` case."""
+    """Faults that many rows may have. The `wording` of a finding has a `{count}`, a `{fault}` and a `{first}` case."""
 
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._firsts: dict[str, object] = {}
+    def __init__(self, wording: str) -> None:
+        self._wording, self._counts = wording, Counter[str]()
+        self._firsts: dict[str, tuple[object, str]] = {}
 
-    def note(self, template: str, case: object, count: int = 1) -> None:
-        self._counts[template] += count
-        self._firsts.setdefault(template, case)
+    def note(self, fault: str, case: object, count: int = 1, remedy: str = "") -> None:
+        """A fault with a `remedy` is a doubt."""
+        self._counts[fault] += count
+        self._firsts.setdefault(fault, (case, remedy))
 
-    def findings(self) -> list[str]:
-        counted = self._counts.items()
-        return [type(text)(text.format(count=f"{count:,}", first=self._firsts[text])) for text, count in counted]
+    def findings(self) -> Iterator[str]:
+        for fault, (first, remedy) in self._firsts.items():
+            finding = self._wording.format(count=f"{self._counts[fault]:,}", fault=fault, first=first)
+            yield Doubt(f"{finding}: {remedy}") if remedy else finding

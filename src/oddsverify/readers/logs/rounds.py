@@ -28,10 +28,7 @@ _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\
 _DASHES = frozenset({"-", "–", "—", "--"})  # Among payouts, the accountant's zero. Among net wins that is no loss.
 _NO_CHOICE = (_MISSING | _DASHES) - {"none"}  # A player may well choose "none".
 _MOST_CHOICES = 100_000  # That are remembered. Past that, a bet's function may be called again.
-_VOID = "{count} round(s) are void or unsettled, and were left out, the first in row {first}"
-_NO_RESULT = "{count} round(s) with no result were counted as lost, the first in row {first}"
-_HIDDEN = Doubt("{count} round(s) are in hidden rows, and were counted, the first in row {first}: delete or show them")
-_OTHER_NET = Doubt("{count} round(s) have a {first}: correct the log, or name the column that holds the results")
+_FINDING = "{count} round(s) {fault}, the first in row {first}"
 
 
 class Round(NamedTuple):
@@ -187,7 +184,7 @@ class Log:
         mark = decimal_mark(grid, self._picker.rows(), self._readers, {}, self._options.decimal)
         read = lru_cache(maxsize=4096, typed=True)(lambda column, cell: read_cell(self._readers[column], cell, mark))
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
-        agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), Cases()
+        agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), Cases(_FINDING)
         choice_by = lru_cache(maxsize=_MOST_CHOICES, typed=True)(partial(self._choice, mark))
         wallet_column = at["wallet"].title if "wallet" in at else None
         hidden_rows, stake, nothing = grid.source.looks().hidden_rows, Fraction(1), Fraction(0)
@@ -196,7 +193,7 @@ class Log:
         for number, cells in self._picker.rows():
             statuses = [cells[column].lower() for column in self._statuses]
             if statuses and not VOID.isdisjoint(statuses):
-                odd.note(_VOID, number)
+                odd.note("are void or unsettled, and were left out", number)
                 continue
             try:
                 if "stake" in at:
@@ -219,12 +216,12 @@ class Log:
                 raise grid.error(number, column, error) from error.__cause__
             count, first = count + 1, first or number
             if is_lost:
-                odd.note(_NO_RESULT, number)
+                odd.note("with no result were counted as lost", number)
             if number in hidden_rows:
-                odd.note(_HIDDEN, number)
+                odd.note("are in hidden rows, and were counted", number, remedy="delete or show them")
             if self._net is not None and not agrees(cells[self._net], cells[at["stake"]], result, choice):
-                case = f"{self._net.name} that is not the payout less the stake, the first in row {number}"
-                odd.note(_OTHER_NET, case)
+                remedy = "correct the log, or name the column that holds the results"
+                odd.note(f"have a {self._net.name} that is not the payout less the stake", number, remedy=remedy)
             wallet = cells[at["wallet"]] if wallet_column is not None else None
             digits = _digits(result) or (_digits(cells[at["stake"]]) if "stake" in at else 0)
             yield Round(number, bet, stake, payout, digits, wallet, wallet_column, choice)

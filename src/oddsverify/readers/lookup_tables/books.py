@@ -2,15 +2,15 @@
 
 import codecs
 import json
+from bisect import bisect_left
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oddsverify.counting.progress import progress
 from oddsverify.errors import Place, error_at, optional, short_repr
@@ -21,6 +21,7 @@ from oddsverify.readers.tables.records import json_document
 
 MAX_RATIO = 2000
 _ALWAYS_ALLOWED = 64 * MIB
+_FINDING = "{count} book(s) {fault}, the first being id {first}"
 
 
 def _unpacked(path: Path) -> Generator[bytes, None, None]:
@@ -101,56 +102,42 @@ def _is_one_array(path: Path) -> bool:
         return next(filter(None, starts), b"") == b"["
 
 
-def _read_books(path: Path) -> Iterator[tuple[int, int, bool, bool, bool]]:
-    """Each one's id and payout, and whether it has a list of events, an integer id and an integer payout."""
-    for place, book in _placed_books(path):
-        number, payout = _whole(book, "id", place), _whole(book, "payoutMultiplier", place)
-        lists_events = isinstance(book.get("events"), list)
-        yield number, payout, lists_events, type(book["id"]) is int, type(book["payoutMultiplier"]) is int
-
-
-def _note(cases: Cases, fault: str, wrong: NDArray[Any], *columns: NDArray[Any], story: str = "id {}") -> None:
-    """Count the books that are `wrong`. The first is told of by its values in the `columns`."""
-    if wrong.any():
-        first = story.format(*(column[wrong.argmax()] for column in columns))
-        cases.note(f"{{count}} book(s) {fault}, the first being {{first}}", first, int(wrong.sum()))
-
-
-def _repeated(at: NDArray[Any], seen: NDArray[Any]) -> NDArray[Any]:
-    """Which of these rows of the table have had a book already, in an earlier batch or in this one."""
-    repeated = np.ones(len(at), bool)
-    repeated[np.unique(at, return_index=True)[1]] = False
-    repeated |= seen[at]
-    return repeated
+def _faults_of_form(book: dict[str, Any]) -> Iterator[str]:
+    if not isinstance(book.get("events"), list):
+        yield "have no list of events"
+    for key, what in (("id", "an id"), ("payoutMultiplier", "a payout")):
+        if type(book[key]) is not int:
+            yield f"have {what} that is no JSON integer"
 
 
 def check_books(path: Path, table: ModeTotals) -> tuple[list[str], list[str]]:
     """Where the books disagree with the table, and where they only stray from the format."""
-    ids, payouts, conflicts, oddities = table.ids, table.payouts, Cases(), Cases()
-    seen, books, last_place = np.zeros(len(ids), bool), _read_books(path), -1
+    ids, payouts, conflicts, oddities = table.ids.data, table.payouts.data, Cases(_FINDING), Cases(_FINDING)
+    seen, last_row = np.zeros(len(ids), bool), -1
     with progress(len(ids), "books") as advance:
-        while batch := list(islice(books, 20_000)):
-            their_ids, theirs, lists_events, id_is_an_integer, pays_an_integer = np.array(batch, np.uint64).T
-            at = np.minimum(np.searchsorted(ids, their_ids), len(ids) - 1)
-            listed = ids[at] == their_ids
-            _note(conflicts, "have an id that the table lacks", ~listed, their_ids)
-            differs, story = listed & (payouts[at] != theirs), "id {}, which pays {} in the books and {} in the table"
-            _note(conflicts, "pay other than the table does", differs, their_ids, theirs, payouts[at], story=story)
-            _note(oddities, "have no list of events", lists_events == 0, their_ids)
-            _note(oddities, "have an id that is no JSON integer", id_is_an_integer == 0, their_ids)
-            _note(oddities, "have a payout that is no JSON integer", pays_an_integer == 0, their_ids)
-
-            at, their_ids = at[listed], their_ids[listed]
-            repeated = _repeated(at, seen)
-            _note(conflicts, "are repeated", repeated, their_ids)
-            places = np.append(last_place, (at if table.places is None else table.places[at])[~repeated])
-            _note(oddities, "are in another order than the table", np.diff(places) < 0, their_ids[~repeated])
-            seen[at], last_place = True, places[-1]
-            advance(len(batch))
+        for place, book in _placed_books(path):
+            advance(1)
+            number, payout = _whole(book, "id", place), _whole(book, "payoutMultiplier", place)
+            for fault in _faults_of_form(book):
+                oddities.note(fault, number)
+            if (at := bisect_left(ids, number)) == len(ids) or ids[at] != number:
+                conflicts.note("have an id that the table lacks", number)
+                continue
+            if payout != payouts[at]:
+                both = f"which pays {payout} in the books and {payouts[at]} in the table"
+                conflicts.note("pay other than the table does", f"{number}, {both}")
+            if seen[at]:
+                conflicts.note("are repeated", number)
+                continue
+            if (row := at if table.places is None else table.places[at]) < last_row:
+                oddities.note("are in another order than the table", number)
+            seen[at], last_row = True, row
     # Rows that repeat an id were compared through the first of them.
-    repeats = np.concatenate([[False], ids[1:] == ids[:-1]])
-    _note(conflicts, "are missing", ~seen & ~repeats, ids)
-    _note(conflicts, "cannot match every row of their id", repeats & (payouts != np.roll(payouts, 1)), ids)
+    repeats = np.append(False, table.ids[1:] == table.ids[:-1])
+    unmatched = repeats & (table.payouts != np.roll(table.payouts, 1))
+    for fault, wrong in (("are missing", ~seen & ~repeats), ("cannot match every row of their id", unmatched)):
+        if wrong.any():
+            conflicts.note(fault, table.ids[wrong][0], int(wrong.sum()))
     findings = prefixed(path.name, oddities.findings())
     if not path.name.endswith(".jsonl.zst"):
         findings.append(f"{path.name} is not named .jsonl.zst, as the format has books named")
