@@ -62,7 +62,11 @@ class _Terms:
         return self.like(self.poly + other.poly)
 
     def __mul__(self, other: _Terms) -> _Terms:
-        return self.like((self.poly * other.poly).truncate(self.length) // (1 << self.bits))
+        if hasattr(self.poly, "mul_low"):  # It skips the terms that would be cut off. python-flint 0.8 lacks it.
+            product = self.poly.mul_low(other.poly, self.length)
+        else:
+            product = (self.poly * other.poly).truncate(self.length)
+        return self.like(product // (1 << self.bits))
 
     def shifted(self, steps: int) -> _Terms:
         return self.like(
