@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -57,11 +58,9 @@ def _inside(index: Path, name: object) -> Path:
     folder = index.parent
     if isinstance(name, str) and "\0" not in name and not PureWindowsPath(name).anchor:
         path = folder / name.replace("\\", "/")
-        try:
+        with suppress(OSError, RuntimeError):  # A name that is too long, or links in a ring.
             if path.resolve().is_relative_to(folder.resolve()):
                 return path
-        except (OSError, RuntimeError):  # A name that is too long, or links in a ring.
-            pass
     raise error_at(index, f"{short_repr(name)} is not a path inside the index's folder: move the file there")
 
 

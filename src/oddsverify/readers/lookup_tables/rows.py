@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from fractions import Fraction
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -98,13 +98,11 @@ def _number(cell: str, role: str, delimiter: str) -> int:
         return int(cell)
     # Whether 7.000 is seven or seven thousand would be a guess, and so would 7,000 unless commas part the cells.
     guess = re.fullmatch(r"\d+\.\d{3}" if delimiter == "," else r"\d+[.,]\d{3}", cell)
-    try:
+    with suppress(OddsError):
         value = exact(cell, decimal="." if delimiter == "," or "," not in cell else ",")
-    except OddsError:
-        value = Fraction(-1)
-    if guess or value.denominator != 1 or not 0 <= value < 2**64 or re.search("[%x×]", cell):
-        raise OddsError(f"the {role} {short_repr(cell)} is no whole number from 0 to 2**64 - 1: write plain digits")
-    return int(value)
+        if value.denominator == 1 and 0 <= value < 2**64 and not guess and not re.search("[%x×]", cell):
+            return int(value)
+    raise OddsError(f"the {role} {short_repr(cell)} is no whole number from 0 to 2**64 - 1: write plain digits")
 
 
 def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:

@@ -46,15 +46,14 @@ def read_lone_table(path: Path, options: Mapping[str, Any]) -> Game | None:
         return None
     if not is_certain and not (top[has_header:] and _ROW.fullmatch(top[has_header])):
         return None
-    cost = options.get("cost")
-    price = positive(1 if cost is None else cost, "the cost")
+    cost = positive(options.get("cost", 1), "the cost")
     try:
         table, findings = read_table(path, keep_payouts=False)
     except OddsError:
         if is_certain or (has_header and path.name.startswith("lookUpTable")):
             raise
         return None
-    bet = table.bet(price)
+    bet = table.bet(cost)
     # With a header it may be a prize table, whose payouts as hundredths would return next to nothing.
     if (has_header and bet.rtp < Fraction(1, 10)) or not (is_named or _bears_the_marks(table, bet.rtp)):
         return None
@@ -63,13 +62,13 @@ def read_lone_table(path: Path, options: Mapping[str, Any]) -> Game | None:
         problem = "it has no header, and all the marks of a lookup table, so it was read as one"
         findings.append(Doubt(f"{problem}: {advice}; if they are, start its name with lookUpTable"))
     if bet.rtp > 1:
-        advice = f"if a round costs more than {in_full(price)}, give {spelt('cost')}"
+        advice = f"if a round costs more than {in_full(cost)}, give {spelt('cost')}"
         finding = f"the return is {percent(bet.rtp)}, above 100%: {advice}"
-        findings.append(Doubt(finding) if cost is None else finding)  # A mode's cost stands only in the index.
+        findings.append(finding if "cost" in options else Doubt(finding))  # A mode's cost stands only in the index.
     reading = (
         f"Rows: all {len(table.ids):,} of {path.name}, as a lookup table.",
         f"Odds: column B, as weights out of {table.weights.total():,}.",
-        f"Payouts: column C, as gross, in hundredths of the base stake. A round costs {in_full(price)}.",
+        f"Payouts: column C, as gross, in hundredths of the base stake. A round costs {in_full(cost)}.",
         *encoding_reading(path, "a lookup table"),
     )
     provenance = provenance_of({path.name: digest(path, "a lookup table")}, findings, reading)
