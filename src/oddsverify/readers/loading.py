@@ -56,16 +56,15 @@ class Library:
                 raise error_at(path, "there is no such file")
             error = unknown("game", name, [*self.models, *BUILT_IN])
             raise OddsError(f"{error} (a Python model needs {spelt('models', ['FILE.py'])})", option="models")
-        elif path.suffix.lower() == ".toml" and not path.is_dir():
+        elif path.is_dir():
+            slot, index = path / "slot.toml", path / "index.json"
+            game = read_slot(slot) if slot.exists() and not index.exists() else read_lookup_tables(index)
+        elif path.suffix.lower() == ".toml":
             game = read_slot(path)
-        elif path.is_dir() and (path / "slot.toml").exists() and not (path / "index.json").exists():
-            game = read_slot(path / "slot.toml")
-        elif path.is_dir() or is_index(path):
-            game = read_lookup_tables(path / "index.json" if path.is_dir() else path)
-        elif lone := read_lone_table(path, options):
-            return lone
+        elif is_index(path):
+            game = read_lookup_tables(path)
         else:
-            return read_prize_table(path, options)
+            return read_lone_table(path, options) or read_prize_table(path, options)
         if headings := list(read_where(options.get("where"))):
             raise about(f"{name} is not a prize table", no_such_heading(headings[0], ()))
         if options:

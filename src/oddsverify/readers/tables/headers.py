@@ -98,7 +98,7 @@ def _why_unknown(top: Top, header: Row, body: list[Row], columns: Columns) -> st
     return f"{problem}; {seen}. {advice}. The roles are {', '.join(roles)}"
 
 
-def _by_letters(path: Path, tops: Sequence[Top], columns: Columns, hidden: Sequence[Source]) -> Grid:
+def _by_letters(path: Path, sources: Sequence[Source], tops: Sequence[Top], columns: Columns) -> Grid:
     """A table with no header that fits. It is refused unless it has none, and the user has named columns by letters."""
     if not tops:
         raise error_at(path, f"all its sheets are hidden: name one with {spelt('worksheet')}", "worksheet")
@@ -111,7 +111,7 @@ def _by_letters(path: Path, tops: Sequence[Top], columns: Columns, hidden: Seque
     if top.error:
         raise top.error
     problem = _why_unknown(top, header, body, columns)
-    if names := [source.names[0] for source in hidden if _header_in(top_of(source).rows, columns)]:
+    if names := [one.names[0] for one in sources if one.is_hidden and _header_in(top_of(one).rows, columns)]:
         problem += f". The hidden sheet {short_repr(names[0])} was not read; {spelt('worksheet', names[0])} reads it"
     raise error_at(top.source.place, problem, "columns")
 
@@ -131,8 +131,6 @@ def open_grid(path: Path, columns: Columns, worksheet: str | None) -> Grid:
     best = max((fit for fit, _, _ in fitting), default=0)
     headers = ((top, header) for fit, header, top in fitting if fit == best)
     grids = [Grid(top.source, header, above=top.rows[: top.rows.index(header)]) for top, header in headers]
-    if not grids:
-        grids = [_by_letters(path, tops, columns, [source for source in sources if source.is_hidden])]
     check_is_one([grid.source for grid in grids], columns.scheme.kind)
-    grid = max(grids, key=lambda grid: len(grid.titles))
-    return replace(grid, is_named=bool(grid.source.names) and (worksheet is not None or len(sources) > 1))
+    grid = max(grids, key=lambda grid: len(grid.titles)) if grids else _by_letters(path, sources, tops, columns)
+    return replace(grid, is_named=worksheet is not None or len(sources) > 1)
