@@ -37,9 +37,10 @@ class StripHeader:
         self._table, self._rows, self._known = table, rows, known
         self.counts = Counter(cell for _, cells in rows for cell in cells if cell)
 
-    def is_symbol(self, cell: str, row: Sequence[str]) -> bool:
-        """Whether the slot file knows it, or another row has it too."""
-        return cell in self._known or self.counts[cell] > row.count(cell)
+    def symbols_in(self, cells: Sequence[str]) -> set[str]:
+        """Those of a row's or a column's cells that the slot file knows, or that stand elsewhere too."""
+        own = Counter(filter(None, cells))
+        return {cell for cell in own if cell in self._known or self.counts[cell] > own[cell]}
 
     def names_reels(self, cells: Sequence[str]) -> bool:
         return len(set(filter(names_a_reel, cells))) > 1 and not any(cell in self._known for cell in cells)
@@ -48,7 +49,7 @@ class StripHeader:
         """Whether a row among the stops is a header again, or a title: words that leave gaps in the strips."""
         filled = {at: cell for at, cell in enumerate(cells) if cell}
         repeats = len(filled) > 1 and all(cell == self._table.header[1][at] for at, cell in filled.items())
-        are_words = not any(self.is_symbol(cell, cells) or cell.isdecimal() for cell in filled.values())
+        are_words = not self.symbols_in(cells) and not any(map(str.isdecimal, cells))
         is_title = are_words and len(filled) < sum(map(bool, below))
         return is_title or self.names_reels(cells) or (repeats and not all(cell in self._known for cell in cells))
 
@@ -79,12 +80,9 @@ class StripHeader:
 
     def _below_titles(self) -> int:
         """A title fills few of the columns, and has no symbol."""
-        widest = max(sum(map(bool, cells)) for _, cells in self._rows)
-        for at, (_, cells) in enumerate(self._rows):
-            filled = [cell for cell in cells if cell]
-            if len(filled) >= min(widest, max(2, widest - 1)) or any(self.is_symbol(cell, cells) for cell in filled):
-                return at
-        return 0
+        widths = [sum(map(bool, cells)) for _, cells in self._rows]
+        enough = min(max(widths), max(2, max(widths) - 1))
+        return next(at for at, (_, cells) in enumerate(self._rows) if widths[at] >= enough or self.symbols_in(cells))
 
     def _is_header(self, row: Row, below: Sequence[Row]) -> bool:
         number, titles = row
@@ -95,7 +93,7 @@ class StripHeader:
             return True
         is_indexed = len(indexes) > 1 and counts_up([titles[first], *indexes])
         filled = [cell for cell in titles[first + is_indexed :] if cell]
-        symbols = sum(self.is_symbol(cell, titles) for cell in filled)
+        symbols = sum(map(filled.count, self.symbols_in(titles)))
         are_words = len(set(filled)) == len(filled) > 1 or all(map(_says_reel, filled))
         if not symbols and are_words and not is_indexed:
             return True

@@ -96,15 +96,10 @@ class Strips:
     def _cells(self, at: int) -> list[str]:
         return [cells[at] for _, cells in self._body if cells[at]]
 
-    def _strangers(self, at: int) -> list[str]:
-        """A column's cells that are no symbols anywhere else."""
-        own, every = Counter(self._cells(at)), self._top.counts
-        return [cell for cell in own.elements() if cell not in self._known and every[cell] <= own[cell]]
-
     def _is_other_numbers(self, at: int) -> bool:
         cells = self._cells(at)
-        others = cells if {*cells}.isdisjoint(self._known) else self._strangers(at)
-        return 2 * sum(whole_number(cell) is not None for cell in others) > len(cells)
+        symbols = () if {*cells}.isdisjoint(self._known) else self._top.symbols_in(cells)
+        return 2 * sum(whole_number(cell) is not None for cell in cells if cell not in symbols) > len(cells)
 
     def _lists_symbols(self, at: int, after: Sequence[int]) -> bool:
         """Whether a headed column is no reel but has symbols, and those after it have only their counts."""
@@ -136,7 +131,7 @@ class Strips:
         """Whether a column stands after the headed reels, and has words that are no symbols."""
         before, after = (any(map(names_a_reel, titles)) for titles in (self._titles[:at], self._titles[at:]))
         cells = self._cells(at)
-        return before and not after and len(self._strangers(at)) == len(cells) and not any(map(str.isdecimal, cells))
+        return before and not after and not self._top.symbols_in(cells) and not any(map(str.isdecimal, cells))
 
     def _reel_columns(self) -> list[int]:
         used = [at for at in range(len(self._titles)) if self._cells(at) and not self._holds_notes(at)]
@@ -245,8 +240,7 @@ class Strips:
         if self._index is not None and whole_number(cells[self._index]) is None:
             return True
         is_one_wide_cell = bool(filled) and len(filled) > self._top.counts[filled[0]]
-        has_symbols = any(self._top.is_symbol(cell, cells) for cell in filled)
-        return (len(set(filled)) > 1 or is_one_wide_cell) and not has_symbols
+        return (len(set(filled)) > 1 or is_one_wide_cell) and self._top.symbols_in(cells).isdisjoint(filled)
 
     def _check_ends(self) -> None:
         number, last = next((row for row in self._body[::-1] if any(row[1][at] for at in self._reels)), self._body[0])
