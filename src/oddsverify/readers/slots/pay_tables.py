@@ -72,7 +72,7 @@ class PayTable:
             raise table.error(self._body[-1][0], None, "it has no prize")
         lengths = ", ".join(map(str, sorted({length for prizes in self.pays.values() for length in prizes})))
         what = f"{len(self.pays)} symbols, in credits, for {'counts' if by_count else 'runs'} of {lengths}"
-        self.reading = table.reading(what, self._body)
+        table.describe(what, self._body)
 
     def _find_roles(self) -> dict[int, str]:
         """By column: "symbol", "length", "prize", or the length that its prizes are for."""

@@ -46,7 +46,8 @@ class Paylines:
                 if not 0 <= row < height:
                     shown = f"which is sure to show only rows {first_row} to {height - 1 + first_row}"
                     raise table.error(number, None, f"this line is off the screen on reel {reel}, {shown}")
-        self.reading = f"{table.reading(f'{len(lines)} line(s)', self._body)}; the top row is {first_row}"
+        table.describe(f"{len(lines)} line(s)", self._body)
+        table.clauses.append(f"the top row is {first_row}")
 
     def _below_header(self, rows: Sequence[Row]) -> Sequence[Row]:
         reels = len(self._heights)

@@ -1,7 +1,7 @@
 """Slot files: TOML with a [slot] table of the keys of `Slot`."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ _KEYS = (*MODE_KEYS, *GAME_KEYS, "hold", "limit")
 # The keys beside "pays" that name symbols.
 _ROLES = ("wilds", "scatters", "triggers", "mystery", "becomes", "multiplier_symbols", "sticky")
 _LISTS = ("reels", "wilds", "expanding", "sticky")  # Of symbols.
+_OWN_SETTINGS = {"pays": pay_tables.SETTINGS, "reels": strips.SETTINGS, "lines": paylines.SETTINGS}
 _OF_A_BONUS = ("total", "decimal", "worksheet", "columns", "where", "leave_out")
 
 
@@ -37,10 +38,9 @@ def _with_symbols_as_text(given: Any, depth: int = 0) -> Any:
     return [one if at and depth == 2 else _with_symbols_as_text(one, depth + 1) for at, one in enumerate(given)]
 
 
-def _symbols(keys: Mapping[str, Any], names: Iterable[str]) -> Iterator[str]:
-    for key in names:
-        if isinstance(keys.get(key), (Mapping, list)):
-            yield from (symbol for symbol in keys[key] if isinstance(symbol, str))
+def _symbols(keys: Mapping[str, Any], *names: str) -> set[str]:
+    listings = (keys[key] for key in names if isinstance(keys.get(key), (Mapping, list)))
+    return {symbol for listing in listings for symbol in listing if isinstance(symbol, str)}
 
 
 def _on_strips(reels: Any) -> set[str]:
@@ -68,12 +68,9 @@ class _SlotFile:
         self.reading = encoding_reading(path, KIND)
         self.findings: list[str] = []
 
-    def _table(self, keys: Mapping[str, Any], key: str, own_settings: Iterable[str]) -> Table | None:
-        return Table.of(key, keys.get(key), self._folder, (*SETTINGS, *own_settings))
-
-    def _note(self, table: Table, mode: str, reading: str) -> None:
+    def _note(self, table: Table, mode: str) -> None:
         self.inputs[table.name] = digest(table.path, KIND)
-        self.reading.append(f"{table.key.capitalize()}{mode and f' of {mode}'}: {reading}.")
+        self.reading.append(f"{table.key.capitalize()}{mode and f' of {mode}'}: {'; '.join(table.clauses)}.")
         for name in sorted(table.unused):
             table.doubt(f"{name} was not used, as the other settings settle that", "leave it out")
         self.findings += table.doubts
@@ -82,34 +79,31 @@ class _SlotFile:
         """A mode's own keys, with the tables that they name in place of their names."""
         keys = {key: _with_symbols_as_text(value) if key in _LISTS else value for key, value in written.items()}
         rules = ChainMap(keys, dict(base), {"rows": 3})
-        reels_table = self._table(keys, "reels", strips.SETTINGS)
+        tables = [Table.of(key, keys.get(key), self._folder, (*SETTINGS, *own)) for key, own in _OWN_SETTINGS.items()]
+        pays_table, reels_table, lines_table = tables
         by_count = bool(rules.get("anywhere") or rules.get("clusters"))
-        if table := self._table(keys, "pays", pay_tables.SETTINGS):
+        if pays_table:
             shown = strips.possible_symbols(reels_table) if reels_table else _on_strips(rules["reels"])
-            with spelling(table.spelt):
-                pays = pay_tables.PayTable(table, {*shown, *_symbols(rules, _ROLES)}, by_count)
+            with spelling(pays_table.spelt):
+                pays = pay_tables.PayTable(pays_table, shown | _symbols(rules, *_ROLES), by_count)
             keys["pays"] = pays.pays
             pays.check_unit(is_credit_a_bet=rules.get("cost") in (1, "1", "1.0"))
-        known = set(_symbols(rules, ["pays", *_ROLES]))
+        known = _symbols(rules, "pays", *_ROLES)
         if reels_table:
-            reels = strips.Strips(reels_table, {*known, *_symbols(base, ["pays", *_ROLES])})
-            keys["reels"] = reels.reels
+            keys["reels"] = strips.Strips(reels_table, known | _symbols(base, "pays", *_ROLES)).reels
         heights = read_heights(rules["rows"], len(listed(rules["reels"], "reels", '[["A", "B"], ["B", "A"]]')))
         shown = _on_strips(rules["reels"])
         # A symbol that was decoded wrongly in one file no longer matches itself in another.
         if known - shown and (unmatched := sorted(symbol for symbol in known ^ shown if not symbol.isascii())):
-            for one in (one for one in (table, reels_table) if one and one.source.encoding == WINDOWS):
+            for one in (one for one in (pays_table, reels_table) if one and one.source.encoding == WINDOWS):
                 problem = f"{one.name} had to be read as {WINDOWS}, and {short_repr(unmatched[0])} matches no symbol"
                 self.findings.append(Doubt(f"{problem}: save every file as UTF-8"))
-        if table:
-            pays.check(set(_symbols(rules, ["scatters"])), sum(map(max, heights)) if by_count else len(heights))
-            self._note(table, name, pays.reading)
-        if reels_table:
-            self._note(reels_table, name, reels.reading)
-        if table := self._table(keys, "lines", paylines.SETTINGS):
-            lines = paylines.Paylines(table, list(map(min, heights)))
-            keys["lines"] = lines.lines
-            self._note(table, name, lines.reading)
+        if pays_table:
+            pays.check(_symbols(rules, "scatters"), sum(map(max, heights)) if by_count else len(heights))
+        if lines_table:
+            keys["lines"] = paylines.Paylines(lines_table, list(map(min, heights))).lines
+        for table in filter(None, tables):
+            self._note(table, name)
         if isinstance(entries := keys.get("one_of"), list):
             for at, entry in enumerate(entries):
                 if isinstance(entry, Mapping):

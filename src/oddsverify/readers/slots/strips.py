@@ -64,7 +64,9 @@ class Strips:
         else:
             self.reels = Counts(self._counts(self._symbols, at) for at in self._reels)
             what = f"counts of symbols that total {', '.join(f'{sum(n for _, n in reel):,}' for reel in self.reels)}"
-        self.reading = table.reading(what, self._body) + ("" if any(self._titles) else "; there is no header")
+        table.describe(what, self._body)
+        if not any(self._titles):
+            table.clauses.append("there is no header")
 
     def _cleaned(self) -> list[Row]:
         rows, padding = self._table.rows, self._table.texts("padding")

@@ -213,7 +213,8 @@ class Table(Reference):
     def doubt(self, problem: str, advice: str) -> None:
         self.doubts.append(Doubt(f"{self.written}: {problem}: {advice}"))
 
-    def reading(self, what: str, body: Sequence[Row]) -> str:
+    def describe(self, what: str, body: Sequence[Row]) -> None:
+        """Opens the clauses with `what` was read, and from where."""
         header = [f"row {self.header[0]} is the header"] if self.header[0] else []
         named = [f"column {letters(at)} is named {role}" for at, role in self.columns.items()]
-        return "; ".join([f"{what}, from {self.grid.extent(body[0][0], body[-1][0])}", *header, *named, *self.clauses])
+        self.clauses = [f"{what}, from {self.grid.extent(body[0][0], body[-1][0])}", *header, *named, *self.clauses]
