@@ -123,7 +123,7 @@ class _SlotFile:
         return {**written, "hold": read}
 
     def _prize_table(self, name: str, table: Reference) -> Game:
-        options = {"worksheet": table.part, **table.settings, "leave_out": table.left_out()}
+        options = {"worksheet": table.part, **table.settings, "leave_out": table.names("leave_out")}
         if table.part not in (None, options["worksheet"]):
             problem = f"{table.written} and the key worksheet name different sheets, and the key's was read"
             self.findings.append(Doubt(f"feature {name}: {problem}: leave one out"))

@@ -82,7 +82,7 @@ class Strips:
 
     def _stops(self, rows: Sequence[Row]) -> list[Row]:
         table, filled = self._table, [row for row in rows if any(row[1])]
-        one_set = f"if there are two sets of reels, give one by {table.range_advice()}"
+        one_set = f"if there are two sets of reels, give one by {table.range_advice}"
         for (number, cells), (_, below) in pairwise([*filled, filled[-1]]):
             if self._top.starts_a_set(cells, below):
                 raise table.error(number, None, f"this row is a second header or a title: {one_set}")
@@ -231,7 +231,7 @@ class Strips:
             elif stands_apart and len(rows) > _FEW_STOPS and not self._weights:
                 own = [f"row {self._body[at][0]}" for at in places]
                 advice = f"{table.advice('padding', {'': choices['']})}, or else {table.spelt('leave_out', own)}"
-                advice += f"; or if a second set starts there, name {table.range_advice()}"
+                advice += f"; or if a second set starts there, name {table.range_advice}"
                 table.doubt(f"{short_repr(mark)} in {own[0]} has no symbol beside it, and was read as a stop", advice)
 
     def _is_no_stop(self, cells: Sequence[str]) -> bool:

@@ -57,25 +57,23 @@ class Reference:
             raise OddsError(f"the key {name} of {self.key} is {listed}, not {short_repr(value)}")
         return value
 
-    def texts(self, name: str) -> list[str]:
-        """A setting that names cells by what they hold: one, or several. A number stands for its digits."""
+    def names(self, name: str) -> list[str | int]:
+        """A setting that names cells by what they hold: one, or several. A bare number may also be a row's."""
         value = self.setting(name, ()) if name in self.settings else []
         values = value if isinstance(value, list) else list(value.values()) if isinstance(value, dict) else [value]
         if not all(type(one) in (str, int) for one in values):
             raise OddsError(f"the key {name} of {self.key} is a cell's text, or a list, not {short_repr(value)}")
-        return [as_symbol(str(one).strip()) for one in values]
+        return [one if type(one) is int else as_symbol(one.strip()) for one in values]
 
-    def left_out(self) -> list[str | int]:
-        """A bare number stays one, since it may be a row's."""
-        texts, value = self.texts("leave_out"), self.settings.get("leave_out")
-        numbers = value if isinstance(value, list) else [value]
-        return [int(text) if text.isdecimal() and int(text) in numbers else text for text in texts]
+    def texts(self, name: str) -> list[str]:
+        """The same, where a number stands only for its digits."""
+        return list(map(str, self.names(name)))
 
     def spelt(self, name: str, value: Any) -> str:
         """The line of the slot file, with one more setting."""
         if value is None:
             return f"the key {name} beside the file's name"
-        value = [*self.left_out(), *value] if name == "leave_out" else value
+        value = [*self.names(name), *value] if name == "leave_out" else value
         change = {"file": f"{self.name}#{value}"} if name == "worksheet" else {name: value}
         keys = {"file": self.written, **self.settings, **change}
         return toml_line(self.key, keys if len(keys) > 1 else keys["file"])
@@ -97,8 +95,9 @@ class Table(Reference):
         self.doubts: list[Doubt] = []
         with spelling(self.spelt):
             self.source = spread(self._source(), as_columns=self.key == "reels")
-        # A wrong encoding matters to a slot only if symbols no longer match, which is checked across its files.
-        self.grid = Grid(replace(self.source, is_garbled=False), (0, []), is_named=bool(self.part))
+            # A wrong encoding matters to a slot only if symbols no longer match, which is checked across its files.
+            self.grid = Grid(replace(self.source, is_garbled=False), (0, []), is_named=bool(self.part))
+            self.range_advice = self.grid.range_advice()
         self.error = self.grid.error
         self.rows = self._rows()
         self.header: Row = (0, [""] * len(self.rows[0][1]))
@@ -165,7 +164,7 @@ class Table(Reference):
             kept = {*self.columns, min(self.columns) - 1}
             kept |= {at + 1 for at in self.columns if any(map(names_weights, self.header[1][at + 1 : at + 2]))}
             rows = [(number, [cell if at in kept else "" for at, cell in enumerate(cells)]) for number, cells in rows]
-        rows = leaving_out(rows, self.left_out(), label, self.source.place)
+        rows = leaving_out(rows, self.names("leave_out"), label, self.source.place)
         self.clauses += (f"{short_repr(name)} is left out" for name in self.texts("leave_out"))
         filled = [row for row in rows if any(row[1])]
         if (end := self._footer(filled, known)) is not None:
@@ -196,16 +195,12 @@ class Table(Reference):
                 raise self.refusal(number, None, f"the totals in row {totals[0]} seem to end it, but this row goes on")
         return totals[0] if totals else None
 
-    def range_advice(self) -> str:
-        with spelling(self.spelt):
-            return self.grid.range_advice()
-
     def refusal(self, row: int, column: int | None, problem: str) -> OddsError:
         """An error where the file may hold more than the table, with the settings that pick the table out of it."""
         columns = f"its columns, by heading or letter, as in {self.spelt('columns', _COLUMNS[self.key])}"
         columns += ', and beside that any weights, as in weights = ["B", "D"]' if self.key == "reels" else ""
         rows = f"rows to leave out, as in {self.spelt('leave_out', ['row N'])}"
-        return self.error(row, column, f"{problem}. You can name {self.range_advice()}; or {columns}; or {rows}")
+        return self.error(row, column, f"{problem}. You can name {self.range_advice}; or {columns}; or {rows}")
 
     def unclear(self, row: int, problem: str, name: str, choices: Mapping[Any, str]) -> OddsError:
         return self.error(row, None, f"{problem}: {self.advice(name, choices)}", name)
