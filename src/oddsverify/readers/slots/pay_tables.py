@@ -58,8 +58,7 @@ class PayTable:
     def __init__(self, table: Table, known: Collection[str], by_count: bool) -> None:
         self._table, self._known, self._by_count = table, known, by_count
         self._rows = [row for row in table.rows if any(row[1])]
-        self._roles = table.columns or self._find_roles()
-        self._at = {role: at for at, role in self._roles.items()}
+        self._at = table.columns or self._find_roles()
         others = self._at.keys() - {"symbol"}
         if "symbol" not in self._at or not (others == {"length", "prize"} or (others and all(map(length_in, others)))):
             raise OddsError("the key columns of pays has symbol, and either length and prize, or lengths such as 3")
@@ -74,8 +73,8 @@ class PayTable:
         what = f"{len(self.pays)} symbols, in credits, for {'counts' if by_count else 'runs'} of {lengths}"
         table.describe(what, self._body)
 
-    def _find_roles(self) -> dict[int, str]:
-        """By column: "symbol", "length", "prize", or the length that its prizes are for."""
+    def _find_roles(self) -> dict[str, int]:
+        """The column of each role: "symbol", "length", "prize", or the length that its prizes are for."""
         for at, header in enumerate(self._rows[:-1] if self._table.setting("header") is not False else ()):
             if roles := self._wide(header, self._rows[at + 1 :]) or self._long(header, self._rows[at + 1 :]):
                 self._table.header = header
@@ -116,7 +115,7 @@ class PayTable:
         has_empty_corner = not any(titles[: min(lengths)]) and min(lengths) > 0
         return heads_symbols or are_spelt_out or has_empty_corner
 
-    def _wide(self, header: Row, body: Sequence[Row]) -> dict[int, str]:
+    def _wide(self, header: Row, body: Sequence[Row]) -> dict[str, int]:
         number, titles = header
         lengths = {at: length for at, title in enumerate(titles) if (length := length_in(title))}
         if not lengths or not self._is_header(header, body[0][1], lengths):
@@ -130,15 +129,15 @@ class PayTable:
             is_a_name = (at < symbols and counts_up(column)) or (title and at in _named(titles, _SYMBOLS))
             if not is_a_name and at not in (symbols, *lengths) and any(map(looks_numeric, column)):
                 raise self._table.refusal(number, at, f"{short_repr(title)} heads numbers, but is no length such as 3")
-        return {symbols: "symbol"} | {at: titles[at] for at in lengths}
+        return {"symbol": symbols} | {titles[at]: at for at in lengths}
 
-    def _long(self, header: Row, body: Sequence[Row]) -> dict[int, str]:
+    def _long(self, header: Row, body: Sequence[Row]) -> dict[str, int]:
         lengths, prizes = _named(header[1], _LENGTHS), _named(header[1], _PRIZES)
         if not len(lengths) == len(prizes) == 1 or (at := self._symbol_column(header, body, lengths + prizes)) is None:
             return {}
-        return {at: "symbol", lengths[0]: "length", prizes[0]: "prize"}
+        return {"symbol": at, "length": lengths[0], "prize": prizes[0]}
 
-    def _bare(self) -> dict[int, str]:
+    def _bare(self) -> dict[str, int]:
         """With no header, only a symbol that stands in several rows shows that each row is one prize."""
         table, (number, cells) = self._table, self._rows[0]
         first = cells.index(first_cell(cells))
@@ -149,7 +148,7 @@ class PayTable:
             if cells[first + 2 :] and all(map(length_in, cells[first + 1 :])) and "symbols" not in table.settings:
                 problem += f": {table.advice('symbols', {letters(first): 'this row is the header'})}"
             raise table.refusal(number, None, problem)
-        return dict(enumerate(("symbol", "length", "prize"), start=first))
+        return {"symbol": first, "length": first + 1, "prize": first + 2}
 
     def _check_is_one_table(self) -> None:
         (header, titles), symbols = self._table.header, self._at["symbol"]
@@ -162,7 +161,7 @@ class PayTable:
 
     def _check_widths(self) -> None:
         """A row that stops short of the longest run's column may have left out its first prizes, and not its last."""
-        longest = max(self._roles, key=lambda at: length_in(self._roles[at]) or 0)
+        longest = self._at[max(self._at, key=lambda role: length_in(role) or 0)]
         for number, cells in self._body:
             if self._table.widths.get(number, len(cells)) <= longest and any(map(looks_numeric, cells[1:])):
                 problem = f"row {number} has fewer cells than there are lengths, and was read from the left"
@@ -172,7 +171,7 @@ class PayTable:
         """Each prize's row, its length as written, and its column."""
         for row in self._body:
             if "length" not in self._at:
-                yield from ((row, role, at) for at, role in self._roles.items() if role != "symbol")
+                yield from ((row, role, at) for role, at in self._at.items() if role != "symbol")
             elif row[1][self._at["length"]] or row[1][self._at["prize"]]:
                 yield row, row[1][self._at["length"]], self._at["prize"]
 

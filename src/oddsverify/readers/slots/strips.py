@@ -52,7 +52,7 @@ class Strips:
         table.header, below = (table.header, rows) if table.columns else self._top.find()
         self._titles, self._body = table.header[1], self._stops(table.body(below, known))
         self._index: int | None = None
-        self._symbols = next((at for at, role in table.columns.items() if role == "symbol"), None)
+        self._symbols = table.columns.get("symbol")
         self._reels = table.reel_columns(beside=["symbol", "weight"]) if table.columns else self._reel_columns()
         self._weights = self._named_weights() if "weights" in table.settings else self._headed_weights()
         self._check_sums()
@@ -170,7 +170,7 @@ class Strips:
 
     def _named_weights(self) -> dict[int, int]:
         """The column of weights, by the column of each reel that has one."""
-        table, named = self._table, {role: at for at, role in self._table.columns.items()}
+        table, named = self._table, self._table.columns
         if not named or "symbol" in named or len(table.texts("weights")) not in (0, len(self._reels)):
             raise OddsError('the key weights of reels goes with columns of strips, and has a name or "" for each reel')
         return {at: named[role] for reel, at in enumerate(self._reels, 1) if (role := f"weight {reel}") in named}
@@ -182,7 +182,7 @@ class Strips:
         if table.columns and len(weights) < len(self._reels):
             weights = {}
         table.clauses += (f"column {letters(at + 1)} weighs reel {self._reels.index(at) + 1}" for at in weights)
-        for at in sorted({*range(len(self._titles))} - {*table.columns, *weights.values()}):
+        for at in sorted({*range(len(self._titles))} - {*table.columns.values(), *weights.values()}):
             numbers = [cell for number, _ in self._body if looks_numeric(cell := self._written[number][at])]
             may_weigh = 2 * len(numbers) > shortest and len(set(numbers)) > 1 and not counts_up(numbers)
             if may_weigh and table.columns and self._symbols is None:

@@ -84,7 +84,7 @@ class Reference:
 
 
 class Table(Reference):
-    """All its `rows`, equally wide. If the slot file names its `columns`, it has their roles, and its `header`.
+    """All its `rows`, equally wide. If the slot file names its `columns`, it has them by role, and its `header`.
 
     Its reader adds to the `clauses` that say how it was read, and to the `doubts`.
     """
@@ -125,7 +125,7 @@ class Table(Reference):
         width = max(at for _, cells in rows for at, cell in enumerate(cells) if cell) + 1
         return [(number, (cells + [""] * width)[:width]) for number, cells in rows[filled[0] :]]
 
-    def _named_columns(self) -> dict[int, str]:
+    def _named_columns(self) -> dict[str, int]:
         """Headings find their own row. Letters do not, so `header` must say whether there is one."""
         given, names, said = self.settings["columns"], self.texts("columns"), self.setting("header")
         roles = list(given) if isinstance(given, dict) else [str(reel) for reel in range(1, len(names) + 1)]
@@ -138,10 +138,10 @@ class Table(Reference):
             raise self.unclear(self.rows[0][0], "letters do not say whether it has a header", "header", choices)
         for number, titles in self.rows if has_header else [self.header]:
             found = [columns_named(name, list(map(as_symbol, titles))) or by_letter.get(name, []) for name in names]
-            columns = {at: role for places, role in zip(found, roles, strict=True) for at in places}
-            if all(found) and all(titles[at] or role == "symbol" or not has_header for at, role in columns.items()):
+            columns = {role: at for role, places in zip(roles, found, strict=True) for at in places}
+            if all(found) and all(titles[at] or role == "symbol" or not has_header for role, at in columns.items()):
                 self.header = number, titles
-                if not names or len(columns) != len(names) or any(places[1:] for places in found):
+                if not names or len({*columns.values()}) != len(names) or any(places[1:] for places in found):
                     raise self.error(number, None, "columns must give each role one column of its own: use letters")
                 return columns
         cells = {cell: None for _, cells in self.rows[:3] for cell in cells if cell}
@@ -150,19 +150,19 @@ class Table(Reference):
 
     def reel_columns(self, beside: Collection[str] = ()) -> list[int]:
         """The named columns by the numbers of their reels."""
-        roles = {at: role for at, role in self.columns.items() if role.partition(" ")[0] not in beside}
-        reels = sorted((whole_number(role) or 0, role, at) for at, role in roles.items())
-        if not counts_up([role for _, role, _ in reels]):
+        reels = [role for role in self.columns if role.partition(" ")[0] not in beside]
+        reels.sort(key=lambda role: whole_number(role) or 0)
+        if not counts_up(reels):
             raise OddsError(f"the key columns of {self.key} lists a column for each reel, or numbers them from 1")
-        return [at for _, _, at in reels]
+        return [self.columns[role] for role in reels]
 
     def body(self, given: Iterable[Row], known: Collection[str] = (), label: int | None = None) -> list[Row]:
         """The rows that count, of those below the header. Each goes by the cell in its `label`, or its first."""
         below = (row for row in given if row[0] > self.header[0])
         rows = list(self.source.unmerged(below, has_notes=self.key != "reels"))
-        if self.columns:  # A row's label may stand before them, and a reel's weights after it.
-            kept = {*self.columns, min(self.columns) - 1}
-            kept |= {at + 1 for at in self.columns if any(map(names_weights, self.header[1][at + 1 : at + 2]))}
+        if named := self.columns.values():  # A row's label may stand before them, and a reel's weights after it.
+            kept = {*named, min(named) - 1}
+            kept |= {at + 1 for at in named if any(map(names_weights, self.header[1][at + 1 : at + 2]))}
             rows = [(number, [cell if at in kept else "" for at, cell in enumerate(cells)]) for number, cells in rows]
         rows = leaving_out(rows, self.names("leave_out"), label, self.source.place)
         self.clauses += (f"{short_repr(name)} is left out" for name in self.texts("leave_out"))
@@ -211,5 +211,5 @@ class Table(Reference):
     def describe(self, what: str, body: Sequence[Row]) -> None:
         """Opens the clauses with `what` was read, and from where."""
         header = [f"row {self.header[0]} is the header"] if self.header[0] else []
-        named = [f"column {letters(at)} is named {role}" for at, role in self.columns.items()]
+        named = [f"column {letters(at)} is named {role}" for role, at in self.columns.items()]
         self.clauses = [f"{what}, from {self.grid.extent(body[0][0], body[-1][0])}", *header, *named, *self.clauses]
