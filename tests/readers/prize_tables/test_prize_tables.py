@@ -91,7 +91,7 @@ def test_an_ambiguity_names_the_flag_that_settles_it(save, content, cause, optio
         (CLEAN + "Total,9999,\n", "says 9999"),
         (CLEAN + "Yhteensä,10000,7.5\n", "row 5.*adds up the others"),
         ("Weight;Payout\n1;2.5\n1;3,5", "cell B3.*decimal="),
-        ("Probability,Payout\n70,0\n30,2", "percentages, give columns={'percent'"),
+        ("Probability,Payout\n70,0\n30,2", "another unit, give .*columns={'percent'"),
         ("Weight,Payout\n0,0\n0,2", "every weight is 0"),
         ("Hits,Pays (to 1)\n1,0\n1,2", "loss or a push"),
         (b"PK\x03\x04 broken", "not a sound xlsx"),

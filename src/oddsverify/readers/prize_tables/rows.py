@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from oddsverify.arithmetic.reading import exact, positive, printed
 from oddsverify.errors import OddsError, error_at, reworded, short_repr
@@ -37,12 +37,6 @@ class Options:
         self.leave_out: Sequence[str] = given.get("leave_out", ())
         self.rounded = switch("rounded", given.get("rounded", False))
         self.overlapping = switch("overlapping", given.get("overlapping", False))
-
-
-class Total(NamedTuple):
-    line: Line
-    total: Fraction
-    above: int  # How many prizes stand above it.
 
 
 def _closed_at(lines: Sequence[Line], layout: Layout) -> int:
@@ -94,7 +88,7 @@ class PrizeRows:
         _check_whole(grid, layout, every)
         self._selection = Selection(grid, every, options.where)
         self.prizes: list[Entry] = []
-        self.totals: list[Total] = []
+        self.totals: list[tuple[Line, Fraction]] = []
         self.findings = [f"{short_repr(name)} is left out, as was asked" for name in options.leave_out]
 
         lines = self._selection.lines
@@ -113,9 +107,9 @@ class PrizeRows:
         self.findings += self._selection.check_shape(layout, self.prizes, by_chance=bool(self.chances))
         self._settle_last_rows()
 
-    def listed(self, start: int = 0, stop: int | None = None) -> Fraction:
+    def listed(self) -> Fraction:
         """The total weight or probability of the prizes."""
-        return sum((prize.share for prize in self.prizes[start:stop]), Fraction(0))
+        return sum((prize.share for prize in self.prizes), Fraction(0))
 
     def cells(self, at: int) -> list[str]:
         return [prize.line.cells[at] for prize in self.prizes]
@@ -194,7 +188,7 @@ class PrizeRows:
         share, written = self._read(line, self.share), line.cells[self.share]
         is_a_sum = line.kind == "sum" and len(self.prizes) > 1 and share == self.listed()
         if is_a_sum or line.kind not in ("entry", "sum"):
-            self.totals.append(Total(line, share, len(self.prizes)))
+            self.totals.append((line, share))
             return
         if not self.chances and re.fullmatch(r"\d[.,]\d{3,}E\+\d+", written):
             problem = f"row {line.row}: a spreadsheet may have cut digits from the weight {written}"
@@ -205,17 +199,18 @@ class PrizeRows:
         """Rows like prizes below the last total are prizes or a footer, whichever the sums bear out."""
         if not self.totals or self._selection.settles_sections:
             return
-        last = self.totals[-1]
-        above, below = self.prizes[: last.above], self.prizes[last.above :]
-        if not above or not below or last.line.kind == "subtotal":
+        last, total = self.totals[-1]
+        above = [prize for prize in self.prizes if prize.line.row < last.row]
+        below = self.prizes[len(above) :]
+        if not above or not below or last.kind == "subtotal":
             return
         whole = Fraction(1) if self.chances else self.options.total
-        if self.listed(0, last.above) == whole:
-            del self.prizes[last.above :]
+        if sum(prize.share for prize in above) == whole:
+            self.prizes = above
             for prize in below:
                 self._leave_out(prize.line, "stands below the end of the table")
             return
         adds_the_losses = all(prize.payout for prize in above) and not any(prize.payout for prize in below)
-        if self.listed() not in (whole, last.total) and not adds_the_losses:
-            problem = f"are parted by the total in row {last.line.row}, and what follows it may be prizes or a footer"
+        if self.listed() not in (whole, total) and not adds_the_losses:
+            problem = f"are parted by the total in row {last.row}, and what follows it may be prizes or a footer"
             raise self._selection.several_sections(self.prizes, problem)

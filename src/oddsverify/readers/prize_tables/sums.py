@@ -8,9 +8,8 @@ from oddsverify.arithmetic.printing import brief, described, in_full
 from oddsverify.errors import OddsError, error_at, short_repr
 from oddsverify.options import spelt
 from oddsverify.readers.findings import Doubt
-from oddsverify.readers.prize_tables.roles import CHANCE_ROLES
-from oddsverify.readers.prize_tables.row_kinds import TOTAL_WORD
-from oddsverify.readers.prize_tables.rows import PrizeRows, Total
+from oddsverify.readers.prize_tables.row_kinds import TOTAL_WORD, Line
+from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.prize_tables.selection import Entry
 from oddsverify.readers.tables.headings import words
 
@@ -29,29 +28,30 @@ def _reach(table: PrizeRows, prizes: Sequence[Entry]) -> tuple[Fraction, Fractio
     return sum((low for low, _ in spans), Fraction(0)), sum((high for _, high in spans), Fraction(0))
 
 
-def _wrong_total(table: PrizeRows, stated: Total) -> OddsError:
-    problem = f"the total says {in_full(stated.total)}, but the rows add up to {in_full(table.listed())}"
-    if stated.total < table.listed() or table.chances or table.options.total is not None:
-        return table.grid.error(stated.line.row, table.share, f"{problem}: correct one, or add the row that is missing")
-    advice = f"if only winners are listed, give {total_option(stated.total)}"
-    return table.grid.error(stated.line.row, table.share, f"{problem}: {advice}", "total")
+def _wrong_total(table: PrizeRows, line: Line, total: Fraction) -> OddsError:
+    problem = f"the total says {in_full(total)}, but the rows add up to {in_full(table.listed())}"
+    if total < table.listed() or table.chances or table.options.total is not None:
+        return table.grid.error(line.row, table.share, f"{problem}: correct one, or add the row that is missing")
+    advice = f"if only winners are listed, give {total_option(total)}"
+    return table.grid.error(line.row, table.share, f"{problem}: {advice}", "total")
 
 
 def check_totals(table: PrizeRows) -> Iterator[str]:
     """A total may be of all the prizes, of those above it, of those since the last, of the winners, or of the cycle."""
     since, whole = 0, 1 if table.chances else table.options.total
     winners = [prize for prize in table.prizes if prize.payout]
-    for stated in table.totals:
-        runs = table.prizes, table.prizes[: stated.above], table.prizes[since : stated.above], winners
-        since = stated.above
-        if stated.total == whole or any(stated.total == sum(prize.share for prize in run) for run in runs):
+    for line, total in table.totals:
+        above = [prize for prize in table.prizes if prize.line.row < line.row]
+        runs = table.prizes, above, above[since:], winners
+        since = len(above)
+        if total == whole or any(total == sum(prize.share for prize in run) for run in runs):
             continue
-        least, most = table.span(stated.line)
+        least, most = table.span(line)
         reaches = [_reach(table, run) for run in runs]
         if not any(low <= most and least <= high for low, high in reaches):
-            raise _wrong_total(table, stated)
-        written = short_repr(stated.line.cells[table.share])
-        yield f"the total in row {stated.line.row}, {written}, is that of the rows only to within their rounding"
+            raise _wrong_total(table, line, total)
+        written = short_repr(line.cells[table.share])
+        yield f"the total in row {line.row}, {written}, is that of the rows only to within their rounding"
 
 
 def check_last_row(table: PrizeRows) -> None:
@@ -62,7 +62,7 @@ def check_last_row(table: PrizeRows) -> None:
     is_like_a_mean = last.payout.denominator > 1 and len({prize.payout for prize in winners}) > 1
     if is_like_a_mean and last.share == sum(prize.share for prize in winners) and last.payout * last.share == paid:
         problem = "this row adds up the winning ones"
-    if not table.chances and not table.totals and len(others) > 1 and last.share == table.listed(0, -1):
+    if not table.chances and not table.totals and len(others) > 1 and last.share == sum(one.share for one in others):
         adds_up = paid and last.payout in (sum(prize.payout for prize in others), paid, paid / last.share)
         unlabelled = not last.label and all(prize.label for prize in others)
         if adds_up or unlabelled or re.fullmatch(TOTAL_WORD + r" \D*", words(last.label)):
@@ -86,20 +86,15 @@ def _check_chances(table: PrizeRows) -> None:
     listed, options, place = table.listed(), table.options, table.grid.place
     least, most = _reach(table, table.prizes)
     found = f"probabilities total {described(listed)}"
-    rounding = f"if they are rounded, give {spelt('rounded', True)}"
-    is_too_much = least > 1 if options.rounded else listed > 1
-    if any(prize.share > 1 for prize in table.prizes) or (is_too_much and not options.overlapping):
-        advice = [rounding] if least <= 1 else []
-        if all(prize.share <= 1 for prize in table.prizes):
-            advice.append(overlapping_advice())
-        else:
-            roles = {"weight": "weights"} | {role: CHANCE_ROLES[role] for role in ("one-in", "percent")}
-            advice += (f"if they are {roles[role]}, give {table.share.naming(role)}" for role in roles)
-        raise error_at(place, f"{found}, which is {described(listed - 1)} too much: {'; '.join(advice)}")
+    if any(prize.share > 1 for prize in table.prizes):
+        advice = " or ".join(map(table.share.naming, ("weight", "one-in", "percent")))
+        raise error_at(place, f"{found}, and one alone is above 1: if they are in another unit, give {advice}")
+    rounding = f"if they are rounded, give {spelt('rounded', True)}; or " if least <= 1 <= most else ""
+    if (least if options.rounded else listed) > 1 and not options.overlapping:
+        raise error_at(place, f"{found}, which is {described(listed - 1)} too much: {rounding}{overlapping_advice()}")
     if (most if options.rounded else listed) < 1 and options.total is None and not options.overlapping:
-        advice = [rounding] if most >= 1 else []
-        advice.append(f"add the outcome that was left out, or give {total_option(1)} if all the rest loses")
-        raise error_at(place, f"{found}; {described(1 - listed)} is missing: {'; or '.join(advice)}", "total")
+        advice = f"{rounding}add the outcome that was left out, or give {total_option(1)} if all the rest loses"
+        raise error_at(place, f"{found}; {described(1 - listed)} is missing: {advice}", "total")
 
 
 def cycle_of(table: PrizeRows) -> Fraction:
@@ -108,9 +103,9 @@ def cycle_of(table: PrizeRows) -> Fraction:
         _check_chances(table)
         return Fraction(1)
     listed, total, share, place = table.listed(), table.options.total, table.share, table.grid.place
-    if (per := share.heading.per) not in (None, total or listed):
+    if (per := share.heading.per) and per != (total or listed):
         problem = f"the weights under {share.name} are out of {per:,}, not {brief(total or listed)}"
-        raise error_at(place, f"{problem}: if all the rest loses, give {total_option(per or 1)}", "total")
+        raise error_at(place, f"{problem}: if all the rest loses, give {total_option(per)}", "total")
     if table.options.overlapping:
         if total is None:
             problem = "rows that overlap do not add up to the cycle"
