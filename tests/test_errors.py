@@ -59,3 +59,12 @@ def test_a_limit_stays_a_limit_and_names_its_keyword(save):
     save("model.py", "import oddsverify as ov\n\nov.Draws(range(9)).tally(sum, limit=3)")
     error = failure(lambda: ov.load("model.py"))
     assert (type(error), error.option, error.place.line) == (ov.LimitError, "limit", 3)
+
+
+def test_an_unknown_name_in_a_setting_has_that_setting_as_its_option(save):
+    save("prizes.json", '{"prizes": [{"weight": 1, "payout": 1}]}')
+    save("pays.csv", "Symbol,1\nowl,2")
+    slot = '[slot]\nreels = [["owl"]]\nrows = 1\npays = { file = "pays.csv", %s }'
+    assert failure(lambda: ov.load("prizes.json", worksheet="absent")).option == "worksheet"
+    assert failure(lambda: ov.load(save("slot.toml", slot % 'leave_out = "bat"'))).option == "leave_out"
+    assert failure(lambda: ov.load(save("slot.toml", slot % 'symbols = "Name"'))).option == "symbols"

@@ -98,7 +98,8 @@ class Place:
 
 def error_at(place: Place | Path, problem: str | OddsError, option: str | None = None) -> OddsError:
     """An error in a file. One that has a place already, in a file that this one names, keeps it."""
-    error = about(place, OddsError(problem, option=option) if isinstance(problem, str) else problem)
+    error = about(place, OddsError(problem) if isinstance(problem, str) else problem)
+    error.option = option or error.option
     error.place = error.place or (place if isinstance(place, Place) else Place(place))
     return error
 

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 import oddsverify as ov
-from oddsverify.readers.slots import pay_tables, paylines, strips, table
+from oddsverify.readers.slots import table
 from oddsverify.readers.toml import toml_line
 
 # Each table has something for every setting to bear on: a mark that reads two ways, two games, a spare column.
@@ -128,7 +128,7 @@ SETTINGS = {
 
 
 def test_every_setting_of_a_slot_s_tables_is_tried():
-    assert SETTINGS.keys() == {*table.SETTINGS, *strips.SETTINGS, *pay_tables.SETTINGS, *paylines.SETTINGS}
+    assert SETTINGS.keys() == set(table.SETTINGS).union(*table.OWN_SETTINGS.values())
 
 
 @pytest.mark.slow

@@ -95,3 +95,8 @@ def test_a_number_leaves_out_a_row_or_a_symbol(slot):
     with pytest.raises(ov.OddsError, match='"row 3".*"3"'):
         slot("Symbol,3\n3,8\n7,4", pays={"file": "a.csv", "leave_out": [3]}, **keys)
     assert slot("Symbol,3\n3,8\n7,4", pays={"file": "a.csv", "leave_out": ["3"]}, **keys).rtp == F(1, 2)
+
+
+def test_reels_with_a_note_and_no_stop(slot):
+    with pytest.raises(ov.OddsError, match="notes, but no stop"):
+        slot("Reel 1,Reel 2,Note\n,,hello", **KEYS | {"reels": "a.csv"})

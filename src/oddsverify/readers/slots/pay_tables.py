@@ -14,8 +14,6 @@ from oddsverify.readers.tables.headings import read_heading, words
 from oddsverify.readers.tables.selecting import first_cell, names_a_game
 from oddsverify.readers.tables.sources import Row, letters
 
-SETTINGS = ("decimal", "symbols")
-
 _SYMBOLS = ("symbol", "symbols", "sym", "name", "symbolname", "icon", "id", "symbolid", "code", "symbolcode", "")
 _LENGTHS = ("length", "len", "count", "kind", "ofakind", "match", "matches", "run", "runlength", "n", "number", "oak")
 _PRIZES = ("prize", "pay", "pays", "payout", "win", "award", "credits", "value", "multiplier", "amount")

@@ -8,8 +8,6 @@ from oddsverify.readers.slots.labels import are_out_of_order, counts_up, names_a
 from oddsverify.readers.slots.table import Table
 from oddsverify.readers.tables.sources import Row
 
-SETTINGS = ("first_row",)
-
 _PACKED = re.compile(r"[\[({]?\d\d?(?:(?:[ ,;]+|-+| - )\d\d?)+[\])}]?")  # A whole line in one cell.
 
 

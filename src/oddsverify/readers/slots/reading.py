@@ -18,7 +18,7 @@ from oddsverify.readers.prize_tables.reading import game_of
 from oddsverify.readers.prize_tables.rows import Options, PrizeRows
 from oddsverify.readers.slots import pay_tables, paylines, strips
 from oddsverify.readers.slots.edges import cut_off, filled_cells
-from oddsverify.readers.slots.table import KIND, SETTINGS, Reference, Table
+from oddsverify.readers.slots.table import KIND, OWN_SETTINGS, SETTINGS, Reference, Table
 from oddsverify.readers.toml import parsed_toml
 
 FORMAT = 1
@@ -27,7 +27,6 @@ _KEYS = (*MODE_KEYS, *GAME_KEYS, "hold", "limit")
 # The keys beside "pays" that name symbols.
 _ROLES = ("wilds", "scatters", "triggers", "mystery", "becomes", "multiplier_symbols", "sticky")
 _LISTS = ("reels", "wilds", "expanding", "sticky")  # Of symbols.
-_OWN_SETTINGS = {"pays": pay_tables.SETTINGS, "reels": strips.SETTINGS, "lines": paylines.SETTINGS}
 _OF_A_BONUS = ("total", "decimal", "worksheet", "columns", "where", "leave_out")
 
 
@@ -79,7 +78,7 @@ class _SlotFile:
         """A mode's own keys, with the tables that they name in place of their names."""
         keys = {key: _with_symbols_as_text(value) if key in _LISTS else value for key, value in written.items()}
         rules = ChainMap(keys, dict(base), {"rows": 3})
-        tables = [Table.of(key, keys.get(key), self._folder, (*SETTINGS, *own)) for key, own in _OWN_SETTINGS.items()]
+        tables = [Table.of(key, keys.get(key), self._folder, (*SETTINGS, *own)) for key, own in OWN_SETTINGS.items()]
         pays_table, reels_table, lines_table = tables
         by_count = bool(rules.get("anywhere") or rules.get("clusters"))
         if pays_table:

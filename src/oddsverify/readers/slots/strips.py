@@ -17,7 +17,6 @@ from oddsverify.readers.tables.sources import Row, Typed, letters
 
 Strip = list[tuple[str, int]]
 
-SETTINGS = ("index", "padding", "weights")
 _MOST_REELS_OF_FEW_STOPS = 6
 _FEW_STOPS = 4  # Among so few, a blank may well stand in one row only.
 _NOTHING = ("nan", "#n/a", "n/a", "na", "<na>", "null")  # What programs write for an empty cell.
@@ -137,6 +136,8 @@ class Strips:
 
     def _reel_columns(self) -> list[int]:
         used = [at for at in range(len(self._titles)) if self._cells(at) and not self._holds_notes(at)]
+        if not used:
+            raise self._refusal(None, "it has notes, but no stop")
         firsts = used[: 1 + counts_up(self._cells(used[0]))]
         listing = (at for place, at in enumerate(firsts) if self._lists_symbols(at, used[place + 1 :]))
         self._symbols = None if "index" in self._table.settings else next(listing, None)

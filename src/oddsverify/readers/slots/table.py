@@ -25,6 +25,7 @@ from oddsverify.readers.toml import toml_line
 
 KIND = "a text file"  # Whose limit on size holds.
 SETTINGS = ("columns", "leave_out", "header", "footer")
+OWN_SETTINGS = {"pays": ("decimal", "symbols"), "reels": ("index", "padding", "weights"), "lines": ("first_row",)}
 _COLUMNS = {"reels": ["FIRST", "SECOND"], "lines": ["FIRST", "SECOND"], "pays": {"symbol": "HEADING", "3": "HEADING"}}
 
 

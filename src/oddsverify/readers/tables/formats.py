@@ -80,4 +80,4 @@ def sources_of(path: Path, kind: str, worksheet: str | None) -> list[Source]:
         if named := [source for source in sources if fold(str(worksheet)) in map(fold, source.names)]:
             return named
     names = [name for source in sources for name in source.names]
-    raise error_at(path, str(unknown("worksheet", worksheet, names)), "worksheet")
+    raise error_at(path, unknown("worksheet", worksheet, names), "worksheet")
