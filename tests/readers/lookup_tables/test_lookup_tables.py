@@ -1,4 +1,5 @@
 import json
+import re
 from fractions import Fraction as F
 
 import numpy as np
@@ -115,6 +116,8 @@ def test_a_disagreement_exits_1(folder, command, save, rows, cause):
     [
         ({"rows": f"1,{2**64},0\n"}, "row 1: the weight"),
         ({"rows": "1,1,0\n2,-1,0\n"}, "row 2: the weight"),
+        ({"rows": "1,1,0\n2,,0\n"}, "row 2: the weight"),
+        ({"rows": f"1,{10**21},0\n"}, "row 1: the weight"),
         ({"rows": "1,1,2.5\n"}, "the payout"),
         ({"rows": "1,1\n2,1,0,0\n"}, "2 cells"),
         ({"rows": "id,payout,weight\n1,1,1\n"}, "the order must be"),
@@ -126,7 +129,10 @@ def test_a_disagreement_exits_1(folder, command, save, rows, cause):
         ({"events": b"[" * 200_000}, "nested"),
         ({"events": zstandard.compress(b"\n" * 100 * files.MIB)}, "past the limit"),
         ({"events": zstandard.compress(b"x" * 65 * files.MIB)}, "line 1: its length"),
+        ({"events": b"{} {}"}, "line 1.*2 values"),
         ({"cost": 0}, "cost"),
+        ({"name": ""}, "mode 1 has no usable 'name'"),
+        ({"extra": [{"name": "base", "cost": 2, "weights": "base.csv"}]}, "two modes are named 'base'"),
         ({"weights": "absent.csv"}, "no mode has its table"),
         *(
             ({"weights": path}, "inside")
@@ -200,6 +206,26 @@ def test_rows_off_the_tens_are_counted_as_rows(folder):
     assert (
         "3 row(s) have a payout that is not a multiple of 10" in ov.load(folder(table(rows), books(rows))).findings[0]
     )
+
+
+@pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
+@given(st.permutations(range(5)), st.lists(st.tuples(st.integers(0, 5), st.sampled_from([0, 10])), max_size=7))
+def test_the_conflicts_are_those_of_plain_sets(folder, ids, booked):
+    game = ov.load(folder(table([(id, 1, 0) for id in ids]), books([(id, 1, pays) for id, pays in booked])))
+    listed = [(id, pays) for id, pays in booked if id in ids]
+    counts = {
+        "have an id that the table lacks": len(booked) - len(listed),
+        "pay other than the table does": sum(pays != 0 for _, pays in listed),
+        "are repeated": len(listed) - len(dict(listed)),
+        "are missing": len(ids) - len(dict(listed)),
+    }
+    found = {re.search(r"\d+ book[^,]*", conflict)[0] for conflict in game.provenance.conflicts}
+    assert found == {f"{count} book(s) {fault}" for fault, count in counts.items() if count}
+
+
+def test_an_index_with_no_modes(save):
+    with pytest.raises(ov.OddsError, match="lists no modes"):
+        ov.load(save("game/index.json", '{"modes": []}'))
 
 
 def test_a_book_repeated_far_on_fails(folder):

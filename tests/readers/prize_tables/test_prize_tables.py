@@ -94,6 +94,9 @@ def test_an_ambiguity_names_the_flag_that_settles_it(save, content, cause, optio
         ("Probability,Payout\n70,0\n30,2", "another unit, give .*columns={'percent'"),
         ("Weight,Payout\n0,0\n0,2", "every weight is 0"),
         ("Hits,Pays (to 1)\n1,0\n1,2", "loss or a push"),
+        ("Weight,Odds\n5,0\n1,5/1", "cell B3.*net odds or a gross multiplier"),
+        ("Weight,Payout\n5,0\n1,1 in 6", "cell B3.*a chance, not a payout"),
+        ("Prize,Weight,Payout\nrow 3,5,0\n,1,2", "make the labels distinct"),
         (b"PK\x03\x04 broken", "not a sound xlsx"),
         (b"\xd0\xcf\x11\xe0....", "save it as xlsx"),
     ],
@@ -101,6 +104,21 @@ def test_an_ambiguity_names_the_flag_that_settles_it(save, content, cause, optio
 def test_bad_tables(save, content, cause):
     with pytest.raises(ov.OddsError, match=cause):
         ov.load(save("prizes.csv", content))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (CLEAN, {"columns": {"weight": "B", "payout": "B"}}, "cannot hold both"),
+        (CLEAN, {"columns": ["Weight"]}, "maps a role to a heading"),
+        (CLEAN, {"decimal": ";"}, "the decimal mark is"),
+        ("Hits,Pays (to 1)\n5,lose\n1,2", {"cost": 2}, "cell B3.*ambiguous for a bet that costs 2"),
+        ("Set,Set,Weight,Payout\na,b,1,1", {"where": {"Set": "a"}}, "several columns are headed 'Set'"),
+    ],
+)
+def test_options_that_do_not_fit_the_table(save, content, options, cause):
+    with pytest.raises(ov.OddsError, match=cause):
+        ov.load(save("prizes.csv", content), **options)
 
 
 @pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")

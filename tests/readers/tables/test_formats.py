@@ -77,6 +77,17 @@ def test_a_number_kept_as_text_under_such_a_format_is_refused():
     assert one_prize("35", "#,##0.00") == 35
 
 
+def test_a_workbook_whose_sheets_are_all_hidden():
+    book = openpyxl.Workbook()
+    book.active.append(["Weight", "Payout"])
+    book.save("shown.xlsx")
+    with zipfile.ZipFile("shown.xlsx") as shown, zipfile.ZipFile("book.xlsx", "w") as hidden:
+        for part in shown.namelist():
+            hidden.writestr(part, shown.read(part).replace(b'state="visible"', b'state="hidden"'))
+    with pytest.raises(ov.OddsError, match="all its sheets are hidden"):
+        ov.load("book.xlsx")
+
+
 def test_hidden_rows_and_columns_are_warnings_and_shown_zeros_count_as_places():
     book = openpyxl.Workbook()
     for row in (["Chance", "Payout"], [0.5, 0], [0.5, 1.9]):
