@@ -174,13 +174,10 @@ def packed(text):
             {"events": packed("\n".join(plain_books()).replace("190", '"190"'))},
             "1 book(s) have a payout that is no JSON",
         ),
-        ({"rows": table().replace(",", ";")}, "parts its cells with ';'"),
-        (
-            {"rows": table().replace("\n", "\n\n", 1)},
-            "blank lines, which the format does not have, the first being row 2",
-        ),
+        ({"rows": table().replace(",", ";")}, "semicolons"),
+        ({"rows": table().replace("\n", "\n\n", 1)}, "blank line in row 2"),
         ({"rows": table() + "\n"}, "blank line"),
-        ({"rows": table().replace("1,0,", "1,0.0,")}, "row 3, with '0.0'"),
+        ({"rows": table().replace("1,0,", "1,0.0,")}, "'0.0' in row 3"),
         (
             {"extra": [{"name": "buy", "cost": 1.06, "weights": "base.csv", "events": "base.jsonl.zst"}]},
             "more than 0.05",
@@ -248,7 +245,7 @@ def test_books_that_all_match_are_said_to_and_their_name_is_checked(folder):
 @pytest.mark.parametrize(
     ("change", "warning"),
     [
-        ({"rows": table().replace("190", "1.9e2")}, "exponent.*row 2.*plain digits"),
+        ({"rows": table().replace("190", "1.9e2")}, "exponent in row 2.*plain digits"),
         ({"rows": table([*ROWS, ROWS[2]])}, "duplicate id.*delete the copies"),
         ({"extra": [{"name": "buy", "cost": 2, "weights": "absent.csv"}]}, "absent.csv is absent.*add the file"),
     ],

@@ -14,7 +14,7 @@ from oddsverify.arithmetic.reading import exact
 from oddsverify.counting.memory import warm_heap
 from oddsverify.errors import OddsError, Place, error_at, short_repr
 from oddsverify.readers.files import open_bytes, opening
-from oddsverify.readers.findings import Cases, prefixed
+from oddsverify.readers.findings import Doubt
 from oddsverify.readers.tables.delimited import text_rows
 
 RowBatch = list[NDArray[np.uint64]]  # The ids, the weights and the payouts.
@@ -110,31 +110,33 @@ def _rows(path: Path, findings: list[str]) -> Iterator[list[int]]:
     # A row has two delimiters. Commas come last, since they may also stand inside numbers.
     delimiter = max(";\t|,", key=lambda mark: min(top.count(mark), 2 * top.count("\n") or 2))
     if delimiter != ",":
-        findings.append(f"{path.name} parts its cells with {delimiter!r}, where the format has commas")
+        marks = {";": "semicolons", "\t": "tabs", "|": "bars"}[delimiter]
+        findings.append(f"{path.name} parts its cells with {marks}, where the format has commas")
     has_begun = False
-    faults = Cases("{count} row(s) {fault}, the first being row {first}")
+    firsts: dict[str, str] = {}  # Of each kind of finding.
     for number, cells in text_rows(path, "a lookup table", delimiter):
         while cells and not cells[-1]:
             cells.pop()
         if not cells:
-            faults.note("are blank lines, which the format does not have", number)
+            firsts.setdefault("blank", f"{path.name} has a blank line in row {number}, which the format does not have")
             continue
         if not has_begun and not any(cell[:1].isdigit() for cell in cells):
             findings.append(_header(number, cells, path))
             continue
         has_begun = True
         if odd := [cell for cell in cells if not (cell.isascii() and cell.isdecimal())]:
-            faults.note("have more than the format's plain digits", f"{number}, with {short_repr(odd[0])}")
+            found = f"{path.name} has {short_repr(odd[0])} in row {number}"
+            firsts.setdefault("odd", f"{found}, where the format has plain digits")
             if "e" in "".join(odd).lower():
-                remedy = "export the table again in plain digits"
-                faults.note("have an exponent, so a spreadsheet may have cut digits from them", number, remedy=remedy)
+                problem = f"{path.name} has an exponent in row {number}, so a spreadsheet may have cut digits from it"
+                firsts.setdefault("exponent", Doubt(f"{problem}: export it again in plain digits"))
         try:
             if len(cells) != 3:
                 raise OddsError(f"it has {len(cells)} cells, where id, weight and payout are wanted")
             yield [_number(cell, role, delimiter) for cell, role in zip(cells, _ROLES, strict=True)]
         except OddsError as error:
             raise error_at(Place(path, row=number), error) from None
-    findings += prefixed(path.name, faults.findings())
+    findings += firsts.values()
 
 
 def careful_batches(path: Path, findings: list[str]) -> Iterator[RowBatch]:

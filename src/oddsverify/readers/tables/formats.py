@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from oddsverify.errors import Place, error_at, unknown
+from oddsverify.errors import Place, error_at, short_repr, unknown
 from oddsverify.readers.files import UTF_8, WINDOWS, encoding_of, open_bytes, opening
 from oddsverify.readers.tables.delimited import DELIMITERS, text_rows
 from oddsverify.readers.tables.pages import RULE, page_sources
@@ -76,8 +76,10 @@ def sources_of(path: Path, kind: str, worksheet: str | None) -> list[Source]:
     sources = _all_sources(path, kind, worksheet)
     if worksheet is None:
         return sources
+    names = [name for source in sources for name in source.names]
+    if not names:
+        raise error_at(path, f"it holds one table, so it has no worksheet {short_repr(worksheet)}", "worksheet")
     for fold in (str, str.casefold):
         if named := [source for source in sources if fold(str(worksheet)) in map(fold, source.names)]:
             return named
-    names = [name for source in sources for name in source.names]
     raise error_at(path, unknown("worksheet", worksheet, names), "worksheet")
