@@ -8,6 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 from oddsverify.errors import OddsError, Place, error_at, optional
 from oddsverify.readers.files import LIMITS, open_bytes, scaled, too_large
@@ -86,21 +87,25 @@ def _looks(path: Path, kind: str, part: str) -> Looks:
     from openpyxl.worksheet.cell_range import CellRange
 
     looks, number = Looks(), 0
+
+    def note(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal number
+        name, is_hidden = tag.rpartition(":")[2], attributes.get("hidden") in _YES
+        if name == "row":
+            number = int(attributes.get("r", number + 1))
+            if is_hidden or float(attributes.get("ht", 1)) == 0:
+                looks.hidden_rows.add(number)
+        elif name == "col" and is_hidden:
+            looks.hidden_columns.update(range(int(attributes["min"]) - 1, min(int(attributes["max"]), _MAX_COLUMNS)))
+        elif name == "mergeCell":
+            block = CellRange(attributes["ref"])
+            covered = Merged(range(block.min_col - 1, block.max_col), block.max_row)
+            looks.merged.setdefault(block.min_row, []).append(covered)
+
     with _opened(path, kind) as reader, reader.archive.open(part) as sheet:
-        for _, element in ElementTree.iterparse(sheet):
-            name, is_hidden = element.tag.rpartition("}")[2], element.get("hidden") in _YES
-            if name == "row":
-                number = int(element.get("r", number + 1))
-                if is_hidden or float(element.get("ht", 1)) == 0:
-                    looks.hidden_rows.add(number)
-            elif name == "col" and is_hidden:
-                first, last = int(element.attrib["min"]), min(int(element.attrib["max"]), _MAX_COLUMNS)
-                looks.hidden_columns.update(range(first - 1, last))
-            elif name == "mergeCell":
-                block = CellRange(element.attrib["ref"])
-                covered = Merged(range(block.min_col - 1, block.max_col), block.max_row)
-                looks.merged.setdefault(block.min_row, []).append(covered)
-            element.clear()
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = note
+        parser.ParseFile(sheet)
     return looks
 
 
