@@ -54,7 +54,7 @@ def _cell_text(cell: Any, formula: Any, is_uncalculated: bool) -> str:
 
 @contextmanager
 def _opened(path: Path, kind: str, values: bool = True) -> Iterator[Any]:
-    """openpyxl's reader, which has the `archive`, and as `wb` the workbook with its `values`, or else its formulas."""
+    """openpyxl's reader of the `values`, or else of the formulas. It has the `archive`, and has read none of it yet."""
     excel = optional("openpyxl", "files", "reading a workbook").reader.excel
     with open_bytes(path, kind) as stream:
         try:
@@ -62,8 +62,6 @@ def _opened(path: Path, kind: str, values: bool = True) -> Iterator[Any]:
             unpacked = sum(part.file_size for part in reader.archive.infolist())
             if unpacked > (limit := scaled(LIMITS["an unpacked workbook"])):
                 raise too_large(path, f"a workbook that unpacks to {unpacked:,} bytes", limit)
-            with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which we don't read.
-                reader.read()
             yield reader
         except OddsError:
             raise
@@ -71,9 +69,15 @@ def _opened(path: Path, kind: str, values: bool = True) -> Iterator[Any]:
             raise error_at(path, f"it is not a sound xlsx workbook ({error})") from None
 
 
+def _workbook(reader: Any) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, which we don't read.
+        reader.read()
+    return reader.wb
+
+
 def _sheet_rows(path: Path, kind: str, title: str, is_uncalculated: bool) -> Rows:
     with _opened(path, kind) as values, _opened(path, kind, values=False) as formulas:
-        sheets = values.wb[title], formulas.wb[title]
+        sheets = _workbook(values)[title], _workbook(formulas)[title]
         for sheet in sheets:
             sheet.reset_dimensions()  # Some writers record too small a size, which would drop rows.
         for number, pair in enumerate(zip(*(sheet.iter_rows() for sheet in sheets), strict=True), start=1):
@@ -111,6 +115,7 @@ def _looks(path: Path, kind: str, part: str) -> Looks:
 
 def workbook_sources(path: Path, kind: str) -> list[Source]:
     with _opened(path, kind) as reader:
+        sheets = _workbook(reader).worksheets
         parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
         # openpyxl takes a workbook that is silent on this to ask for recalculation.
         book = ElementTree.fromstring(reader.archive.read(reader.parser.workbook_part_name))
@@ -124,5 +129,5 @@ def workbook_sources(path: Path, kind: str) -> list[Source]:
                 is_hidden=sheet.sheet_state != "visible",
                 looks=cache(partial(_looks, path, kind, parts[sheet.title])),
             )
-            for sheet in reader.wb.worksheets
+            for sheet in sheets
         ]
