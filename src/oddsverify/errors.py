@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -104,6 +105,24 @@ def error_at(place: Place | Path, problem: str | OddsError, option: str | None =
     return error
 
 
+@contextmanager
+def errors_about(subject: object) -> Iterator[None]:
+    """An error of ours that is raised meanwhile opens with the `subject`."""
+    try:
+        yield
+    except OddsError as error:
+        raise about(subject, error) from None
+
+
+@contextmanager
+def errors_at(place: Place | Path) -> Iterator[None]:
+    """An error of ours that is raised meanwhile lies at this `place`."""
+    try:
+        yield
+    except OddsError as error:
+        raise error_at(place, error) from None
+
+
 def short_repr(value: object, width: int = 80) -> str:
     """A value's repr, cut to fit in a message."""
     try:
@@ -119,6 +138,12 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> UnknownName:
     error = UnknownName(f"unknown {kind} {short_repr(name)}: {suggestion}")
     error.kind, error.name, error.suggestion = kind, name, suggestion
     return error
+
+
+def check_known(kind: str, names: Iterable[object], known: Collection[object]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown(kind, name, known)
 
 
 def _suggestion(name: object, options: list[object]) -> str:

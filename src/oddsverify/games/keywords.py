@@ -1,10 +1,7 @@
-"""A game's keyword arguments: telling one that was given from its default, and refusing those that are misspelt."""
+"""A game's keyword arguments: telling one that was given from its default."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
-
-from oddsverify.errors import unknown
 
 T = TypeVar("T")
 
@@ -28,8 +25,3 @@ def is_given(argument: object) -> bool:
 
 def value_of(argument: T) -> T:
     return cast(T, argument.value) if isinstance(argument, _Default) else argument
-
-
-def refuse_misspelt(misspelt: Mapping[str, object], kind: str, known: Iterable[str]) -> None:
-    if misspelt:
-        raise unknown(kind, next(iter(misspelt)), known)

@@ -10,7 +10,7 @@ from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.judging import Judgement, judge
 from oddsverify.arithmetic.printing import as_json, described, percent, ratio
 from oddsverify.arithmetic.reading import whole
-from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.errors import OddsError, errors_about, short_repr, unknown
 from oddsverify.evidence.samples.checking import ASSUMPTIONS, check_sample
 from oddsverify.games.game import Game, GameLike, as_game, caveats_of
 from oddsverify.games.stakes import figure_with_stakes, stakes_from
@@ -218,10 +218,8 @@ def examine(game: Game, claims: Claims) -> Section:
 
     def judged(name: Any, claim: Any) -> Judgement:
         value = figure_with_stakes(game, of_stakes, name if isinstance(name, str) else str(name))
-        try:
+        with errors_about(f"the claim about {name}"):
             return judge(value, claim)
-        except OddsError as error:
-            raise about(f"the claim about {name}", error) from None
 
     name = "stakes"
     try:

@@ -9,7 +9,7 @@ from typing import Any
 
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import format_number
-from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
+from oddsverify.errors import OddsError, Place, error_at, errors_at, short_repr, unknown
 from oddsverify.evidence.citations.marks import Mark, find_marks
 from oddsverify.games.stakes import figure_with_stakes, stakes_from
 from oddsverify.options import quoted, spelling
@@ -129,11 +129,8 @@ def _refreshed(path: Path, filler: _Filler) -> tuple[bytes, int, list[str]]:
     marks = list(find_marks(text, path))
     for mark in marks:
         old = text[mark.start : mark.end]
-        try:
-            with spelling(_as_mark_option):
-                new = filler.fill(mark, path.parent, old, newline)
-        except OddsError as error:
-            raise error_at(Place(path, line=mark.line), error) from None
+        with errors_at(Place(path, line=mark.line)), spelling(_as_mark_option):
+            new = filler.fill(mark, path.parent, old, newline)
         new = new.encode(encoding, "xmlcharrefreplace").decode(encoding)  # Windows' encodings have no "≈".
         if new != old:
             change = (

@@ -11,7 +11,7 @@ from typing import Any
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, tidy, whole
 from oddsverify.counting.cards import Card
-from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.errors import OddsError, check_known, errors_about, short_repr, unknown
 from oddsverify.games.blackjack.analysis import FOR_A_TIE, HouseRules
 from oddsverify.games.blackjack.best_chart import best_chart
 from oddsverify.games.blackjack.by_strategy import (
@@ -26,7 +26,7 @@ from oddsverify.games.blackjack.following import Following
 from oddsverify.games.blackjack.rounds import Round
 from oddsverify.games.blackjack.shoe import DECK, NAMES, NO_CARDS, VALUES, Counts, pips, plus
 from oddsverify.games.exhibits import Exhibit
-from oddsverify.games.keywords import default, is_given, refuse_misspelt, value_of
+from oddsverify.games.keywords import default, is_given, value_of
 from oddsverify.games.wagering import SoleWager
 from oddsverify.options import switch
 from oddsverify.wagers.base import with_warnings
@@ -97,10 +97,8 @@ def _doubled(double: str | Iterable[int]) -> frozenset[int] | None:
 
 
 def _natural(natural: Number) -> Fraction:
-    try:
+    with errors_about("natural"):
         gross = multiplier(natural)
-    except OddsError as error:
-        raise about("natural", error) from None
     if gross < 2:
         problem = (
             f"natural={short_repr(natural)} is a gross multiplier of {in_full(gross)}, which is less than a plain win"
@@ -162,7 +160,7 @@ class Blackjack(SoleWager):
         natural_always_wins: bool = False,
         **misspelt: object,
     ) -> None:
-        refuse_misspelt(misspelt, "house rule", _RULES.split())
+        check_known("house rule", misspelt, _RULES.split())
         if ties not in tuple(FOR_A_TIE):
             raise unknown("rule for ties", ties, FOR_A_TIE)
         self._rules = rules = HouseRules(

@@ -13,9 +13,8 @@ from oddsverify.counting.cards import DECK, Card, Hand, cards, joker, ranks
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.symmetry.blind import suit_blind
 from oddsverify.counting.spaces.hands import Hands
-from oddsverify.errors import OddsError, short_repr
+from oddsverify.errors import OddsError, check_known, short_repr
 from oddsverify.games.game import Game
-from oddsverify.games.keywords import refuse_misspelt
 from oddsverify.games.poker import all_in
 from oddsverify.games.poker.census import Census, census, every_choice, ranks_and_suits
 from oddsverify.games.poker.ranking import CATEGORY_SHIFT, RISING, Array, by_ranks, by_suit, category_of, of_hands
@@ -71,7 +70,7 @@ class Poker(Game):
     def __init__(
         self, *, dealt: Number = 5, wild: str | Iterable[str | int] = "", jokers: Number = 0, **misspelt: object
     ) -> None:
-        refuse_misspelt(misspelt, "rule", ("dealt", "wild", "jokers"))
+        check_known("rule", misspelt, ("dealt", "wild", "jokers"))
         self._dealt = whole(dealt, "dealt")
         self._wild = ranks(wild)
         self._jokers = whole(jokers, "the number of jokers")

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oddsverify.counting.outcomes import label
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import LimitError, OddsError, about, short_repr, unknown
+from oddsverify.errors import LimitError, OddsError, check_known, errors_about, short_repr, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.slots.awards import BASE, Feature, name_of
-from oddsverify.games.slots.keys import GAME_KEYS, Keys, check_keys, mapping, read_symbol
+from oddsverify.games.slots.keys import GAME_KEYS, Keys, mapping, read_symbol
 from oddsverify.games.slots.mechanics import one_of
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, read_hold
 from oddsverify.games.slots.mechanics.tumbles import carries
@@ -102,7 +102,7 @@ class Features:
     def _of_keys(self, feature: Feature, changes: Mapping[str, Any]) -> Mode:
         if of_the_game := [key for key in changes if key in GAME_KEYS]:
             raise OddsError(f"it may not set {of_the_game[0]}, which belongs to the whole slot")
-        check_keys(changes, (*MODE_KEYS, "hold"))
+        check_known("key", changes, (*MODE_KEYS, "hold"))
         one_of.check_inherited(self._base, changes)
         mode = self._mode(self._base.changed(changes, f"feature {name_of(feature)}: "))
         awarded = {name_of(one) for rules in mode.rules for one in rules.awardable()}
@@ -111,7 +111,7 @@ class Features:
         return mode
 
     def _read(self, feature: Feature, given: Any) -> Kind:
-        try:
+        with errors_about(f"the feature {short_repr(feature)}"):
             if not isinstance(given, Mapping):
                 return _bonus(given)
             if "hold" not in mapping(given, "it", '{"multiplier": 2}'):
@@ -119,8 +119,6 @@ class Features:
             if not isinstance(feature, str):
                 raise OddsError("a hold and win has no states: give its keys, not a function")
             return read_hold(given, self._cells())
-        except OddsError as error:
-            raise about(f"the feature {short_repr(feature)}", error) from None
 
     def __getitem__(self, feature: Feature) -> Kind:
         if feature not in self.known:

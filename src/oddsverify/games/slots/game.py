@@ -11,7 +11,7 @@ from oddsverify.arithmetic.printing import in_full, percent
 from oddsverify.arithmetic.reading import Number, positive, whole
 from oddsverify.counting.engines.executors import check_executor
 from oddsverify.counting.spaces.draws import Draws
-from oddsverify.errors import LimitError, OddsError, UnknownName, about, unknown
+from oddsverify.errors import LimitError, OddsError, UnknownName, check_known, errors_about, unknown
 from oddsverify.frozen import FrozenDict
 from oddsverify.games.exhibits import Exhibit
 from oddsverify.games.game import figure_prefix
@@ -19,7 +19,7 @@ from oddsverify.games.slots import one_screen
 from oddsverify.games.slots.awards import BASE, Award
 from oddsverify.games.slots.engines.spins import mixed
 from oddsverify.games.slots.features import Features
-from oddsverify.games.slots.keys import Keys, check_keys, mapping
+from oddsverify.games.slots.keys import Keys, mapping
 from oddsverify.games.slots.mechanics.triggers import read_award
 from oddsverify.games.slots.modes import MODE_KEYS, Mode, read_total_bet
 from oddsverify.games.slots.rounds.round import PAID_SPIN, Round, own_wins
@@ -37,7 +37,7 @@ from oddsverify.wagers.wager import Wager
 
 def _read_buy(given: Any, features: Features) -> tuple[Fraction, Award]:
     keys = mapping(given, "it", '{"cost": 100, "plays": {"free": 10}}')
-    check_keys(keys, ("cost", "plays"))
+    check_known("key", keys, ("cost", "plays"))
     award = read_award(keys.get("plays"), "its plays")
     for feature in award.features():
         features.check_name(feature)
@@ -145,10 +145,8 @@ class Slot(SoleWager):
         self._max_win = None if max_win is None else positive(max_win, "max_win")
         self._bets = {self._main: self._bet(Fraction(1), PAID_SPIN)}
         for name, buy in mapping(buys, "buys", '{"bonus": {"cost": 100, "plays": {"free": 10}}}').items():
-            try:
+            with errors_about(f"the buy {name!r}"):
                 self._bets[f"buys.{name}"] = self._bet(*_read_buy(buy, self._features))
-            except OddsError as error:
-                raise about(f"the buy {name!r}", error) from None
         self._figures = FigureTable(self._bets)
         self._check()
 

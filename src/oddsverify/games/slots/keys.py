@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from oddsverify.arithmetic.reading import whole
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import native
-from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.errors import OddsError, errors_about, short_repr
 from oddsverify.games.slots.awards import Feature, Plays, added_plays
 from oddsverify.games.slots.screens import Symbol
 
@@ -59,11 +59,6 @@ def mapping(value: Any, what: str, example: str) -> Mapping[Any, Any]:
     if value is not None and not isinstance(value, Mapping):
         raise OddsError(f"{what} must be a mapping, like {example}, not {short_repr(value)}")
     return value or {}
-
-
-def check_keys(given: Iterable[Any], known: Collection[str]) -> None:
-    if strangers := [key for key in given if key not in known]:
-        raise unknown("key", strangers[0], known)
 
 
 def listed(value: Any, what: str, example: str) -> list[Any]:
@@ -140,10 +135,8 @@ def weighted_entries(given: Any, what: str, read: Callable[[dict[str, Any]], T])
         if "weight" not in keys:
             raise OddsError(f"{where} has no weight: give one to each entry")
         weight = whole(keys.pop("weight"), f"the weight of {where}")
-        try:
+        with errors_about(where):
             entries.append((read(keys), weight))
-        except OddsError as error:
-            raise about(where, error) from None
     if not any(weight for _, weight in entries):
         raise OddsError(f"{what} has no entry with a weight above 0")
     return entries

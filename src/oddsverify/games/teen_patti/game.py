@@ -15,9 +15,8 @@ from oddsverify.counting.cards import DECK, Card, Hand, cards, joker, ranks
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.disjoint.deals import disjoint_deals
 from oddsverify.counting.spaces.hands import Hands
-from oddsverify.errors import LimitError, OddsError, short_repr
+from oddsverify.errors import LimitError, OddsError, check_known, short_repr
 from oddsverify.games.game import Game
-from oddsverify.games.keywords import refuse_misspelt
 from oddsverify.games.ranking_check import RankingCheck, check_ranking
 from oddsverify.games.teen_patti.rules import CATEGORIES, SEQUENCES, Ranking, read_order, read_sequences
 
@@ -58,7 +57,7 @@ class TeenPatti(Game):
         deck: Hand = DECK,
         **misspelt: object,
     ) -> None:
-        refuse_misspelt(misspelt, "house rule", _RULES)
+        check_known("house rule", misspelt, _RULES)
         if not isinstance(lowest_wins, bool):
             raise OddsError(f"lowest_wins is True or False, not {short_repr(lowest_wins)}")
         if isinstance(deck, Mapping) and set(deck.values()) != {1}:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsverify.counting.cards import Card, ranks
-from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.errors import OddsError, check_known, short_repr
 
 CATEGORIES = ("trail", "pure_sequence", "sequence", "colour", "pair", "high_card")
 SEQUENCES = ("AKQ", "A23", "KQJ", "QJT", "JT9", "T98", "987", "876", "765", "654", "543", "432")
@@ -25,9 +25,7 @@ def _listed(items: str | Iterable[Any], what: str) -> list[Any]:
 
 def read_order(order: str | Iterable[str]) -> list[str]:
     names = _listed(order, "order")
-    for name in names:
-        if name not in CATEGORIES:
-            raise unknown("category", name, CATEGORIES)
+    check_known("category", names, CATEGORIES)
     for name in CATEGORIES:
         if names.count(name) != 1:
             raise OddsError(f"order must list every category once, but lists {name!r} {names.count(name)} times")

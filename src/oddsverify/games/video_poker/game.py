@@ -10,7 +10,7 @@ import numpy as np
 from oddsverify.arithmetic.reading import Number
 from oddsverify.counting.cards import DECK, Card, ranks
 from oddsverify.counting.engines.symmetry.blind import suit_blind
-from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.errors import OddsError, errors_about, short_repr, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.keywords import default, is_given, value_of
 from oddsverify.games.poker.game import Poker
@@ -67,10 +67,8 @@ def _read_prizes(pays: Mapping[str, Number]) -> dict[str, Fraction]:
         raise OddsError(f'pays maps a category to its prize, like {{"flush": 6}}, not {short_repr(pays)}')
     prizes = {}
     for name, prize in pays.items():
-        try:
+        with errors_about(f"the prize for {short_repr(name)}"):
             prizes[name] = multiplier(prize)
-        except OddsError as error:
-            raise about(f"the prize for {short_repr(name)}", error) from None
     return prizes
 
 

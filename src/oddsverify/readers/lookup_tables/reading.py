@@ -10,7 +10,7 @@ from typing import Any
 
 from oddsverify.arithmetic.printing import percent
 from oddsverify.arithmetic.reading import positive
-from oddsverify.errors import OddsError, error_at, short_repr
+from oddsverify.errors import error_at, errors_at, short_repr
 from oddsverify.games.game import Assembled, Game
 from oddsverify.readers.files import digest, encoding_reading, opening, read_text
 from oddsverify.readers.findings import Doubt, prefixed, provenance_of
@@ -72,10 +72,8 @@ def read_lookup_tables(index: Path) -> Game:
     with ThreadPoolExecutor(1) as hasher:
         digests = {index.name: hasher.submit(digest, index, "a text file")}
         for name, mode in _modes(index).items():
-            try:
+            with errors_at(index):
                 cost = positive(mode["cost"], f"the cost of the mode {short_repr(name)}")
-            except OddsError as error:
-                raise error_at(index, error) from None
             path = _inside(index, mode["weights"])
             books = _inside(index, mode["events"]) if mode.get("events") else None
             if not path.exists():

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from oddsverify.errors import OddsError, about, error_at, short_repr, unknown
+from oddsverify.errors import OddsError, check_known, errors_about, errors_at, short_repr, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.slots.game import Slot
-from oddsverify.games.slots.keys import GAME_KEYS, check_keys, listed, mapping
+from oddsverify.games.slots.keys import GAME_KEYS, listed, mapping
 from oddsverify.games.slots.mechanics.heights import read_heights
 from oddsverify.games.slots.modes import MODE_KEYS
 from oddsverify.options import spelling
@@ -147,7 +147,7 @@ def _slot_table(document: Mapping[str, Any]) -> Mapping[str, Any]:
     if strange := [key for key in document if key not in _TOP_KEYS]:
         raise OddsError(f"{unknown('key', strange[0], _TOP_KEYS)} (the slot's keys go under [slot])")
     keys = mapping(document["slot"], "slot", "[slot]")
-    check_keys(keys, _KEYS)
+    check_known("key", keys, _KEYS)
     if missing := [key for key in ("pays", "reels") if key not in keys]:
         raise OddsError(f'[slot] has no {missing[0]}: add a line like {missing[0]} = "{missing[0]}.csv"')
     return keys
@@ -155,19 +155,15 @@ def _slot_table(document: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def read_slot(path: Path) -> Game:
     document, file = parsed_toml(path, read_text(path)), _SlotFile(path)
-    try:
+    with errors_at(path):
         keys = file.mode(_slot_table(document), {})
         features = keys["features"] = dict(mapping(keys.get("features"), "features", "[slot.features.free]"))
         for name, written in features.items():
-            try:
+            with errors_about(f"the feature {name!r}"):
                 features[name] = file.feature(name, written, keys)
-            except OddsError as error:
-                raise about(f"the feature {name!r}", error) from None
         for own in ({}, *(feature for feature in features.values() if isinstance(feature, Mapping))):
             _check_order_is_known({**keys, **own})
         slot = Slot(**keys)
-    except OddsError as error:
-        raise error_at(path, error) from None
     slot.name = str(document.get("name") or (path.resolve().parent.name if path.stem == "slot" else path.stem))
     slot.provenance = provenance_of(file.inputs, file.findings, file.reading)
     return slot

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from oddsverify.errors import OddsError, error_at, short_repr, unknown
+from oddsverify.errors import OddsError, check_known, error_at, short_repr, unknown
 from oddsverify.options import spelling
 from oddsverify.readers.files import as_path
 from oddsverify.readers.findings import Doubt
@@ -45,8 +45,7 @@ class Reference:
         settings = {"file": value} if isinstance(value, str) else dict(value) if isinstance(value, Mapping) else {}
         if not isinstance(written := settings.pop("file", None), str):
             return None
-        if strange := [name for name in settings if name not in allowed]:
-            raise unknown(f"key of {key}", strange[0], ["file", *allowed])
+        check_known(f"key of {key}", settings, ["file", *allowed])
         return cls(key, written, settings, folder)
 
     def setting(self, name: str, choices: tuple[Any, ...] = (True, False)) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.errors import OddsError, check_known, short_repr
 from oddsverify.options import naming
 from oddsverify.readers.tables.cells import looks_numeric
 from oddsverify.readers.tables.grids import Column, Grid
@@ -49,9 +49,7 @@ class Columns:
         if not isinstance(chosen, Mapping) or not all(isinstance(name, str) for name in [*chosen, *chosen.values()]):
             raise OddsError(f"columns maps a role to a heading, like {{'payout': 'Win'}}, not {short_repr(chosen)}")
         self.scheme, self.chosen = scheme, {role.replace("_", "-"): name for role, name in chosen.items()}
-        for role in self.chosen:
-            if role not in scheme.roles:
-                raise unknown("column role", role, scheme.roles)
+        check_known("column role", self.chosen, scheme.roles)
         self._settled = set(self.chosen)
         for roles in scheme.alternatives:
             named = [role for role in roles if role in self.chosen]

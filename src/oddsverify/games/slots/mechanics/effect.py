@@ -18,12 +18,11 @@ from oddsverify.arithmetic.reading import amount, whole
 from oddsverify.counting.outcomes import label
 from oddsverify.counting.progress import progress
 from oddsverify.counting.rules import check_rule, name_of
-from oddsverify.errors import OddsError, about, short_repr
+from oddsverify.errors import OddsError, about, check_known, short_repr
 from oddsverify.games.slots.awards import Award, Extras, Feature
 from oddsverify.games.slots.engines.mixture import Mixture
 from oddsverify.games.slots.keys import (
     Keys,
-    check_keys,
     mapping,
     read_plays,
     read_symbol,
@@ -95,7 +94,7 @@ class Effect(Mechanic):
 
     def _result(self, given: Any) -> _Result:
         keys = mapping(given, "what it returns", '{"prize": 3}')
-        check_keys(keys, _RESULT_KEYS)
+        check_known("key", keys, _RESULT_KEYS)
         puts, plays = self._puts(keys.get("cells")), read_plays(keys.get("plays"), "plays")
         prize = amount(keys.get("prize", 0), "the prize") * self._layout.total_bet
         multiplier = amount(keys.get("multiplier", 1), "the multiplier")

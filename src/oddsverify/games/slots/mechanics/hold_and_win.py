@@ -14,11 +14,11 @@ from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import amount, whole
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
-from oddsverify.errors import OddsError, about, short_repr
+from oddsverify.errors import OddsError, check_known, errors_about, short_repr
 from oddsverify.games.game import Game
 from oddsverify.games.slots.awards import Award
 from oddsverify.games.slots.engines.mixture import Count
-from oddsverify.games.slots.keys import Keys, check_keys, mapping, read_symbol
+from oddsverify.games.slots.keys import Keys, mapping, read_symbol
 from oddsverify.games.slots.mechanics.mechanic import CountingMechanic, Layout
 from oddsverify.games.slots.paying.scatters import CountOf
 from oddsverify.games.slots.screens import Symbol
@@ -111,16 +111,14 @@ def read_hold(feature: Mapping[str, Any], cells: int | None) -> HoldAndWin:
     if others := [key for key in feature if key != "hold"]:
         raise OddsError(f"a hold and win has the one key hold, so it cannot have {others[0]} too")
     keys = mapping(feature["hold"], "hold", '{"coin": "C", "respins": 3, "lands": "1/20", "values": {1: 9, 5: 1}}')
-    check_keys(keys, (*_NEEDED, "full"))
+    check_known("key", keys, (*_NEEDED, "full"))
     if missing := [key for key in _NEEDED if key not in keys]:
         raise OddsError(f"hold has no {missing[0]}: it needs {', '.join(_NEEDED)}")
     if cells is None:
         raise OddsError("a hold and win has the cells of the paid spin's screen, so that needs one fixed size")
     if (lands := amount(keys["lands"], "lands")) > 1:
         raise OddsError(f'lands is a chance, such as "1/20", but is {in_full(lands)}')
-    try:
+    with errors_about("values"):
         values = _values(keys["values"])
-    except OddsError as error:
-        raise about("values", error) from None
     coin, respins = read_symbol(keys["coin"], "the coin"), whole(keys["respins"], "respins", 1)
     return HoldAndWin(coin, respins, lands, values, amount(keys.get("full", 0), "full"), cells)

@@ -5,15 +5,15 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from oddsverify.errors import OddsError
-from oddsverify.games.slots.keys import GAME_KEYS, WAYS_TO_PAY, Keys, check_keys, weighted_entries
+from oddsverify.errors import OddsError, check_known
+from oddsverify.games.slots.keys import GAME_KEYS, WAYS_TO_PAY, Keys, weighted_entries
 from oddsverify.games.slots.mechanics.tumbles import carries
 
 
 def _checked(mode_keys: Collection[str], of_a_series: Collection[str], entry: dict[str, Any]) -> dict[str, Any]:
     if barred := [key for key in entry if key in (*GAME_KEYS, "one_of", *of_a_series)]:
         raise OddsError(f"it is drawn for one spin, so it may not set {barred[0]}")
-    check_keys(entry, mode_keys)
+    check_known("key", entry, mode_keys)
     if carries(entry.get("tumbles")):
         raise OddsError("it is drawn for one spin, so its tumbles may not carry")
     return entry

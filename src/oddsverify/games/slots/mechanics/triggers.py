@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
-from oddsverify.errors import OddsError
+from oddsverify.errors import OddsError, check_known
 from oddsverify.games.slots.awards import NO_AWARD, Award, Feature, Plays
 from oddsverify.games.slots.engines.mixture import Count
-from oddsverify.games.slots.keys import Keys, by_count, check_keys, reached, read_plays, weighted_entries
+from oddsverify.games.slots.keys import Keys, by_count, reached, read_plays, weighted_entries
 from oddsverify.games.slots.mechanics.mechanic import CountingMechanic, Layout
 from oddsverify.games.slots.paying.scatters import CountOf
 from oddsverify.games.slots.screens import Symbol
@@ -20,7 +20,7 @@ _DRAWN = '[{"weight": 3, "plays": {"free": 10}}, {"weight": 1, "plays": {"bonus"
 
 
 def _plays_of_entry(keys: Mapping[str, Any]) -> Plays:
-    check_keys(keys, ("weight", "plays"))
+    check_known("key", keys, ("weight", "plays"))
     if "plays" not in keys:
         raise OddsError("it has no plays: for an entry that awards nothing, give them as {}")
     return read_plays(keys["plays"], "its plays")

@@ -10,8 +10,8 @@ from typing import Any, Self
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import positive
 from oddsverify.counting.distribution import Distribution
-from oddsverify.errors import OddsError, short_repr, unknown
-from oddsverify.games.slots.keys import Keys, check_keys, mapping, ordered, read_symbols
+from oddsverify.errors import OddsError, check_known, short_repr, unknown
+from oddsverify.games.slots.keys import Keys, mapping, ordered, read_symbols
 from oddsverify.games.slots.mechanics.mechanic import Layout, Mechanic
 from oddsverify.options import switch
 
@@ -56,7 +56,7 @@ class Tumbles(Mechanic):
             if keys["tumbles"] is True
             else mapping(keys["tumbles"], "tumbles, if not true,", '{"multipliers": [1, 2]}')
         )
-        check_keys(own, ("multipliers", "scatters", "carry"))
+        check_known("key", own, ("multipliers", "scatters", "carry"))
         _check_beside(keys)
         if (scatters := own.get("scatters", "stay")) not in _SCATTERS:
             raise unknown("rule for the scatters of tumbles", scatters, _SCATTERS)

@@ -7,12 +7,12 @@ from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from oddsverify.arithmetic.reading import amount
-from oddsverify.errors import OddsError, short_repr
+from oddsverify.errors import OddsError, check_known, short_repr
 from oddsverify.frozen import FrozenDict
 from oddsverify.games.slots.awards import Combination, Plays
 from oddsverify.games.slots.engines.automata import Part
 from oddsverify.games.slots.engines.reels import Reel, Variant
-from oddsverify.games.slots.keys import by_count, check_keys, mapping, reached, read_plays
+from oddsverify.games.slots.keys import by_count, mapping, reached, read_plays
 from oddsverify.games.slots.paying.wilds import Wilds
 from oddsverify.games.slots.screens import Cell, Face, Symbol
 from oddsverify.games.slots.work import Work
@@ -33,7 +33,7 @@ def read_entry(given: Any, what: str) -> Entry:
         return Entry(given.gross, read_plays(dict(given.plays), f"the plays in {what}"))
     if isinstance(given, Mapping):
         keys = mapping(given, what, '{"credits": 10, "plays": {"free": 1}}')
-        check_keys(keys, ("credits", "plays"))
+        check_known("key", keys, ("credits", "plays"))
         if "credits" not in keys:
             raise OddsError(f"{what} has no credits: give them, even if they are 0")
         return Entry(amount(keys["credits"], what), read_plays(keys.get("plays"), f"the plays in {what}"))
