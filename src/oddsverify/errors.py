@@ -132,10 +132,10 @@ def short_repr(value: object, width: int = 80) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def unknown(kind: str, name: object, known: Iterable[object]) -> UnknownName:
+def unknown(kind: str, name: object, known: Iterable[object], option: str | None = None) -> UnknownName:
     """The error for a name that is not among `known`, suggesting the nearest one."""
     suggestion = _suggestion(name, list(known))
-    error = UnknownName(f"unknown {kind} {short_repr(name)}: {suggestion}")
+    error = UnknownName(f"unknown {kind} {short_repr(name)}: {suggestion}", option=option)
     error.kind, error.name, error.suggestion = kind, name, suggestion
     return error
 

@@ -15,9 +15,10 @@ from oddsverify.readers.files import Location, as_path
 from oddsverify.readers.lookup_tables.reading import is_index, read_lookup_tables
 from oddsverify.readers.lookup_tables.without_index import read_lone_table
 from oddsverify.readers.models import read_model
-from oddsverify.readers.prize_tables.reading import read_prize_table
+from oddsverify.readers.prize_tables.reading import game_of
+from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.slots.reading import read_slot
-from oddsverify.readers.tables.selecting import no_such_heading, read_where
+from oddsverify.readers.tables.selecting import WHERE_HEADING, read_where
 from oddsverify.warning import warn
 
 
@@ -64,9 +65,9 @@ class Library:
         elif is_index(path):
             game = read_lookup_tables(path)
         else:
-            return read_lone_table(path, options) or read_prize_table(path, options)
+            return read_lone_table(path, options) or game_of(PrizeRows(path, options))
         if headings := list(read_where(options.get("where"))):
-            raise about(f"{name} is not a prize table", no_such_heading(headings[0], ()))
+            raise about(f"{name} is not a prize table", unknown(WHERE_HEADING, headings[0], (), "where"))
         if options:
             raise OddsError(f"{name} is not a prize table, so it takes no {' or '.join(options)}", option=min(options))
         return game

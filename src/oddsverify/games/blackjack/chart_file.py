@@ -17,7 +17,7 @@ from oddsverify.readers.files import as_path, digest, read_text
 from oddsverify.readers.findings import Doubt, provenance_of
 from oddsverify.readers.tables.formats import sources_of
 from oddsverify.readers.tables.grids import Grid
-from oddsverify.readers.tables.headers import Top, top_of
+from oddsverify.readers.tables.headers import Top
 from oddsverify.readers.tables.sources import Row, Source
 
 _KIND = "a text file"  # Whose limit on size holds.
@@ -213,10 +213,10 @@ def _start(top: Top) -> int | None:
 
 
 def _tops(path: Path) -> list[Top]:
-    tops = [top_of(source) for source in sources_of(path, _KIND, None) if not source.is_hidden]
+    tops = [Top(source) for source in sources_of(path, _KIND, None) if not source.is_hidden]
     is_uncut_text = all(top.source.delimiter and _start(top) is None for top in tops)
     if tops and is_uncut_text and (rows := printed_rows(read_text(path))):
-        return [top_of(Source(Place(path), lambda: (row for row in rows)))]
+        return [Top(Source(Place(path), lambda: (row for row in rows)))]
     return tops
 
 

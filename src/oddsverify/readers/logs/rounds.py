@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from oddsverify.arithmetic.judging import without_float_noise
 from oddsverify.arithmetic.printing import in_full
-from oddsverify.arithmetic.reading import amount, exact, positive, printed
+from oddsverify.arithmetic.reading import amount, exact, positive
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.games.bet_functions import Chosen, LoggedBet, PlayerChoice
 from oddsverify.options import naming, spelt
@@ -18,7 +18,7 @@ from oddsverify.readers.findings import Cases, Doubt
 from oddsverify.readers.logs.other_columns import LOST, VOID, check_others, status_columns
 from oddsverify.readers.logs.picking import Picker
 from oddsverify.readers.logs.roles import RESULTS, log_scheme, role_of
-from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, mark_of, read_cell, signed
+from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, read_cell, read_signed, signed
 from oddsverify.readers.tables.columns import Columns, only_column
 from oddsverify.readers.tables.headers import open_grid
 from oddsverify.readers.tables.selecting import conditions, read_where
@@ -172,11 +172,10 @@ class Log:
     def _net_agrees(self, mark: str, net: str, stake: str, payout: str, choice: PlayerChoice) -> bool:
         """With the player's net win or the house's, to within the last digit. A cell that is no number says nothing."""
         try:
-            stated = printed(signed(bare(net)), mark_of(net, mark))
-            staked, paid = (exact(bare(cell), decimal=mark_of(cell, mark)) for cell in (stake, payout))
+            stated, staked, paid = (read_cell(read_signed, cell, mark) for cell in (net, stake, payout))
         except OddsError:
             return True
-        won, tolerance = paid - staked * choice.cost, (stated.step or 0) + paid / 10**12
+        won, tolerance = paid.value - staked.value * choice.cost, (stated.step or 0) + paid.value / 10**12
         return choice.has_raises or abs(abs(won) - abs(stated.value)) <= tolerance
 
     def rounds(self) -> Iterator[Round]:

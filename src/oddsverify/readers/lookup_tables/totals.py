@@ -27,7 +27,7 @@ class ModeTotals:
         self.weights: Counter[int] = Counter()
         # A weight is added in halves of 32 bits. A file within the size limit has too few rows to overflow either.
         halves, seen = np.zeros((2, _DENSE), np.uint64), np.zeros(_DENSE, bool)
-        ids, payouts, rows = [], [], 0
+        ids, payouts, rows = bytearray(), bytearray(), 0  # They grow in place, where joining arrays would copy them.
         self._off_the_tens = 0
         for batch_ids, weights, batch_payouts in batches:
             if (rows := rows + len(weights)) >= 2**32:
@@ -42,13 +42,13 @@ class ModeTotals:
             seen[at] = True
             np.add.at(halves[0], at, weights & np.uint64(2**32 - 1))
             np.add.at(halves[1], at, weights >> np.uint64(32))
-            ids.append(_narrowed(batch_ids))
+            ids += batch_ids.data
             if keep_payouts:
-                payouts.append(_narrowed(batch_payouts))
+                payouts += batch_payouts.data
         at = np.flatnonzero(seen)
         for payout, low, high in zip(at.tolist(), *halves[:, at].tolist(), strict=True):
             self.weights[payout] += low + (high << 32)
-        self.ids, self.payouts = _joined(ids), _joined(payouts)
+        self.ids, self.payouts = np.frombuffer(ids, np.uint64), np.frombuffer(payouts, np.uint64)
         self.places: NDArray[Any] | None = None
         if not (self.ids[1:] >= self.ids[:-1]).all():
             if keep_payouts:
@@ -73,16 +73,6 @@ class ModeTotals:
         if not self.weights[top := max(self.weights)]:
             faults.append(f"the top payout, {top}, has weight 0 and can never be won")
         return faults
-
-
-def _narrowed(column: NDArray[Any]) -> NDArray[Any]:
-    return column.astype(np.uint32) if column.max() < 2**32 else column
-
-
-def _joined(columns: list[NDArray[Any]]) -> NDArray[Any]:
-    joined = np.concatenate(columns or [np.zeros(0, np.uint64)], dtype=np.uint64)
-    columns.clear()
-    return joined
 
 
 def read_table(path: Path, keep_payouts: bool) -> tuple[ModeTotals, list[str]]:

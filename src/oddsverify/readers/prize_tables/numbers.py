@@ -8,7 +8,7 @@ from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Printed, amount, exact, printed, tidy
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.options import naming, spelt
-from oddsverify.readers.tables.cells import bare, looks_numeric, mark_of, read_cell, signed
+from oddsverify.readers.tables.cells import bare, looks_numeric, signed
 from oddsverify.readers.tables.grids import Column
 from oddsverify.wagers.payouts import multiplier
 
@@ -53,7 +53,8 @@ class ChanceColumn:
     unit: str
     per: int = 1
 
-    def _printed(self, text: str, decimal: str) -> Printed:
+    def written(self, text: str, decimal: str) -> Printed:
+        """The chance, with how finely it is written."""
         one_in = r"^(?:1|one) ?(?:in|:) ?" if self.unit == "one-in" else r"^(?:1|one) ?in ?"
         text = re.sub(one_in, "1 in ", tidy(text))
         if self.unit != "percent":  # Nobody writes an exact fraction with places below the bar.
@@ -68,12 +69,7 @@ class ChanceColumn:
         return replace(number, digits=number.digits / self.per, step=step, form=self.unit)
 
     def __call__(self, text: str, decimal: str) -> Fraction:
-        return self._printed(text, decimal).value
-
-    def written(self, cell: str, decimal: str) -> Printed:
-        """A cell's chance, with how finely it is written."""
-        read_cell(self, cell, decimal)
-        return self._printed(bare(cell), mark_of(cell, decimal))
+        return self.written(text, decimal).value
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """The columns that a prize table's figures don't come from: whether they agree, and whether one may have been meant."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Printed
-from oddsverify.errors import OddsError, error_at, short_repr
+from oddsverify.errors import error_at, short_repr
 from oddsverify.options import naming, spelt
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.layout import chance_unit
@@ -32,12 +31,8 @@ def _is_most(some: int, of: int) -> bool:
 
 
 def _stated(table: PrizeRows, column: Column, unit: str) -> list[_Stated]:
-    found, chances = [], ChanceColumn(unit, (unit == "plain" and column.heading.per) or 1)
-    for prize in table.prizes:
-        with suppress(OddsError):
-            if (number := chances.written(prize.line.cells[column], table.decimal)).digits:
-                found.append((prize, number))
-    return found
+    chances = ChanceColumn(unit, (unit == "plain" and column.heading.per) or 1)
+    return [(prize, number) for prize, number in table.numbers(column, chances.written) if number.digits]
 
 
 def _disagreeing(table: PrizeRows, stated: list[_Stated], cycle: Fraction) -> list[Entry]:
@@ -103,7 +98,7 @@ def other_columns(table: PrizeRows) -> Iterator[str]:
         if not roles and column not in table.layout.named:
             yield from _unheaded_chances(table, column, cycle)
             continue
-        numbers = table.numbers(column)
+        numbers = [(prize, number.value) for prize, number in table.numbers(column)]
         differences = {prize.payout - value for prize, value in numbers if prize.payout}
         if "payout" in roles and differences in (set(), {0}, {table.options.price}):  # The same, gross or net.
             continue

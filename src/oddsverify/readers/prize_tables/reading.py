@@ -2,10 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
 from fractions import Fraction
-from pathlib import Path
-from typing import Any
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import error_at
@@ -15,7 +12,7 @@ from oddsverify.readers.files import digest
 from oddsverify.readers.findings import provenance_of
 from oddsverify.readers.prize_tables import remarks
 from oddsverify.readers.prize_tables.other_columns import other_columns
-from oddsverify.readers.prize_tables.rows import Options, PrizeRows
+from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.prize_tables.sums import check_last_row, check_total_option, check_totals, cycle_of
 from oddsverify.readers.prize_tables.units import check_units
 from oddsverify.wagers.bet import Bet
@@ -58,11 +55,6 @@ def _check_roundable(table: PrizeRows) -> None:
         problem = f"the column {table.share.name} holds weights, which are exact"
         advice = f"name a column of rounded chances with {naming('probability')}"
         raise error_at(table.grid.place, f"{problem}: leave out {spelt('rounded', True)}, or {advice}", "rounded")
-
-
-def read_prize_table(path: Path, given: Mapping[str, Any]) -> Game:
-    """`given` are options of `load`."""
-    return game_of(PrizeRows(path, Options(given)))
 
 
 def game_of(table: PrizeRows, is_bonus: bool = False) -> Game:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from oddsverify.arithmetic.reading import exact, positive, printed
+from oddsverify.arithmetic.reading import Printed, positive, printed
 from oddsverify.errors import OddsError, error_at, reworded, short_repr
 from oddsverify.options import naming, switch
 from oddsverify.readers.findings import Doubt
@@ -16,7 +16,7 @@ from oddsverify.readers.prize_tables.numbers import is_chance, looks_paid, read_
 from oddsverify.readers.prize_tables.roles import COUNTS, PRIZE_TABLE
 from oddsverify.readers.prize_tables.row_kinds import Line, lines_of
 from oddsverify.readers.prize_tables.selection import Entry, Selection
-from oddsverify.readers.tables.cells import Reader, bare, decimal_mark, looks_numeric, mark_of, read_cell, signed
+from oddsverify.readers.tables.cells import Reader, decimal_mark, looks_numeric, read_cell, read_signed
 from oddsverify.readers.tables.columns import Columns
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headers import open_grid
@@ -75,8 +75,8 @@ class PrizeRows:
     The `share` and the `payout` are columns. `chances` says how the shares are read; it is None if they are weights.
     """
 
-    def __init__(self, path: Path, options: Options) -> None:
-        self.options = options
+    def __init__(self, path: Path, given: Mapping[str, Any]) -> None:
+        self.options = options = Options(given)
         self.grid = grid = open_grid(path, options.columns, options.worksheet)
         rows = list(grid.rows())
         self.layout = layout = Layout(grid, rows, options.columns)
@@ -114,22 +114,20 @@ class PrizeRows:
     def cells(self, at: int) -> list[str]:
         return [prize.line.cells[at] for prize in self.prizes]
 
-    def numbers(self, at: int) -> list[tuple[Entry, Fraction]]:
+    def numbers(self, at: int, read: Callable[[str, str], Printed] = read_signed) -> list[tuple[Entry, Printed]]:
         """The prizes that have a number in another column, with it."""
         found = []
         for prize in self.prizes:
             with suppress(OddsError):
-                cell, mark = prize.line.cells[at], self.decimal
-                found.append((prize, read_cell(lambda text, mark: exact(signed(text), decimal=mark), cell, mark)))
+                found.append((prize, read_cell(read, prize.line.cells[at], self.decimal)))
         return found
 
     def span(self, line: Line) -> tuple[Fraction, Fraction]:
         """The least and the most that would be rounded to a row's share. A whole weight is a count, and so exact."""
-        cell = line.cells[self.share]
+        number = read_cell(self.chances.written if self.chances else printed, line.cells[self.share], self.decimal)
         if self.chances:
-            low, high = span(self.chances.written(cell, self.decimal))
+            low, high = span(number)
             return low, min(high, max(low, Fraction(1))) if line.kind == "entry" else high
-        number = printed(bare(cell), mark_of(cell, self.decimal))
         return (number.value,) * 2 if number.value.denominator == 1 else span(number)
 
     def _plausible(self) -> dict[int, Callable[[Fraction], bool]]:

@@ -27,7 +27,7 @@ def _above(table: PrizeRows, column: int) -> str:
 
 def _returns_are_net(table: PrizeRows, at: int) -> bool:
     """Whether a column has each loss as a negative return, and each win as its chance times the payout as read."""
-    stated = table.numbers(at)
+    stated = [(prize, number.value) for prize, number in table.numbers(at)]
     lost = sum(value for prize, value in stated if not prize.payout)
     losing = sum(prize.share for prize, _ in stated if not prize.payout)
     won, winners = sum(value for prize, value in stated if prize.payout), [one for one, _ in stated if one.payout]

@@ -15,7 +15,7 @@ from oddsverify.options import spelling
 from oddsverify.readers.files import WINDOWS, digest, encoding_reading, read_text
 from oddsverify.readers.findings import Doubt, prefixed, provenance_of
 from oddsverify.readers.prize_tables.reading import game_of
-from oddsverify.readers.prize_tables.rows import Options, PrizeRows
+from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.slots import pay_tables, paylines, strips
 from oddsverify.readers.slots.edges import cut_off, filled_cells
 from oddsverify.readers.slots.table import KIND, OWN_SETTINGS, SETTINGS, Reference, Table
@@ -127,7 +127,7 @@ class _SlotFile:
             problem = f"{table.written} and the key worksheet name different sheets, and the key's was read"
             self.findings.append(Doubt(f"feature {name}: {problem}: leave one out"))
         with spelling(table.spelt):
-            rows = PrizeRows(table.path, Options(options))
+            rows = PrizeRows(table.path, options)
             bonus = game_of(rows, is_bonus=True)
         self.findings += cut_off(rows.grid.source, filled_cells((one.line.row, one.line.cells) for one in rows.prizes))
         self.inputs[table.name] = digest(table.path, "a prize table")

@@ -16,7 +16,7 @@ from oddsverify.readers.slots.labels import as_symbol, counts_up, names_weights,
 from oddsverify.readers.tables.columns import columns_named
 from oddsverify.readers.tables.formats import sources_of
 from oddsverify.readers.tables.grids import Grid
-from oddsverify.readers.tables.headers import check_is_one, top_of
+from oddsverify.readers.tables.headers import Top, check_is_one
 from oddsverify.readers.tables.headings import words
 from oddsverify.readers.tables.records import spread
 from oddsverify.readers.tables.selecting import first_cell, leaving_out
@@ -104,7 +104,7 @@ class Table(Reference):
         self.columns = self._named_columns() if "columns" in self.settings else {}
 
     def _source(self) -> Source:
-        tops = [top_of(one) for one in sources_of(self.path, KIND, self.part) if self.part or not one.is_hidden]
+        tops = [Top(one) for one in sources_of(self.path, KIND, self.part) if self.part or not one.is_hidden]
         if not (filled := [top for top in tops if top.rows or top.error]):
             raise error_at(self.path, "it is empty, or shows nothing")
         check_is_one([top.source for top in filled], f"the {self.key}")

@@ -3,15 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
+from typing import TypeVar
 
-from oddsverify.arithmetic.reading import tidy
+from oddsverify.arithmetic.reading import Printed, printed, tidy
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.options import spelt
 from oddsverify.readers.tables.grids import Grid
 from oddsverify.readers.tables.headings import words
 from oddsverify.readers.tables.sources import Row, Typed, Unreadable
 
+_T = TypeVar("_T")
 Reader = Callable[[str, str], Fraction]  # From a cell's text and the decimal mark.
 Plausible = Mapping[int, Callable[[Fraction], bool]]  # By column, whether it could hold a number.
 
@@ -46,16 +49,16 @@ def signed(text: str) -> str:
     return f"-{text[1:-1].strip()}" if text.startswith("(") and text.endswith(")") else text
 
 
-def mark_of(cell: str, decimal: str) -> str:
-    return "." if isinstance(cell, Typed) else decimal
+def read_signed(text: str, decimal: str) -> Printed:
+    return printed(signed(text), decimal)
 
 
-def read_cell(read: Reader, cell: str, decimal: str) -> Fraction:
+def read_cell(read: Callable[[str, str], _T], cell: str, decimal: str) -> _T:
     if isinstance(cell, Unreadable):
         raise OddsError(cell.why)
     if not cell:
         raise OddsError("the cell is empty: fill it in, with 0 if that is meant")
-    mark = mark_of(cell, decimal)
+    mark = "." if isinstance(cell, Typed) else decimal
     try:
         return read(bare(cell), mark)
     except OddsError as error:
@@ -85,10 +88,8 @@ def decimal_mark(
                 continue
             values = {}
             for mark in ".,":
-                try:
+                with suppress(OddsError):
                     values[mark] = read_cell(read, cells[at], mark)
-                except OddsError:
-                    continue
             if len(values) == 1:
                 certain_mark = certain_mark or next(iter(values))
             elif len(set(values.values())) == 2:

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple
 
 from oddsverify.errors import OddsError, error_at, short_repr, unknown
 from oddsverify.options import naming, spelt
@@ -21,23 +20,18 @@ _LOOK_BELOW = 20
 _MOST_LISTED = 20
 
 
-class Top(NamedTuple):
-    """The first `rows` of a `source`, and the `error` that ended them, if one did."""
+class Top:
+    """The first `rows` of a `source` that hold anything, and the `error` that ended them, if one did."""
 
-    source: Source
-    rows: list[Row]
-    error: OddsError | None
-
-
-def top_of(source: Source) -> Top:
-    """The first rows that hold anything, as far as they can be read."""
-    rows: list[Row] = []
-    try:
-        with closing(source.rows()) as every:
-            rows.extend(row for row in islice(every, scaled(_HEADER_WITHIN) + 1) if any(row[1]))
-    except OddsError as error:  # It may come of trying the wrong delimiter.
-        return Top(source, rows, error)
-    return Top(source, rows, None)
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.rows: list[Row] = []
+        self.error: OddsError | None = None
+        try:
+            with closing(source.rows()) as every:
+                self.rows.extend(row for row in islice(every, scaled(_HEADER_WITHIN) + 1) if any(row[1]))
+        except OddsError as error:  # It may come of trying the wrong delimiter.
+            self.error = error
 
 
 def _header_in(rows: Sequence[Row], columns: Columns) -> tuple[int, Row] | None:
@@ -111,7 +105,7 @@ def _by_letters(path: Path, sources: Sequence[Source], tops: Sequence[Top], colu
     if top.error:
         raise top.error
     problem = _why_unknown(top, header, body, columns)
-    if names := [one.names[0] for one in sources if one.is_hidden and _header_in(top_of(one).rows, columns)]:
+    if names := [one.names[0] for one in sources if one.is_hidden and _header_in(Top(one).rows, columns)]:
         problem += f". The hidden sheet {short_repr(names[0])} was not read; {spelt('worksheet', names[0])} reads it"
     raise error_at(top.source.place, problem, "columns")
 
@@ -126,7 +120,7 @@ def check_is_one(sources: Sequence[Source], kind: str) -> None:
 
 def open_grid(path: Path, columns: Columns, worksheet: str | None) -> Grid:
     sources = sources_of(path, columns.scheme.kind, worksheet)
-    tops = [top_of(source) for source in sources if worksheet is not None or not source.is_hidden]
+    tops = [Top(source) for source in sources if worksheet is not None or not source.is_hidden]
     fitting = [(*found, top) for top in tops if (found := _header_in(top.rows, columns))]
     best = max((fit for fit, _, _ in fitting), default=0)
     headers = ((top, header) for fit, header, top in fitting if fit == best)

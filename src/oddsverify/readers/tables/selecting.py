@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from oddsverify.arithmetic.reading import exact, tidy
-from oddsverify.errors import OddsError, Place, UnknownName, error_at, short_repr, unknown
+from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.options import spelt
 from oddsverify.readers.tables.cells import bare, looks_numeric
 from oddsverify.readers.tables.columns import columns_named
@@ -29,19 +29,13 @@ def read_where(where: Mapping[str, object] | None) -> dict[str, str]:
     raise OddsError(f"where maps a heading to a value, like {{'Game': 'Otter'}}, not {short_repr(where)}")
 
 
-def no_such_heading(name: str, titles: Iterable[str]) -> UnknownName:
-    error = unknown(WHERE_HEADING, name, filter(None, titles))
-    error.option = "where"
-    return error
-
-
 def where_columns(grid: Grid, where: Mapping[str, str]) -> dict[Column, str]:
     """The value that is wanted in each column."""
     wanted = {}
     for name, value in where.items():
         places = [grid.columns[at] for at in columns_named(name, grid.titles)]
         if not places:
-            raise error_at(grid.place, no_such_heading(name, grid.titles))
+            raise error_at(grid.place, unknown(WHERE_HEADING, name, filter(None, grid.titles), "where"))
         if len(places) > 1:
             advice = f"pick rows by a column's letter, as with {spelt('where', {places[0].key: value})}"
             raise error_at(grid.place, f"several columns are headed {short_repr(name)}: {advice}", "where")
