@@ -203,6 +203,8 @@ def test_counts_of_symbols(load, design, keys):
     [
         "",
         "rows = [1, 1, 2]",
+        "rows = 1\ntumbles = true",
+        "rows = 1\ntumbles = {}",
         "rows = 1\nfeatures.free.rows = 3",
         "independent = true\nfeatures.free.independent = false",
         "rows = 1\none_of = [{ weight = 1 }, { weight = 1, rows = 2 }]",
@@ -211,6 +213,12 @@ def test_counts_of_symbols(load, design, keys):
 def test_counts_give_no_order(load, save, more):
     with pytest.raises(ov.OddsError, match="counts of symbols.*independent = true"):
         load(more, reels=save("a.csv", DESIGN).name + "#A8:D", lines=[[0, 0, 0]])
+
+
+@pytest.mark.parametrize("keys", ['features.free.reels = "%s"', 'one_of = [{ weight = 1, reels = "%s" }]'])
+def test_counts_give_no_order_in_a_feature_or_an_entry(load, design, keys):
+    with pytest.raises(ov.OddsError, match="(feature 'free'|entry 1 of one_of): its reels are counts of symbols"):
+        load(keys % f"{design}A8:D")
 
 
 def test_counts_of_symbols_that_are_numbers(load, save):

@@ -18,6 +18,10 @@ GAME_KEYS = ("cost", "features", "buys", "max_win")
 WAYS_TO_PAY = ("lines", "ways", "anywhere", "clusters")  # Each stands in the others' place.
 
 
+class Counts(list[Any]):
+    """Reels that say how many they have of each symbol, but not in what order."""
+
+
 class Keys:
     """The keys of one kind of spin. Each has an `origin`: the mode, or the part of one, that gave it."""
 
@@ -47,7 +51,7 @@ class Keys:
 
 def _kept(value: Any) -> Any:
     """Features read the base's keys again, so an iterator among them, or within one, is listed first."""
-    if isinstance(value, (Iterator, list, tuple)):
+    if isinstance(value, (Iterator, list, tuple)) and not isinstance(value, Counts):
         return [item if type(item) is str else _kept(item) for item in value]
     return {key: _kept(item) for key, item in value.items()} if type(value) is dict else value
 

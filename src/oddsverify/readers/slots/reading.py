@@ -49,16 +49,6 @@ def _on_strips(reels: Any) -> set[str]:
     return {stop for stop in stops if isinstance(stop, str)}
 
 
-def _check_order_is_known(rules: Mapping[str, Any]) -> None:
-    for entry in listed(rules.get("one_of") or [{}], "one_of", "[{weight = 3, ...}, ...]"):
-        spin = {"rows": 3, **rules, **mapping(entry, "an entry of one_of", "{weight = 3, ...}")}
-        if isinstance(spin["reels"], strips.Counts) and not spin.get("independent"):
-            has_one_row = max(map(max, read_heights(spin["rows"], len(spin["reels"])))) == 1
-            if spin.get("tumbles") or not has_one_row:
-                problem = "its reels are counts of symbols, which do not say what stands next to what"
-                raise OddsError(f"{problem}: give the strips; or if each cell is drawn by itself, independent = true")
-
-
 class _SlotFile:
     """Reads the tables that a slot file names, and keeps their `inputs`, `reading` and `findings`."""
 
@@ -161,8 +151,6 @@ def read_slot(path: Path) -> Game:
         for name, written in features.items():
             with errors_about(f"the feature {name!r}"):
                 features[name] = file.feature(name, written, keys)
-        for own in ({}, *(feature for feature in features.values() if isinstance(feature, Mapping))):
-            _check_order_is_known({**keys, **own})
         slot = Slot(**keys)
     slot.name = str(document.get("name") or (path.resolve().parent.name if path.stem == "slot" else path.stem))
     slot.provenance = provenance_of(file.inputs, file.findings, file.reading)

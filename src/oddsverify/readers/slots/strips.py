@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import groupby, pairwise
 
 from oddsverify.errors import OddsError, short_repr
+from oddsverify.games.slots.keys import Counts
 from oddsverify.readers.slots import labels
 from oddsverify.readers.slots.labels import as_symbol, counts_up, names_a_reel, names_weights, whole_number
 from oddsverify.readers.slots.strip_header import StripHeader
@@ -22,10 +23,6 @@ _FEW_STOPS = 4  # Among so few, a blank may well stand in one row only.
 _NOTHING = ("nan", "#n/a", "n/a", "na", "<na>", "null")  # What programs write for an empty cell.
 _DASHES = ("-", "–", "—", "none")  # As often padding as blank stops.
 _BLANK = 'give a blank stop a symbol, such as "blank"'
-
-
-class Counts(list[Strip]):
-    """Reels that say how many they have of each symbol, but not in what order."""
 
 
 def possible_symbols(table: Table) -> set[str]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from oddsverify.arithmetic.reading import whole
 from oddsverify.errors import OddsError
-from oddsverify.games.slots.keys import Keys, ordered, read_symbol
+from oddsverify.games.slots.keys import Counts, Keys, ordered, read_symbol
 from oddsverify.games.slots.mechanics.mechanic import Layout, ReelMechanic, Stage
 from oddsverify.games.slots.screens import Face, Strip, Strips
 
@@ -43,6 +43,9 @@ class Stops(ReelMechanic):
     def read(cls, keys: Keys, layout: Layout) -> Self | None:
         if keys.has("independent"):
             return None
+        if isinstance(keys["reels"], Counts) and (keys.has("tumbles") or max(map(max, layout.heights)) > 1):
+            problem = "its reels are counts of symbols, which do not say what stands next to what"
+            raise OddsError(f"{problem}: give the strips; or if each cell is drawn by itself, independent = true")
         strips, shortest = layout.strips, min(map(min, layout.heights))
         if strips.stop_row >= shortest:
             raise OddsError(f"stop_row {strips.stop_row} is off the screen, whose rows are 0 to {shortest - 1}")
