@@ -8,6 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from oddsverify.errors import LimitError, OddsError, about, short_repr
+from oddsverify.options import spelt
 
 Number = int | Fraction | Decimal | str
 
@@ -70,7 +71,7 @@ def _decimal(part: str, text: str, decimal: str) -> tuple[Fraction, Fraction, in
         if other in part and _DECIMAL[other].fullmatch(part.strip()):
             raise OddsError(
                 f"{short_repr(text)} is not a number with {decimal!r} as the decimal mark: "
-                f"rewrite it, or read it with decimal={other!r}",
+                f"rewrite it, or read it with {spelt('decimal', other)}",
                 option="decimal",
             )
         raise OddsError(f"{short_repr(text)} is not a number: write it like {_FORMS}")
@@ -140,12 +141,19 @@ def exact(value: Number, *, decimal: str = ".") -> Fraction:
     raise OddsError(f"{short_repr(value)} is not a number: give an int, a Fraction, a Decimal or text like {_FORMS}")
 
 
+def with_a_point(error: OddsError, value: Number) -> OddsError:
+    """The error about a `value` that has no option for its decimal mark, so that none may be advised."""
+    if error.option != "decimal":
+        return error
+    return OddsError(f"{short_repr(value)} is not a number with '.' as the decimal mark: rewrite it")
+
+
 def read_number(value: Number, what: str) -> Fraction:
     """`exact`, with an error that says which number was meant."""
     try:
         return exact(value)
     except OddsError as error:
-        raise about(what, error) from None
+        raise about(what, with_a_point(error, value)) from None
 
 
 def amount(value: Number, what: str) -> Fraction:

@@ -172,7 +172,10 @@ def proofs_of(game: Game) -> dict[str, Proof]:
 
 
 class Assembled(Game):
-    """A game put together from bets and figures. If it has a `sole` bet, that is its main one."""
+    """A game put together from bets and figures. If it has a `sole` bet, that is its main one.
+
+    What it `assumes` is added to the assumptions of every game.
+    """
 
     def __init__(
         self,
@@ -181,7 +184,9 @@ class Assembled(Game):
         facts: Mapping[Any, Any],
         sole: bool = False,
         provenance: Provenance = NO_FILES,
+        assumes: Iterable[str] = (),
     ) -> None:
+        self.assumptions += tuple(assumes)
         bets = {key: as_bet(label(key), bet) for key, bet in bets.items()}
         for key, bet in bets.items():
             if not isinstance(bet, Wager):

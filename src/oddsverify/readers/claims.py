@@ -85,9 +85,8 @@ def read_claims(path: Path) -> Claims:
     if (version := document.get("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         problem = f"this version reads claims of format {FORMAT}, not {short_repr(version)}"
         raise claims.error("format", f"{problem}: upgrade oddsverify")
-    for key in document:
-        if key not in _KEYS:
-            raise claims.error(key, f"{unknown('key', key, _KEYS)} (claims go under [claims])")
+    if strange := [key for key in document if key not in _KEYS]:
+        raise claims.error(strange[0], f"{unknown('key', strange[0], _KEYS)} (claims go under [claims])")
     if "game" not in document:
         raise error_at(path, 'it names no game: start it with a line like game = "bend-register"')
     for key, kind in (("game", str), ("source", str), ("claims", dict)):

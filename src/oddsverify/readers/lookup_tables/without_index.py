@@ -72,6 +72,5 @@ def read_lone_table(path: Path, options: Mapping[str, Any]) -> Game | None:
         *encoding_reading(path, "a lookup table"),
     )
     provenance = provenance_of({path.name: digest(path, "a lookup table")}, findings, reading)
-    game = Assembled(path.stem, {"base": bet}, {}, sole=True, provenance=provenance)
-    game.assumptions += ("The rows exclude each other: a round ends in exactly one of them.",)
-    return game
+    assumed = ["The rows exclude each other: a round ends in exactly one of them."]
+    return Assembled(path.stem, {"base": bet}, {}, sole=True, provenance=provenance, assumes=assumed)

@@ -7,7 +7,6 @@ from fractions import Fraction
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import error_at
 from oddsverify.games.game import Assembled, Game
-from oddsverify.options import naming, spelt
 from oddsverify.readers.files import digest
 from oddsverify.readers.findings import provenance_of
 from oddsverify.readers.prize_tables import remarks
@@ -50,25 +49,15 @@ def _listing(table: PrizeRows, cycle: Fraction) -> Listing:
     return Listing(rows, options.price, overlapping=options.overlapping)
 
 
-def _check_roundable(table: PrizeRows) -> None:
-    if table.options.rounded and not table.chances:
-        problem = f"the column {table.share.name} holds weights, which are exact"
-        advice = f"name a column of rounded chances with {naming('probability')}"
-        raise error_at(table.grid.place, f"{problem}: leave out {spelt('rounded', True)}, or {advice}", "rounded")
-
-
 def game_of(table: PrizeRows, is_bonus: bool = False) -> Game:
     """A bonus is free, and pays in total bets."""
     options, path = table.options, table.grid.place.file
-    _check_roundable(table)
     findings = [*table.findings, *check_totals(table), *other_columns(table), *check_units(table)]
     check_last_row(table)
     cycle = cycle_of(table)
     wager: Wager = _listing(table, cycle) if options.rounded or options.overlapping else _bet(table, cycle)
     findings += [*check_total_option(table), *remarks.doubts(table)]
     findings += remarks.unit_of_a_bonus(table) if is_bonus else remarks.generosity(table, wager.figure("rtp"))
-    reading = remarks.how_read(table, cycle, is_bonus)
+    reading, assumed = remarks.how_read(table, cycle, is_bonus), remarks.assumptions(table)
     provenance = provenance_of({path.name: digest(path, "a prize table")}, findings, reading)
-    game = Assembled(path.stem, {"base": wager}, {}, sole=True, provenance=provenance)
-    game.assumptions += tuple(remarks.assumptions(table))
-    return game
+    return Assembled(path.stem, {"base": wager}, {}, sole=True, provenance=provenance, assumes=assumed)

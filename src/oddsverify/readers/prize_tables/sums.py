@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from oddsverify.arithmetic.printing import brief, described, in_full
 from oddsverify.errors import OddsError, error_at, short_repr
-from oddsverify.options import spelt
+from oddsverify.options import naming, spelt
 from oddsverify.readers.findings import Doubt
 from oddsverify.readers.prize_tables.row_kinds import TOTAL_WORD, Line
 from oddsverify.readers.prize_tables.rows import PrizeRows
@@ -103,6 +103,9 @@ def cycle_of(table: PrizeRows) -> Fraction:
         _check_chances(table)
         return Fraction(1)
     listed, total, share, place = table.listed(), table.options.total, table.share, table.grid.place
+    if table.options.rounded:
+        advice = f"leave out {spelt('rounded', True)}, or name a column of rounded chances with {naming('probability')}"
+        raise error_at(place, f"the column {share.name} holds weights, which are exact: {advice}", "rounded")
     if (per := share.heading.per) and per != (total or listed):
         problem = f"the weights under {share.name} are out of {per:,}, not {brief(total or listed)}"
         raise error_at(place, f"{problem}: if all the rest loses, give {total_option(per)}", "total")

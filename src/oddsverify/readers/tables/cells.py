@@ -58,14 +58,7 @@ def read_cell(read: Callable[[str, str], _T], cell: str, decimal: str) -> _T:
         raise OddsError(cell.why)
     if not cell:
         raise OddsError("the cell is empty: fill it in, with 0 if that is meant")
-    mark = "." if isinstance(cell, Typed) else decimal
-    try:
-        return read(bare(cell), mark)
-    except OddsError as error:
-        if error.option != "decimal":
-            raise
-    advice = f"rewrite it, or read it with {spelt('decimal', ',' if mark == '.' else '.')}"
-    raise OddsError(f"{short_repr(cell)} is not a number with {mark!r} as the decimal mark: {advice}", option="decimal")
+    return read(bare(cell), "." if isinstance(cell, Typed) else decimal)
 
 
 def decimal_mark(
