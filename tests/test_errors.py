@@ -68,3 +68,16 @@ def test_an_unknown_name_in_a_setting_has_that_setting_as_its_option(save):
     assert failure(lambda: ov.load("prizes.json", worksheet="absent")).option == "worksheet"
     assert failure(lambda: ov.load(save("slot.toml", slot % 'leave_out = "bat"'))).option == "leave_out"
     assert failure(lambda: ov.load(save("slot.toml", slot % 'symbols = "Name"'))).option == "symbols"
+
+
+def test_the_decimal_option_is_advised_only_for_a_number_that_it_would_settle(save, command):
+    assert str(failure(lambda: ov.exact("2,5"))).endswith("read it with decimal=','")
+    save("mixed.csv", "Weight;Payout\n1;2.5\n1;3,5")
+    assert command("sheet", "mixed.csv")[2].endswith("read it with --decimal ,\n")
+
+    save("prizes.csv", "Weight,Payout\n1,0\n1,2")
+    claim = save("claim.toml", 'game = "prizes.csv"\nclaims.rtp = "0,96"')
+    prize = save("slot.toml", '[slot]\nreels = [["owl"]]\nrows = 1\npays.owl.1 = "2,5"')
+    for arguments in (("sheet", "prizes.csv", "--cost", "2,5"), ("audit", claim), ("sheet", prize)):
+        assert command(*arguments)[2].endswith("with '.' as the decimal mark: rewrite it\n")
+    assert failure(lambda: ov.load("prizes.csv", cost="2,5")).option is None

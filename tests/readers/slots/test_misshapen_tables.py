@@ -88,13 +88,16 @@ def test_stacked_wilds_are_no_padding(slot, strips):
     )
 
 
-def test_a_number_leaves_out_a_row_or_a_symbol(slot):
-    assert slot("Symbol,3\nowl,8\nbat,4", **KEYS | {"pays": {"file": "a.csv", "leave_out": [3]}}).rtp == 1
-    keys = {"reels": [[3, 7]] * 3, "rows": 1}
-    assert slot("Symbol,3\n3,8\n7,4", pays={"file": "a.csv", "leave_out": [7]}, **keys).rtp == 1
-    with pytest.raises(ov.OddsError, match='"row 3".*"3"'):
-        slot("Symbol,3\n3,8\n7,4", pays={"file": "a.csv", "leave_out": [3]}, **keys)
-    assert slot("Symbol,3\n3,8\n7,4", pays={"file": "a.csv", "leave_out": ["3"]}, **keys).rtp == F(1, 2)
+@pytest.mark.parametrize("text", ["Symbol,3\n3,8\n7,4", "Symbol,3\n33,8\n7,4"])
+def test_a_bare_number_may_be_a_row_or_a_symbol(slot, text):
+    with pytest.raises(ov.OddsError, match='"row 3" or "3"'):
+        slot(text, pays={"file": "a.csv", "leave_out": [3]}, reels=[[3, 33, 7]] * 3, rows=1)
+
+
+@pytest.mark.parametrize(("name", "prize"), [("row 3", 8), ("3", 4)])
+def test_a_row_is_left_out_by_its_number_or_its_symbol(slot, name, prize):
+    pays = {"file": "a.csv", "leave_out": [name]}
+    assert slot("Symbol,3\n3,8\n7,4", pays=pays, reels=[[3, 7]] * 3, rows=1).rtp == F(prize, 8)
 
 
 def test_reels_with_a_note_and_no_stop(slot):

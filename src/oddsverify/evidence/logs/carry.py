@@ -62,19 +62,18 @@ class _Wallet:
 class Carries:
     """Counts the `breaks`, which are stretches that no carry explains, and keeps the `first` few."""
 
-    def __init__(self, unit: Fraction) -> None:
+    def __init__(self, unit: Fraction, wallet_column: str | None) -> None:
         self.breaks = 0
         self.first: list[CarryBreak] = []
         self._unit, self._most = unit, scaled(MAX_WALLETS)
         self._wallets: OrderedDict[bytes, _Wallet] = OrderedDict()
-        self._column: str | None = None
+        self._column = wallet_column
         self._unsure = self._nameless = 0
         self._forgot = False
         self._met = 0  # Wallets. One counts again once it is forgotten, or its carry is lost track of.
         self._naming = naming("wallet")
 
     def add(self, played: Round, match: Match | None) -> None:
-        self._column = played.wallet_column
         if played.wallet == "":
             self._nameless += 1
             return

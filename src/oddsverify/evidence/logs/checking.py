@@ -264,10 +264,10 @@ def check_log(
         raise OddsError("a carry keeps what rounding down leaves, so it cannot go with another rounding")
     if not bets:
         raise OddsError(f"{subject.name} has no bets, so there is nothing to check a log against")
-    totals = LogTotals(log, terms, carry)
     options = LogOptions(decimal, worksheet, columns, where, switch("missing_is_loss", missing_is_loss), wallets=carry)
     advice.check_not_reversed(columns, bets.values())
     rounds = Log(log, bets, options)
+    totals = LogTotals(log, terms, carry, None if rounds.wallets is None else rounds.wallets.title)
     totals.read(rounds.rounds())
     inputs = {**subject.provenance.inputs, log.name: digest(log, "a log")}
     declared = f"{terms}, with the rest carried" if carry else str(terms)

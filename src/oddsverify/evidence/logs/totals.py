@@ -39,10 +39,10 @@ class LogTotals:
     A bet that is a function keeps totals of its own, among the `chosen`.
     """
 
-    def __init__(self, log: Path, terms: Settlement, carry: bool) -> None:
+    def __init__(self, log: Path, terms: Settlement, carry: bool, wallet_column: str | None) -> None:
         self.impossible = Spool()
         self.first_impossible: Round | None = None
-        self.carries = Carries(terms.unit) if carry and terms.unit else None
+        self.carries = Carries(terms.unit, wallet_column) if carry and terms.unit else None
         self.chosen: dict[str, ChosenBet] = {}
         self._log, self._terms, self._most = log, terms, scaled(MAX_GROUPS)
         self._prizes: dict[str, SettledPrizes] = {}

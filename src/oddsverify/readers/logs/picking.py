@@ -3,26 +3,20 @@
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 
+from oddsverify.readers.tables import selecting
 from oddsverify.readers.tables.grids import Column, Grid
 from oddsverify.readers.tables.headings import words
-from oddsverify.readers.tables.selecting import (
-    ANY,
-    names_a_game,
-    nothing_picked,
-    several_games,
-    value_among,
-    where_columns,
-)
 from oddsverify.readers.tables.sources import Row
 
 _MOST_GAMES = 50
+_OTHER_GAMES = "slot title product machine"
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 _TOTALS_START = frozenset("tTgGsSaAmM")
 
 
 @lru_cache(maxsize=4096)
 def _is_meant(wanted: str, cell: str) -> bool:
-    return bool(value_among(wanted, [cell]))
+    return bool(selecting.value_among(wanted, [cell]))
 
 
 class Picker:
@@ -30,11 +24,11 @@ class Picker:
 
     def __init__(self, grid: Grid, where: Mapping[str, str], used: Collection[int], bets: Collection[str]) -> None:
         self._grid, self._bets = grid, bets
-        named = where_columns(grid, where)
-        self._wanted = {at: value for at, value in named.items() if value != ANY}
+        named = selecting.where_columns(grid, where)
+        self._wanted = {at: value for at, value in named.items() if value != selecting.ANY}
         self.settled = set(named)
         others = (column for column in grid.columns if column not in {*used, *named})
-        self._games = [column for column in others if names_a_game(column.heading, "slot title product machine")]
+        self._games = [column for column in others if selecting.names_a_game(column.heading, _OTHER_GAMES)]
 
     def _is_round(self, cells: list[str]) -> bool:
         first = cells[0]
@@ -63,7 +57,7 @@ class Picker:
                 yield row
         for at, seen in reversed(passed_over.items()):
             if seen and not rounds:
-                raise nothing_picked(self._grid, at.title, self._wanted[at], seen)
+                raise selecting.nothing_picked(self._grid, at.title, self._wanted[at], seen)
         for at, seen in games.items():
             self._check_games(at, seen, rounds)
 
@@ -74,4 +68,4 @@ class Picker:
         are_codes_of_rounds = len({value.rstrip("0123456789") for value in values}) == 1
         repeat = len(seen) <= _MOST_GAMES and rounds >= 2 * len(seen)
         if len(values) > 1 and (repeat or (are_words and not are_codes_of_rounds)):
-            raise several_games(self._grid, at, values)
+            raise selecting.several_games(self._grid, at, values)

@@ -38,7 +38,6 @@ class Round(NamedTuple):
     payout: Fraction
     digits: int  # The significant ones of the payout, or else of the stake; 0 if too few to be a float's.
     wallet: str | None  # None if the log has no such column, or it was not asked for.
-    wallet_column: str | None
     choice: PlayerChoice
 
 
@@ -83,7 +82,7 @@ def _digits(text: str) -> int:
 
 
 class Log:
-    """A log's `rounds()`, and then its `reading` and `findings`. The `choices` and the `unused` are columns."""
+    """A log's `rounds()`, and then its `reading` and `findings`. `choices`, `wallets` and `unused` are columns."""
 
     def __init__(self, path: Path, wagers: Mapping[str, LoggedBet], options: LogOptions) -> None:
         self._wagers, self._options, self._where = wagers, options, read_where(options.where)
@@ -111,9 +110,10 @@ class Log:
         self.reading: list[str] = []
         self.top = list(islice(self._picker.rows(), 200))
         self.findings = list(check_others(grid, self.top, found, at, is_named=self.result in columns.chosen))
-        if "wallet" in at and not options.wallets:
+        self.wallets = at.get("wallet")
+        if self.wallets is not None and not options.wallets:
             advice = f"to follow each wallet, give {spelt('carry', True)}"
-            self.findings.append(Doubt(f"the column {at['wallet'].name} was not used: {advice}"))
+            self.findings.append(Doubt(f"the column {self.wallets.name} was not used: {advice}"))
         self._statuses = status_columns(grid, at.values())
         has_both = self.result == "payout" and "net" in found and "net" in kinds
         self._net = grid.columns[found["net"][0]] if has_both else None
@@ -185,7 +185,6 @@ class Log:
         is_missing, bet_named = lru_cache(maxsize=4096)(self._is_missing), lru_cache(maxsize=4096)(self._bet)
         agrees, odd = lru_cache(maxsize=4096)(partial(self._net_agrees, mark)), Cases(_FINDING)
         choice_by = lru_cache(maxsize=_MOST_CHOICES, typed=True)(partial(self._choice, mark))
-        wallet_column = at["wallet"].title if "wallet" in at else None
         hidden_rows, stake, nothing = grid.source.looks().hidden_rows, Fraction(1), Fraction(0)
         count = first = number = 0
         column: int | None
@@ -221,9 +220,9 @@ class Log:
             if self._net is not None and not agrees(cells[self._net], cells[at["stake"]], result, choice):
                 remedy = "correct the log, or name the column that holds the results"
                 odd.note(f"have a {self._net.name} that is not the payout less the stake", number, remedy=remedy)
-            wallet = cells[at["wallet"]] if wallet_column is not None else None
+            wallet = None if self.wallets is None else cells[self.wallets]
             digits = _digits(result) or (_digits(cells[at["stake"]]) if "stake" in at else 0)
-            yield Round(number, bet, stake, payout, digits, wallet, wallet_column, choice)
+            yield Round(number, bet, stake, payout, digits, wallet, choice)
         self.reading = list(self._how_read(count, first, number))
         self.findings += [*odd.findings(), *grid.doubts((), self._readers)]
 

@@ -65,7 +65,7 @@ class Strips:
             table.clauses.append("there is no header")
 
     def _cleaned(self) -> list[Row]:
-        rows, padding = self._table.rows, self._table.texts("padding")
+        rows, padding = self._table.rows, self._table.names("padding")
         first = min(cells.index(first_cell(cells)) for _, cells in rows if any(cells))
         has_stop_0 = [cells[first] for _, cells in rows if cells[first].isdecimal()][:2] == ["0", "1"]
 
@@ -169,7 +169,7 @@ class Strips:
     def _named_weights(self) -> dict[int, int]:
         """The column of weights, by the column of each reel that has one."""
         table, named = self._table, self._table.columns
-        if not named or "symbol" in named or len(table.texts("weights")) not in (0, len(self._reels)):
+        if not named or "symbol" in named or len(table.names("weights")) not in (0, len(self._reels)):
             raise OddsError('the key weights of reels goes with columns of strips, and has a name or "" for each reel')
         return {at: named[role] for reel, at in enumerate(self._reels, 1) if (role := f"weight {reel}") in named}
 
@@ -208,7 +208,7 @@ class Strips:
         table, strips = self._table, list(map(self._cells, self._reels))
         if "padding" in table.settings:
             written = {as_symbol(cell) for _, cells in table.rows for cell in cells}
-            if absent := sorted(set(table.texts("padding")) - written - {""}):
+            if absent := sorted(set(table.names("padding")) - written - {""}):
                 table.doubt(f"no cell holds the padding {absent[0]!r}", "correct it, or leave it out")
             return
         if "0" in self._known and _are_filled_out(strips, "0"):

@@ -57,17 +57,16 @@ class Reference:
             raise OddsError(f"the key {name} of {self.key} is {listed}, not {short_repr(value)}")
         return value
 
-    def names(self, name: str) -> list[str | int]:
-        """A setting that names cells by what they hold: one, or several. A bare number may also be a row's."""
+    def names(self, name: str) -> list[str]:
+        """A setting that names cells by what they hold: one, or several. A number stands for its digits."""
         value = self.setting(name, ()) if name in self.settings else []
         values = value if isinstance(value, list) else list(value.values()) if isinstance(value, dict) else [value]
         if not all(type(one) in (str, int) for one in values):
             raise OddsError(f"the key {name} of {self.key} is a cell's text, or a list, not {short_repr(value)}")
-        return [one if type(one) is int else as_symbol(one.strip()) for one in values]
-
-    def texts(self, name: str) -> list[str]:
-        """The same, where a number stands only for its digits."""
-        return list(map(str, self.names(name)))
+        if name == "leave_out" and (bare := [one for one in values if type(one) is int]):
+            advice = f'write "row {bare[0]}" or "{bare[0]}" in the leave_out of {self.key}'
+            raise OddsError(f"{bare[0]} may be a row's number or a cell: {advice}", option=name)
+        return [as_symbol(str(one).strip()) for one in values]
 
     def spelt(self, name: str, value: Any) -> str:
         """The line of the slot file, with one more setting."""
@@ -127,9 +126,9 @@ class Table(Reference):
 
     def _named_columns(self) -> dict[str, int]:
         """Headings find their own row. Letters do not, so `header` must say whether there is one."""
-        given, names, said = self.settings["columns"], self.texts("columns"), self.setting("header")
+        given, names, said = self.settings["columns"], self.names("columns"), self.setting("header")
         roles = list(given) if isinstance(given, dict) else [str(reel) for reel in range(1, len(names) + 1)]
-        weights = {f"weight {reel}": name for reel, name in enumerate(self.texts("weights"), start=1) if name}
+        weights = {f"weight {reel}": name for reel, name in enumerate(self.names("weights"), start=1) if name}
         roles, names = [*roles, *weights], [*names, *weights.values()]
         by_letter = {letters(at): [at] for at in range(len(self.header[1]))}
         has_header = (not by_letter.keys() >= set(names) or not self.rows[0][0]) if said is None else said
@@ -165,7 +164,7 @@ class Table(Reference):
             kept |= {at + 1 for at in named if any(map(names_weights, self.header[1][at + 1 : at + 2]))}
             rows = [(number, [cell if at in kept else "" for at, cell in enumerate(cells)]) for number, cells in rows]
         rows = leaving_out(rows, self.names("leave_out"), label, self.source.place)
-        self.clauses += (f"{short_repr(name)} is left out" for name in self.texts("leave_out"))
+        self.clauses += (f"{short_repr(name)} is left out" for name in self.names("leave_out"))
         filled = [row for row in rows if any(row[1])]
         if (end := self._footer(filled, known)) is not None:
             self.clauses.append(f"the table ends above row {end}")

@@ -47,17 +47,12 @@ def first_cell(cells: Iterable[str]) -> str:
     return next(filter(None, cells), "")
 
 
-def leaving_out(rows: Sequence[Row], names: Sequence[str | int], label: int | None, place: Place) -> list[Row]:
-    """Without the rows of these `names`: a row goes by 7, "row 7", and its cell in the `label` column, or its first."""
+def leaving_out(rows: Sequence[Row], names: Sequence[str], label: int | None, place: Place) -> list[Row]:
+    """Without the rows of these `names`: a row goes by "row 7", and by its cell in the `label` column, or its first."""
     labels = {number: first_cell(cells) if label is None else cells[label] for number, cells in rows}
     known = {number: (re.sub(r"(?<=\d)\.0+$", "", text), f"row {number}") for number, text in labels.items()}
     every = dict.fromkeys(name for pair in known.values() for name in pair)
-    for name in names:
-        if type(name) is int and f"row {name}" in every and str(name) in every and known[name][0] != str(name):
-            problem = f'{name} may be a row\'s number or a cell: write "row {name}" or "{name}" in leave_out'
-            raise error_at(place, problem, "leave_out")
-    names = [f"row {name}" if type(name) is int and str(name) not in every else str(name) for name in names]
-    if strange := [str(name) for name in names if name not in every]:
+    if strange := [name for name in names if name not in every]:
         raise error_at(place, unknown("row to leave out", strange[0], filter(None, every)), "leave_out")
     return [row for row in rows if not any(name in names for name in known[row[0]])]
 
