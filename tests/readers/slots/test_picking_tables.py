@@ -262,3 +262,27 @@ def test_statistics_below_a_prize_table_end_it(save):
 def test_a_row_that_may_be_a_prize_does_not(save, rest):
     with pytest.raises(ov.OddsError, match="the cell is empty.*FIRST:LAST"):
         ov.load(save("a.csv", f"Symbol,Payout,Weight\ngem,10,2\nkey,2,15\n{rest}"))
+
+
+SIX_CELLS = {"reels": [["A", "B"]] * 3, "lines": None, "rows": 2, "independent": True, "cost": 1}
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "anywhere = true\none_of = [{ weight = 1 }, { weight = 1, rows = 3 }]",
+        "anywhere = true\ntriggers.B.6 = { free = 1 }\nfeatures.free = { rows = 3, triggers = {} }",
+        "one_of = [{ weight = 1, clusters = true, rows = 3 }]",
+    ],
+)
+def test_the_last_range_must_reach_the_screen_of_every_mode_that_inherits_it(load, save, more):
+    with pytest.raises(ov.OddsError, match="a.csv: the prize for 5-6 of 'A' would hold up to 9"):
+        load(more, **SIX_CELLS, pays=save("a.csv", "Symbol,3-4,5-6\nA,1,5").name)
+
+
+def test_the_ranges_of_an_entry_that_pays_on_lines_need_reach_only_the_last_reel(load, save):
+    save("a.csv", "Symbol,2,3-5\nA,8,16")
+    entries = 'one_of = [{ weight = 1 }, { weight = 1, lines = [[0, 0, 0]], pays = "a.csv" }]'
+    slot = load(entries, **SIX_CELLS, anywhere=True, pays={"A": {"6": 64}})
+    assert slot.rtp == (64 * F(1, 2) ** 6 + (8 + 16) * F(1, 2) ** 3) / 2
+    assert "for runs of 2, 3" in slot.provenance.reading[0]

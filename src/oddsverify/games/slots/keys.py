@@ -15,7 +15,8 @@ from oddsverify.games.slots.screens import Symbol
 T = TypeVar("T")
 
 GAME_KEYS = ("cost", "features", "buys", "max_win")
-WAYS_TO_PAY = ("lines", "ways", "anywhere", "clusters")  # Each stands in the others' place.
+BY_COUNT = ("anywhere", "clusters")  # The ways to pay that count cells, where the others count reels.
+WAYS_TO_PAY = ("lines", "ways", *BY_COUNT)  # Each stands in the others' place.
 
 
 class Counts(list[Any]):

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from oddsverify.arithmetic.reading import amount, exact, tidy
 from oddsverify.errors import OddsError, short_repr, unknown
+from oddsverify.games.slots.paying.ranges import CountRange, PaysWithRanges
 from oddsverify.readers.slots.labels import as_symbol, counts_up
 from oddsverify.readers.slots.table import Table
 from oddsverify.readers.tables.cells import decimal_mark, looks_numeric, names_money, read_cell
@@ -63,8 +64,8 @@ class PayTable:
         self._body = [row for row in table.body(self._rows, known, self._at["symbol"]) if any(row[1])]
         self._check_is_one_table()
         self._check_widths()
-        self._ranges: list[tuple[str, int, int]] = []  # The symbol, and the least and most, of each like 8-9.
-        self.pays = self._read()
+        self._ranges: list[CountRange] = []
+        self.pays = PaysWithRanges(self._read(), self._ranges, table.source.place)
         if not self.pays:
             raise table.error(self._body[-1][0], None, "it has no prize")
         lengths = ", ".join(map(str, sorted({length for prizes in self.pays.values() for length in prizes})))
@@ -194,7 +195,7 @@ class PayTable:
             except OddsError as error:
                 raise grid.error(number, at, error) from None
             if (up_to := _UP_TO.search(written)) and pays[symbol][length]:
-                self._ranges.append((symbol, length, int(up_to[1])))
+                self._ranges.append(CountRange(symbol, length, int(up_to[1])))
         # Zeros before a symbol's first prize only fill the table. One after it says that the longer run pays nothing.
         firsts = {symbol: min(filter(prizes.get, prizes)) for symbol, prizes in pays.items() if any(prizes.values())}
         return {symbol: {n: prize for n, prize in pays[symbol].items() if n >= firsts[symbol]} for symbol in firsts}
@@ -213,14 +214,8 @@ class PayTable:
             problem = f"its prizes were read as credits, but it says {short_repr(said[0])}"
             table.doubt(problem, f"write them in credits; or if all the slot's pay tables are so, write {cost}")
 
-    def check(self, scatters: Collection[str], most: int) -> None:
-        """Against the slot, which shows at `most` so many of a symbol. A prize holds up to the next, range or not."""
-        table = self._table
-        for symbol, low, high in self._ranges:
-            last = min((length - 1 for length in self.pays[symbol] if length > low), default=most)
-            if min(last, most) != min(high, most):
-                problem = f"the prize for {low}-{high} of {short_repr(symbol)} would hold up to {last}"
-                raise table.error(0, None, f"{problem}: make the ranges meet, with 0 for counts that pay nothing")
+    def check_scatters(self, scatters: Collection[str]) -> None:
         if both := [symbol for symbol in self.pays if symbol in scatters]:
             problem = f"the prizes of the scatter {', '.join(map(short_repr, both))} were read as prizes for runs"
-            table.doubt(problem, f"if they only repeat the scatter's own, write {table.spelt('leave_out', both)}")
+            leave_out = self._table.spelt("leave_out", both)
+            self._table.doubt(problem, f"if they only repeat the scatter's own, write {leave_out}")

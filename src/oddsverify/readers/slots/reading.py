@@ -8,7 +8,7 @@ from typing import Any
 from oddsverify.errors import OddsError, check_known, errors_about, errors_at, short_repr, unknown
 from oddsverify.games.game import Game
 from oddsverify.games.slots.game import Slot
-from oddsverify.games.slots.keys import GAME_KEYS, listed, mapping
+from oddsverify.games.slots.keys import BY_COUNT, GAME_KEYS, WAYS_TO_PAY, listed, mapping
 from oddsverify.games.slots.mechanics.heights import read_heights
 from oddsverify.games.slots.modes import MODE_KEYS
 from oddsverify.options import spelling
@@ -70,26 +70,26 @@ class _SlotFile:
         rules = ChainMap(keys, dict(base), {"rows": 3})
         tables = [Table.of(key, keys.get(key), self._folder, (*SETTINGS, *own)) for key, own in OWN_SETTINGS.items()]
         pays_table, reels_table, lines_table = tables
-        by_count = bool(rules.get("anywhere") or rules.get("clusters"))
         if pays_table:
+            paying = next((own for own in rules.maps if any(map(own.get, WAYS_TO_PAY))), {})
+            by_count = any(map(paying.get, BY_COUNT))
             shown = strips.possible_symbols(reels_table) if reels_table else _on_strips(rules["reels"])
             with spelling(pays_table.spelt):
                 pays = pay_tables.PayTable(pays_table, shown | _symbols(rules, *_ROLES), by_count)
             keys["pays"] = pays.pays
             pays.check_unit(is_credit_a_bet=rules.get("cost") in (1, "1", "1.0"))
+            pays.check_scatters(_symbols(rules, "scatters"))
         known = _symbols(rules, "pays", *_ROLES)
         if reels_table:
             keys["reels"] = strips.Strips(reels_table, known | _symbols(base, "pays", *_ROLES)).reels
-        heights = read_heights(rules["rows"], len(listed(rules["reels"], "reels", '[["A", "B"], ["B", "A"]]')))
         shown = _on_strips(rules["reels"])
         # A symbol that was decoded wrongly in one file no longer matches itself in another.
         if known - shown and (unmatched := sorted(symbol for symbol in known ^ shown if not symbol.isascii())):
             for one in (one for one in (pays_table, reels_table) if one and one.source.encoding == WINDOWS):
                 problem = f"{one.name} had to be read as {WINDOWS}, and {short_repr(unmatched[0])} matches no symbol"
                 self.findings.append(Doubt(f"{problem}: save every file as UTF-8"))
-        if pays_table:
-            pays.check(_symbols(rules, "scatters"), sum(map(max, heights)) if by_count else len(heights))
         if lines_table:
+            heights = read_heights(rules["rows"], len(listed(rules["reels"], "reels", '[["A", "B"], ["B", "A"]]')))
             keys["lines"] = paylines.Paylines(lines_table, list(map(min, heights))).lines
         for table in filter(None, tables):
             self._note(table, name)

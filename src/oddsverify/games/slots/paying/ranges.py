@@ -1,0 +1,29 @@
+"""A pay table whose counts were written as ranges, such as 8-9. Each mode that uses it checks them for itself."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddsverify.errors import Place, error_at, short_repr
+
+
+class CountRange(NamedTuple):
+    symbol: str
+    low: int
+    high: int
+
+
+class PaysWithRanges(dict[str, dict[int, Fraction]]):
+    """The prizes by symbol and least count, and the `ranges` among those counts, from the table at `place`."""
+
+    def __init__(self, pays: Mapping[str, dict[int, Fraction]], ranges: Iterable[CountRange], place: Place) -> None:
+        super().__init__(pays)
+        self._ranges, self._place = list(ranges), place
+
+    def check_ranges(self, most: int) -> None:
+        """A prize holds up to the next one, or to the `most` of a symbol that can win. Its range must say the same."""
+        for symbol, low, high in self._ranges:
+            last = min((count - 1 for count in self[symbol] if count > low), default=most)
+            if min(last, most) != min(high, most):
+                problem = f"the prize for {low}-{high} of {short_repr(symbol)} would hold up to {last}"
+                raise error_at(self._place, f"{problem}: make the ranges meet, with 0 for counts that pay nothing")
