@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from oddsverify.arithmetic.bounds import MORE_DIGITS, Bounds, Figure, ends
 from oddsverify.arithmetic.printing import brief, described, fixed, ratio
-from oddsverify.arithmetic.reading import Number, Printed, exact, printed, tidy, with_a_point
+from oddsverify.arithmetic.reading import Number, Printed, exact, printed, tidy, without_decimal_advice
 from oddsverify.arithmetic.rounding import round_to
 from oddsverify.errors import OddsError, reworded, short_repr
 from oddsverify.result import Result
@@ -77,7 +77,7 @@ def read_claim(claim: Number) -> Claim:
         return Claim(text, kind, body, printed(body))
     except OddsError as error:
         hint = '; a claim may start with "about", "at least" or "at most"' if re.match("[a-z]", body) else ""
-        raise with_a_point(reworded(error, f"{error}{hint}"), text) from None
+        raise without_decimal_advice(reworded(error, f"{error}{hint}"), text) from None
 
 
 def is_float_noise(number: Printed, true: Fraction) -> bool:

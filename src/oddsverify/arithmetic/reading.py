@@ -141,7 +141,7 @@ def exact(value: Number, *, decimal: str = ".") -> Fraction:
     raise OddsError(f"{short_repr(value)} is not a number: give an int, a Fraction, a Decimal or text like {_FORMS}")
 
 
-def with_a_point(error: OddsError, value: Number) -> OddsError:
+def without_decimal_advice(error: OddsError, value: Number) -> OddsError:
     """The error about a `value` that has no option for its decimal mark, so that none may be advised."""
     if error.option != "decimal":
         return error
@@ -153,7 +153,7 @@ def read_number(value: Number, what: str) -> Fraction:
     try:
         return exact(value)
     except OddsError as error:
-        raise about(what, with_a_point(error, value)) from None
+        raise about(what, without_decimal_advice(error, value)) from None
 
 
 def amount(value: Number, what: str) -> Fraction:
