@@ -8,7 +8,7 @@ from typing import Any
 
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.counting.outcomes import label
-from oddsverify.errors import OddsError, Place, error_at, errors_at, short_repr, unknown
+from oddsverify.errors import OddsError, Place, error_at, short_repr, unknown
 from oddsverify.readers.files import read_text
 from oddsverify.readers.toml import parsed_toml, toml_line
 
@@ -36,9 +36,9 @@ class Claims:
         """An error about a key or figure, with its file and line."""
         if self.path is None:
             return OddsError(problem) if isinstance(problem, str) else problem
-        return error_at(Place(self.path, line=self.line_of(name)), problem)
+        return error_at(Place(self.path, line=self._line_of(name)), problem)
 
-    def line_of(self, name: str) -> int | None:
+    def _line_of(self, name: str) -> int | None:
         parts = name.split(".")
         for start in range(len(parts)):  # The first parts of a name may stand in a table's header instead.
             key = r"""["'\s]*\.["'\s]*""".join(map(re.escape, parts[start:]))
@@ -94,8 +94,10 @@ def read_claims(path: Path) -> Claims:
             form = "text in quotes" if kind is str else "a table: start it with [claims]"
             raise claims.error(key, f"{key} must be {form}")
     claims.game, claims.source = document["game"].strip(), document.get("source", "")
-    with errors_at(Place(path, line=claims.line_of("claims"))):
+    try:
         listed = list(flattened(document.get("claims", {})))
+    except OddsError as error:
+        raise claims.error("claims", error) from None
     claims.claims = [(name, ratio(claim) if type(claim) is int else claim) for name, claim in listed]
     claims.errata = _tables(claims, "errata", document.get("errata", []), {"figure", "published", "correct"}, set())
     claims.samples = _tables(claims, "samples", document.get("samples", []), {"bet", "rounds", "hits"}, {"rtp"})

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.rules import check_rule
-from oddsverify.errors import OddsError, about, short_repr, unknown
+from oddsverify.errors import OddsError, about, check_known, short_repr
 from oddsverify.wagers.payouts import Pay, multiplier
 
 
@@ -25,9 +25,7 @@ def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> 
             )
         check_rule(pays)
         return {outcome: pays(outcome) for outcome in outcomes}
-    for key in pays:
-        if key not in outcomes:
-            raise unknown("outcome", key, outcomes)
+    check_known("outcome", pays, outcomes)
     return {outcome: pays.get(outcome, 0) for outcome in outcomes}
 
 

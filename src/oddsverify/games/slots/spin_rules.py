@@ -24,7 +24,7 @@ from oddsverify.games.slots.engines.spins import CountedSpin, PlainSpin, Spin, s
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade
 from oddsverify.games.slots.engines.tumbles.routes import Routes
 from oddsverify.games.slots.engines.tumbles.spins import TumblingSpin
-from oddsverify.games.slots.keys import BY_COUNT, WAYS_TO_PAY, Keys
+from oddsverify.games.slots.keys import WAYS_TO_PAY, Keys
 from oddsverify.games.slots.mechanics import MECHANICS
 from oddsverify.games.slots.mechanics.heights import read_heights
 from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Layout, Mechanic, ReelMechanic, Shown, Stage, one_of_kind
@@ -98,7 +98,7 @@ class SpinRules(Remembered):
         heights = read_heights(keys["rows"], len(strips.reels))
         self.keys, self.paying = keys, _READERS[way_to_pay(keys)](keys, heights, wilds)
         if isinstance(keys["pays"], PaysWithRanges):
-            keys["pays"].check_ranges(sum(map(max, heights)) if way_to_pay(keys) in BY_COUNT else len(heights))
+            keys["pays"].check_ranges(self.paying.highest_count(len(heights)))
         self.layout = Layout(strips, heights, total_bet, wilds, self.paying, coins, work)
         self.scatters = read_scatters(keys, total_bet)
         self.mechanics = [mechanic for kind in MECHANICS if (mechanic := kind.read(keys, self.layout))]

@@ -10,7 +10,7 @@ import numpy as np
 from oddsverify.arithmetic.reading import Number
 from oddsverify.counting.cards import DECK, Card, ranks
 from oddsverify.counting.engines.symmetry.blind import suit_blind
-from oddsverify.errors import OddsError, errors_about, short_repr, unknown
+from oddsverify.errors import OddsError, check_known, errors_about, short_repr
 from oddsverify.games.game import Game
 from oddsverify.games.keywords import default, is_given, value_of
 from oddsverify.games.poker.game import Poker
@@ -93,9 +93,7 @@ def _check_pays(pays: Mapping[str, Any], names: list[str], named: Array, strengt
         for name, low, high in zip(names, lowest.tolist(), highest.tolist(), strict=True)
         if high >= 0
     }
-    for name in pays:
-        if name not in RISING and name not in spans:
-            raise unknown("category", name, dict.fromkeys([*spans, *RISING]))
+    check_known("category", pays, dict.fromkeys([*spans, *RISING]))
     paying = [name for name in spans if pays.get(name)]
     if not paying:
         raise OddsError("no category that can occur pays anything")

@@ -30,16 +30,17 @@ def _unpacked(path: Path) -> Generator[bytes, None, None]:
             yield from iter(lambda: stream.read(MIB), b"")
             return
         zstandard = optional("zstandard", "files", "reading compressed books")
-        frame, unpacked = None, 0
+        frame, packed, unpacked = None, 0, 0
         while data := stream.read(1024):  # Little at a time: a kilobyte can unpack to 32 MB.
+            packed += len(data)
             while data:
                 frame = frame or zstandard.ZstdDecompressor().decompressobj()
                 try:
                     piece = frame.decompress(data)
                 except zstandard.ZstdError as error:
                     raise error_at(path, f"the compressed data is damaged ({error})") from None
-                if (unpacked := unpacked + len(piece)) > (limit := scaled(_ALWAYS_ALLOWED + MAX_RATIO * stream.tell())):
-                    raise too_large(path, f"what its first {stream.tell():,} bytes unpack to", limit)
+                if (unpacked := unpacked + len(piece)) > (limit := scaled(_ALWAYS_ALLOWED + MAX_RATIO * packed)):
+                    raise too_large(path, f"what its first {packed:,} bytes unpack to", limit)
                 yield piece
                 data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
         if frame:

@@ -58,6 +58,7 @@ def game_of(table: PrizeRows, is_bonus: bool = False) -> Game:
     wager: Wager = _listing(table, cycle) if options.rounded or options.overlapping else _bet(table, cycle)
     findings += [*check_total_option(table), *remarks.doubts(table)]
     findings += remarks.unit_of_a_bonus(table) if is_bonus else remarks.generosity(table, wager.figure("rtp"))
-    reading, assumed = remarks.how_read(table, cycle, is_bonus), remarks.assumptions(table)
+    reading = remarks.how_read(table, cycle, is_bonus)
+    assumed = remarks.assumptions(table)
     provenance = provenance_of({path.name: digest(path, "a prize table")}, findings, reading)
     return Assembled(path.stem, {"base": wager}, {}, sole=True, provenance=provenance, assumes=assumed)

@@ -65,6 +65,9 @@ class ByGroups(Paying):
                 for won in self.won(symbol, len(group), symbol in shown, self.wilds.running(symbol, shown)):
                     yield won, group
 
+    def highest_count(self, reels: int) -> int:
+        return self.cells
+
     def warnings(self, reels: int) -> Iterator[str]:
         for symbol, entries in self.table.items():
             if max(entries, default=0) > self.cells:

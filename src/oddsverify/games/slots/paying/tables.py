@@ -90,6 +90,10 @@ class Paying:
         """Its rules, for the sheet."""
         return iter(())
 
+    def highest_count(self, reels: int) -> int:
+        """The most of a symbol that one win can have, on a screen of so many reels."""
+        return reels
+
     def warnings(self, reels: int) -> Iterator[str]:
         """About its table, on a screen of so many reels."""
         return iter(())
