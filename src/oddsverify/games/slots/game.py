@@ -100,7 +100,9 @@ class Slot(GameAsWager):
     - `hold`: as a feature's one key, a hold and win: its coin, respins, lands, values and full.
     - `anywhere`: a symbol pays for its count on the screen, in place of lines.
     - `clusters`: a symbol pays for each group that touches side to side, in place of lines.
-    - `tumbles`: the cells of a win go, and the rest fall. It is True, or has multipliers, scatters and carry.
+    - `tumbles`: the cells of a win go, and the rest fall. It is True, or has multipliers, step, scatters and carry.
+    - `top_reel`: {"strip": symbols, "over": reels}. It lies across those reels, and gives each one more cell.
+    - `accumulate`: in a feature only, the multiplier symbols of winning spins add up through the series.
     - `accept`: the names of the doubts that are no slips in this slot.
 
     Raises `OddsError` for rules that do not fit together, such as a line off the screen, an unknown feature, or free
@@ -156,6 +158,8 @@ class Slot(GameAsWager):
         anywhere: bool = False,
         clusters: bool = False,
         tumbles: bool | Mapping[str, Any] = False,
+        top_reel: Mapping[str, Any] | None = None,
+        accumulate: bool | None = None,
         accept: Accept | None = None,
     ) -> None:
         arguments = locals()  # The keys of a mode are handed on by name.

@@ -1,7 +1,7 @@
 """Slot files: TOML with a [slot] table of the keys of `Slot`."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache
@@ -11,10 +11,10 @@ from oddsverify.doubts import DoubtError, Note, announce, doubt, notes_about, un
 from oddsverify.errors import OddsError, check_known, errors_about
 from oddsverify.games.game import Game
 from oddsverify.games.slots.game import Slot
-from oddsverify.games.slots.keys import BY_COUNT, GAME_KEYS, WAYS_TO_PAY, Keys, listed, mapping
+from oddsverify.games.slots.keys import BY_COUNT, GAME_KEYS, WAYS_TO_PAY, Counts, Keys, listed, mapping
 from oddsverify.games.slots.mechanics.heights import read_heights
 from oddsverify.games.slots.modes import MODE_KEYS, read_total_bet
-from oddsverify.options import spelling
+from oddsverify.options import spelling, spelt
 from oddsverify.readers.files import WINDOWS, digest
 from oddsverify.readers.game_files import GameFile
 from oddsverify.readers.prize_tables.reading import game_of
@@ -131,12 +131,13 @@ class _SlotFile:
             table.notes.clear()
 
     def _table(self, key: str, value: Any, mode: str) -> SlotTable | None:
-        """The table that a key's value names, or None if the value is written out."""
-        reference = Reference.of(key, value, self._folder, SETTINGS[key])
+        """Give the table that a key's value names, or None if the value is written out."""
+        kind = "reels" if key == "strip" else key  # The strip of a top reel is a table of reels that has only one.
+        reference = Reference.of(key, value, self._folder, SETTINGS[kind])
         if reference is None:
             return None
         with spelling(reference.spelt):
-            table = SlotTable(reference, self._encoding)
+            table = SlotTable(reference, kind, self._encoding)
         self._inputs[reference.name] = digest(reference.path, KIND)
         self._tables.append((table, mode))
         return table
@@ -163,10 +164,12 @@ class _SlotFile:
                 pays.doubt_scatters(_symbols(rules, "scatters"))
             self._pay_tables.append(pays)
             keys["pays"] = pays.pays
+        known = _symbols(rules, "pays", *_ROLES) | _symbols(base, "pays", *_ROLES)
         if reels_table:
-            known = _symbols(rules, "pays", *_ROLES) | _symbols(base, "pays", *_ROLES)
             with self._reading(reels_table):
                 keys["reels"] = StripTable(reels_table, known).reels
+        if isinstance(keys.get("top_reel"), Mapping):
+            keys["top_reel"] = self._top_reel(keys["top_reel"], known | _on_strips(rules.get("reels")), name)
         if lines_table:
             heights = read_heights(rules["rows"], len(listed(rules["reels"], "reels", '[["A", "B"], ["B", "A"]]')))
             with self._reading(lines_table):
@@ -177,6 +180,23 @@ class _SlotFile:
                 if isinstance(entry, Mapping):
                     entries[place] = self._mode(entry, rules, f"entry {place + 1} of {name or 'one_of'}")
         return keys
+
+    def _top_reel(self, written: Mapping[str, Any], known: Collection[str], mode: str) -> Mapping[str, Any]:
+        """Give the key `top_reel` with its strip read. Raises `OddsError` for a table that is not one strip."""
+        strip = written.get("strip")
+        if isinstance(strip, list):
+            return {**written, "strip": [_stop_as_text(stop) for stop in strip]}
+        table = self._table("strip", strip, f"the top reel of {mode}" if mode else "the top reel")
+        if table is None:
+            return written
+        with self._reading(table):
+            strips = StripTable(table, known).reels
+            if isinstance(strips, Counts):
+                raise table.grid.error(0, None, "it counts the symbols, but a top reel needs them in their order")
+            if len(strips) > 1:
+                problem = f"it has {len(strips)} strips, but a top reel has one"
+                raise table.grid.error(0, None, f"{problem}: name its column, as in {spelt('columns', ['HEADING'])}")
+        return {**written, "strip": strips[0]}
 
     def _feature(self, name: str, written: Any, base: Mapping[str, Any]) -> Any:
         """Give a feature with its tables read. It is a prize table, a hold and win whose values may be one, or a mode.

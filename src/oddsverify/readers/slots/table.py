@@ -72,12 +72,15 @@ def _is_another_number(cell: str, totals: Sequence[Fraction | int]) -> bool:
 class SlotTable:
     """The `rows` of the table that a `reference` names, all equally wide, and the `columns` that it names, by role.
 
+    Its `kind` is "reels", "pays" or "lines".
+
     Its reader sets the `header`, takes the `body`, and adds to the `notes` and to the `clauses` that say how it was
     read. Use it only while the reference spells the options, so that each remedy is a line of the slot file.
     """
 
-    def __init__(self, reference: Reference, encoding: str | None) -> None:
+    def __init__(self, reference: Reference, kind: str, encoding: str | None) -> None:
         self.reference = reference
+        self.kind = kind
         self.setting = reference.setting
         self.notes: list[str] = []
         self.clauses: list[str] = []
@@ -88,7 +91,7 @@ class SlotTable:
         self.is_encoding_guessed = encoding is None and source.encoding == WINDOWS
         named = reference.settings.get("columns")
         has_counts = isinstance(named, dict) and "symbol" in named
-        source = spread(source, as_columns=reference.key == "reels" and not has_counts)
+        source = spread(source, as_columns=kind == "reels" and not has_counts)
         written = _written_rows(source)
         width = max(column for _, cells in written for column, cell in enumerate(cells) if cell) + 1
         self.rows = [(number, (cells + [""] * width)[:width]) for number, cells in written]
@@ -125,7 +128,7 @@ class SlotTable:
             are_all_letters = by_letter.keys() >= set(wanted.values())
             are_records = first_row == 0
             has_header = are_records or not are_all_letters
-            if not has_header and self.reference.key != "pays":
+            if not has_header and self.kind != "pays":
                 choices = {True: "its first row is one", False: "it has none"}
                 raise self.unclear(first_row, "letters do not say whether it has a header", "header", choices)
         for number, titles in self.rows if has_header else [self.header]:
@@ -156,7 +159,7 @@ class SlotTable:
         columns = {role: places[0] for role, places in by_role.items()}
         reels = [column for role, column in columns.items() if role.isdecimal()]
         weights = {column for role, column in columns.items() if role.startswith("weight ")}
-        may_share = self.reference.key == "reels" and ("symbol" in columns or len(set(reels)) == 1)
+        may_share = self.kind == "reels" and ("symbol" in columns or len(set(reels)) == 1)
         others = [column for role, column in columns.items() if not role.isdecimal() and not role.startswith("weight ")]
         must_differ = [*(set(reels) if may_share else reels), *weights, *others]
         if len(set(must_differ)) < len(must_differ):
@@ -181,7 +184,7 @@ class SlotTable:
         """
         below = (row for row in given if row[0] > self.header[0])
         rows = self._lengths_over_header()
-        rows += self.grid.source.unmerged(below, has_notes=self.reference.key != "reels")
+        rows += self.grid.source.unmerged(below, has_notes=self.kind != "reels")
         if self.columns:
             rows = self._within_named_columns(rows)
         names = self.reference.names("leave_out")
@@ -190,7 +193,7 @@ class SlotTable:
         self.left_out = every_number - {number for number, _ in rows}
         self.clauses += (f"{short_repr(name)} is left out" for name in names)
         filled = filled_rows(rows)
-        while filled and self.reference.key == "reels" and _states_lengths(filled[0][1], known):
+        while filled and self.kind == "reels" and _states_lengths(filled[0][1], known):
             self._totals.append(filled.pop(0))
         if (end := self._footer(filled, known)) is not None:
             self.clauses.append(f"the table ends above row {end}")
@@ -219,7 +222,7 @@ class SlotTable:
         """The rows above the header that are labelled like "Length", and have a number over each reel's heading."""
         header, titles = self.header
         reels = [column for column, title in enumerate(titles) if names_a_reel(title)]
-        if self.reference.key != "reels" or not reels:
+        if self.kind != "reels" or not reels:
             return []
         above = [(number, cells) for number, cells in self.rows if number < header and _states_lengths(cells, ())]
         return [(number, cells) for number, cells in above if all(whole_number(cells[column]) for column in reels)]
@@ -272,9 +275,9 @@ class SlotTable:
 
     def how_to_pick(self) -> str:
         """Give advice on the settings that pick the table out of a file that holds more."""
-        layouts = " or ".join(spelt("columns", layout) for layout in _LAYOUTS[self.reference.key])
+        layouts = " or ".join(spelt("columns", layout) for layout in _LAYOUTS[self.kind])
         columns = f"its columns, by heading or letter, as in {layouts}"
-        if self.reference.key == "reels":
+        if self.kind == "reels":
             columns += ', and beside that any weights, as in weights = ["B", "D"]'
         rows = f"rows to leave out, as in {spelt('leave_out', ['row N'])}"
         return f"name {self.grid.range_advice()}; or {columns}; or {rows}"

@@ -12,16 +12,16 @@ from oddsverify.games.slots.mechanics.mechanic import ReelMechanic, SpinLayout, 
 from oddsverify.games.slots.screens import Face, ReelStrips, Strip
 
 
-def _read_strip(given: Any, reel: int) -> Strip:
-    """Read the strip of one `reel`, counted from 1. A stop is a symbol, or a symbol and its weight."""
+def read_strip(given: Any, reel: str) -> Strip:
+    """Read the strip of a `reel`, which is named like "reel 1". A stop is a symbol, or a symbol and its weight."""
     stops = []
-    for number, stop in enumerate(ordered(given, f"the strip of reel {reel}", '["A", "B", "A"]')):
-        where = f"stop {number} of reel {reel}"
+    for number, stop in enumerate(ordered(given, f"the strip of {reel}", '["A", "B", "A"]')):
+        where = f"stop {number} of {reel}"
         has_weight = isinstance(stop, (tuple, list)) and len(stop) == 2
         symbol, weight = stop if has_weight else (stop, 1)
         stops.append((read_symbol(symbol, where), whole(weight, f"the weight of {where}")))
     if not any(weight for _, weight in stops):
-        raise OddsError(f"reel {reel} has no stop that can come up")
+        raise OddsError(f"{reel} has no stop that can come up")
     return tuple(stops)
 
 
@@ -31,7 +31,8 @@ def read_strips(keys: Keys) -> ReelStrips:
     if not strips:
         raise OddsError("reels is empty: give a strip for each reel")
     stop_row = 0 if keys["stop_row"] is None else whole(keys["stop_row"], "stop_row")
-    return ReelStrips(tuple(_read_strip(strip, reel) for reel, strip in enumerate(strips, start=1)), stop_row)
+    reels = tuple(read_strip(strip, f"reel {reel}") for reel, strip in enumerate(strips, start=1))
+    return ReelStrips(reels, stop_row)
 
 
 def _has_unequal_weights(strip: Strip) -> bool:
