@@ -6,10 +6,10 @@ The mean and the square of a spin's win are `Bounds` for some tumbles, and so is
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import NamedTuple, Protocol, TypeAlias, cast
+from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.counting.distribution import Distribution
@@ -39,15 +39,23 @@ def worth(following: Following, values: Values) -> Figure:
     return sum((count * values[play] for play, count in following), Fraction(0))
 
 
+def power_sums(weights: Mapping[Any, int], total_weight: int, order: int) -> list[Fraction]:
+    """Give what some wins with these `weights` add to the expectation of each power, from the 0th to this `order`."""
+    sums = [sum(win**power * weight for win, weight in weights.items()) for power in range(order + 1)]
+    return [Fraction(weighted, total_weight) for weighted in sums]
+
+
 class SlotPlay:
     """One step of the feature called `mode`, of which it counts as so many `plays`. Its `labels` name it on a sheet.
 
-    A step that only draws something, such as how a series starts, counts as no play. `spin` is its spin, if it is one.
+    A step that only draws something, such as how a series starts, counts as no play, and a whole series counts as its
+    expected length. `spin` is its spin, if it is one. It `is_endless` if its own win has no greatest value.
     """
 
     spin: Spin | None = None
+    is_endless = False
 
-    def __init__(self, mode: str, plays: int = 0, labels: tuple[Label, ...] = ()) -> None:
+    def __init__(self, mode: str, plays: Fraction | int = 0, labels: tuple[Label, ...] = ()) -> None:
         self.mode = mode
         self.plays = plays
         self.labels = labels
@@ -70,7 +78,7 @@ class SlotPlay:
         raise NotImplementedError
 
     def branches(self) -> Iterable[Branch]:
-        """List the ways in which it can go. A `SpinPlay` has too many, and lists them by award instead."""
+        """List the ways in which it can go. A `SpinPlay` and a `SummedPlay` list their wins apart instead."""
         raise NotImplementedError
 
 
@@ -112,7 +120,40 @@ class ListedPlay(SlotPlay):
         return _chances_by_following(branch for branch in self._branches if not branch.wins)
 
 
-class BonusPlay(SlotPlay):
+class SummedPlay(SlotPlay):
+    """A play that is known by its moments, such as a whole series or a bonus. By default nothing follows it.
+
+    A subclass need only give the `mean`. Each other method is called only when a figure needs it, and raises
+    `LimitError` if it is out of reach. The figures that do not need it then still stand.
+    """
+
+    def wins(self, cap: Fraction | None = None) -> Distribution[Fraction]:
+        """Give its table of wins. Wins above any `cap` may be given as the cap, if that makes the table easier."""
+        raise LimitError(f"the wins of {self.mode!r} cannot be listed one by one")
+
+    def mean_square(self) -> Figure:
+        """Give the expected square of its win."""
+        wins = self.wins()
+        return wins.variance + wins.mean**2
+
+    def power_bounds(self, order: int) -> Sequence[Fraction]:
+        """Give an upper bound on the expectation of each power of its win, from the 0th to this `order`."""
+        wins = self.wins()
+        return power_sums(wins, wins.total, order)
+
+    def miss_rate(self) -> Fraction:
+        """Give the chance that it wins nothing."""
+        return self.wins().probability(Fraction(0))
+
+    def square(self, values: Values) -> Figure:
+        assert list(self.leads) == [NO_PLAYS]  # A subclass that leads to other plays gives its own square.
+        return self.mean_square()
+
+    def misses(self) -> Mapping[Following, Fraction]:
+        return {NO_PLAYS: self.miss_rate()}
+
+
+class BonusPlay(SummedPlay):
     """One play of a feature that is a `wager` of its own, which pays in total bets and triggers nothing."""
 
     def __init__(self, mode: str, wager: Wager, total_bet: Fraction) -> None:
@@ -120,30 +161,22 @@ class BonusPlay(SlotPlay):
         self.wager = wager
         self._total_bet = total_bet
 
-    def wins(self) -> Distribution[Fraction]:
-        """Give its table of wins in credits. Raises `LimitError` if it has no finite one."""
-        if self.wager.endings() is None:
+    def wins(self, cap: Fraction | None = None) -> Distribution[Fraction]:
+        wager = self.wager
+        if cap is not None and isinstance(wager, TimesBet):  # A pot may have no table until it is capped.
+            wager = wager.settled(1, cap=cap / self._total_bet)
+        if wager.endings() is None:
             raise LimitError(f"the feature {short_repr(self.wager)} has no finite table of outcomes")
-        return fixed_odds(self.wager, "a feature").map(lambda total_bets: total_bets * self._total_bet)
-
-    def capped_at(self, credits: Fraction) -> BonusPlay:
-        """Give the same play cut off at so many `credits` if it multiplies a pot, since that may give it a table."""
-        if not isinstance(self.wager, TimesBet):
-            return self
-        return BonusPlay(self.mode, self.wager.settled(1, cap=credits / self._total_bet), self._total_bet)
-
-    def branches(self) -> Iterable[Branch]:
-        wins = self.wins()
-        return [Branch(win, NO_PLAYS, Fraction(weight, wins.total)) for win, weight in wins.items() if weight]
+        return fixed_odds(wager, "a feature").map(lambda total_bets: total_bets * self._total_bet)
 
     def mean(self) -> Fraction:
         return self._exact_figure("rtp") * self._cost_in_credits
 
-    def square(self, values: Values) -> Fraction:
+    def mean_square(self) -> Fraction:
         return self._exact_figure("variance") * self._cost_in_credits**2 + self.mean() ** 2
 
-    def misses(self) -> Mapping[Following, Fraction]:
-        return {NO_PLAYS: 1 - self._exact_figure("hit_rate")}
+    def miss_rate(self) -> Fraction:
+        return 1 - self._exact_figure("hit_rate")
 
     @property
     def _cost_in_credits(self) -> Fraction:

@@ -12,8 +12,9 @@ from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.features import Features
 from oddsverify.games.slots.mechanics.triggers import award_in_words
 from oddsverify.games.slots.rounds.equations import Equations
+from oddsverify.games.slots.rounds.ordered import NeededFigures
 from oddsverify.games.slots.rounds.plays import BonusPlay, SlotPlay
-from oddsverify.games.slots.rounds.series import NeededFigures, PlayMaker
+from oddsverify.games.slots.rounds.series import PlayMaker
 from oddsverify.games.slots.rounds.step_games import HitOrMiss, RoundGame, WholeRound
 from oddsverify.games.slots.work import LIMIT, Remembered
 from oddsverify.solver.bets import TimesBet, WinBet
@@ -94,7 +95,8 @@ class SlotRound(Remembered, RoundTotal):
         """Whether the round has no longest length. Unlike `why_endless`, this needs no table of wins."""
         equations = self.equations()
         spins = {play.spin for play in equations.plays if play.spin}
-        return equations.is_endless or any(spin.is_unending for spin in spins)
+        has_endless_play = any(play.is_endless for play in equations.plays)
+        return equations.is_endless or has_endless_play or any(spin.is_unending for spin in spins)
 
     def up_to(self, cap: Fraction | None) -> "SlotRound":
         """Give a round whose tables are this one's once totals are cut off at the `cap`, and may be easier to list.

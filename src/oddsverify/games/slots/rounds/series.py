@@ -12,22 +12,25 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from enum import Enum
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
 from oddsverify.counting.engines.plainly import is_plain
 from oddsverify.errors import OddsError, about, short_repr
-from oddsverify.games.slots.awards import BASE, Award, Feature, Notes, Plays, name_of
+from oddsverify.games.slots.awards import BASE, Award, Feature, Label, Notes, Plays, name_of
+from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.features import Bonus, Features, retriggers_without_end
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, coin_note
 from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.rounds import sticky_memories
+from oddsverify.games.slots.rounds.ordered import NeededFigures, OrderedSeries
 from oddsverify.games.slots.rounds.plays import NO_PLAYS, BonusPlay, Branch, Following, ListedPlay, SlotPlay, SpinPlay
 from oddsverify.games.slots.rounds.respins import Respins
-from oddsverify.games.slots.rounds.sticky_pairs import StickySeries
+from oddsverify.games.slots.rounds.shortcuts import SHORTCUTS
 from oddsverify.games.slots.work import past_the_limit
+
+__all__ = ["NeededFigures", "PlayMaker"]
 
 _NOTHING = Fraction(0)
 
@@ -37,19 +40,11 @@ _WORK_PER_MEMORY = 200_000  # Each memory is a different spin to count.
 _MEMORIES_ALWAYS_ALLOWED = 20  # However low the limit is set.
 
 
-class NeededFigures(Enum):
-    """What the plays must get right. The less that is, the more shortcuts they may take."""
-
-    MEAN = 1
-    VARIANCE = 2  # The mean too.
-    MISSES = 3  # Whether a round wins anything.
-    ALL = 4
-
-
 class _Position(NamedTuple):
     """A spin of a `feature` with some `memory`, as a `SeriesPosition`.
 
-    In an ordered series a `queue` of plays waits behind it, of which `max_plays` has so many still `allowed`.
+    In an ordered series a `queue` of plays waits behind it, of which `max_plays` has so many still `allowed`. A
+    spin that `is_lone` leads only to other features, since a shortcut accounts for the rest of its series.
     """
 
     maker: PlayMaker
@@ -57,6 +52,7 @@ class _Position(NamedTuple):
     memory: Notes = ()
     queue: Plays | None = None
     allowed: int | None = None
+    is_lone: bool = False
 
     def following(self, award: Award) -> Mapping[Following, Fraction]:
         """Give the chance of each set of plays that may follow the spin, if it makes this award.
@@ -77,7 +73,7 @@ class _Position(NamedTuple):
     def one_more(self, feature: Feature) -> SlotPlay | None:
         """Give the play that one more of a feature adds to what follows, or None if that depends on the rest."""
         if name_of(feature) == name_of(self.feature):
-            return self._spin_of(feature) if self.queue is None else None
+            return self._spin_of(feature) if self.queue is None and not self.is_lone else None
         if not _plays_are_independent(self.maker.features[feature]):
             return None
         ((play, _),) = self.maker.start_series(((feature, 1),), notes=())
@@ -89,6 +85,8 @@ class _Position(NamedTuple):
 
     def _rest_of_series(self, retriggers: Plays, notes: Notes) -> Following:
         """Give the plays of this series that follow the spin, if it awards these `retriggers` and `notes`."""
+        if self.is_lone:
+            return NO_PLAYS
         for feature, _ in retriggers:
             self.maker.check_same_series(self.feature, feature)
         if self.queue is None:
@@ -109,7 +107,8 @@ class PlayMaker:
     def __init__(self, features: Features, need: NeededFigures) -> None:
         self.features = features
         # Plain counting takes no shortcuts, so that it can check them.
-        self._need = NeededFigures.ALL if is_plain("auto") else need
+        self._is_plain = is_plain("auto")
+        self._need = NeededFigures.ALL if self._is_plain else need
         self._plays: dict[Hashable, SlotPlay] = {}
         self._respins: dict[str, Respins] = {}
         self._memories: set[tuple[Feature, Notes]] = set()
@@ -239,42 +238,37 @@ class PlayMaker:
         return tuple((self.spin_at(_Position(self, feature, memory)), count) for feature, count in plays)
 
     def _ordered_spins(self, feature: Feature, count: int, memory: Notes) -> Following:
-        """Start an ordered series of so many spins, by a shortcut for sticky symbols if the need allows one."""
+        """Start an ordered series of so many spins, by the first shortcut that meets the need, or else spin by spin."""
         mode = self.mode(feature)
         spins = min(count, mode.most_plays or count)
-        if self._need is NeededFigures.MISSES:
-            if isinstance(feature, str):
-                memory = sticky_memories.memory_for_misses(mode, memory)
-        else:
-            shortcut = self._sticky_shortcut(feature, spins, memory)
-            if shortcut is not None:
-                return shortcut
-            self._check_memories(feature, sticky_memories.fewest_memories(mode, spins))
-        return self.next_in_queue(((feature, count),), memory, mode.most_plays)
 
-    def _sticky_shortcut(self, feature: Feature, spins: int, memory: Notes) -> Following | None:
-        """Give plays that have a sticky series' mean, and its variance if that is needed, or None if there are none."""
+        def spin_by_spin(first_memory: Notes) -> Following:
+            return self.next_in_queue(((feature, count),), first_memory, mode.most_plays)
+
         # A feature that has a state is not named by a plain string. The shortcuts are only for those that have none.
-        if self._need is NeededFigures.ALL or not isinstance(feature, str):
-            return None
-        mode = self.mode(feature)
-        memories = sticky_memories.separate_memories(feature, mode, memory, spins)
-        if not memories:
-            return None
-        if self._need is NeededFigures.MEAN:  # Means add up, even though the spins are not independent.
-            numbered = enumerate(memories, start=1)
-            return tuple((self._separate_spin(feature, number, its_memory), 1) for number, its_memory in numbered)
-        series = StickySeries(feature, mode, memories)
-        return ((series, 1),) if series.is_possible() else None
+        if isinstance(feature, str) and not self._is_plain:
+            series = OrderedSeries(
+                feature,
+                mode,
+                spins,
+                memory,
+                others=_Position(self, feature, is_lone=True).following,
+                lone_spin=partial(self._lone_spin, feature),
+                spin_by_spin=spin_by_spin,
+                alike_spins=partial(self._unordered_spins, ((feature, spins),), memory),
+            )
+            for shortcut in SHORTCUTS:
+                stand_in = shortcut(series, self._need)
+                if stand_in is not None:
+                    return stand_in
+        if self._need is not NeededFigures.MISSES:  # A series that wins nothing has far fewer memories.
+            self._check_memories(feature, sticky_memories.fewest_memories(mode, spins))
+        return spin_by_spin(memory)
 
-    def _separate_spin(self, name: str, number: int, memory: Notes) -> SlotPlay:
-        """Give the spin with this `number` in a sticky series, as if it stood alone."""
-
-        def make() -> SlotPlay:
-            labels = (("sticky", str(number)),)
-            return SpinPlay(name, self.mode(name).spin(memory), _Position(self, name), labels)
-
-        return self._once((name, memory, number), make)
+    def _lone_spin(self, name: str, spin: Spin, labels: tuple[Label, ...]) -> SlotPlay:
+        """Give the play of a spin of a feature that leads only to other features."""
+        position = _Position(self, name, is_lone=True)
+        return self._once((name, spin, labels), partial(SpinPlay, name, spin, position, labels))
 
     def _check_memories(self, feature: Feature, memories: int) -> None:
         """Refuse at once a series that is known to have too many memories, each of which is a spin to count."""

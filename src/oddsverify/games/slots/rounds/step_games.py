@@ -8,7 +8,7 @@ from typing import NamedTuple
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.awards import Award
 from oddsverify.games.slots.engines.spins import Spin, WinStep
-from oddsverify.games.slots.rounds.plays import BonusPlay, Following, SlotPlay, SpinPlay
+from oddsverify.games.slots.rounds.plays import Following, SlotPlay, SpinPlay, SummedPlay
 from oddsverify.solver.steps import Win
 from oddsverify.wagers.payouts import Pay
 
@@ -80,8 +80,8 @@ class WholeRound(RoundGame):
     def __call__(self, state: _State) -> Distribution[Win | Pay]:
         name, number = state
         step = self._steps[number]
-        if isinstance(step, BonusPlay) and self._cap is not None:
-            return self._after_play(step.capped_at(self._cap))
+        if isinstance(step, SummedPlay):
+            return step.wins(self._cap).map(Pay)
         if isinstance(step, SlotPlay):
             return self._after_play(step)
         if isinstance(step, WinStep):  # A tumbling spin is part of the way through its drops.

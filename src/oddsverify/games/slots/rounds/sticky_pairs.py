@@ -28,14 +28,14 @@ from oddsverify.games.slots.engines.integer_arrays import Array
 from oddsverify.games.slots.engines.moments import by_kernels, check_size, weighted_product
 from oddsverify.games.slots.mechanics.sticky import Held, Sticky, covered
 from oddsverify.games.slots.modes import Mode
-from oddsverify.games.slots.rounds.plays import SlotPlay, Values
+from oddsverify.games.slots.rounds.plays import SummedPlay
 from oddsverify.games.slots.rounds.sticky_memories import covering_countings
 from oddsverify.games.slots.screens import Window
 
 _SLOWDOWN = 4  # A pair of spins has numbers too long for numpy's own.
 
 
-class StickySeries(SlotPlay):
+class StickySeries(SummedPlay):
     """All the spins of a series as one play, given the memory of each. It has only a mean and a square."""
 
     def __init__(self, name: str, mode: Mode, memories: Sequence[Notes]) -> None:
@@ -54,8 +54,7 @@ class StickySeries(SlotPlay):
     def mean(self) -> Figure:
         return sum((spin.mean() for spin in self._spins), Fraction(0))
 
-    def square(self, values: Values) -> Figure:
-        """Give the expected square of the series' total. No play follows it, so the `values` are not needed."""
+    def mean_square(self) -> Figure:
         draws = []
         for index, (covering, chance) in enumerate(self._covering):
             countings = [self._mode.countings(memory)[index][0] for memory in self._memories]
