@@ -19,6 +19,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from oddsverify.arithmetic.bounds import Figure
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.awards import Award, Feature, Label, Outcome
 from oddsverify.games.slots.engines.counting import MixtureCounter, PrizeKey, Share
@@ -28,6 +29,8 @@ K = TypeVar("K", bound=Hashable)
 Worth = Callable[[Award], Fraction]  # What an award is expected to win.
 # What one more play of a feature adds to an award's worth, or None if that depends on the rest of the award.
 WorthOfAPlay = Callable[[Feature], Fraction | None]
+# A spin that starts with the multiplier m pays m × A + B, and raises m by D. By (a, b, d), this has E[Aᵃ × Bᵇ × Dᵈ].
+CarriedMoments = Mapping[tuple[int, int, int], Figure]
 
 
 class WinStep(NamedTuple):
@@ -146,6 +149,22 @@ class Spin(Remembered, ABC):
         for (win, award), weight in outcomes.items():
             weighted_wins[award] += win * weight
         return {award: Fraction(total, outcomes.total) for award, total in weighted_wins.items() if total}
+
+    def moments_by_award(self, order: int) -> Mapping[Award, Sequence[Figure]]:
+        """Give each award's part in the expectation of each power of the win, from the 0th to this `order`."""
+        outcomes = self.outcomes()
+        sums: defaultdict[Award, list[Fraction | int]] = defaultdict(lambda: [0] * (order + 1))
+        for (win, award), weight in outcomes.items():
+            for power in range(order + 1):
+                sums[award][power] += weight * win**power
+        return {award: [Fraction(total, outcomes.total) for total in totals] for award, totals in sums.items()}
+
+    def carried_moments(self, order: int) -> Mapping[Award, CarriedMoments]:
+        """Give each award's part in the moments whose powers add up to at most `order`, for a carried multiplier.
+
+        The awards are without their note of the new multiplier. Only a spin whose series carries one has these.
+        """
+        raise NotImplementedError
 
     def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
         """Give the expected product of the win and the `worth` of the award, which a round's variance needs.
@@ -309,6 +328,22 @@ class MixedSpin(Spin):
 
     def awards(self) -> Mapping[Award, Fraction]:
         return self.remembered("awards", lambda: self._average_chances(lambda spin: spin.awards()))
+
+    def moments_by_award(self, order: int) -> Mapping[Award, Sequence[Figure]]:
+        averages: defaultdict[Award, list[Figure]] = defaultdict(lambda: [Fraction(0)] * (order + 1))
+        for spin, chance in self._spins:
+            for award, moments in spin.moments_by_award(order).items():
+                for power, moment in enumerate(moments):
+                    averages[award][power] += chance * moment
+        return dict(averages)
+
+    def carried_moments(self, order: int) -> Mapping[Award, CarriedMoments]:
+        averages: defaultdict[Award, dict[tuple[int, int, int], Figure]] = defaultdict(lambda: defaultdict(Fraction))
+        for spin, chance in self._spins:
+            for award, moments in spin.carried_moments(order).items():
+                for powers, moment in moments.items():
+                    averages[award][powers] += chance * moment
+        return dict(averages)
 
     def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
         return self._average(lambda spin: spin.win_times(worth, worth_of_a_play))

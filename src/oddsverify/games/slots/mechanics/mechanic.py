@@ -122,6 +122,11 @@ class Mechanic:
         """Whether each spin leaves the series a new memory, as a note in its award under the first of the `keys`."""
         return False
 
+    @property
+    def carries_a_multiplier(self) -> bool:
+        """Whether its memory is a multiplier that only rises, so that its spins give `Spin.carried_moments`."""
+        return False
+
     def recalling(self, memory: Hashable) -> Mechanic:
         """Give the mechanic as it is in a series that has this memory."""
         return self
