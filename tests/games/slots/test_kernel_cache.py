@@ -109,4 +109,5 @@ def test_the_kernels_import_no_code_from_outside_the_source_that_seals_the_cache
             elif isinstance(node, ast.Import):
                 imported |= {alias.name for alias in node.names}
     outside = {name for name in imported if name.startswith("oddsverify") and not name.startswith(tumbles.__name__)}
-    assert outside == {"oddsverify.games.slots.engines.integer_arrays.Array"}
+    compiler = {name for name in outside if name.startswith("oddsverify.counting.jit.")}  # It is sealed too.
+    assert outside - compiler == {"oddsverify.games.slots.engines.integer_arrays.Array"}

@@ -1,30 +1,21 @@
-"""How the kernels are compiled, and two of the processor's instructions on bits."""
+"""The decorators of the kernels for tumbles, and two of the processor's instructions on bits."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from oddsverify.games.slots.engines.tumbles.kernels.caching import keep_on_disk
+from oddsverify.counting.jit.compiling import compile_kernel
+from oddsverify.counting.jit.compiling import inlined as inlined
+from oddsverify.games.slots.engines.tumbles.running import SOURCE_HASH
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-# numba's runtime would count references to arrays in the innermost loops, and its own error model would test divisors.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def compiled(function: F) -> F:
     """Compile a kernel on its first call, and keep the machine code for later runs."""
-    kernel = numba.njit(nogil=True, **_OPTIONS)(function)
-    keep_on_disk(kernel)
-    return cast(F, kernel)
-
-
-def inlined(function: F) -> F:
-    """Compile a function into the body of each kernel that calls it."""
-    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return compile_kernel(function, SOURCE_HASH)
 
 
 def _bit_count(_: Any, word_type: Any) -> Any:

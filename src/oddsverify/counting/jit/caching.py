@@ -18,21 +18,14 @@ import numba
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.serialize import dumps
 
-from oddsverify.games.slots.engines.tumbles.running import SOURCE_HASH
-
 _SEAL_LENGTH = hashlib.sha256().digest_size
-
-
-def _seal(path: Path, code: bytes) -> bytes:
-    """Give the seal of some machine code. It fits only this source, this numba and a file of this name."""
-    made_from = f"{SOURCE_HASH} {numba.__version__} {path.name}"
-    return hashlib.sha256(made_from.encode() + code).digest()
 
 
 class SealedCache(NullCache):
     """The cache of one kernel, in the folder that numba chooses. numba calls its two public methods."""
 
-    def __init__(self, kernel: Callable[..., Any]) -> None:
+    def __init__(self, kernel: Callable[..., Any], source_hash: str) -> None:
+        self._source_hash = source_hash
         self._name = f"{kernel.__module__.rpartition('.')[2]}.{kernel.__name__}"
         self._storage: Any = CompileResultCacheImpl(kernel)  # type: ignore[no-untyped-call]
 
@@ -43,6 +36,11 @@ class SealedCache(NullCache):
         variant_hash = hashlib.sha256(repr(variant).encode()).hexdigest()[:16]
         return Path(self._storage.locator.get_cache_path(), f"{self._name}.{variant_hash}.kernel")
 
+    def _seal(self, path: Path, code: bytes) -> bytes:
+        """Give the seal of some machine code. It fits only this source, this numba and a file of this name."""
+        made_from = f"{self._source_hash} {numba.__version__} {path.name}"
+        return hashlib.sha256(made_from.encode() + code).digest()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Give the compiled kernel, or None if it must be compiled."""
         context.refresh()
@@ -52,7 +50,7 @@ class SealedCache(NullCache):
         except OSError:
             return None
         code = stored[_SEAL_LENGTH:]
-        if stored[:_SEAL_LENGTH] != _seal(path, code):
+        if stored[:_SEAL_LENGTH] != self._seal(path, code):
             return None
         return self._storage.rebuild(context, pickle.loads(code))
 
@@ -63,11 +61,11 @@ class SealedCache(NullCache):
         path = self._path(signature, result.codegen)
         code = dumps(self._storage.reduce(result))  # type: ignore[no-untyped-call]
         with suppress(OSError):
-            path.write_bytes(_seal(path, code) + code)
+            path.write_bytes(self._seal(path, code) + code)
 
 
-def keep_on_disk(kernel: Any) -> None:
+def keep_on_disk(kernel: Any, source_hash: str | None) -> None:
     """Give one of numba's compiled functions a sealed cache, if there is source to seal and a folder to write in."""
-    if SOURCE_HASH is not None:
+    if source_hash is not None:
         with suppress(RuntimeError):  # numba found no folder that can be written.
-            kernel._cache = SealedCache(kernel.py_func)  # numba has no public way to choose a cache.
+            kernel._cache = SealedCache(kernel.py_func, source_hash)  # numba has no public way to choose a cache.
