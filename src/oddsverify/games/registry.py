@@ -10,11 +10,15 @@ from oddsverify.games.poker.game import Poker
 from oddsverify.games.teen_patti.game import TeenPatti
 from oddsverify.games.video_poker.game import jacks_or_better
 
-BUILT_IN: dict[str, Callable[[], Game]] = {
-    BendRegister.name: BendRegister,
-    NoThreeSquare.name: NoThreeSquare,
-    TeenPatti.name: TeenPatti,
-    Poker.name: Poker,
-    "jacks-or-better": jacks_or_better,
-    Blackjack.name: Blackjack,
-}
+# Each game's name, the function that makes it, and a line on what it is.
+_GAMES: list[tuple[str, Callable[[], Game], str]] = [
+    (BendRegister.name, BendRegister, "a wheel that is read four times, with bets on how sharply the readings bend"),
+    (NoThreeSquare.name, NoThreeSquare, "mines on a 4×4 board, where no 2×2 square holds exactly three mines"),
+    (TeenPatti.name, TeenPatti, "the three-card game: its hands, and their odds at a table"),
+    (Poker.name, Poker, "the hands of five cards from a deck of 52"),
+    ("jacks-or-better", jacks_or_better, "video poker with the full 9/6 pay table"),
+    (Blackjack.name, Blackjack, "six decks, with the best play"),
+]
+
+BUILT_IN: dict[str, Callable[[], Game]] = {name: make for name, make, _ in _GAMES}
+SUMMARIES: dict[str, str] = {name: summary for name, _, summary in _GAMES}
