@@ -162,7 +162,7 @@ class Slot(GameAsWager):
         accumulate: bool | None = None,
         accept: Accept | None = None,
     ) -> None:
-        arguments = locals()  # The keys of a mode are handed on by name.
+        arguments = locals() | {"meter": None}  # The keys of a mode are handed on by name.
         signature_defaults = Slot.__init__.__kwdefaults__ or {}
         defaults = {key: value for key, value in signature_defaults.items() if key in MODE_KEYS}
         keys = Keys(defaults).changed({key: arguments[key] for key in (*MODE_KEYS, "hold")}, origin="")

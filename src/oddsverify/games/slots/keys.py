@@ -19,7 +19,7 @@ from oddsverify.games.slots.screens import Symbol
 
 T = TypeVar("T")
 
-GAME_KEYS = ("cost", "features", "buys", "max_win")
+GAME_KEYS = ("cost", "features", "buys", "max_win", "meter")
 BY_COUNT = ("anywhere", "clusters")  # The ways to pay that count cells, where the others count reels.
 WAYS_TO_PAY = ("lines", "ways", *BY_COUNT)  # Each stands in the others' place.
 
@@ -55,12 +55,15 @@ class Keys:
             return True
         return isinstance(value, int) and value == self._defaults[key]  # Every other default is a number or False.
 
-    def changed(self, changes: Mapping[str, Any], origin: str) -> Keys:
+    def changed(self, changes: Mapping[str, Any], origin: str, *, is_entry: bool = False) -> Keys:
         """Give new keys, in which each of the `changes` from an `origin` replaces the whole of the old value.
 
-        A change that gives a way to pay also clears the inherited way, since a mode may have only one.
+        A change that gives a way to pay also clears the inherited way, since a mode may have only one. The meter
+        counts only paid spins, so it is inherited only where the change `is_entry` of a `one_of`.
         """
         values = dict(self._values)
+        if not is_entry:
+            values["meter"] = None
         if any(_is_on(changes.get(key)) for key in WAYS_TO_PAY):
             values |= dict.fromkeys(WAYS_TO_PAY)
         values |= {key: _copied(value) for key, value in changes.items()}

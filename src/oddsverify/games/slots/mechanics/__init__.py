@@ -22,6 +22,7 @@ from oddsverify.games.slots.mechanics.hold_and_win import Coins
 from oddsverify.games.slots.mechanics.independent import Independent
 from oddsverify.games.slots.mechanics.max_plays import MaxPlays
 from oddsverify.games.slots.mechanics.mechanic import Mechanic
+from oddsverify.games.slots.mechanics.meter import Meter
 from oddsverify.games.slots.mechanics.multiplier import Multiplier
 from oddsverify.games.slots.mechanics.multiplier_symbols import MultiplierSymbols
 from oddsverify.games.slots.mechanics.replacing import Becomes, Mystery
@@ -41,6 +42,7 @@ MECHANICS: tuple[type[Mechanic], ...] = (
     Effect,
     Triggers,
     Coins,
+    Meter,
     Special,
     MultiplierSymbols,
     Expanding,

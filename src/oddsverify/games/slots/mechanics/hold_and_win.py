@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -43,12 +43,16 @@ class Coins(CountingMechanic):
     """Counts the coins on every spin that may award plays, since those plays may be of a hold and win."""
 
     def __init__(self, coins: tuple[Symbol, ...], reels: int) -> None:
+        self._coins = coins
         self.counts = tuple(Count((CountOf(coin),) * reels, partial(_note_of_coins, coin)) for coin in coins)
 
     @classmethod
     def read(cls, keys: Keys, layout: SpinLayout) -> Self | None:
-        may_award = keys["triggers"] or keys["effect"] or layout.paying.may_award
+        may_award = keys["triggers"] or keys["effect"] or keys["meter"] or layout.paying.may_award
         return cls(layout.coins, len(layout.heights)) if layout.coins and may_award else None
+
+    def counts_by_symbol(self) -> Iterable[tuple[Symbol, Count]]:
+        return zip(self._coins, self.counts, strict=True)
 
 
 def _read_value_table(given: Mapping[Any, Any]) -> Distribution[Pay]:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import ClassVar, NamedTuple, Self, TypeVar
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.outcomes import label
 from oddsverify.doubts import Note
-from oddsverify.games.slots.awards import Extras, Feature
+from oddsverify.games.slots.awards import Award, Extras, Feature
 from oddsverify.games.slots.engines.mixture import Count, Mixture
 from oddsverify.games.slots.keys import Keys
 from oddsverify.games.slots.paying.tables import Paying
@@ -111,6 +112,10 @@ class Mechanic:
         """
         return [(self, CERTAIN)]
 
+    def counts_by_symbol(self) -> Iterable[tuple[Symbol, Count]]:
+        """Give its counts that never make a win, each with its symbol. Tumbles make those on their last drop."""
+        return ()
+
     # What a series remembers for it.
 
     def first_memory(self) -> Distribution[Hashable] | None:
@@ -204,6 +209,20 @@ M = TypeVar("M", bound=Mechanic)
 def one_of_kind(kind: type[M], mechanics: Sequence[Mechanic]) -> M | None:
     """Give the one of a spin's mechanics that is of a class, or None if it has none."""
     return next((mechanic for mechanic in mechanics if isinstance(mechanic, kind)), None)
+
+
+def _both_awards(first: Count, second: Count, count: int) -> Award:
+    return first.award(count).joined(second.award(count))
+
+
+def last_drop_counts(mechanics: Iterable[Mechanic]) -> dict[Symbol, Count]:
+    """Give the `counts_by_symbol` of all the mechanics. Two counts of one symbol become one, with both awards."""
+    counts: dict[Symbol, Count] = {}
+    for mechanic in mechanics:
+        for symbol, count in mechanic.counts_by_symbol():
+            earlier = counts.get(symbol)
+            counts[symbol] = Count(count.views, partial(_both_awards, earlier, count)) if earlier else count
+    return counts
 
 
 def check_windows(windows: int, limit: int) -> None:

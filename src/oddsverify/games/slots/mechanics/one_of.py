@@ -34,7 +34,7 @@ def read_entries(keys: Keys, mode_keys: Collection[str], series_keys: Collection
     total = sum(weight for _, weight in entries)
     origin = keys.origins["one_of"]
     return [
-        (keys.changed(changes, f"{origin}entry {number} of one_of: "), Fraction(weight, total))
+        (keys.changed(changes, f"{origin}entry {number} of one_of: ", is_entry=True), Fraction(weight, total))
         for number, (changes, weight) in enumerate(entries, start=1)
     ]
 
