@@ -10,7 +10,7 @@ from oddsverify.arithmetic.reading import whole
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.spaces.draws import Draws
 from oddsverify.errors import OddsError, short_repr
-from oddsverify.games.slots.engines.tumbles.cascade import Start, at_drop
+from oddsverify.games.slots.engines.tumbles.cascade import Start
 from oddsverify.games.slots.mechanics.mechanic import Stage
 from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.review.spelling import spelt_like
@@ -74,7 +74,7 @@ def _possible_drops(rules: SpinRules, stops: Sequence[int], heights: Sequence[in
         (extras,) = cascade.last_drop(cascade.counts_on(last_screen))
         wins = []
         for number, (screen, drop) in enumerate(winning):
-            wins.append((screen, drop.credits * at_drop(rules.tumbles.multipliers, number)))
+            wins.append((screen, drop.credits * cascade.multiplier_at(rules.tumbles.multipliers, number)))
         wins.append((last_screen, extras.prize))
         yield tuple((screen, win * extras.multiplier * rules.multiplier) for screen, win in wins)
 

@@ -147,5 +147,6 @@ def cascades(
             triggers=triggers.by_symbol if triggers else {},
             notes=dict(zip(layout.coins, coins.counts, strict=True)) if coins else {},
             multipliers=multipliers,
+            step=tumbles.step,
         )
         yield cascade, chance

@@ -44,19 +44,30 @@ def _read_multipliers(given: Any) -> tuple[Fraction, ...]:
     return tuple(positive(multiplier, "a multiplier of tumbles") for multiplier in listed)
 
 
+def _read_step(settings: Mapping[str, Any]) -> Fraction:
+    """Read by how much each winning drop raises the multiplier, which is 0 if there is no such setting."""
+    if "step" not in settings:
+        return Fraction(0)
+    if "multipliers" in settings:
+        raise OddsError("tumbles have multipliers or a step, which starts from 1, but not both: leave one out")
+    return positive(settings["step"], "the step of tumbles")
+
+
 @dataclass(frozen=True)
 class Tumbles(Mechanic):
     """The settings of a spin's tumbles. It leaves the first drop as it is, and `engines.tumbles` plays the rest.
 
-    If it `carries`, a series remembers its `place` in the `multipliers`.
+    The drops have the `multipliers` in turn, or else the multiplier rises by a `step` with each winning drop. If it
+    `carries`, a series remembers its `place`: that in the `multipliers`, or with a step the multiplier itself.
     """
 
     keys = ("tumbles",)
     multipliers: tuple[Fraction, ...]
+    step: Fraction
     scatters_go: bool
     carries: bool
     fills_from_strip: bool
-    place: int = 0
+    place: int | Fraction = 0
 
     @classmethod
     def read(cls, keys: Keys, layout: SpinLayout) -> Self | None:
@@ -64,30 +75,41 @@ class Tumbles(Mechanic):
             return None
         given = {} if keys["tumbles"] is True else keys["tumbles"]
         settings = mapping(given, "tumbles, if not true,", '{"multipliers": [1, 2]}')
-        check_known("key", settings, ("multipliers", "scatters", "carry"))
+        check_known("key", settings, ("multipliers", "step", "scatters", "carry"))
         _check_other_keys(keys)
         scatters = settings.get("scatters", "stay")
         if scatters not in _RULES_FOR_SCATTERS:
             raise unknown("rule for the scatters of tumbles", scatters, _RULES_FOR_SCATTERS)
         multipliers = _read_multipliers(settings.get("multipliers", [1]))
+        step = _read_step(settings)
         carries = switch("carry", settings.get("carry", False))
         # Each of these two messages goes on from the words "tumbles was not used, as".
-        if carries and len(set(multipliers)) == 1:
+        if carries and not step and len(set(multipliers)) == 1:
             why = f"far as carry goes, since every drop has the multiplier {in_full(multipliers[0])}"
-            keys.doubt_unused("tumbles", f"{why}: give multipliers that climb, or leave carry out")
+            keys.doubt_unused("tumbles", f"{why}: give multipliers that climb or a step, or leave carry out")
         elif scatters == "go" and not (keys["scatters"] or keys["triggers"]):
             keys.note_unused("tumbles", "far as its scatters go, since there are none: leave that out")
         return cls(
-            multipliers, scatters_go=scatters == "go", carries=carries, fills_from_strip=not keys.has("independent")
+            multipliers,
+            step,
+            scatters_go=scatters == "go",
+            carries=carries,
+            fills_from_strip=not keys.has("independent"),
         )
 
     @property
     def memory_changes(self) -> bool:
         return self.carries
 
+    @property
+    def carries_a_multiplier(self) -> bool:
+        return self.carries and bool(self.step)
+
     def first_memory(self) -> Distribution[Hashable] | None:
         """Give the place at which a series with carry starts, which is the first multiplier; or None without carry."""
-        return Distribution([0]) if self.carries else None
+        if not self.carries:
+            return None
+        return Distribution([self.multipliers[0] if self.step else 0])
 
     def recalling(self, memory: Any) -> Self:
         return replace(self, place=memory)
@@ -98,7 +120,11 @@ class Tumbles(Mechanic):
             yield "New cells come from the strip: the stop just above the window comes first, and lands lowest."
         if set(self.multipliers) != {1}:
             yield f"The drops are multiplied by {', '.join(map(in_full, self.multipliers))} in turn; the last holds."
-        if self.carries:
+        if self.step:
+            yield f"The multiplier of the drops starts at 1, and rises by {in_full(self.step)} after each that wins."
+        if self.carries and self.step:
+            yield "That multiplier lasts for the series."
+        elif self.carries:
             yield "The place in those multipliers lasts for the series, and moves on with each winning drop."
         if self.scatters_go:
             yield "Scatters win and go like other symbols, on every drop that shows enough."

@@ -52,6 +52,8 @@ class Cascade:
     Scatters pay, and `triggers` award plays, for a symbol's count. If `scatters_go`, they do so on every drop, and
     those symbols go like any others. Otherwise they count only on the last drop. So do the `notes`, which record a
     count for a feature, and the `multipliers`, which give the values that a multiplier symbol may have.
+
+    Each winning drop adds the `step` to the multiplier of the next.
     """
 
     strips: tuple[tuple[Draw, ...], ...]
@@ -63,6 +65,7 @@ class Cascade:
     triggers: Mapping[Symbol, Count]
     notes: Mapping[Symbol, Count]
     multipliers: Mapping[Symbol, Distribution[Fraction]]
+    step: Fraction = Fraction(0)
 
     @cached_property
     def symbols(self) -> list[Symbol]:
@@ -149,15 +152,24 @@ class Cascade:
         shown = dict.fromkeys(self.notes, 0) | dict(zip(self.counted, counts, strict=True))
         prize = Fraction(0) if self.scatters_go else self.scatter_prize(shown)
         award = NO_AWARD
-        multiplier = Distribution([0])
         for symbol, count in shown.items():
             if not self.scatters_go:
                 award = award.joined(self.triggered(symbol, count))
             if symbol in self.notes:
                 award = award.joined(self.notes[symbol].award(count))
+        return self.symbol_sums(counts).map(lambda times: Extras(prize, Fraction(times or 1), award))
+
+    def symbol_sums(self, counts: Sequence[int]) -> Distribution[Fraction]:
+        """Give what the multiplier symbols add up to, on a last screen with these counts of the `counted` symbols."""
+        sums = Distribution([Fraction(0)])
+        for symbol, count in zip(self.counted, counts, strict=True):
             if symbol in self.multipliers and count:
-                multiplier += self.multipliers[symbol].sum_of(count)
-        return multiplier.map(lambda times: Extras(prize, Fraction(times or 1), award))
+                sums += self.multipliers[symbol].sum_of(count)
+        return sums
+
+    def multiplier_at(self, multipliers: Sequence[Fraction], drop: int) -> Fraction:
+        """Give the multiplier of a drop, counted from 0: its entry in `multipliers`, plus the steps so far."""
+        return at_drop(multipliers, drop) + self.step * drop
 
     def _cells_from(self, reel: int, top: int, count: int) -> Window:
         """Give so many cells of a reel's strip, from the place `top` down. Raises `OddsError` if one is not certain."""

@@ -27,7 +27,7 @@ from oddsverify.games.slots.engines.tumbles.arrays import (
     packed,
     padded,
 )
-from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Start, at_drop
+from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Start
 from oddsverify.games.slots.engines.tumbles.end_codes import EndCodes
 from oddsverify.games.slots.engines.tumbles.protocol import TumbleJob, Unsuited, need
 from oddsverify.games.slots.engines.tumbles.results import BestSpin, DropFigures, SpinEnd, WinTable, figures_of_table
@@ -66,9 +66,9 @@ class Encoding:
 
         tables = [*cascade.paying.table.values(), *cascade.scatters.table.values()]
         self.scale = math.lcm(*{entry.credits.denominator for table in tables for entry in table.values()})
-        self._multiplier_scale = math.lcm(*(times.denominator for times in multipliers))
-        whole_multipliers = [times * self._multiplier_scale for times in multipliers]
-        self._multipliers = [int(at_drop(whole_multipliers, drop)) for drop in range(MOST_DROPS + 1)]
+        self._multiplier_scale = math.lcm(cascade.step.denominator, *(times.denominator for times in multipliers))
+        by_drop = (cascade.multiplier_at(multipliers, drop) for drop in range(MOST_DROPS + 1))
+        self._multipliers = [int(times * self._multiplier_scale) for times in by_drop]
         self.most_pay = self._most_pay()
         self.codes = EndCodes(cascade, self.cells)
         most_paid = self.most_pay * sum(self._multipliers)

@@ -75,6 +75,8 @@ class LatticeRoute:
         need(kinds.sets_up_to(kinds.cells) < _INT32_BELOW, "it has too many symbols for compiled code")
         most_pay = sum(max(prizes_by_count) for prizes_by_count in kinds.prizes)
         need(most_pay < _INT32_BELOW, "its prizes are too large or too fine for compiled code")
+        need(not cascade.step, "its multiplier rises without limit")
+        need(job.order <= 2, "moments past the second are wanted")
         need(max(job.multipliers) <= _MOST_MULTIPLIER, "its multipliers are too large for compiled code")
 
     def workload(self, job: TumbleJob) -> Workload:

@@ -9,13 +9,15 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
+from itertools import product
 
 from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import NO_AWARD, Award
 from oddsverify.games.slots.engines.tumbles.cascade import LISTED_DROPS, Start, at_drop
-from oddsverify.games.slots.engines.tumbles.drop_graph import Chance, DropGraph, first_screens
+from oddsverify.games.slots.engines.tumbles.drop_graph import DropGraph, first_screens
 from oddsverify.games.slots.engines.tumbles.protocol import TumbleJob, Workload
 from oddsverify.games.slots.engines.tumbles.results import BestSpin, DropFigures, SpinEnd, WinTable, figures_of_table
 from oddsverify.games.slots.work import Remembered
@@ -28,9 +30,9 @@ _SCREENS_A_SECOND = 5000
 
 _Position = tuple[int, Fraction, Award]  # A state, and what a spin has paid and awarded on its way there.
 
-# For each power from 0 up, and for each state: the sum, over the spins that are in that state, of their chance times
-# that power of what they have paid.
-_Moments = list[dict[int, Fraction]]
+# For each pair of powers, and for each state: the sum, over the spins that are in that state, of their chance times the
+# first power of what they have paid, times the second power of their number of winning drops.
+_Moments = dict[tuple[int, int], dict[int, Fraction]]
 
 
 class PlainRoute(Remembered):
@@ -58,11 +60,11 @@ class PlainRoute(Remembered):
     def count(self, job: TumbleJob) -> DropFigures:
         graph = self.graph(job)
         if graph.has_loops:
-            return _solve_loops(graph, job.multipliers, job.order)
-        return _play_every_spin(graph, job.multipliers)
+            return _solve_loops(graph, job)
+        return _play_every_spin(graph, job)
 
 
-def _play_every_spin(graph: DropGraph, multipliers: Sequence[Fraction]) -> DropFigures:
+def _play_every_spin(graph: DropGraph, job: TumbleJob) -> DropFigures:
     """Follow all the spins of a graph without loops together, a drop at a time.
 
     Spins that are in one state, and have paid and awarded alike, go on as one. They keep their total weight, and the
@@ -77,6 +79,7 @@ def _play_every_spin(graph: DropGraph, multipliers: Sequence[Fraction]) -> DropF
     mean_pays: list[Fraction] = []
     while playing:
         drop = len(mean_pays)
+        multiplier = job.cascade.multiplier_at(job.multipliers, drop)
         credits = Fraction(0)
         still_playing: dict[_Position, tuple[Fraction, Sequence[Start]]] = {}
         for (state, paid, award), (weight, starts) in playing.items():
@@ -86,7 +89,7 @@ def _play_every_spin(graph: DropGraph, multipliers: Sequence[Fraction]) -> DropF
                     ended[paid, end] += weight * chance
                     best[end] = max(best.get(end, (paid, starts)), (paid, starts))
                 else:
-                    after = move.after, paid + move.credits * at_drop(multipliers, drop), award.joined(move.award)
+                    after = move.after, paid + move.credits * multiplier, award.joined(move.award)
                     weight_so_far, _ = still_playing.get(after, (0, starts))
                     still_playing[after] = weight_so_far + weight * chance, starts
                     credits += weight * chance * move.credits
@@ -103,72 +106,96 @@ def _play_every_spin(graph: DropGraph, multipliers: Sequence[Fraction]) -> DropF
     return figures_of_table(table, mean_pays)
 
 
-def _moment_with_more(moments: Sequence[Chance], credits: Fraction, power: int) -> Chance:
-    """Give the moment of some `power` of X + `credits`, from the `moments` of X, by the binomial theorem."""
-    return sum(math.comb(power, lower) * moments[lower] * credits ** (power - lower) for lower in range(power + 1))
+@lru_cache(maxsize=4096)
+def _after_a_win(powers: tuple[int, int], pay: Fraction, pay_per_drop: Fraction) -> Mapping[tuple[int, int], Fraction]:
+    """Write a moment after a winning drop as a sum of those before it, and give the factor on each of them.
+
+    A spin that has paid X in N drops has then paid X + `pay` + N × `pay_per_drop` in N + 1.
+    """
+    pay_power, length_power = powers
+    new_pay = {(1, 0): Fraction(1), (0, 0): pay, (0, 1): pay_per_drop}
+    new_length = {(0, 1): Fraction(1), (0, 0): Fraction(1)}
+    terms = {(0, 0): Fraction(1)}
+    for factor in [new_pay] * pay_power + [new_length] * length_power:
+        multiplied: defaultdict[tuple[int, int], Fraction] = defaultdict(Fraction)
+        for (ours, our_share), (theirs, their_share) in product(terms.items(), factor.items()):
+            if their_share:
+                multiplied[ours[0] + theirs[0], ours[1] + theirs[1]] += our_share * their_share
+        terms = multiplied
+    return terms
 
 
-def _after_a_drop(graph: DropGraph, moments: _Moments, multiplier: Fraction) -> _Moments:
-    """Give the moments of the spins that win one more drop."""
-    after: _Moments = [defaultdict(Fraction) for _ in moments]
-    for state in {state for by_state in moments for state in by_state}:
-        state_moments = [by_state.get(state, 0) for by_state in moments]
+def _moment_after_a_drop(
+    graph: DropGraph, moments: _Moments, powers: tuple[int, int], multiplier: Fraction, step: Fraction
+) -> dict[int, Fraction]:
+    """Give one moment of the spins that win one more drop, whose `multiplier` has a `step` added for each before it."""
+    after: dict[int, Fraction] = defaultdict(Fraction)
+    for state in {state for by_state in moments.values() for state in by_state}:
         for move, chance in graph.moves[state].items():
             if move.after is not None:
-                for power, by_state in enumerate(after):
-                    by_state[move.after] += chance * _moment_with_more(state_moments, move.credits * multiplier, power)
+                terms = _after_a_win(powers, move.credits * multiplier, move.credits * step)
+                after[move.after] += chance * sum(share * moments[term].get(state, 0) for term, share in terms.items())
     return after
 
 
-def _summed_over_all_drops(graph: DropGraph, moments: _Moments, multiplier: Fraction) -> _Moments:
-    """Add up the moments at this drop and at all that follow, which have one multiplier.
+def _summed_over_all_drops(graph: DropGraph, moments: _Moments, multiplier: Fraction, step: Fraction) -> _Moments:
+    """Add up the moments at this drop and at all that follow, which have one multiplier before their steps.
 
-    The sums for each power solve linear equations, whose constants come from the lower powers.
+    The sums for each pair of powers solve linear equations, whose constants come from the pairs that sort before it.
     """
     arrivals: dict[int, dict[int, Fraction]] = {state: defaultdict(Fraction) for state in range(len(graph.moves))}
     for state, moves in enumerate(graph.moves):
         for move, chance in moves.items():
             if move.after is not None:
                 arrivals[move.after][state] += chance
-    sums: _Moments = []
-    for by_state in moments:
-        # With this power's own sums taken as 0, one more drop leaves in it just what the lower powers bring.
-        *_, from_lower_powers = _after_a_drop(graph, [*sums, {}], multiplier)
-        constants = {state: by_state.get(state, Fraction(0)) + from_lower_powers.get(state, 0) for state in arrivals}
-        sums.append(fixed_point(arrivals, constants, LIMIT))
+    sums: _Moments = {}
+    for powers, by_state in sorted(moments.items()):
+        # With this pair's own sums taken as 0, one more drop leaves in it just what the earlier pairs bring.
+        from_earlier = _moment_after_a_drop(graph, {**sums, powers: {}}, powers, multiplier, step)
+        constants = {state: by_state.get(state, Fraction(0)) + from_earlier.get(state, 0) for state in arrivals}
+        sums[powers] = fixed_point(arrivals, constants, LIMIT)
     return sums
 
 
-def _solve_loops(graph: DropGraph, multipliers: Sequence[Fraction], order: int) -> DropFigures:
-    """Give the figures of a graph with loops, with moments up to some `order`.
+def _solve_loops(graph: DropGraph, job: TumbleJob) -> DropFigures:
+    """Give the figures of a graph with loops.
 
-    The first drops are followed one by one: those that a sheet lists, and at least until the multiplier stops changing.
+    The first drops are followed one by one: those that a sheet lists, and at least those with multipliers of their own.
     All the later ones are alike, so their moments are summed by linear equations and then treated as one more drop.
     Raises `LimitError` if a drop can award plays, since a spin could then award any number.
     """
     if any(move.award != NO_AWARD for moves in graph.moves for move in moves):
         problem = "its drops award plays, and a spin has no longest length, so it has no finite table of awards"
         raise LimitError(f"{problem}: award them by scatters that stay")
-    moments: _Moments = [{state: Fraction(weight, graph.total) for state, weight in graph.first_weights.items()}]
-    moments += [{} for _ in range(order)]
-    by_end: defaultdict[SpinEnd, list[Fraction]] = defaultdict(lambda: [Fraction(0)] * (order + 1))
+    step = job.cascade.step
+    pay_powers = range(job.order + 1)
+    length_powers = pay_powers if step else [0]  # Without a step, nothing depends on the length of a long spin.
+    moments: _Moments = {powers: {} for powers in product(pay_powers, length_powers) if sum(powers) <= job.order}
+    moments[0, 0] = {state: Fraction(weight, graph.total) for state, weight in graph.first_weights.items()}
+    by_end: defaultdict[SpinEnd, dict[tuple[int, int], Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     win_chances = []
     mean_pays = []
-    listed = max(len(multipliers), LISTED_DROPS)
+    listed = max(len(job.multipliers), LISTED_DROPS)
     for drop in range(listed + 1):
+        multiplier = at_drop(job.multipliers, drop)
         if drop == listed:
-            moments = _summed_over_all_drops(graph, moments, multipliers[-1])
+            moments = _summed_over_all_drops(graph, moments, multiplier, step)
         mean_pay = Fraction(0)
-        state_chances = moments[0]
-        for state, state_chance in state_chances.items():
+        for state, state_chance in moments[0, 0].items():
             if not state_chance:
                 continue
             for move, chance in graph.moves[state].items():
                 mean_pay += state_chance * chance * move.credits
                 if move.after is None:
-                    for power, by_state in enumerate(moments):
-                        by_end[SpinEnd(drop, move.counts)][power] += chance * by_state.get(state, 0)
+                    for powers, by_state in moments.items():
+                        by_end[SpinEnd(drop, move.counts)][powers] += chance * by_state.get(state, 0)
         mean_pays.append(mean_pay)
-        moments = _after_a_drop(graph, moments, at_drop(multipliers, drop))
-        win_chances.append(sum(moments[0].values(), Fraction(0)))
-    return DropFigures(dict(by_end), win_chances[:listed], mean_pays[:listed], later_pay=mean_pays[listed])
+        moments = {powers: _moment_after_a_drop(graph, moments, powers, multiplier, step) for powers in moments}
+        win_chances.append(sum(moments[0, 0].values(), Fraction(0)))
+    return DropFigures(
+        moments={end: [parts[power, 0] for power in pay_powers] for end, parts in by_end.items()},
+        win_chances=win_chances[:listed],
+        mean_pays=mean_pays[:listed],
+        later_pay=mean_pays[listed],
+        with_lengths=dict(by_end) if step else None,
+    )

@@ -25,7 +25,11 @@ class TumbleJob(NamedTuple):
     """A cascade to count, with the `multipliers` of its drops.
 
     The moments of what the drops pay are wanted up to some `order`: 0 for chances alone, 1 for means, 2 for squares.
-    Unless the spins are wanted `by_length`, a route may report every spin as having had no drops.
+    A drop's multiplier is `cascade.multiplier_at(multipliers, drop)`, which includes the cascade's step.
+
+    Unless the spins are wanted `by_length`, a route may report every spin as having had no drops. If they are, it must
+    tell apart the lengths up to that of the `multipliers`. With a step it must tell them all apart, or else give
+    `DropFigures.with_lengths`.
     """
 
     cascade: Cascade

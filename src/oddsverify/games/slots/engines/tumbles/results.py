@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.games.slots.awards import NO_AWARD, Award
@@ -47,7 +47,11 @@ class DropFigures(NamedTuple):
 
     For each of the first drops, `win_chances` has the chance that it wins, and `mean_pays` has its mean credits before
     its multiplier. `later_pay` is the mean credits of all the drops after those, or None if there can be none.
-    A route that has listed every win also gives that `table`, and then all three moments are there.
+    A route that has listed every win also gives that `table`, and then at least three moments are there.
+
+    A route that has a step, and that lumps spins of several lengths into one end, gives `with_lengths`. For each end
+    and each pair of powers, that has the end's part in the mean of the drops' pay to the first power, times their
+    number to the second. The two powers add up to at most the order that was asked for.
     """
 
     moments: Mapping[SpinEnd, Sequence[Figure]]
@@ -55,16 +59,24 @@ class DropFigures(NamedTuple):
     mean_pays: Sequence[Figure]
     later_pay: Figure | None = None
     table: WinTable | None = None
+    with_lengths: Mapping[SpinEnd, Mapping[tuple[int, int], Figure]] | None = None
+
+    def moment_with_length(self, end: SpinEnd, pay_power: int, length_power: int) -> Figure:
+        """Give an end's part in the mean of a power of what the drops pay, times a power of their number."""
+        if self.with_lengths is not None:
+            return self.with_lengths[end][pay_power, length_power]
+        return self.moments[end][pay_power] * Fraction(end.drops) ** length_power
 
 
-def figures_of_table(table: WinTable, mean_pays: Sequence[Fraction]) -> DropFigures:
-    """Work out the figures of a table of wins, given the mean credits of each drop."""
-    sums: defaultdict[SpinEnd, list[int]] = defaultdict(lambda: [0, 0, 0])
+def figures_of_table(table: WinTable, mean_pays: Sequence[Any], order: int = 2) -> DropFigures:
+    """Work out the figures of a table of wins up to some `order`, given the mean credits of each drop."""
+    sums: defaultdict[SpinEnd, list[int]] = defaultdict(lambda: [0] * (order + 1))
     for (paid, end), weight in table.weights.items():
         by_power = sums[end]
-        by_power[0] += weight
-        by_power[1] += weight * paid
-        by_power[2] += weight * paid * paid
+        term = weight
+        for power in range(order + 1):
+            by_power[power] += term
+            term *= paid
     moments = {
         end: [table.unit**power * total / table.total for power, total in enumerate(by_power)]
         for end, by_power in sums.items()
@@ -72,7 +84,7 @@ def figures_of_table(table: WinTable, mean_pays: Sequence[Fraction]) -> DropFigu
     # A drop wins in just the spins that have more winning drops than came before it.
     longest = max(end.drops for end in sums)
     weight_by_length = [0] * (longest + 1)
-    for end, (weight, _, _) in sums.items():
+    for end, (weight, *_) in sums.items():
         weight_by_length[end.drops] += weight
     win_chances = [Fraction(sum(weight_by_length[drop + 1 :]), table.total) for drop in range(longest)]
     return DropFigures(moments, win_chances, mean_pays[:longest], table=table)

@@ -20,7 +20,7 @@ from oddsverify.games.slots.engines.tumbles.histories import HistoriesRoute
 from oddsverify.games.slots.engines.tumbles.lattice import LatticeRoute
 from oddsverify.games.slots.engines.tumbles.plain import PlainRoute
 from oddsverify.games.slots.engines.tumbles.protocol import TumbleJob, TumbleRoute, Unsuited, Workload
-from oddsverify.games.slots.engines.tumbles.results import DropFigures, WinTable
+from oddsverify.games.slots.engines.tumbles.results import DropFigures, WinTable, figures_of_table
 from oddsverify.games.slots.engines.tumbles.running import need_numba
 from oddsverify.games.slots.engines.tumbles.scan import ScanRoute
 from oddsverify.games.slots.paying.clusters import Clusters
@@ -143,7 +143,12 @@ class Routes(Remembered):
     def figures(self, multipliers: Sequence[Fraction], order: int) -> DropFigures:
         """Give the figures with moments up to some `order`. Those of order 0 are the same for all multipliers."""
         job = self._job(multipliers if order else self._multipliers, order)
-        return self.remembered((job.multipliers, order), lambda: self._count(job))
+        figures = self.remembered((job.multipliers, order), lambda: self._count(job))
+        if all(len(moments) > order for moments in figures.moments.values()):
+            return figures
+        if figures.table is None:
+            raise LimitError(f"its route gives no moments of order {order}")
+        return figures_of_table(figures.table, figures.mean_pays, order)
 
     def win_table(self, multipliers: Sequence[Fraction], limit: int, executor: Executor | None) -> WinTable:
         """Give every win of a spin. Raises `LimitError` if a spin has no longest length."""

@@ -16,20 +16,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
 from oddsverify.arithmetic.bounds import Bounds, ends
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.plainly import is_plain
+from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import NO_AWARD, Award, Extras, Label, Outcome
 from oddsverify.games.slots.engines.counting import PrizeKey, Share
-from oddsverify.games.slots.engines.spins import Spin, TopPrize, WinStep, Worth, WorthOfAPlay
-from oddsverify.games.slots.engines.tumbles.cascade import at_drop
+from oddsverify.games.slots.engines.spins import CarriedMoments, Spin, TopPrize, WinStep, Worth, WorthOfAPlay
+from oddsverify.games.slots.engines.tumbles.carried import carried_moments
 from oddsverify.games.slots.engines.tumbles.given_extras import SpinGivenExtras
 from oddsverify.games.slots.engines.tumbles.results import DropFigures, SpinEnd
 from oddsverify.games.slots.engines.tumbles.routes import Routes
+
+_RISES_WITHOUT_END = "a spin can tumble any number of times, and each raises its multiplier, so only moments are known"
 
 
 class TumblingSpin(Spin):
@@ -37,7 +40,8 @@ class TumblingSpin(Spin):
 
     Those are the multipliers of the drops in turn. The cascade's `multipliers` are another thing: symbols on the last
     screen that multiply the whole spin. If the place is carried on to the next spin, each award has the new place in
-    its `notes`, under the name `note`. `first_drop` is the same spin without its tumbles.
+    its `notes`, under the name `note`. `first_drop` is the same spin without its tumbles. Where a step is carried,
+    the place is the first drop's multiplier itself.
 
     On the lattice route the figures are `Bounds` in place of fractions. Every sum and product here, and in a round's
     equations, works on both.
@@ -47,7 +51,7 @@ class TumblingSpin(Spin):
         self,
         routes: Routes,
         multipliers: Sequence[Fraction],
-        place: int,
+        place: int | Fraction,
         times: Fraction,
         note: str | None,
         first_drop: Spin,
@@ -55,7 +59,8 @@ class TumblingSpin(Spin):
         super().__init__(first_drop.work)
         self._routes = routes
         self._cascade = routes.cascade
-        self._multipliers = tuple(multipliers[place:])
+        self._carries_a_step = bool(note and self._cascade.step)
+        self._multipliers = (Fraction(place),) if self._carries_a_step else tuple(multipliers[int(place) :])
         self._place = place
         self._times = times
         self._note = note
@@ -66,12 +71,36 @@ class TumblingSpin(Spin):
     def cycle(self) -> int:
         return self._first_drop.cycle
 
+    def _place_after(self, end: SpinEnd) -> int | Fraction:
+        """Give the place at which the next spin starts."""
+        if not self._cascade.step:
+            return self._place + min(end.drops, len(self._multipliers) - 1)
+        return self._place + self._cascade.step * end.drops
+
+    def _check_places_are_few(self) -> None:
+        """Raise `LimitError` if there is no end to the places that the awards would have to note."""
+        if self._carries_a_step and self.is_unending:
+            raise LimitError(_RISES_WITHOUT_END)
+
+    def carried_moments(self, order: int) -> Mapping[Award, CarriedMoments]:
+        return self.remembered(("carried moments", order), partial(carried_moments, self._routes, self._times, order))
+
+    def moments_by_award(self, order: int) -> Mapping[Award, Sequence[Any]]:
+        self._check_places_are_few()
+        by_award: defaultdict[Award, list[Any]] = defaultdict(lambda: [Fraction(0)] * (order + 1))
+        for extras, paid in self._moments_by_extras(order):
+            for power in range(order + 1):
+                # The win is (paid + prize) × multiplier, so the binomial theorem gives its powers.
+                shares = (math.comb(power, lower) * extras.prize ** (power - lower) for lower in range(power + 1))
+                with_prize = sum(moment * share for moment, share in zip(paid, shares, strict=False))
+                by_award[extras.award][power] += with_prize * extras.multiplier**power
+        return dict(by_award)
+
     def _extras(self, end: SpinEnd) -> Distribution[Extras]:
         """Give all that a spin with this end has besides what its drops pay."""
         award = end.award
         if self._note:
-            next_place = self._place + min(end.drops, len(self._multipliers) - 1)
-            award = award.joined(Award(notes=((self._note, next_place),)))
+            award = award.joined(Award(notes=((self._note, self._place_after(end)),)))
         certain_extras = Extras(multiplier=self._times, award=award)
         return self._last_drop(end.counts).map(certain_extras.joined)
 
@@ -105,6 +134,8 @@ class TumblingSpin(Spin):
     def win_with(self, award: Award) -> Mapping[WinStep, Fraction]:
         if not self.is_unending:
             return super().win_with(award)
+        if self._cascade.step:
+            raise LimitError(_RISES_WITHOUT_END)
         graph = self._routes.graph()
         steps: dict[WinStep, Fraction] = {}
         # There is no table of wins, so the spin is handed on drop by drop, once for each of the extras with this award.
@@ -131,8 +162,15 @@ class TumblingSpin(Spin):
     def _mean_by_drop(self) -> list[Any]:
         """Give what each of the first drops adds to the mean, and then what all the later ones add, if any can."""
         figures = self._figures(order=0)
-        parts = [pay * at_drop(self._multipliers, drop) * self._times for drop, pay in enumerate(figures.mean_pays)]
-        if figures.later_pay is not None:
+        parts: list[Any] = [
+            pay * self._cascade.multiplier_at(self._multipliers, drop) * self._times
+            for drop, pay in enumerate(figures.mean_pays)
+        ]
+        if figures.later_pay is not None and self._cascade.step:
+            # Each later drop has its own multiplier, so together they are what the first drops leave of the mean.
+            all_drops = sum(paid for _, paid, *_ in self._figures(order=1).moments.values())
+            parts.append(all_drops * self._times - sum(parts))
+        elif figures.later_pay is not None:
             later = self._multipliers[min(len(parts), len(self._multipliers) - 1) :]
             # The later drops are one sum, so if their multipliers differ it is known only to have one between them.
             multiplier = later[0] if len(set(later)) == 1 else Bounds(min(later), max(later))
@@ -153,6 +191,8 @@ class TumblingSpin(Spin):
         Multiplier symbols multiply all the drops, so with them the pay is needed end by end. Without them, the mean is
         a sum over the drops, which a count of order 0 gives.
         """
+        if self._cascade.multipliers and self._carries_a_step:  # These moments are counted once for every place.
+            return sum(self._place * parts[1, 0, 0] + parts[0, 1, 0] for parts in self.carried_moments(1).values())
         if self._cascade.multipliers:
             return sum((win for _, win in self._wins_by_award(order=1)), Fraction(0))
         return sum(self._mean_by_drop(), self._share_of_scatters().credits)
@@ -172,6 +212,7 @@ class TumblingSpin(Spin):
     def _awards(self) -> Mapping[Award, Fraction]:
         """Give the chance of each award that can happen. If nothing can award, no tumble is counted."""
         cascade = self._cascade
+        self._check_places_are_few()
         may_award_plays = cascade.triggers or cascade.paying.may_award
         leaves_notes = cascade.notes or self._note
         if not may_award_plays and not leaves_notes:
@@ -185,6 +226,7 @@ class TumblingSpin(Spin):
         return self.remembered("awards", self._awards)
 
     def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
+        self._check_places_are_few()
         # A variance asks for this, and needs the count of order 2 anyway.
         return sum((win * worth(award) for award, win in self._wins_by_award(order=2)), Fraction(0))
 

@@ -1,0 +1,89 @@
+"""The moments of a tumbling spin whose multiplier rises by a step, and is carried on to the next spin.
+
+A spin that starts with the multiplier m pays m × A + B, and leaves the multiplier m + D. None of the three depends on
+m, so one set of moments serves a whole series.
+
+- A is the *scaled* pay: the sum of the drops' wins.
+- B is the *flat* pay: each win times the steps that came before it in the spin, plus the prize of the last screen.
+- D is the *rise*: the step times the number of winning drops.
+
+An *end* is how a spin finishes: its number of winning drops, their award, and the counts on its last screen. A *part*
+of a moment is a sum over only some spins, such as those with one end, of their chance times the product in question.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from typing import Any, NamedTuple
+
+from oddsverify.games.slots.awards import Award
+from oddsverify.games.slots.engines.spins import CarriedMoments
+from oddsverify.games.slots.engines.tumbles.results import DropFigures, SpinEnd
+from oddsverify.games.slots.engines.tumbles.routes import Routes
+
+
+class Powers(NamedTuple):
+    """Names the product of these powers of a spin's `scaled` pay, its `flat` pay and its `rise`."""
+
+    scaled: int = 0
+    flat: int = 0
+    rise: int = 0
+
+
+def powers_up_to(order: int) -> list[Powers]:
+    """List the products of at most `order` factors."""
+    return [Powers(*powers) for powers in product(range(order + 1), repeat=3) if sum(powers) <= order]
+
+
+def _polynomial_through(values: Sequence[Any]) -> list[Any]:
+    """Give the coefficients, lowest first, of the polynomial that has these values at 1, 2, 3 and so on.
+
+    >>> [int(coefficient) for coefficient in _polynomial_through([4, 9, 16])]
+    [1, 2, 1]
+    """
+    coefficients: list[Any] = [Fraction(0)] * len(values)
+    points = range(1, len(values) + 1)
+    for point, value in zip(points, values, strict=True):
+        # This is Lagrange's polynomial, which is 1 at this point and 0 at the others.
+        basis = [Fraction(1)]
+        for other in points:
+            if other != point:
+                shifted = zip([Fraction(0), *basis], [*basis, Fraction(0)], strict=True)
+                basis = [(higher - other * same) / (point - other) for higher, same in shifted]
+        coefficients = [so_far + value * share for so_far, share in zip(coefficients, basis, strict=True)]
+    return coefficients
+
+
+def _drop_moments(counts: Sequence[DropFigures], end: SpinEnd, powers: Powers) -> Any:
+    """Give an end's part in a moment of the drops' wins, of what the steps add to them, and of their number.
+
+    The `counts` are of spins that start at the multipliers 1, 2, 3 and so on. The drops pay m × wins + added, so a
+    power of their pay is a polynomial in m. By the binomial theorem, its coefficients hold the moments that are wanted.
+    """
+    pay_power = powers.scaled + powers.flat
+    values = [figures.moment_with_length(end, pay_power, powers.rise) for figures in counts[: pay_power + 1]]
+    return _polynomial_through(values)[powers.scaled] * Fraction(1, math.comb(pay_power, powers.scaled))
+
+
+def carried_moments(routes: Routes, times: Fraction, order: int) -> Mapping[Award, CarriedMoments]:
+    """Give each award's part in the moments up to some `order`. All that the spin pays is multiplied by `times`."""
+    cascade = routes.cascade
+    counts = [routes.figures([Fraction(first)], order) for first in range(1, order + 2)]
+    moments: defaultdict[Award, dict[tuple[int, int, int], Any]] = defaultdict(lambda: defaultdict(Fraction))
+    for end in counts[0].moments:
+        of_drops = {powers: _drop_moments(counts, end, powers) for powers in powers_up_to(order)}
+        last_drop = cascade.last_drop(end.counts)
+        for (extras, weight), powers in product(last_drop.items(), of_drops):
+            # The flat pay is what the steps add plus the last screen's prize, so the binomial theorem gives its powers.
+            with_prize = sum(
+                of_drops[powers._replace(flat=power)]
+                * (math.comb(powers.flat, power) * extras.prize ** (powers.flat - power))
+                for power in range(powers.flat + 1)
+            )
+            scale = (extras.multiplier * times) ** (powers.scaled + powers.flat) * cascade.step**powers.rise
+            moments[end.award.joined(extras.award)][powers] += with_prize * (scale * weight / last_drop.total)
+    return {award: dict(parts) for award, parts in moments.items()}
