@@ -22,9 +22,8 @@ from typing import NamedTuple
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.awards import Extras
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Draw, Start
-from oddsverify.games.slots.mechanics.hold_and_win import Coins
 from oddsverify.games.slots.mechanics.independent import Independent
-from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Mechanic, SpinLayout, one_of_kind
+from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Mechanic, SpinLayout, last_drop_counts, one_of_kind
 from oddsverify.games.slots.mechanics.multiplier_symbols import MultiplierSymbols
 from oddsverify.games.slots.mechanics.replacing import Becomes, Mystery
 from oddsverify.games.slots.mechanics.triggers import Triggers
@@ -41,12 +40,12 @@ class _Unturned(NamedTuple):
     symbol: Symbol
 
 
-def _deferrable(layout: SpinLayout, becomes: _CellDraws) -> _CellDraws:
+def _deferrable(layout: SpinLayout, mechanics: Sequence[Mechanic], becomes: _CellDraws) -> _CellDraws:
     """Give the draws of `becomes` that can wait for the last drop.
 
     They are those that cannot give a paying symbol, a wild, a scatter or a coin, so no win or count depends on them.
     """
-    with_roles = {*layout.paying.table, *layout.wilds.times, *layout.wilds.scatters, *layout.coins}
+    with_roles = {*layout.paying.table, *layout.wilds.times, *layout.wilds.scatters, *last_drop_counts(mechanics)}
     return {symbol: draw for symbol, draw in becomes.items() if with_roles.isdisjoint(draw)}
 
 
@@ -106,7 +105,7 @@ def of_the_first_drop(layout: SpinLayout, mechanics: Sequence[Mechanic]) -> Iter
     """
     for mechanic in mechanics:
         if isinstance(mechanic, Becomes):
-            deferred = _deferrable(layout, mechanic.draws)
+            deferred = _deferrable(layout, mechanics, mechanic.draws)
             yield replace(mechanic, draws=_without_draws(mechanic.draws, deferred))
         elif not isinstance(mechanic, (MultiplierSymbols, Tumbles)):
             yield mechanic
@@ -124,10 +123,9 @@ def cascades(
     becomes = one_of_kind(Becomes, mechanics)
     multiplier_symbols = one_of_kind(MultiplierSymbols, mechanics)
     triggers = one_of_kind(Triggers, mechanics)
-    coins = one_of_kind(Coins, mechanics)
 
     cell_draws = becomes.draws if becomes else {}
-    deferred = _deferrable(layout, cell_draws) if defer else {}
+    deferred = _deferrable(layout, mechanics, cell_draws) if defer else {}
     cell_draws = _without_draws(cell_draws, deferred)
     multipliers = _last_drop_multipliers(multiplier_symbols.values if multiplier_symbols else {}, deferred)
     strips = _strips(layout, independent)
@@ -145,7 +143,7 @@ def cascades(
             scatters=scatters,
             scatters_go=tumbles.scatters_go,
             triggers=triggers.by_symbol if triggers else {},
-            notes=dict(zip(layout.coins, coins.counts, strict=True)) if coins else {},
+            notes=last_drop_counts(mechanics),
             multipliers=multipliers,
             step=tumbles.step,
         )
