@@ -3,11 +3,15 @@
 from decimal import Decimal
 from fractions import Fraction
 
-from oddsverify.arithmetic.rounding import round_to
+from oddsverify.arithmetic.rounding import check_rounding, divided
+
+_SHORT = 10**600  # A program cannot set Python's limit on str(int) below 640 digits.
 
 
 def digits(number: int, grouped: bool = False) -> str:
     """A whole number of any length in decimal digits, with commas between the thousands if it is `grouped`."""
+    if -_SHORT < number < _SHORT:
+        return format(number, ",d" if grouped else "d")
     # Decimal has no limit on digits, and the host program's limit on str(int) is not ours to change.
     return format(Decimal(number), ",f" if grouped else "f")
 
@@ -20,11 +24,12 @@ def ratio(value: Fraction | int) -> str:
 
 def fixed(value: Fraction, places: int, rounding: str = "half-up", grouped: bool = True) -> tuple[str, bool]:
     """The text of a `value` to so many decimal places, and whether that text is exact."""
-    rounded = round_to(value, Fraction(1, 10**places), rounding)
-    units, rest = divmod(int(abs(rounded) * 10**places), 10**places)
+    top, bottom = value.as_integer_ratio()
+    scaled = abs(top) * 10**places
+    units, rest = divmod(divided(scaled, bottom, check_rounding(rounding)), 10**places)
     text = digits(units, grouped) + ("." + digits(rest).zfill(places) if places else "")
-    sign = "-" if value < 0 else ""
-    return sign + text, rounded == value
+    sign = "-" if top < 0 else ""
+    return sign + text, scaled % bottom == 0
 
 
 def in_full(value: Fraction | int) -> str:

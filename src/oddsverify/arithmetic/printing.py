@@ -12,7 +12,7 @@ from oddsverify.arithmetic.numerals import fixed as fixed
 from oddsverify.arithmetic.numerals import in_full as in_full
 from oddsverify.arithmetic.numerals import ratio as ratio
 from oddsverify.arithmetic.reading import MAX_EXPONENT, Number, exact, whole
-from oddsverify.arithmetic.rounding import round_to
+from oddsverify.arithmetic.rounding import divided
 from oddsverify.errors import OddsError, unknown
 
 FORMS = ("fraction", "decimal", "percent", "one-in", "odds", "count")
@@ -113,7 +113,7 @@ def significant(value: Figure | int, figures: int = 6) -> str:
     """
     if isinstance(value, Bounds):
         return agreed_figures(value, figures) or _range(value)
-    whole_part = round_to(abs(Fraction(value)), Fraction(1), "half-up")
+    whole_part = divided(abs(value.numerator), value.denominator, "half-up")
     if whole_part < 10**16:
         figures = max(figures, len(str(whole_part)))
     context = decimal.Context(figures, decimal.ROUND_HALF_UP, decimal.MIN_EMIN, decimal.MAX_EMAX, flags=[], traps=[])

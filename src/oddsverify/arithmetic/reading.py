@@ -33,6 +33,7 @@ def _decimal_pattern(point: str, comma: str) -> re.Pattern[str]:
 
 
 _DECIMAL = {".": _decimal_pattern(".", ","), ",": _decimal_pattern(",", ".")}
+_BARE_DIGITS = {mark: re.compile(rf"([0-9]{{1,50}})(?:[{mark}]([0-9]{{1,50}}))?") for mark in _DECIMAL}
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,22 @@ def _decimal(part: str, text: str, decimal: str) -> Printed:
         )
     places = match["places"] or ""
     digits = re.sub(r"\D", "", match["whole"]) + places
-    step = Fraction(10) ** (int(exponent) - len(places))
+    power = int(exponent) - len(places)
+    step = Fraction(10**power) if power >= 0 else Fraction(1, 10**-power)
     # Going through Decimal avoids Python's 4,300-digit limit on int(text).
     return Printed(int(Decimal(match["sign"] + digits)) * step, "plain", step, len(digits.lstrip("0")))
+
+
+def bare_number(text: str, decimal: str) -> Fraction | None:
+    """Give the value of a text that is only digits, with one `decimal` mark at most. Any other text gives None.
+
+    Nearly all the cells of a long table are like this, and they need none of the tidying that `printed` does.
+    """
+    match = _BARE_DIGITS[decimal].fullmatch(text) if decimal in _BARE_DIGITS else None
+    if match is None:
+        return None
+    whole_part, places = match.groups("")
+    return Fraction(int(whole_part + places), 10 ** len(places))
 
 
 def printed(text: str, decimal: str = ".") -> Printed:
@@ -134,7 +148,8 @@ def exact(value: Number, *, decimal: str = ".") -> Fraction:
     if type(value) is int:
         return Fraction(value)
     if isinstance(value, str):
-        return printed(value, decimal).value
+        number = bare_number(value, decimal)
+        return printed(value, decimal).value if number is None else number
     if isinstance(value, Decimal):
         return printed(str(value)).value
     if isinstance(value, bool):

@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from oddsverify.arithmetic.many_fractions import weighted_sum
 from oddsverify.arithmetic.printing import brief, significant
 from oddsverify.arithmetic.reading import Number, amount, read_number, whole
 from oddsverify.counting.convolution import add_copies
@@ -61,6 +62,15 @@ def _read_count(outcome: object, count: Any) -> int:
         raise reworded(error, f"{error} (for chances, use Distribution.from_probabilities)") from None
 
 
+def _read_chance(outcome: object, chance: Number) -> Fraction:
+    """Read an outcome's chance. Writing out the outcome may be slow, so that is done only for an error."""
+    try:
+        return amount(chance, "a probability")
+    except OddsError:
+        pass
+    return amount(chance, f"the probability of {short_repr(outcome)}")
+
+
 class Distribution(Mapping[T, int], Generic[T]):
     """Whole-number counts of `outcomes`, from a mapping, or from an iterable of equally likely ones.
 
@@ -101,20 +111,17 @@ class Distribution(Mapping[T, int], Generic[T]):
         """Make a distribution from `probabilities` by outcome. Raises `OddsError` unless they total exactly 1."""
         if not isinstance(probabilities, Mapping):
             raise OddsError(f"give a mapping from outcome to probability, not {short_repr(probabilities)}")
-        chances = {
-            outcome: amount(chance, f"the probability of {short_repr(outcome)}")
-            for outcome, chance in probabilities.items()
-        }
+        chances = {outcome: _read_chance(outcome, chance) for outcome, chance in probabilities.items()}
         scale = math.lcm(*(chance.denominator for chance in chances.values()))
         counts = {outcome: chance.numerator * (scale // chance.denominator) for outcome, chance in chances.items()}
+        if sum(counts.values()) == scale:
+            return Distribution(counts)
         total = Fraction(sum(counts.values()), scale)
         if total < 1:
             raise OddsError(
                 f"probabilities total {brief(total)}; {brief(1 - total)} is missing: add the outcome that was left out"
             )
-        if total > 1:
-            raise OddsError(f"probabilities total {brief(total)}, which is {brief(total - 1)} too much: lower one")
-        return Distribution(counts)
+        raise OddsError(f"probabilities total {brief(total)}, which is {brief(total - 1)} too much: lower one")
 
     def __getitem__(self, outcome: T) -> int:
         return self._counts[outcome]
@@ -178,13 +185,8 @@ class Distribution(Mapping[T, int], Generic[T]):
 
     def _moment(self, power: int) -> Fraction:
         """Return the expected value of the outcome raised to a power."""
-        # Adding fractions is slow, so the numerators are added up for each denominator first.
-        numerators: Counter[int] = Counter()
-        for outcome, count in self.items():
-            value = as_number(outcome)
-            numerators[value.denominator] += value.numerator**power * count
-        terms = (Fraction(numerator, denominator**power) for denominator, numerator in numerators.items())
-        return sum(terms, Fraction(0)) / self._total
+        weighted = ((as_number(outcome), count) for outcome, count in self.items())
+        return weighted_sum(weighted, power) / self._total
 
     @property
     def mean(self) -> Fraction:

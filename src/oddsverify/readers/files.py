@@ -6,7 +6,7 @@ import io
 import os
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from oddsverify.arithmetic.reading import positive
@@ -162,7 +162,7 @@ class TextFile:
         """The lines, each ending in "\\n" however it was saved, without a byte-order mark."""
         longest = scaled(LIMITS["a line of a table"])
         with self._opened() as text:
-            for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
+            for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), start=1):
                 if "\0" in line:
                     raise self._not_text(Place(self.path, line=number))
                 if len(line) > longest:

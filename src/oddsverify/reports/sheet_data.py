@@ -142,9 +142,9 @@ class SheetData:
     def _prize_table(self) -> Exhibit:
         rows: list[list[Cell]] = []
         for name, side in self.sides.items():
-            for prize in side.shown_prizes:
+            for prize in side.prizes:
                 weight = Shown(Fraction(prize.weight or 0), "number") if "cycle" in side.figures else ""
-                amounts = (Shown(amount, "number") for amount in (prize.multiplier, prize.wagered))
+                amounts = (Shown(amount / side.unit, "number") for amount in (prize.multiplier, prize.wagered))
                 parts = (Shown(part, "percent") for part in (prize.rtp, prize.share))
                 rows.append([name, prize.label, *amounts, weight, Shown(prize.probability, "odds"), *parts])
         return Exhibit("Prizes", ["Bet", "Prize", "Multiplier", "Wagered", "Weight", "Odds", "Return", "Share"], rows)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import cached_property
 
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.locales import Numeric
@@ -70,7 +71,7 @@ class Sheet(Report):
         bets = bets_with_figures(game)
         self._prefixes = {name: figure_prefix(game, name) for name in bets}
         self._sides: dict[str, SideSheet] = {}  # Under the prefix of their figures.
-        self.prizes: dict[str, tuple[Prize, ...]] = {}
+        self._sides_by_name: dict[str, SideSheet] = {}
         self.approximate: dict[str, float] = {}
         self.bands: dict[str, dict[int, TrueBand | None]] = {}
         for name, wager in bets.items():
@@ -78,7 +79,7 @@ class Sheet(Report):
                 prefix = self._prefixes[name] + side_prefix
                 part = SideSheet.of(side, confidence, rounds)
                 self._sides[prefix] = part
-                self.prizes[prefix.removesuffix(".") or name] = part.prizes
+                self._sides_by_name[prefix.removesuffix(".") or name] = part
                 if part.bands:
                     self.bands[prefix.removesuffix(".") or name] = dict(part.bands)
                 self.approximate |= {prefix + figure: value for figure, value in part.spread.items()}
@@ -87,9 +88,14 @@ class Sheet(Report):
         if rounds != USUAL_ROUNDS and not self.bands:
             self._note_unused("the number of rounds")
 
+    @cached_property
+    def prizes(self) -> dict[str, tuple[Prize, ...]]:
+        """Each bet's prizes, lowest first."""
+        return {name: tuple(side.prizes) for name, side in self._sides_by_name.items()}
+
     def _note_unused(self, argument: str) -> None:
         """Say that an `argument` about the bands had no effect."""
-        note = unused(f"{argument} is not used, as {self.name} has no variance to give bands: leave it out")
+        note = unused(f"{argument} is not used, as {self.name} has no bands: leave it out")
         self.findings = (note, *self.findings)
         self._warnings = (*self._warnings, note)
         announce([note])
@@ -155,7 +161,7 @@ class Sheet(Report):
             self.inputs,
             self._figures,
             self.approximate,
-            dict(zip(self.prizes, self._sides.values(), strict=True)),
+            self._sides_by_name,
             self._exhibits,
             self.findings,
             self.assumptions,

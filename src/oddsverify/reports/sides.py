@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
 from typing import Any, Self
 
@@ -16,7 +17,8 @@ from oddsverify.errors import LimitError, OddsError
 from oddsverify.reports.bands import TrueBand, band_table, true_bands
 from oddsverify.reports.rendering import Block, Table, labelled_row
 from oddsverify.wagers.base import prizes_of, remarks_of, total_bet_of
-from oddsverify.wagers.prizes import Prize, grouped
+from oddsverify.wagers.long_run import has_independent_rounds
+from oddsverify.wagers.prizes import Prize, WeighedPrizes, grouped, rows_of
 from oddsverify.wagers.volatility import USUAL_CONFIDENCE
 from oddsverify.wagers.wager import Wager
 
@@ -46,20 +48,19 @@ def _times(multiplier: Figure) -> str:
     return significant(multiplier, 9) + "×"
 
 
-def _skewness(prizes: tuple[Prize, ...], variance: Fraction, cost: Fraction) -> float | None:
+def _skewness(prizes: Sequence[Prize], variance: Fraction, cost: Fraction) -> float | None:
     """The skewness of the net win, or None unless the prizes have weights and differ."""
-    if not prizes or not variance or any(prize.weight is None for prize in prizes):
+    if not isinstance(prizes, WeighedPrizes) or not variance:
         return None
-    nets = [(middle(prize.probability), (prize.multiplier - prize.wagered) / cost) for prize in prizes]
-    mean = sum(chance * net for chance, net in nets)
-    third = Fraction(sum(chance * (net - mean) ** 3 for chance, net in nets))
+    mean = prizes.net_moment(1) / cost
+    third = prizes.net_moment(3) / cost**3 - 3 * mean * variance - mean**3  # The third moment about the mean.
     size = root(third**2 / variance**3)
     return size if third >= 0 else -size
 
 
 def _spread(
     figures: Mapping[str, Figure],
-    prizes: tuple[Prize, ...],
+    prizes: Sequence[Prize],
     cost: Fraction,
     confidence: Fraction,
     rounds: Sequence[int],
@@ -100,7 +101,7 @@ class SideSheet:
     figures: Mapping[str, Figure]
     spread: Mapping[str, float]
     bands: Mapping[int, TrueBand | None]  # By the number of rounds. One that is out of reach is None.
-    prizes: tuple[Prize, ...]
+    prizes: Sequence[Prize]
     remarks: tuple[str, ...]
     decisions: Mapping[str, str]  # The move in each state, both as text.
     cost: Fraction
@@ -112,28 +113,27 @@ class SideSheet:
         """Work out a `side`, with a band at this `confidence` for each number of `rounds`."""
         figures = side.figures()
         remarks = remarks_of(side)
+        prizes: Sequence[Prize]
         try:
             prizes = prizes_of(side)
         except LimitError as error:
             prizes = ()
             remarks += (f"The table of prizes and the skewness are left out, as {error}.",)
+        is_independent = has_independent_rounds(side)
+        if not is_independent:  # Bands and the volatility index take a round's spread for that of many.
+            rounds = ()
         spread = _spread(figures, prizes, side.cost, confidence, rounds)
+        if not is_independent:
+            spread.pop("volatility_index", None)
         # A side that lists no variance has no table of outcomes either, or none that a sheet should wait for.
         bands = true_bands(side, rounds, confidence) if rounds and "variance" in figures else {}
         unit = total_bet_of(side) or Fraction(1)
         return cls(figures, spread, bands, prizes, remarks, _as_text(side.decisions()), side.cost, confidence, unit)
 
-    @property
+    @cached_property
     def has_raises(self) -> bool:
-        return any(prize.wagered != self.cost for prize in self.prizes)
-
-    @property
-    def shown_prizes(self) -> list[Prize]:
-        """The prizes in the unit that the sheet shows."""
-        return [
-            replace(prize, multiplier=prize.multiplier / self.unit, wagered=prize.wagered / self.unit)
-            for prize in self.prizes
-        ]
+        cost = self.cost.as_integer_ratio()
+        return any(row.wagered.as_integer_ratio() != cost for row in rows_of(self.prizes))
 
     def _summary(self) -> Iterator[list[str]]:
         """The rows of the table of headline figures: a title, the value, and the exact value."""
@@ -172,7 +172,7 @@ class SideSheet:
         """The table of prizes. It has weights for a bet with a cycle, and chances where the weights would be vast."""
         has_cycle = "cycle" in self.figures
         rows = []
-        for pays, prize in grouped(self.shown_prizes):
+        for pays, prize in grouped(self.prizes, self.unit):
             size = described(prize.weight or 0) if has_cycle else percent(prize.probability)
             odds = as_odds(prize.probability)
             rows.append(labelled_row(prize.label, pays, size, odds, percent(prize.rtp), percent(prize.share, 2)))

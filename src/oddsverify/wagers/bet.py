@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.many_fractions import rising_weights, sort_key, weighted_sum
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
@@ -82,7 +82,8 @@ class Bet(BaseWager[Fraction]):
         doubts = doubts_about_return(target)
         with accepting(accept):
             announce(doubts)
-        won = paying(outcomes, wins)
+        verdicts = paying(outcomes, wins)
+        won = dict(zip(outcomes, verdicts, strict=True))
         hits = sum(count for outcome, count in outcomes.items() if won[outcome])
         if not hits:
             raise OddsError("the bet never wins, so no multiplier gives it that return")
@@ -97,9 +98,13 @@ class Bet(BaseWager[Fraction]):
     def multiplier(self, outcome: Any) -> Fraction:
         """What an `outcome` pays, gross, in base stakes."""
         try:
-            return self._table.gross[outcome]
+            return self._gross_by_outcome[outcome]
         except (KeyError, TypeError):
             raise unknown("outcome", outcome, self.outcomes) from None
+
+    @cached_property
+    def _gross_by_outcome(self) -> dict[Any, Fraction]:
+        return dict(zip(self.outcomes, self._table.gross, strict=True))
 
     def payout(self, outcome: Any, stake: Number) -> Fraction:
         """What an `outcome` pays at a base `stake`, gross, in money."""
@@ -114,30 +119,39 @@ class Bet(BaseWager[Fraction]):
 
     @cached_property
     def _endings(self) -> tuple[Ending, ...]:
-        return tuple(
-            Ending(outcome, self.multiplier(outcome), self._staked(outcome), weight)
-            for outcome, weight in self.outcomes.items()
-        )
+        return tuple(map(Ending, self.outcomes, self._table.gross, self._all_wagered(), self.outcomes.values()))
 
-    def _staked(self, outcome: Any) -> Fraction:
-        """All that was wagered on the way to an outcome."""
-        return self._table.wagered.get(outcome, self.cost)
+    def _all_wagered(self) -> list[Fraction]:
+        """List all that was wagered on the way to each outcome."""
+        if not self._table.wagered:
+            return [self.cost] * len(self.outcomes)
+        return [self._table.wagered.get(outcome, self.cost) for outcome in self.outcomes]
+
+    def _weighted(self, values: Iterable[Fraction]) -> Iterable[tuple[Fraction, int]]:
+        """Pair a value for each outcome with that outcome's weight."""
+        return zip(values, self.outcomes.values(), strict=True)
+
+    def _mean(self, values: Iterable[Fraction], power: int = 1) -> Fraction:
+        """Give the mean of a value for each outcome, raised to a power."""
+        return weighted_sum(self._weighted(values), power) / self.outcomes.total
+
+    def _chance_of(self, multiplier: Fraction) -> Fraction:
+        """Give the chance of being paid just this multiplier."""
+        ratio = multiplier.as_integer_ratio()
+        weights = (weight for gross, weight in self._weighted(self._table.gross) if gross.as_integer_ratio() == ratio)
+        return Fraction(sum(weights), self.outcomes.total)
 
     @cached_property
     def multipliers(self) -> Distribution[Fraction]:
         """The gross multipliers, lowest first."""
-        weights: Counter[tuple[int, int]] = Counter()  # Fractions are slow to hash and to sort.
-        for outcome, weight in self.outcomes.items():
-            weights[self.multiplier(outcome).as_integer_ratio()] += weight
-        rising = sorted(weights, key=lambda pair: pair[0] if pair[1] == 1 else Fraction(*pair))
-        return Distribution({Fraction(*pair): weights[pair] for pair in rising})
+        return Distribution(dict(rising_weights(self._weighted(self._table.gross))))
 
     @cached_property
-    def _returns(self) -> Distribution[Fraction]:
-        """The cost plus the net win: the multiplier, less whatever was wagered on top of the cost."""
+    def _returns(self) -> Sequence[Fraction]:
+        """For each outcome, the cost plus the net win: the multiplier, less whatever was wagered on top of the cost."""
         if not self._table.wagered:
-            return self.multipliers
-        return self.outcomes.map(lambda outcome: self._table.gross[outcome] - self._staked(outcome) + self.cost)
+            return self._table.gross
+        return [ending.gross - ending.wagered + self.cost for ending in self._endings]
 
     @cached_property
     def _known_figures(self) -> dict[str, Fraction]:
@@ -156,16 +170,18 @@ class Bet(BaseWager[Fraction]):
             case "cycle":
                 return Fraction(self.outcomes.total)
             case "rtp":
-                return self._returns.mean / self.cost
+                return self._mean(self._returns) / self.cost
+            case "return_on_wagered" if not self._table.wagered:
+                return self._mean(self._table.gross) / self.cost
             case "return_on_wagered":
-                return self.multipliers.mean / self.outcomes.map(self._staked).mean
+                return self._mean(self._table.gross) / self._mean(self._all_wagered())
             case "variance":
-                return self._returns.variance / self.cost**2
+                return self._mean(self._returns, power=2) / self.cost**2 - self.rtp**2
             case "hit_rate":
-                return 1 - self.multipliers.probability(Fraction(0))
+                return 1 - self._chance_of(Fraction(0))
             case "max_multiplier":
-                return max(value for value, count in self.multipliers.items() if count)
-        return self.multipliers.probability(self.max_multiplier)
+                return max((gross for gross, weight in self._weighted(self._table.gross) if weight), key=sort_key)
+        return self._chance_of(self.max_multiplier)
 
     def _listed_prizes(self) -> Sequence[Prize] | None:
         return weighed_prizes(self, self._table.labels) if self._table.labels else None

@@ -33,7 +33,8 @@ def rtp_formula(outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mappin
     # "4 to 1" is refused at any cost but 1, and so at a cost that is still a symbol.
     known_cost = Fraction(int(price.p), int(price.q)) if price.is_Rational else Fraction(0)
     terms = []
-    for outcome, written in paying(outcomes, pays).items():
+    all_written = paying(outcomes, pays)
+    for outcome, written in zip(outcomes, all_written, strict=True):
         gross = written.gross if isinstance(written, Pay) else written
         returned = formula(gross, lambda value: multiplier(value, known_cost))
         if wagered := wagered_on(outcome, written, known_cost):

@@ -1,6 +1,6 @@
 """What each outcome of a bet pays, and what was wagered on it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -13,8 +13,8 @@ from oddsverify.errors import OddsError, about, check_known, short_repr
 from oddsverify.wagers.payouts import Pay, multiplier
 
 
-def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> dict[Any, Any]:
-    """What each outcome pays, as the user wrote it."""
+def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> list[Any]:
+    """List what each outcome pays, as the user wrote it, in the order of the outcomes."""
     if not isinstance(outcomes, Distribution):
         raise OddsError(
             f"the outcomes are a Distribution, not {short_repr(outcomes)}: tally a space, or wrap a table of counts"
@@ -26,9 +26,9 @@ def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> 
             )
         check_rule(pays)
         checked = pure(pays, "the bet's function", outcomes)
-        return {outcome: checked(outcome) for outcome in outcomes}
+        return [checked(outcome) for outcome in outcomes]
     check_known("outcome", pays, outcomes)
-    return {outcome: pays.get(outcome, 0) for outcome in outcomes}
+    return [pays.get(outcome, 0) for outcome in outcomes]
 
 
 def wagered_on(outcome: Any, written: Any, cost: Any) -> Fraction | None:
@@ -36,6 +36,8 @@ def wagered_on(outcome: Any, written: Any, cost: Any) -> Fraction | None:
     for stated in (written, outcome):
         if isinstance(stated, Pay):
             return stated.wagered
+    if type(outcome) in (int, str, Fraction):  # These are the usual outcomes, and they hold nothing.
+        return None
     if raised := next((pay for pay in _pays_inside(outcome) if pay.wagered not in (None, cost)), None):
         raise OddsError(
             f"it holds {raised}, but is paid a bare multiplier, so what was wagered is unclear: "
@@ -58,24 +60,28 @@ def _pays_inside(outcome: Any) -> Iterable[Pay]:
 
 @dataclass(frozen=True)
 class OutcomePays:
-    """The `gross` multiplier of each of the `outcomes`, what was `wagered` and the `labels`, where they are stated."""
+    """The `gross` multiplier of each of the `outcomes`, what was `wagered` and the `labels`, where they are stated.
+
+    The multipliers are listed in the order of the outcomes, since an outcome may be slow to hash, as a fraction is.
+    """
 
     outcomes: Distribution[Any]
-    gross: Mapping[Any, Fraction]
+    gross: Sequence[Fraction]
     wagered: Mapping[Any, Fraction]
     labels: Mapping[Any, str] = field(default_factory=dict)  # An outcome that is a Pay has its own label.
 
     @classmethod
     def read(cls, outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mapping[Any, Any], cost: Fraction) -> Self:
         """Read what a user says that each outcome pays. An error names the outcome."""
-        gross = {}
+        gross = []
         wagered = {}
         labels = {}
-        for outcome, written in paying(outcomes, pays).items():
+        all_written = paying(outcomes, pays)
+        for outcome, written in zip(outcomes, all_written, strict=True):
             if isinstance(written, Pay) and written.label and written is not outcome:
                 labels[outcome] = written.label
             try:
-                gross[outcome] = written.gross if isinstance(written, Pay) else multiplier(written, cost)
+                gross.append(written.gross if isinstance(written, Pay) else multiplier(written, cost))
                 if staked := wagered_on(outcome, written, cost):
                     wagered[outcome] = staked
             except OddsError as error:
@@ -96,5 +102,5 @@ class UnlistedPays:
         return self._listing()
 
     @cached_property
-    def gross(self) -> Mapping[Any, Fraction]:
-        return {pay: pay.gross for pay in self.outcomes}
+    def gross(self) -> Sequence[Fraction]:
+        return [pay.gross for pay in self.outcomes]

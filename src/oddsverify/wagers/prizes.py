@@ -1,18 +1,19 @@
 """A bet's prizes, and what each adds to its return."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import groupby
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple, overload
 
 from oddsverify.arithmetic.bounds import Figure, middle
 from oddsverify.arithmetic.locales import Numeric
+from oddsverify.arithmetic.many_fractions import sort_key, sum_of_ratios, weighted_sum
 from oddsverify.arithmetic.printing import digits, in_full, significant
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.wagers.payouts import Pay
-from oddsverify.wagers.wager import Wager, weighed_multipliers
+from oddsverify.wagers.wager import Wager
 
 MOST_ROWS = 30
 OF_A_PRIZE = ("probability", "rtp", "share", "multiplier")
@@ -47,30 +48,95 @@ def _label(outcome: object, all_named: bool) -> str:
     return str(outcome) if all_named else ""
 
 
-def weighed_prizes(side: Wager, labels: Mapping[Any, str] | None = None) -> tuple[Prize, ...]:
+class WeighedRow(NamedTuple):
+    """What is known of a prize before any division: its `label`, `multiplier`, `wagered` and `weight`."""
+
+    label: str
+    multiplier: Fraction
+    wagered: Fraction
+    weight: int
+
+
+class WeighedPrizes(Sequence[Prize]):
+    """The prizes of some `rows`, lowest first, in a wager that has `returned` so much of all that was wagered.
+
+    A table may have a great many rows, of which a sheet shows only ranges. So a `Prize` is made only when it is needed.
+    """
+
+    def __init__(self, rows: Sequence[WeighedRow], returned: Fraction) -> None:
+        self.rows = rows
+        self._returned = returned
+        self._total = sum(row.weight for row in rows)
+        self._paid = weighted_sum((row.multiplier, row.weight) for row in rows)
+
+    def _prize(self, row: WeighedRow, paid: Fraction) -> Prize:
+        """Make the prize of a row that has `paid` so much in a cycle."""
+        share = paid / self._paid if paid else paid
+        chance = Fraction(row.weight, self._total)
+        return Prize(row.label, row.multiplier, row.weight, chance, share * self._returned, share, row.wagered)
+
+    def joined(self, start: int, stop: int) -> Prize:
+        """Give the prizes from `start` to just before `stop` as one, with the label and multiplier of the last."""
+        rows = self.rows[start:stop]
+        together = rows[-1]._replace(weight=sum(row.weight for row in rows))
+        return self._prize(together, weighted_sum((row.multiplier, row.weight) for row in rows))
+
+    def net_moment(self, power: int) -> Fraction:
+        """Give the mean of the net win, in base stakes, raised to a power."""
+
+        def terms() -> Iterator[tuple[int, int]]:
+            for _, multiplier, wagered, weight in self.rows:
+                paid_top, paid_bottom = multiplier.as_integer_ratio()
+                staked_top, staked_bottom = wagered.as_integer_ratio()
+                net_top = paid_top * staked_bottom - staked_top * paid_bottom
+                yield weight * net_top**power, (paid_bottom * staked_bottom) ** power
+
+        return sum_of_ratios(terms()) / self._total
+
+    @cached_property
+    def _prizes(self) -> tuple[Prize, ...]:
+        return tuple(self._prize(row, row.multiplier * row.weight) for row in self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Prize]:
+        return iter(self._prizes)
+
+    @overload
+    def __getitem__(self, index: int) -> Prize: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Prize]: ...
+    def __getitem__(self, index: int | slice) -> Prize | Sequence[Prize]:
+        return self._prizes[index]
+
+
+def rows_of(prizes: Sequence[Prize]) -> Sequence[Prize | WeighedRow]:
+    """Give each prize's label, multiplier and amount wagered, without working out its other figures."""
+    return prizes.rows if isinstance(prizes, WeighedPrizes) else prizes
+
+
+def weighed_prizes(side: Wager, labels: Mapping[Any, str] | None = None) -> Sequence[Prize]:
     """The prizes of a wager whose endings have weights, lowest first. Any other wager has none.
 
     Outcomes that have names or labels keep their own rows, and others are joined if they pay alike.
     The `labels`, by outcome, stand in for the outcomes' own.
     """
-    multipliers = weighed_multipliers(side)
     endings = side.endings()
-    if multipliers is None or endings is None:
+    if not endings:
         return ()
     all_named = all(isinstance(ending.outcome, str) for ending in endings)
-    rows: Counter[tuple[str, Fraction, Fraction]] = Counter()
-    for ending in endings:
-        given = labels.get(ending.outcome) if labels else None
-        rows[given or _label(ending.outcome, all_named), ending.gross, ending.wagered] += ending.weight or 0
-
-    total = multipliers.total
-    paid_in_a_cycle = total * multipliers.mean
-    returned = middle(side.figure("return_on_wagered"))
-    prizes = []
-    for (label, gross, wagered), weight in sorted(rows.items(), key=lambda row: row[0][1:]):
-        share = gross * weight / paid_in_a_cycle if paid_in_a_cycle else Fraction(0)
-        prizes.append(Prize(label, gross, weight, Fraction(weight, total), share * returned, share, wagered))
-    return tuple(prizes)
+    rows: dict[tuple[object, ...], WeighedRow] = {}
+    for outcome, gross, wagered, weight in endings:
+        if weight is None:
+            return ()
+        given = labels.get(outcome) if labels else None
+        label = given or _label(outcome, all_named)
+        key = label, *gross.as_integer_ratio(), *wagered.as_integer_ratio()  # A Fraction is slow to hash.
+        earlier = rows.get(key)
+        rows[key] = WeighedRow(label, gross, wagered, weight + earlier.weight if earlier else weight)
+    rising = sorted(rows.values(), key=lambda row: (*sort_key(row.multiplier), row.wagered))
+    return WeighedPrizes(rising, middle(side.figure("return_on_wagered")))
 
 
 def figure_of_prize(prizes: Sequence[Prize], name: str, figure: str) -> Figure:
@@ -125,22 +191,35 @@ def _range_start(multiplier: Fraction) -> Fraction | int:
     return 2 * power_of_ten if whole_part >= 2 * power_of_ten else power_of_ten
 
 
-def grouped(prizes: Sequence[Prize]) -> list[tuple[str, Prize]]:
-    """The prizes with their multipliers as text; a long list is joined into ranges."""
-    groups = [[prize] for prize in prizes]
-    if len(prizes) > MOST_ROWS:
-        groups = [list(alike) for _, alike in groupby(prizes, key=lambda prize: _range_start(prize.multiplier))]
-    rows = []
-    for group in groups:
-        ends = dict.fromkeys(significant(prize.multiplier, 9) for prize in (group[0], group[-1]))
-        joined = Prize(
-            label=group[0].label if len(group) == 1 else Numeric(f"{len(group):,} prizes"),
-            multiplier=group[-1].multiplier,
-            weight=sum(prize.weight or 0 for prize in group),
-            probability=sum((prize.probability for prize in group), Fraction(0)),
-            rtp=sum((prize.rtp for prize in group), Fraction(0)),
-            share=sum((prize.share for prize in group), Fraction(0)),
-            wagered=group[-1].wagered,
-        )
-        rows.append((" to ".join(ends), joined))
-    return rows
+def _joined(prizes: Sequence[Prize], start: int, stop: int) -> Prize:
+    """Give the prizes from `start` to just before `stop` as one, with the label and multiplier of the last."""
+    if isinstance(prizes, WeighedPrizes):
+        return prizes.joined(start, stop)
+    group = prizes[start:stop]
+    return replace(
+        group[-1],
+        weight=sum(prize.weight or 0 for prize in group),
+        probability=sum((prize.probability for prize in group), Fraction(0)),
+        rtp=sum((prize.rtp for prize in group), Fraction(0)),
+        share=sum((prize.share for prize in group), Fraction(0)),
+    )
+
+
+def grouped(prizes: Sequence[Prize], unit: Fraction = Fraction(1)) -> list[tuple[str, Prize]]:
+    """Give rising prizes with their multipliers as text, in some `unit`. A long list is joined into ranges."""
+    rows = rows_of(prizes)
+
+    def range_of(row: Prize | WeighedRow) -> Fraction | int:
+        return _range_start(row.multiplier / unit)
+
+    groups = []
+    start = 0
+    while start < len(rows):
+        stop = bisect_right(rows, range_of(rows[start]), key=range_of) if len(rows) > MOST_ROWS else start + 1
+        joined = _joined(prizes, start, stop)
+        if stop - start > 1:
+            joined = replace(joined, label=Numeric(f"{stop - start:,} prizes"))
+        ends = dict.fromkeys(significant(row.multiplier / unit, 9) for row in (rows[start], rows[stop - 1]))
+        groups.append((" to ".join(ends), joined))
+        start = stop
+    return groups

@@ -9,6 +9,7 @@ logarithms. Each side bet is on a round's *score*, and is made at each of the `S
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -26,6 +27,7 @@ BACKED = 1
 
 _GAINS = STRENGTHS / (1 - STRENGTHS)  # So 1 + gain is 1 / (1 - strength).
 _LONGEST_ODDS = 10**100  # A side bet that pays less than is fair stays valid, and fits a float.
+_MOST_WAITING = 4096  # This bounds the memory that unsettled rounds take.
 
 
 def opposing(rounds_by_score: Mapping[int, int] | Mapping[float, int], least_mean: float, top: float) -> Fortunes:
@@ -34,9 +36,14 @@ def opposing(rounds_by_score: Mapping[int, int] | Mapping[float, int], least_mea
     A round multiplies a fortune by 1 + strength × (least_mean - score) / (top - least_mean), whose mean in honest play
     is 1 at most. If the score is 1 for a win, this is the likelihood ratio of a chance that is lower by the strength.
     """
-    room = top - least_mean
-    shortfalls = [min(least_mean - score, _LONGEST_ODDS * room) / room for score in rounds_by_score]
+    shortfalls = [_shortfall(score, least_mean, top) for score in rounds_by_score]
     return _after(rounds_by_score.values(), np.log1p(np.outer(shortfalls, STRENGTHS)))
+
+
+def _shortfall(score: float, least_mean: float, top: float) -> float:
+    """What a round of this `score` gains for one who opposes it, for each unit of strength."""
+    room = top - least_mean
+    return min(least_mean - score, _LONGEST_ODDS * room) / room
 
 
 def backing(rounds_by_score: Mapping[int, int] | Mapping[float, int], greatest_mean: float, scale: float) -> Fortunes:
@@ -48,6 +55,36 @@ def backing(rounds_by_score: Mapping[int, int] | Mapping[float, int], greatest_m
     returns = np.log1p(np.outer([score / scale for score in rounds_by_score], _GAINS))
     price = np.log1p(greatest_mean / scale * _GAINS)
     return _after(rounds_by_score.values(), returns - price)
+
+
+class SideBets:
+    """Gives what `opposing` and `backing` would, for the rounds of very many wagers together.
+
+    A call of numpy costs more than the rounds of one wager do. So rounds are scaled alike, and settled in bulk.
+    """
+
+    def __init__(self) -> None:
+        self._fortunes = np.zeros((2, len(STRENGTHS)))
+        self._rounds_by_shortfall: Counter[float] = Counter()
+        self._rounds_by_return: Counter[float] = Counter()  # A price that was paid counts as a negative round.
+
+    def add(self, score: int, rounds: int, mean: int, top: int) -> None:
+        """Add `rounds` of one `score`, in a wager whose scores have this `mean` and never pass `top`."""
+        self._rounds_by_shortfall[_shortfall(score, mean, top)] += rounds
+        self._rounds_by_return[score / top] += rounds
+        self._rounds_by_return[mean / top] -= rounds
+        if len(self._rounds_by_shortfall) + len(self._rounds_by_return) > _MOST_WAITING:
+            self.settle()
+
+    def settle(self) -> Fortunes:
+        """Settle the rounds that wait, and give the fortunes after all rounds so far, by side and strength."""
+        for side, waiting, sizes in (
+            (OPPOSED, self._rounds_by_shortfall, STRENGTHS),
+            (BACKED, self._rounds_by_return, _GAINS),
+        ):
+            self._fortunes[side] += _after(waiting.values(), np.log1p(np.outer(list(waiting), sizes)))
+            waiting.clear()
+        return self._fortunes
 
 
 def _after(rounds: Iterable[int], growth: Fortunes) -> Fortunes:

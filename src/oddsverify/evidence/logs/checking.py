@@ -202,7 +202,7 @@ def _judge(log: Log, terms: PayoutTerms, alpha: Fraction) -> JudgedLog:
         if terms.carried and terms.unit:
             wallets = log.layout.wallet
             carries = Carries(terms.unit, None if wallets is None else wallets.title)
-        return LogTally(log.grid.place.file, log.rows(shared_draws), terms, carries)
+        return LogTally(log.grid.place.file, log.rows(shared_draws, in_order=False), terms, carries)
 
     return judge_by_draws(log, tally_with, alpha)
 

@@ -10,7 +10,6 @@ Nothing about the sceptics may depend on the log.
 """
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby
@@ -18,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsverify.evidence.logs.betting import BACKED, OPPOSED, STRENGTHS, Fortunes, backing, opposing, p_value_of
+from oddsverify.evidence.logs.betting import BACKED, STRENGTHS, Fortunes, SideBets, p_value_of
 from oddsverify.evidence.logs.classes import ClassCounts
 
 _BANDS = 10  # Band k has the cuts that are passed between once in 4**k and once in 4**(k + 1). The last has no end.
@@ -76,13 +75,17 @@ def _suspicion(watched: int, side: int) -> str:
 
 
 class Sceptics:
-    """Takes the rounds of any bets at any stakes, in any order, and keeps only each sceptic's fortune.
-
-    The `fortunes` are by what is watched, by side, and by strength.
-    """
+    """Takes the rounds of any bets at any stakes, in any order, and keeps only each sceptic's fortune."""
 
     def __init__(self) -> None:
-        self.fortunes = np.zeros((len(_FIRST_FORTUNES), 2, len(STRENGTHS)))
+        self._on_exact_odds = [SideBets() for _ in _FIRST_FORTUNES]
+        self._from_inexact_odds = np.zeros((len(_FIRST_FORTUNES), 2, len(STRENGTHS)))
+
+    @property
+    def fortunes(self) -> Fortunes:
+        """The fortunes by what is watched, by side, and by strength."""
+        from_exact_odds: Fortunes = np.array([side_bets.settle() for side_bets in self._on_exact_odds])
+        return from_exact_odds + self._from_inexact_odds
 
     def add(self, counts: ClassCounts) -> None:
         """Settle the side bets on rounds that have exact odds."""
@@ -92,18 +95,15 @@ class Sceptics:
             return
         for watched, cuts in _watched_cuts(counts):
             # Passing a cut scores `total`, so that the mean score is an integer.
-            rounds_by_score: Counter[int] = Counter()
+            top = len(cuts) * total
+            mean = top - sum(counts.edges[cuts.start : cuts.stop])
             for place, rounds in seen:
                 cuts_passed = bisect_right(cuts, place)
-                rounds_by_score[cuts_passed * total] += rounds
-            top = len(cuts) * total
-            mean = sum(total - counts.edges[cut] for cut in cuts)
-            self.fortunes[watched, OPPOSED] += opposing(rounds_by_score, mean, top)
-            self.fortunes[watched, BACKED] += backing(rounds_by_score, mean, top)
+                self._on_exact_odds[watched].add(cuts_passed * total, rounds, mean, top)
 
     def add_fortunes(self, watched: int, fortunes: Fortunes) -> None:
         """Add the log `fortunes`, by side and strength, that those who watch this made on rounds with inexact odds."""
-        self.fortunes[watched] += fortunes
+        self._from_inexact_odds[watched] += fortunes
 
     def test(self, only_opposed: bool = False) -> tuple[float, str]:
         """The p-value, and the suspicion that earned the most. `only_opposed` leaves out those who back a score."""

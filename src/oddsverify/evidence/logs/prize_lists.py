@@ -1,13 +1,14 @@
 """What a wager can pay, and at what odds, as far as those are fixed."""
 
-from collections.abc import Mapping
+import math
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 
 from oddsverify.arithmetic.bounds import middle
+from oddsverify.arithmetic.many_fractions import rising_weights
 from oddsverify.wagers.base import truncated_table_of
-from oddsverify.wagers.wager import Wager, as_played, has_raises, weighed_multipliers
+from oddsverify.wagers.wager import Wager, as_played, has_raises
 
 Ratio = tuple[int, int]  # A numerator and a denominator, for loops in which a Fraction would be too slow.
 
@@ -27,23 +28,18 @@ class PrizeList:
         self.cost = wager.cost
         self.step: Fraction | None = None
         self.top: Fraction | None
-        weights: Mapping[Fraction, int] | None
         endings = wager.endings()
         if endings is None:
             lowest_totals = truncated_table_of(wager, "a log")
-            possible = list(lowest_totals.weights)
-            weights = lowest_totals.weights if lowest_totals.has_fixed_odds else None
+            weighted = list(lowest_totals.weights.items())
+            self.has_exact_odds = lowest_totals.has_fixed_odds
             self.step = lowest_totals.step
             self.top = lowest_totals.top
         else:
-            possible = sorted({ending.gross for ending in endings})
-            weights = weighed_multipliers(wager)
-        self.has_exact_odds = weights is not None
-        self.prizes = possible
-        self.weights: list[int] = []
-        if weights is not None:
-            self.prizes = [prize for prize in possible if weights[prize]]
-            self.weights = [weights[prize] for prize in self.prizes]
+            weighted = rising_weights((ending.gross, ending.weight or 0) for ending in endings)
+            self.has_exact_odds = all(ending.weight is not None for ending in endings)
+        self.prizes = [prize for prize, weight in weighted if weight or not self.has_exact_odds]
+        self.weights = [weight for _, weight in weighted if weight and self.has_exact_odds]
         self.ratios = [prize.as_integer_ratio() for prize in self.prizes]
         self.edges = [0, *accumulate(self.weights)]
         if self.step is None:
@@ -76,15 +72,23 @@ class PrizeList:
         """The mean and the variance of the multiplier, if all but the lowest `uncapped` prizes pay `cap`."""
         total = self.edges[-1]
         capped_weight = total - self.edges[uncapped]
-        sums, sums_of_squares = self._running_sums
-        mean = (sums[uncapped] + capped_weight * cap) / total
-        mean_square = (sums_of_squares[uncapped] + capped_weight * cap**2) / total
-        return mean, mean_square - mean**2
+        scale, sums, sums_of_squares = self._running_sums
+        cap_top, cap_bottom = cap.as_integer_ratio()
+        # A base stake is cut into so many parts that the cap and every prize is a whole number of them.
+        parts = scale * cap_bottom
+        capped_prize = cap_top * scale
+        paid = sums[uncapped] * cap_bottom + capped_weight * capped_prize
+        squares = sums_of_squares[uncapped] * cap_bottom**2 + capped_weight * capped_prize**2
+        return Fraction(paid, total * parts), Fraction(squares * total - paid**2, (total * parts) ** 2)
 
     @cached_property
-    def _running_sums(self) -> tuple[list[Fraction], list[Fraction]]:
-        """The weighted sums of the lowest so many prizes, and those of their squares."""
-        weighted = list(zip(self.weights, self.prizes, strict=True))
-        sums = accumulate((weight * prize for weight, prize in weighted), initial=Fraction(0))
-        squares = accumulate((weight * prize**2 for weight, prize in weighted), initial=Fraction(0))
-        return list(sums), list(squares)
+    def _running_sums(self) -> tuple[int, list[int], list[int]]:
+        """A scale that makes every prize whole, and the weighted sums of the lowest so many and of their squares."""
+        scale = math.lcm(*(bottom for _, bottom in self.ratios))
+        sums = [0]
+        squares = [0]
+        for weight, (top, bottom) in zip(self.weights, self.ratios, strict=True):
+            prize = top * (scale // bottom)
+            sums.append(sums[-1] + weight * prize)
+            squares.append(squares[-1] + weight * prize**2)
+        return scale, sums, squares

@@ -9,10 +9,12 @@ A *group* is the rounds of one bet at one stake. A *play* is what was chosen, st
 *tested* unless it shares its draw with another row, which stands for it in the tests of the odds.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from heapq import heappop, heappush
 from pathlib import Path
 
 from oddsverify.counting.progress import progress
@@ -30,6 +32,7 @@ from oddsverify.evidence.logs.trials import TrialCounts
 from oddsverify.evidence.samples.checking import MAX_ROUNDS
 from oddsverify.readers.files import scaled, too_large
 from oddsverify.readers.logs.plays import MOST_PLAYS, LoggedPlay, LogRow
+from oddsverify.readers.tables.copies import copies_of
 
 MAX_GROUPS = 20_000  # This bounds the memory, since a group may keep a count for every prize.
 _MOST_EXAMPLES = 50  # More would make an explanation of impossible rounds surer, but each is tried on all of them.
@@ -182,10 +185,11 @@ class LogTally:
         further play is added at once.
         """
         batches: dict[LoggedPlay, _Batch] = {}
+        unlisted: list[tuple[int, LoggedPlay]] = []  # A heap of impossible rows. Copies arrive before their turn.
         with progress(None, "rows") as advance:
             for row in rows:
                 play = row.play
-                batch = batches.get(play) or self._new_batch(play, row.number)
+                batch = batches.get(play) or self._new_batch(play, int(row.number))
                 batch.rounds += row.rounds
                 if row.tested:
                     batch.tested += row.rounds
@@ -193,11 +197,16 @@ class LogTally:
                     batches[play] = batch
                 elif play not in batches:
                     batch.bet.add(play, batch)
+                copies = copies_of(row.number)
                 if batch.match is None:
-                    self.impossible.append(row.number, play.choice.bet, play.stake, play.payout, play.choice.label)
+                    for number in copies:
+                        heappush(unlisted, (number, play))
+                if unlisted:
+                    self._list_impossible(unlisted, up_to=row.number)
                 if self.carries:
                     self.carries.add(row, batch.match)
-                advance(1)
+                advance(len(copies))
+        self._list_impossible(unlisted, up_to=math.inf)
         for play, batch in batches.items():
             batch.bet.add(play, batch)
         if not self.bets:
@@ -207,6 +216,12 @@ class LogTally:
         self.bets = dict(sorted(self.bets.items()))
         for bet in self.bets.values():
             bet.finish()
+
+    def _list_impossible(self, unlisted: list[tuple[int, LoggedPlay]], up_to: float) -> None:
+        """Move rows from the heap of `unlisted` ones to the list of impossible rounds, in order, `up_to` a number."""
+        while unlisted and unlisted[0][0] <= up_to:
+            number, play = heappop(unlisted)
+            self.impossible.append(number, play.choice.bet, play.stake, play.payout, play.choice.label)
 
     def _new_batch(self, play: LoggedPlay, row: int) -> _Batch:
         """An empty batch for a play that is first met in this `row`, matched to the prizes that fit it."""

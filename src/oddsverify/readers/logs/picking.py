@@ -8,6 +8,7 @@ from functools import lru_cache
 from oddsverify.doubts import Note
 from oddsverify.errors import error_at, unknown
 from oddsverify.readers.tables import selecting
+from oddsverify.readers.tables.copies import copies_of
 from oddsverify.readers.tables.grids import Column, Grid
 from oddsverify.readers.tables.sources import Row
 from oddsverify.readers.tables.totals import Summary, summary_kind
@@ -94,8 +95,12 @@ class RowPicker:
         """All the rows but the summaries, whatever the user has picked or left out."""
         return ((number, cells) for number, cells in self._grid.rows() if not self._summary_in(cells))
 
-    def rows(self) -> Iterator[Row]:
-        """The rows that were picked. Only a pass to the end raises `OddsError` for a setting that picked nothing."""
+    def rows(self, *, counted: bool = False) -> Iterator[Row]:
+        """The rows that were picked. Only a pass to the end raises `OddsError` for a setting that picked nothing.
+
+        If they are `counted`, one may stand for its copies too, unless the user has left out a row by its number.
+        """
+        counted = counted and not self._rows_left_out
         titles = self._grid.titles
         skipped: Counter[str] = Counter()
         totals: list[Row] = []
@@ -104,22 +109,23 @@ class RowPicker:
         passed_over: dict[Column, dict[str, None]] = {column: {} for column in self._wanted}
         games: dict[Column, dict[str, None]] = {column: {} for column in self._game_columns}
         picked = 0
-        for row in self._grid.rows():
+        for row in self._grid.counted_rows(self._last_header_row) if counted else self._grid.rows():
             number, cells = row
+            copies = copies_of(number)
             if self._leave_out and (name := self._name_left_out(number, cells)):
                 names_left_out.add(name)
-                skipped["were left out, as asked"] += 1
+                skipped["were left out, as asked"] += len(copies)
             elif number <= self._last_header_row or cells == titles:  # Joined exports repeat their header.
                 continue
             elif kind := self._summary_in(cells):
-                skipped["are totals or other summaries, and were skipped"] += 1
+                skipped["are totals or other summaries, and were skipped"] += len(copies)
                 if kind in _SUMS and len(totals) < _MOST_TOTALS:
-                    totals.append(row)
+                    totals += ((copy, cells) for copy in copies)
             elif not self._wanted or self._is_wanted(cells, passed_over):
                 for column, seen in games.items():
                     if len(seen) <= _MOST_GAMES:
                         seen[cells[column]] = None
-                picked += 1
+                picked += len(copies)
                 yield row
         for name in self._leave_out:
             if name not in names_left_out:
@@ -129,7 +135,7 @@ class RowPicker:
             if seen and not picked:
                 raise selecting.nothing_picked(self._grid, column.title, self._wanted[column], seen)
         self.skipped = skipped
-        self.totals = totals if len(totals) < _MOST_TOTALS else []
+        self.totals = sorted(totals) if len(totals) < _MOST_TOTALS else []
         self.several_games = self._doubts_about_games(games, picked)
 
     def _is_wanted(self, cells: list[str], passed_over: Mapping[Column, dict[str, None]]) -> bool:

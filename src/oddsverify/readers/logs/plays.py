@@ -45,7 +45,7 @@ class LoggedPlay:
 
 @dataclass(slots=True)
 class LogRow:
-    """The row of this `number` stands for so many `rounds` of a `play`.
+    """The row of this `number` stands for so many `rounds` of a `play`, with those of any copies of it.
 
     Its `wallet` is None if all rounds are one wallet's, and empty if it is not known whose they are.
     A row that shares its draw with another may be left out of the tests of the odds, and is then not `tested`.

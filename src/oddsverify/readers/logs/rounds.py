@@ -30,6 +30,7 @@ from oddsverify.readers.logs.values import PlayReader
 from oddsverify.readers.tables.accounting import doubts_about_cells
 from oddsverify.readers.tables.cells import read_cell
 from oddsverify.readers.tables.columns import Columns
+from oddsverify.readers.tables.copies import copies_of
 from oddsverify.readers.tables.grids import Column
 from oddsverify.readers.tables.headers import open_grid
 from oddsverify.readers.tables.selecting import conditions, read_where
@@ -131,8 +132,11 @@ class Log:
         """The column of counts, if there is one."""
         return [] if self._count is None else [self._count]
 
-    def rows(self, shared_draws: RepeatedIds | None = None) -> Iterator[LogRow]:
-        """The rows whose rounds were played. Of those that have `shared_draws`, one for each bet is tested."""
+    def rows(self, shared_draws: RepeatedIds | None = None, *, in_order: bool = True) -> Iterator[LogRow]:
+        """The rows whose rounds were played. Of those that have `shared_draws`, one for each bet is tested.
+
+        Unless they are wanted `in_order`, a row may stand for its later copies too.
+        """
         wallets = self.layout.wallet
         remarks = _Remarks()
         id_columns = [IdColumn(column) for column in self.layout.id_columns()]
@@ -142,9 +146,13 @@ class Log:
         used_rows = set()
         all_rounds = 0
         first = 0
-        number = 0
-        for number, cells, play, rounds in self._played(remarks):
+        last = 0
+        # A carry, an id and a flaw each belong to a single row, so with any of those the rows are taken one by one.
+        is_order_needed = in_order or self._options.wallets or id_columns or shared_draws or may_mislead
+        counted = not is_order_needed and source.delimiter is not None and self._do_rows_repeat()
+        for number, cells, play, rounds in self._played(remarks, counted=counted):
             first = first or number
+            last = max(last, copies_of(number)[-1])
             all_rounds += rounds
             if may_mislead:
                 used_rows.add(number)
@@ -157,11 +165,19 @@ class Log:
             yield LogRow(number, play, rounds, wallet, is_tested)
         self._ids = id_columns
         self._remarks = remarks
-        self._used_rows = used_rows or range(first, number + 1)  # The doubts about cells look only at these.
-        self.reading = list(self._how_read(all_rounds, first, number))
+        self._used_rows = used_rows or range(first, last + 1)  # The doubts about cells look only at these.
+        self.reading = list(self._how_read(all_rounds, first, last))
 
-    def _played(self, remarks: _Remarks) -> Iterator[PlayedRow]:
-        """Each row that was played. What is to be said of the rows is added to the `remarks`."""
+    def _do_rows_repeat(self) -> bool:
+        """Whether so many of the top rows are copies that it pays to count equal rows first."""
+        different = {tuple(cells) for _, cells in self.top}
+        return 4 * len(different) <= 3 * len(self.top)
+
+    def _played(self, remarks: _Remarks, *, counted: bool = False) -> Iterator[PlayedRow]:
+        """Each row that was played. What is to be said of the rows is added to the `remarks`.
+
+        If the rows are `counted`, one may stand for its copies too, and then has all their rounds.
+        """
         statuses = self._statuses
         # The result is listed twice, since `itemgetter` gives no tuple for a single column.
         key_of = itemgetter(
@@ -169,8 +185,10 @@ class Log:
         )
         is_text = self.grid.source.delimiter is not None  # Elsewhere, a text and a number may look alike.
         known: dict[object, tuple[LoggedPlay, tuple[_Remark, ...]]] = {}
-        for number, cells in self._picker.rows():
+        for number, cells in self._picker.rows(counted=counted):
             rounds = 1 if self._count is None else self._count_in(number, cells[self._count])
+            if counted:
+                rounds *= len(copies_of(number))
             if not rounds:
                 continue
             if statuses.columns and statuses.is_void(number, cells):
@@ -189,7 +207,7 @@ class Log:
                 remarks.add(remark, number, rounds)
             yield number, cells, play, rounds
 
-    def _counted_rows(self) -> Iterator[Row]:
+    def _played_rows(self) -> Iterator[Row]:
         """The cells of each row that was played."""
         return ((number, cells) for number, cells, _, _ in self._played(_Remarks()))
 
@@ -248,7 +266,7 @@ class Log:
         """The doubt about rounds that were counted, though a column that was not used calls them void."""
         if not self._unused:
             return []
-        return doubts_about_unread_statuses(self.grid, self._unused, self._counted_rows())
+        return doubts_about_unread_statuses(self.grid, self._unused, self._played_rows())
 
     def notes(self) -> list[str]:
         """The doubts and the notes on how the log was read, after a pass through its rows."""
@@ -259,7 +277,7 @@ class Log:
             if not repeated_ids_in(column, lambda: self._played(_Remarks())).behave_like_draws:
                 notes.append(doubt)
         notes += self._statuses.doubts()
-        notes += notes_on_units(layout, self._units_row, self.plays, self.top, self._counted_rows)
+        notes += notes_on_units(layout, self._units_row, self.plays, self.top, self._played_rows)
         notes += (f"{rows:,} row(s) {reason}" for reason, rows in self._picker.skipped.items())
         for remark, rounds in self._remarks.rounds.items():
             first_row = self._remarks.first_rows[remark]
@@ -280,7 +298,7 @@ class Log:
         layout = self.layout
         money = [layout.stake] if layout.result_role == "multiplier" else [layout.stake, layout.result]
         exact_money = [column for column in money if column is not None and column not in self.steps]
-        ways_to_count = [self._counted_rows, self._picker.rows, self._picker.unpicked_rows]
+        ways_to_count = [self._played_rows, self._picker.rows, self._picker.unpicked_rows]
         columns = self._count_columns or exact_money
         return doubts_about_totals(self.grid, self._picker.totals, columns, ways_to_count, self.plays.number_in)
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Self
 
 from oddsverify.arithmetic.printing import in_full
-from oddsverify.arithmetic.reading import Printed, amount, exact, printed, tidy
+from oddsverify.arithmetic.reading import Printed, amount, bare_number, exact, printed, tidy
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.options import naming
 from oddsverify.readers.tables.cells import bare, looks_numeric, signed
@@ -129,6 +129,9 @@ class Payouts:
         return self.form in ("net", "to-one")
 
     def __call__(self, text: str, decimal: str) -> Fraction:
+        number = bare_number(text, decimal)
+        if number is not None and self.form == "gross":  # Most cells are like this, and nothing below applies to them.
+            return number
         text = signed(text)
         if _SAYS_IT_PAYS.search(text):
             return self(bare(_SAYS_IT_PAYS.sub("", text)), decimal)

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from oddsverify.arithmetic.many_fractions import sum_of_ratios
 from oddsverify.arithmetic.reading import Printed, printed, tidy
 from oddsverify.errors import OddsError, error_at, reworded, short_repr
 from oddsverify.readers.prize_tables.layout import PrizeLayout
@@ -45,7 +46,7 @@ class TablePrize(NamedTuple):
 
 def total_share(prizes: Iterable[TablePrize]) -> Fraction:
     """The weight or the probability of some prizes together."""
-    return sum((prize.share for prize in prizes), Fraction(0))
+    return sum_of_ratios(prize.share.as_integer_ratio() for prize in prizes)
 
 
 def _plain(rows: Iterable[TableRow]) -> list[Row]:
@@ -93,7 +94,9 @@ class PrizeRows:
     @cached_property
     def mean_payout(self) -> Fraction:
         """What a round pays on average, in the unit of the payouts."""
-        return sum((prize.share * prize.payout for prize in self.prizes), Fraction(0)) / (self.cycle or 1)
+        ratios = ((prize.share.as_integer_ratio(), prize.payout.as_integer_ratio()) for prize in self.prizes)
+        paid = sum_of_ratios((share[0] * payout[0], share[1] * payout[1]) for share, payout in ratios)
+        return paid / (self.cycle or 1)
 
     @property
     def are_counts(self) -> bool:

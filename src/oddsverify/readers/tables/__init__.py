@@ -28,5 +28,5 @@ A reader supplies its roles and its last step:
     doubts += doubts_about_cells(grid, [row for row, _ in rows], [payout])
 
 `grid.rows()` is a stream that can be run again, and its cells are text. No step needs all the rows in memory, so a
-reader may count equal rows first, and pass on only the first of each.
+reader may count equal rows first with `copies`, and pass on only the first of each.
 """

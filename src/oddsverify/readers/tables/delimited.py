@@ -25,13 +25,13 @@ def text_rows(file: TextFile, delimiter: str) -> Rows:
         start = 1
         try:
             for cells in reader:
-                if cells == [_END]:
-                    return
-                if cells and cells[-1].endswith(_END):
+                if cells and _END in cells[-1]:
+                    if cells == [_END]:
+                        return
                     problem = "the file ends inside a quoted cell: it was cut short, or a quotation mark is not closed"
                     raise error_at(Place(file.path, row=start), problem)
                 is_fence = len(cells) == 1 and cells[0].startswith("```")  # What copying from a page leaves behind.
-                yield start, [] if is_fence else [cell.strip() for cell in cells]
+                yield start, [] if is_fence else [*map(str.strip, cells)]
                 start = reader.line_num + 1
         except csv.Error as error:
             problem = f"it cannot be read as CSV ({error}): is a quotation mark left open?"

@@ -1,9 +1,10 @@
 """A table that has been found: its header, its columns and its rows, and errors and doubts that point into it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +12,7 @@ from oddsverify.doubts import Note, doubt
 from oddsverify.errors import OddsError, Place, error_at, short_repr
 from oddsverify.options import naming, spelt
 from oddsverify.readers.files import UTF_8
+from oddsverify.readers.tables.copies import without_copies
 from oddsverify.readers.tables.delimited import miscut
 from oddsverify.readers.tables.headings import read_heading
 from oddsverify.readers.tables.sources import Row, Source, letters
@@ -70,17 +72,22 @@ class Grid:
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header that hold anything, each at least as wide as it."""
-        return self.source.unmerged(self._written_rows()) if self.source.sheet_layout().merged else self._written_rows()
+        rows = self._body(self.source.rows())
+        return self.source.unmerged(rows) if self.source.sheet_layout().merged else rows
 
-    def _written_rows(self) -> Iterator[Row]:
-        """Yield the rows below the header, with merged cells as the file has them. Raises for a row that is miscut.
+    def counted_rows(self, below: int) -> Iterator[Row]:
+        """The `rows` of delimited text `below` a row, where one may stand for its copies too. See `copies_of`."""
+        return self._body(without_copies(dropwhile(lambda row: row[0] <= below, self.source.rows())))
+
+    def _body(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Yield those of a source's `rows` that are below the header. Raises `OddsError` for a row that is miscut.
 
         An empty row is skipped. An empty record is kept, since somebody wrote it.
         """
         start, titles = self.header
         headed = max(column for column, title in enumerate(titles) if title) + 1
         delimiter = self.source.delimiter
-        for number, cells in self.source.rows():
+        for number, cells in rows:
             if number <= start or not (any(cells) or self.source.row_noun != "row"):
                 continue
             if delimiter and (fault := miscut(cells, headed, len(titles), delimiter)):
@@ -88,7 +95,7 @@ class Grid:
             yield number, cells + [""] * (len(titles) - len(cells))
 
     def _place_of(self, row: int, column: int | None) -> Place:
-        place = replace(self.place, row=row or None)
+        place = replace(self.place, row=int(row) or None)
         if column is None or not row:
             return place
         heading = self.titles[column] if column < len(self.titles) else None
