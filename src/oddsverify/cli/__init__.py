@@ -6,6 +6,7 @@
 | `flags` | how a message spells an option, so that its advice can be typed as it stands |
 | `games` | the game that a command names |
 | `bankrolls`, `logs` | the commands `bankroll` and `log` |
+| `listings` | the commands `games` and `figures` |
 | `output` | writing reports, warnings and errors |
 """
 
@@ -21,6 +22,7 @@ from oddsverify.cli.arguments import parser
 from oddsverify.cli.bankrolls import run_bankroll
 from oddsverify.cli.flags import as_flags
 from oddsverify.cli.games import named_game
+from oddsverify.cli.listings import FigureListing, GameListing
 from oddsverify.cli.logs import run_log
 from oddsverify.cli.output import show_error, show_result, show_warning
 from oddsverify.counting.engines.plainly import plainly
@@ -47,6 +49,10 @@ def _sheet(args: Namespace, money: Mapping[str, Any]) -> Result:
 
 def _run(args: Namespace) -> Result | None:
     """Run the command that the arguments name. `certify` only writes a file, and gives no result."""
+    if args.command == "games":
+        return GameListing()
+    if args.command == "figures":
+        return FigureListing(named_game(args, args.where))
     if args.command == "audit":
         return audit_files(*args.claims, models=args.model)
     if args.command == "cite":
@@ -82,6 +88,9 @@ def _run_with_warnings(args: Namespace) -> Result | None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and give its exit status: 0 if all holds, 1 if something is refuted, and 2 if undecided."""
     args = parser().parse_args(arguments)
+    if args.command is None:
+        parser().print_help()
+        return 0
     if args.command == "check":
         return checker.main([args.certificate])
     engines = plainly() if args.plain else contextlib.nullcontext()

@@ -2,15 +2,32 @@
 
 import re
 import sys
-from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from typing import Any
 
 from oddsverify.arithmetic.rounding import ROUNDINGS
-from oddsverify.games.registry import BUILT_IN
 from oddsverify.games.stakes import STAKE_IS
 from oddsverify.version import __version__
 
 _FORMATS = ["text", "markdown", "json"]
+_EXAMPLES = """\
+examples:
+  oddsverify audit                          prove the built-in games
+  oddsverify audit claims.toml              check the claims about your own game
+  oddsverify games                          list the built-in games
+  oddsverify figures teen-patti             list the names for claims and marks
+  oddsverify sheet jacks-or-better          print a PAR sheet
+  oddsverify bankroll bend-register --bet upper --start 50 --rounds 200
+                                            find the risk of ruin
+  oddsverify log prizes.csv rounds.csv      check real play against a game
+  oddsverify cite page.md                   fill in the figures that a page cites
+  oddsverify certify teen-patti -o proof.json
+                                            write a certificate
+  oddsverify check proof.json               recheck it
+
+For a command's flags, run: oddsverify COMMAND --help
+Exit status: 0 if all holds, 1 if something is refuted, 2 if it is undecided.
+"""
 
 
 class _KeyAndValue(Action):
@@ -68,12 +85,11 @@ def _add_running(command: ArgumentParser) -> None:
         "--accept", action="append", default=[], metavar="NAME", help="go on in spite of the doubt of this name"
     )
     command.add_argument("--plain", action="store_true", help="call every rule on every outcome: no shortcut")
-    command.set_defaults(output=None, format=None)  # Only some commands have these two flags.
 
 
 def _add_game(command: ArgumentParser) -> None:
     """Add the argument GAME, and the flags that say how it is read if it is a prize table."""
-    games = f"{', '.join(BUILT_IN)}, a slot file, a prize table, a lookup-table folder, or a Python model"
+    games = "a name from `oddsverify games`, a slot file, a prize table, a lookup-table folder, or a Python model"
     command.add_argument("game", metavar="GAME", nargs="?", help=games)
     command.add_argument("--total", metavar="N", help="the size of the cycle, if a prize table lists only winners")
     command.add_argument("--cost", metavar="C", help="what a round of a prize table costs, in base stakes")
@@ -95,21 +111,29 @@ def parser() -> ArgumentParser:
     top = ArgumentParser(
         "oddsverify",
         description="Prove the odds and return to player of games of chance, exactly.",
-        epilog="Exit status: 0 if everything holds, 1 if something is refuted, 2 if it could not be decided.",
+        epilog=_EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+    top.set_defaults(output=None, format=None, plain=False, accept=[])  # Only some commands have these flags.
     top.add_argument("--version", action="version", version=f"oddsverify {__version__}")
-    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND", parser_class=_SubcommandParser)
+    commands = top.add_subparsers(title="commands", dest="command", metavar="COMMAND", parser_class=_SubcommandParser)
 
     def add(name: str, purpose: str) -> ArgumentParser:
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        if name != "check":
+        if name not in ("check", "games"):
             _add_running(command)
         return command
 
     audit = add("audit", "check claims files; with none, the published figures of the built-in games")
     audit.add_argument("claims", nargs="*", metavar="CLAIMS.toml")
     audit.add_argument("--format", choices=_FORMATS, default="text")
+
+    add("games", "list the built-in games").add_argument("--format", choices=_FORMATS, default="text")
+
+    figures = add("figures", "list a game's figures, under the names that claims and marks use")
+    _add_game(figures)
+    figures.add_argument("--format", choices=_FORMATS, default="text")
 
     sheet = add("sheet", "print a game's PAR sheet")
     _add_game(sheet)
