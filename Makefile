@@ -4,9 +4,10 @@ BIN = $(VENV)/bin
 MUTMUT = $(abspath $(BIN))/mutmut
 JOBS ?= 1
 LOWEST ?= .venv-lowest
+CITED_MODELS = docs/variants.py examples/roulette.py examples/craps.py examples/baccarat.py
 TESTING ?= -q --numprocesses auto --maxprocesses 8 --dist worksteal
 
-.PHONY: audit test test-slow test-bounds test-lowest test-pythons fuzz lint wheel cite reference pictures notebooks bench mutants clean
+.PHONY: audit test test-slow test-bounds test-lowest test-pythons fuzz lint wheel cite docs pictures notebooks bench mutants clean
 
 audit: $(VENV)/.core
 	$(BIN)/oddsverify audit
@@ -45,10 +46,12 @@ wheel: $(VENV)/.lint
 
 # Refresh the figures in the manual; CITE=--check only reports the stale ones.
 cite: $(VENV)/.core
-	$(BIN)/oddsverify cite $(CITE) --model docs/variants.py README.md docs/*.md
+	$(BIN)/oddsverify cite $(CITE) $(addprefix --model ,$(CITED_MODELS)) README.md docs/*.md
 
-reference: $(VENV)/.core
-	$(BIN)/python -X utf8 docs/reference.py > docs/reference.md
+# The manual as a site, in build/site. A broken link, or any other warning, fails the build.
+docs: $(VENV)/.docs
+	rm -rf docs/api build/site
+	$(BIN)/sphinx-build --quiet --fail-on-warning --jobs auto docs build/site
 
 pictures: $(VENV)/.test
 	MPLBACKEND=agg $(BIN)/python docs/pictures/draw.py
@@ -71,7 +74,7 @@ mutants: $(VENV)/.mutants
 	done
 
 clean:
-	rm -rf $(VENV) $(LOWEST) dist build
+	rm -rf $(VENV) $(LOWEST) dist build docs/api
 
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -90,6 +93,10 @@ $(LOWEST)/.ready: pyproject.toml .ci/floors.py
 
 $(VENV)/.lint: $(VENV)/.test
 	$(BIN)/pip install -q -e ".[lint]"
+	touch $@
+
+$(VENV)/.docs: $(VENV)/.core
+	$(BIN)/pip install -q -e ".[docs]"
 	touch $@
 
 $(VENV)/.bench: $(VENV)/.test benchmarks/requirements.txt

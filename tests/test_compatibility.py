@@ -1,5 +1,6 @@
 """What a release promises: the names in its manual exist, and the files stored with it still open."""
 
+import functools
 import inspect
 import re
 from pathlib import Path
@@ -101,13 +102,19 @@ def test_the_names_in_the_manual_exist(specimens):
     assert {page: names for page, names in absent.items() if names} == {}
 
 
-def test_every_member_is_in_the_reference_under_its_class(specimens):
-    parts = re.split(r"(?m)^### (\w+)$", (ROOT / "docs" / "reference.md").read_text("utf-8"))
-    entries, missing = dict(zip(parts[1::2], parts[2::2], strict=True)), []
+def is_described(member, kind):
+    """Whether a member has a docstring of its own, or a public class of the object names it."""
+    attribute = inspect.getattr_static(kind, member, None)
+    is_code = isinstance(attribute, property | functools.cached_property) or inspect.isroutine(attribute)
+    if is_code and inspect.getdoc(getattr(kind, member)):
+        return True
+    return any(f"`{member}" in (base.__doc__ or "") for base in kind.__mro__ if base in PUBLIC.values())
+
+
+def test_the_reference_describes_every_member(specimens):
+    missing = []
     for name, thing in specimens.items():
-        text = "".join(entries.get(kind.__name__, "") for kind in type(thing).__mro__)
-        documented = set(re.findall(r"`(\w+)", text))
-        missing += [(name, member) for member in members(thing) if member not in documented]
+        missing += [(name, member) for member in members(thing) if not is_described(member, type(thing))]
     assert missing == []
 
 

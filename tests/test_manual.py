@@ -17,7 +17,7 @@ import oddsverify as ov
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SLOT_FILES = sorted([*ROOT.glob("examples/*/*.toml"), *ROOT.glob("benchmarks/slots/*/*.toml")])
-BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```([\w{}-]*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SLOW_PAGES = {"README.md", "blackjack.md", "poker.md", "recipes.md"}
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -38,6 +38,8 @@ def test_examples_in_a_page(page, save, command):
     names = {}
     shutil.copytree(ROOT / "examples", "examples")
     for language, file, text in BLOCK.findall(page.read_text("utf-8")):
+        if language.startswith("{"):  # A directive for the site, such as {toctree}.
+            continue
         if file:
             save(file, text)
         elif language == "pycon":

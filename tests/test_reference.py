@@ -1,6 +1,7 @@
-"""The reference page is what the docstrings say, and the errors that they promise are raised."""
+"""The reference lists every public name, and the errors that their docstrings promise are raised."""
 
-import runpy
+import inspect
+import re
 import sys
 from pathlib import Path
 
@@ -9,9 +10,16 @@ import pytest
 import oddsverify as ov
 from oddsverify import games
 
-DOCS = Path(__file__).parents[1] / "docs"
-GENERATOR = runpy.run_path(str(DOCS / "reference.py"))
-CALLED = [name for called, _ in GENERATOR["TOPICS"].values() for name in called.split()]
+PAGE = (Path(__file__).parents[1] / "docs" / "reference.md").read_text("utf-8")
+PUBLIC = {name: getattr(module, name) for module in (ov, games) for name in module.__all__}
+# Users get objects of these classes from a function.
+RECEIVED = {
+    *("Judgement", "Tally", "Bankroll", "Solution", "StrategyBet", "Game", "Wager", "Note", "Place"),
+    *("MinesRound", "BlackjackByStrategy", "MinesSolution", "MinesBet", "RankingCheck", "Chart"),
+    *("Result", "Audit", "Sheet", "Prize", "Comparison", "Mismatch", "SampleCheck", "Citations"),
+    *("LogCheck", "LogBet", "LogGroup", "ImpossibleRound", "OddsError", "LimitError", "DoubtError", "OddsWarning"),
+}
+CALLED = {name for name, thing in PUBLIC.items() if inspect.isclass(thing) or inspect.isfunction(thing)} - RECEIVED
 NEVER_RAISE = {"plainly", "Ending", "Proof", "Provenance"}
 FLIP = "Bet.from_multipliers([0, 2])"
 ENDLESS = "solve(0, lambda _: Distribution([Pay(0), Win(1, then=0)])).best"
@@ -69,24 +77,21 @@ PICTURES = {
 }
 
 
-def test_the_page_is_fresh():
-    assert (DOCS / "reference.md").read_text("utf-8") == GENERATOR["page"](), "run `make reference`"
-
-
 def test_every_public_name_has_one_entry():
-    listed = " ".join(name for names in GENERATOR["TOPICS"].values() for name in names).split()
-    assert sorted([*listed, *GENERATOR["CONSTANTS"]]) == sorted([*ov.__all__, *games.__all__])
+    with_pages = re.findall(r"(?m)^   ~oddsverify\.(?:games\.)?(\w+)$", PAGE)
+    constants = re.findall(r"(?m)^\| `(\w+)` \|", PAGE)
+    assert sorted([*with_pages, *constants]) == sorted(PUBLIC)
 
 
 def test_every_name_that_can_fail_says_how():
-    says = {name for name in CALLED if "Raises `OddsError`" in GENERATOR["PUBLIC"][name].__doc__}
-    assert says == set(CALLED) - NEVER_RAISE == REFUSED.keys() | PICTURES.keys()
+    says = {name for name in CALLED if "Raises `OddsError`" in PUBLIC[name].__doc__}
+    assert says == CALLED - NEVER_RAISE == REFUSED.keys() | PICTURES.keys()
 
 
 @pytest.mark.parametrize("call", [f"{name}({one})" for name, several in REFUSED.items() for one in several])
 def test_a_promised_error_is_raised(call):
     with pytest.raises(ov.OddsError):
-        eval(call, dict(GENERATOR["PUBLIC"]))
+        eval(call, dict(PUBLIC))
 
 
 @pytest.mark.parametrize("name", PICTURES)
@@ -95,4 +100,4 @@ def test_a_picture_asks_for_its_extra(name, save, monkeypatch):
     for module in ("matplotlib", "matplotlib.pyplot", "matplotlib.ticker"):
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ov.OddsError, match=r"\[plot\]"):
-        eval(f"{name}({PICTURES[name]})", dict(GENERATOR["PUBLIC"]))
+        eval(f"{name}({PICTURES[name]})", dict(PUBLIC))

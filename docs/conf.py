@@ -1,0 +1,43 @@
+"""The settings with which Sphinx builds the manual as a site. `make docs` runs it."""
+
+import re
+
+from sphinx.application import Sphinx
+
+import oddsverify
+
+project = "oddsverify"
+release = oddsverify.__version__
+copyright = "The oddsverify developers"
+
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary"]
+templates_path = ["templates"]
+exclude_patterns = ["templates"]
+
+# Headings get the anchors that GitHub gives them, so one link serves both the repository and the site.
+myst_heading_anchors = 4
+smartquotes = False  # Flags such as --plain, and quoted values, must stay as they are typed.
+
+default_role = "code"  # Docstrings mark code as Markdown does.
+add_module_names = False
+autodoc_member_order = "groupwise"
+autodoc_preserve_defaults = True
+python_maximum_signature_line_length = 80
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_title = f"oddsverify {release}"
+html_copy_source = False
+
+
+def _allow_plurals(app: Sphinx, kind: str, name: str, thing: object, options: object, lines: list[str]) -> None:
+    """Let a docstring write `Win`s. In reStructuredText, a letter may follow code only after an escaped space."""
+    lines[:] = [re.sub(r"(?<!\w)(`[\w.]+`)(?=\w)", r"\1\\ ", line) for line in lines]
+
+
+def setup(app: Sphinx) -> None:
+    """Add our hook, and show CSV examples as plain text, for which Pygments has no lexer."""
+    from pygments.lexers.special import TextLexer
+
+    app.connect("autodoc-process-docstring", _allow_plurals)
+    app.add_lexer("csv", TextLexer)
