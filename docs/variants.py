@@ -1,7 +1,7 @@
 """The variants whose figures the manual cites. `make cite` runs this as a model."""
 
 import oddsverify as ov
-from oddsverify.games import BendRegister, Mines, TeenPatti
+from oddsverify.games import BendRegister, Keno, Mines, TeenPatti
 
 RUNS = ["AKQ", "A23", "KQJ", "QJT", "JT9", "T98", "987", "876", "765", "654", "543", "432"]
 HOUSES = {
@@ -42,5 +42,8 @@ def figures():
         "house": {name: TeenPatti(**rules).categories for name, rules in HOUSES.items()},
         "nines": {players: chances(game.showdown("9s 9h Kd", players)) for players in range(1, 6)},
         "nines_multiplied": game.showdown("9s 9h Kd").probability("win") ** 5,
+        "ten_of_ten": Keno({10: {10: 1}}, balls=80, drawn=20).figure("picks10.hit_rate"),
+        "jacks_ruin": ov.bankroll(ov.load("jacks-or-better").best, start=100, rounds=600).figure("ruin_probability"),
+        "biased_pocket": ov.explore(lambda rng: rng.getrandbits(8) % 37).probability(36),
         "heads_up": game.heads_up(),
     }
