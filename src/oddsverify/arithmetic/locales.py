@@ -86,6 +86,15 @@ class NumberStyle:
         """
         return _PLAIN_NUMBER.sub(self._with_marks, text).translate(str.maketrans("0123456789", self.digits))
 
+    def plain(self, text: str) -> str:
+        """Give a `text` that is in this style with ASCII digits, a decimal point and no grouping.
+
+        >>> number_style("de").plain("≈1 in 28.561,5")
+        '≈1 in 28561.5'
+        """
+        in_ascii = text.translate(str.maketrans(self.digits, "0123456789"))
+        return in_ascii.replace(self.group_mark, "").replace(self.decimal_mark, ".")
+
     def _with_marks(self, number: re.Match[str]) -> str:
         whole = number["whole"]
         if "," in whole:

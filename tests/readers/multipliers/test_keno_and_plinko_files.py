@@ -437,3 +437,31 @@ def test_keno_and_plinko_files_of_format_1_still_open():
     )
     plinko = ov.load(FIXTURES / "plinko-1" / "plinko.toml")
     assert (plinko.name, returns(plinko)) == ("Lantern plinko", {"4_low": F(31, 32), "4_skewed": F(15, 16)})
+
+
+@pytest.mark.parametrize("empty", ["", "NaN", "null", "N/A"])
+@pytest.mark.parametrize(
+    ("table", "prize"),
+    [
+        (",0,1,2,3\n1,,3.8,,\n2,,,15,\n3,,,1,{}\n", "42"),
+        ("Picks,0,1,2,3\n1,0,3.8,,\n2,0,0,15,\n3,0,0,{},42\n", "1"),
+        ("Picks,Hits,Payout\n1,1,3.8\n2,2,15\n3,2,{}\n3,3,42\n", "1"),
+        ("Picks,Multipliers\n1,0,3.8\n2,0,0,15\n3,0,0,{},42\n", "1"),
+    ],
+)
+def test_an_empty_keno_prize_that_the_shape_does_not_explain(load, table, prize, empty):
+    with pytest.raises(ov.DoubtError, match="catches of 3 picks") as raised:
+        load("keno", table.format(empty))
+    assert "missing-cells" in raised.value.names
+    assert returns(load("keno", table.format(prize))) == KENO_RETURNS
+
+
+def test_empty_keno_cells_above_a_prize_for_no_catches_are_losses(load):
+    game = load("keno", "Picks,0,1,2,3\n3,1,,,30\n")
+    assert game.bets["picks3"].rtp == F(60 * 59 * 58 + 30 * 20 * 19 * 18, 80 * 79 * 78)
+
+
+def test_a_null_among_keno_prizes(load):
+    with pytest.raises(ov.DoubtError, match="2 catches of 3 picks"):
+        load("keno", LISTS | {"3": [0, 0, None, 42]})
+    assert returns(load("keno", LISTS | {"3": [None, None, 1, 42]})) == KENO_RETURNS

@@ -227,3 +227,48 @@ def test_a_correction_on_a_markdown_page(save):
 def test_a_markdown_row_is_as_short_as_it_was_written(save):
     (source,) = sources_of(save("a.md", "|A|B|C|\n|-|-|-|\n|a|1|\n|b|2||\nc | 3\n| |4| |"), "a prize table", None)
     assert [cells for _, cells in source.rows()][1:] == [["a", "1"], ["b", "2", ""], ["c", "3"], ["", "4", ""]]
+
+
+def with_result(sheet, cell, formula, result, *changes):
+    """The workbook with one formula, as a spreadsheet program saves it."""
+    sheet[cell] = formula
+    sheet.parent.calculation.fullCalcOnLoad = None
+    return saved(sheet, ("<v/>", f"<v>{result}</v>"), *changes)
+
+
+@pytest.mark.parametrize("result", ["7.333333333333333", "7.33333333333333"])
+def test_a_quotient_is_read_exactly(sheet, result):
+    assert ov.load(with_result(sheet, "C4", "=22/3", result)).figure("rtp") == F(65, 100) + F(4, 100) * F(22, 3)
+
+
+@pytest.mark.parametrize("formula", ["=B3/3-B4/3", "=23/3"])
+def test_any_other_cut_result_is_doubted_and_can_be_typed_as_text(sheet, formula):
+    path = with_result(sheet, "C4", formula, "7.33333333333333")
+    assert_doubted(path, "lost-digits", F(65, 100) + F(4, 100) * F("7.33333333333333"))
+    sheet["C4"] = "22/3"
+    assert ov.load(saved(sheet)).figure("rtp") == F(65, 100) + F(4, 100) * F(22, 3)
+
+
+@pytest.mark.parametrize(("result", "meant"), [("7.0000000000000009", 7), ("7.00006103515625", 7 + F(1, 2**14))])
+def test_a_result_that_lost_no_digits_is_not_doubted(sheet, result, meant):
+    assert ov.load(with_result(sheet, "C4", "=D1", result)).figure("rtp") == F(65, 100) + F(4, 100) * meant
+
+
+def test_a_cut_result_is_no_doubt_among_rounded_chances_or_in_a_log(sheet):
+    sheet.delete_rows(1, 4)
+    for row in (["Prize", "Probability", "Payout"], ["none", "2/3", 0], ["win", None, 3]):
+        sheet.append(row)
+    path = with_result(sheet, "B3", "=D1/3", "0.333333333333333")
+    assert ov.judge(ov.load(path, rounded=True).figure("rtp"), "about 100%").holds
+    sheet.delete_rows(1, 3)
+    for row in (["round", "stake", "payout"], [1, 1, 0], [2, 1, None]):
+        sheet.append(row)
+    path = with_result(sheet, "C3", "=B3*7/3", "2.3333333333333335")
+    assert ov.check_log(ov.Bet.from_multipliers([0, "7/3"]), path).holds
+
+
+def test_formulas_that_were_saved_again_but_never_calculated(sheet):
+    assert_doubted(with_result(sheet, "C4", "=B4+3", 0), "stale-formula", F(65, 100))
+    sheet["C2"] = "=B4-4"
+    calculated = with_result(sheet, "C4", "=B4+3", 0, ("B4+3</f><v>0", "B4+3</f><v>7"))
+    assert ov.load(calculated).figure("rtp") == RTP

@@ -1,5 +1,6 @@
 """Working out what should stand in a citation mark."""
 
+import html
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -7,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.judging import UNDECIDED, judge
 from oddsverify.arithmetic.locales import number_style
 from oddsverify.arithmetic.printing import format_number
+from oddsverify.arithmetic.ties import tie_of
 from oddsverify.doubts import accepting, listening, notes_about, review
-from oddsverify.errors import OddsError, UnknownName, unknown
+from oddsverify.errors import OddsError, UnknownName, short_repr, unknown
 from oddsverify.evidence.citations.lost_locale import check_no_locale_is_lost
 from oddsverify.evidence.citations.requests import MarkRequest
 from oddsverify.games.game import Game, bets_with_figures, figure_prefix
@@ -48,7 +51,7 @@ class MarkFiller:
         with accepting(request.accept):
             game = self._library.find(request.game, folder, request.reading)
             with listening() as heard, review():
-                new = self._text(game, request, locale)
+                new = self._text(game, request, locale, old)
         self.warnings |= dict.fromkeys(notes_about(request.game, [*game.warnings, *heard]))
         # If a closing mark was lost, what lies up to the next one is the writer's own text.
         if "\n" not in new and _BLANK_LINE.search(old.strip()):
@@ -57,13 +60,16 @@ class MarkFiller:
             check_no_locale_is_lost(old, new)
         return new
 
-    def _text(self, game: Game, request: MarkRequest, locale: str | None) -> str:
+    def _text(self, game: Game, request: MarkRequest, locale: str | None, old: str) -> str:
         if request.subject == "sheet":
             return _as_markdown(body_of(sheet(game, **request.settling)), locale)
         if self._asks_for_prizes(game, request):
             return _as_markdown([prize_table_of(_side_with_prizes(game, request))], locale)
         figure = self._figure(game, request.subject, request.settling)
-        return format_number(figure, request.form or "fraction", request.places, locale=locale)
+        new = format_number(figure, request.form or "fraction", request.places, locale=locale)
+        if new != old:
+            _check_not_of_a_tied_play(figure, old, request.form, locale)
+        return new
 
     def _asks_for_prizes(self, game: Game, request: MarkRequest) -> bool:
         """Whether a mark asks for a table of prizes. A figure of the user's that has the same name comes first."""
@@ -80,6 +86,25 @@ class MarkFiller:
         if key not in self._stake_figures:
             self._stake_figures[key] = stakes_from(game, settling).figures()
         return figure_with_stakes(game, self._stake_figures[key], name)
+
+
+def _check_not_of_a_tied_play(figure: Figure, old: str, form: str | None, locale: str | None) -> None:
+    """Raise `OddsError` if a mark's `old` text may be the figure of another play that is as good, as an audit finds."""
+    tie = tie_of(figure)
+    if tie is None:
+        return
+    written = html.unescape(old).strip()
+    number = (number_style(locale).plain(written) if locale else written).lstrip("≈")
+    if form == "odds":
+        number = f"1 in {number}"
+    try:
+        verdict = judge(figure, f"about {number}" if written.startswith("≈") else number).verdict
+    except OddsError:  # The mark holds no figure yet.
+        return
+    if verdict == UNDECIDED:
+        problem = f"{short_repr(old)} is false where the first of tied moves is taken, but may be true of {tie.words()}"
+        advice = "cite the play that is meant, which `following` gives, or empty the mark to take the first"
+        raise OddsError(f"{problem}: {advice}")
 
 
 def _side_with_prizes(game: Game, request: MarkRequest) -> Wager:

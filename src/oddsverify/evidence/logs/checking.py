@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.arithmetic.reading import Number, chance
@@ -196,6 +197,7 @@ class _Staking:
 
 def _judge(log: Log, terms: PayoutTerms, alpha: Fraction) -> JudgedLog:
     """Tally a log and judge it at the level `alpha`."""
+    terms.lowest_stake = cache(log.lowest_stake)
 
     def tally_with(shared_draws: RepeatedIds | None) -> LogTally:
         carries = None

@@ -73,7 +73,7 @@ class ChoiceTally:
 
     def __init__(self, label: str, wager: Wager, terms: PayoutTerms, leeway: Leeway | None) -> None:
         self.label = label
-        self.table = PrizeList(wager)
+        self.table = terms.prizes_of(wager)
         self.matcher = Matcher(self.table, terms, leeway.wagers if leeway else ())
         self.is_exact = self.table.has_exact_odds and leeway is None
         self.rounds_by_prizes: Counter[tuple[int, int]] = Counter()

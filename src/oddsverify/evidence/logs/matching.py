@@ -49,7 +49,7 @@ class Matcher:
         self._terms = terms
         self._prizes = table.prizes
         # A wager with another number of prizes lies past the end of what can be chosen, as a target below 1 does.
-        self.neighbours = [other for other in map(PrizeList, neighbours) if len(other) == len(table)]
+        self.neighbours = [other for other in map(terms.prizes_of, neighbours) if len(other) == len(table)]
         # Most rounds are lost. Whether a lost one may also have won a tiny prize matters only to yardsticks.
         needs_highest = terms.rounded and not table.has_exact_odds
         is_loss_plain = table.prizes[0] == 0 and not terms.carried and not needs_highest

@@ -1,20 +1,22 @@
 """How a log's payouts are declared to be rounded, capped and carried."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from oddsverify.arithmetic.reading import Number
 from oddsverify.arithmetic.rounding import round_to
-from oddsverify.errors import OddsError
-from oddsverify.evidence.logs.prize_lists import Ratio
+from oddsverify.errors import LimitError, OddsError
+from oddsverify.evidence.logs.prize_lists import PrizeList, Ratio
 from oddsverify.wagers.payouts import Settlement
+from oddsverify.wagers.wager import Wager
 
 
 class PayoutTerms:
     """How a game pays what is due, as a `settlement` with a `unit` and a `cap`, either of which may be None.
 
     If there is a unit, payouts are either `rounded` to it, or what rounding down leaves is `carried` to later rounds.
+    Once a log is open, `lowest_stake` finds the lowest stake in it.
     """
 
     def __init__(self, unit: Number | None, rounding: str | None, cap: Number | None, carry: bool) -> None:
@@ -28,6 +30,25 @@ class PayoutTerms:
         self.carried = carry
         self.rounded = self.unit is not None and not carry
         self.unit_ratio: Ratio = (self.unit or 1).as_integer_ratio()
+        self.lowest_stake: Callable[[], Fraction] | None = None
+
+    def prizes_of(self, wager: Wager) -> PrizeList:
+        """List a wager's prizes. If they cannot all be listed, those past the cap are joined into one.
+
+        The cap is furthest off at the lowest stake, so a list that is cut there serves every stake.
+        """
+        try:
+            return PrizeList(wager)
+        except OddsError as unlisted:
+            if self.cap is None or self.lowest_stake is None:
+                raise
+            stake = self.lowest_stake()
+            try:
+                return PrizeList(wager.settled(stake, cap=self.cap))
+            except LimitError:
+                raise
+            except OddsError:  # The cap is no help, and the first error says what would be.
+                raise unlisted from None
 
     def least_paid(self, due: Fraction) -> Fraction:
         """The least that a round pays when so much money is `due`. A carry may round it down or up."""

@@ -6,6 +6,7 @@ have bet. The rows are never all in memory, so each *pass* through them reads th
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
@@ -168,6 +169,11 @@ class Log:
         self._used_rows = used_rows or range(first, last + 1)  # The doubts about cells look only at these.
         self.reading = list(self._how_read(all_rounds, first, last))
 
+    def lowest_stake(self) -> Fraction:
+        """Find the least that any round may have staked, by a pass of its own through the rows."""
+        plays = (play for _, _, play, _ in self._played(_Remarks()))
+        return min(play.leeway.stakes[0] if play.leeway else play.stake for play in plays)
+
     def _do_rows_repeat(self) -> bool:
         """Whether so many of the top rows are copies that it pays to count equal rows first."""
         different = {tuple(cells) for _, cells in self.top}
@@ -286,7 +292,9 @@ class Log:
             else:
                 notes.append(f"{rounds:,} round(s) {remark}, the first in row {first_row}")
         notes += self._doubts_about_totals()
-        notes += doubts_about_cells(self.grid, self._used_rows, [*layout.play_columns, *self._count_columns])
+        about_cells = doubts_about_cells(self.grid, self._used_rows, [*layout.play_columns, *self._count_columns])
+        # A payout is matched to a prize in spite of a float's last digits, so a formula's cut result does no harm.
+        notes += (note for note in about_cells if note.doubt != "lost-digits")
         return notes
 
     def _doubts_about_totals(self) -> list[Note]:

@@ -12,6 +12,7 @@ from oddsverify.readers.multipliers.entries import FileEntry, MakersFile, axes_a
 from oddsverify.readers.multipliers.labels import AND_MORE, Content, Label, LabelAxis, Role
 from oddsverify.readers.multipliers.prizes import PrizeReader
 from oddsverify.readers.multipliers.statements import Subject
+from oddsverify.readers.tables.cells import DASHES
 from oddsverify.readers.tables.remedies import give
 
 ROLES: Mapping[str, Role] = {
@@ -180,7 +181,43 @@ class KenoLayout:
             multipliers[ticket] = {catches: self._reader.multiplier(entry) for catches, entry in entries.items()}
         if self._first_catch is None and all(map(self._ends_one_short, multipliers.items())):
             self._doubt_first_catch()
+        self._doubt_missing_prizes(multipliers)
         return multipliers
+
+    def _empty_cells(self) -> dict[Ticket, dict[int, FileEntry]]:
+        """Each ticket's entries that are empty or say NaN or the like, by their catches. A dash is a written loss."""
+        empty: dict[Ticket, dict[int, FileEntry]] = {}
+        for entry in self._reader.prizes:
+            if is_blank(entry.cell) and entry.cell[:1] not in DASHES:
+                picks, catches = self._labels(entry)
+                if picks and catches:
+                    of_its_ticket = empty.setdefault(Ticket(_risk(entry), picks.number), {})
+                    of_its_ticket |= dict.fromkeys(self._span(catches, picks), entry)
+        return empty
+
+    def _doubt_missing_prizes(self, tables: Mapping[Ticket, Mapping[int, Fraction]]) -> None:
+        """Note a doubt about the first empty cell that may have lost a prize.
+
+        The table's shape settles two kinds. No ticket catches more than it picks. And a ticket's losses are a run of
+        empty cells that starts at the fewest catches in the file, or just above a prize for catching nothing.
+        """
+        empty = self._empty_cells()
+        fewest_in_file = min((catches for table in (*tables.values(), *empty.values()) for catches in table), default=0)
+        for ticket, multipliers in tables.items():
+            cells = empty.get(ticket, {})
+            most_catches = min(ticket.picks, self._drawn)
+            first_prize = 1 if multipliers.get(0) else fewest_in_file
+            while first_prize in cells and first_prize < most_catches:
+                first_prize += 1
+            for catches, entry in cells.items():
+                if first_prize <= catches <= most_catches and not multipliers.get(catches):
+                    written = short_repr(entry.cell) if entry.cell else "empty"
+                    problem = (
+                        f"the prize for {catches} catches of {ticket.picks} picks is {written}"
+                    )
+                    advice = "write the prize, or 0 if there is none"
+                    self._file.notes.append(entry.position.doubt("missing-cells", f"{problem}: {advice}"))
+                    return
 
     def _ends_one_short(self, table: tuple[Ticket, Mapping[int, Fraction]]) -> bool:
         """Whether a ticket's last prize is for one catch fewer than it can have."""

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from oddsverify.arithmetic.printing import brief, in_full
 from oddsverify.counting.distribution import Distribution
+from oddsverify.doubts import names_of
 from oddsverify.errors import error_at
 from oddsverify.games.assembling import assemble
 from oddsverify.games.game import Game, Provenance
@@ -47,7 +48,12 @@ def _checked(table: PrizeRows) -> list[str]:
     unit_doubts = list(doubts_about_units(table))  # First, since this raises for a negative payout.
     notes = [*doubts_about_games(table), *table.notes, *unit_doubts]
     rows = [prize.row for prize in table.prizes]
-    notes += doubts_about_cells(table.grid, [row.number for row in rows], [table.share, table.payout])
+    numbers = [row.number for row in rows]
+    about_cells = doubts_about_cells(table.grid, numbers, [table.share, table.payout])
+    if table.options.rounded and "lost-digits" in names_of(about_cells):  # The chances are known to be cut.
+        about_cells = [note for note in about_cells if note.doubt != "lost-digits"]
+        about_cells += doubts_about_cells(table.grid, numbers, [table.payout])
+    notes += about_cells
     if not table.chances:
         notes += lost_digits(table.grid, table.share, ((row.number, row.cells[table.share]) for row in rows))
     notes += notes_about_statements(table)

@@ -18,7 +18,7 @@ from zipfile import ZipFile
 from oddsverify.errors import OddsError, Place, error_at, optional
 from oddsverify.readers.files import LIMITS, open_bytes, scaled, too_large
 from oddsverify.readers.tables.sources import Merged, Rows, SheetLayout, Source
-from oddsverify.readers.tables.worksheet_cells import MAX_COLUMNS, CellReader
+from oddsverify.readers.tables.worksheet_cells import MAX_COLUMNS, CellReader, has_formula_results
 
 _YES = ("1", "true")
 _NO = ("0", "false")
@@ -117,8 +117,13 @@ def _source(path: Path, kind: str, sheet: Any, part: str, strings: list[Any], is
     place = Place(path, worksheet=sheet.title)
     layout = cache(partial(_SheetSettings, path, kind, part))
 
+    @cache
+    def has_results() -> bool:
+        with _opened(path, kind) as stream, ZipFile(stream).open(part) as xml:
+            return has_formula_results(xml)
+
     def rows() -> Rows:
-        cells = CellReader(sheet, strings, is_uncalculated or layout().is_uncalculated)
+        cells = CellReader(sheet, strings, is_uncalculated or layout().is_uncalculated, has_results)
         with _opened(path, kind) as stream, ZipFile(stream).open(part) as xml:
             yield from cells.rows(xml)
 

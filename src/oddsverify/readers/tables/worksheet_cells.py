@@ -1,15 +1,18 @@
 """The cells of a worksheet, as the text that each means."""
 
+import math
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 
 from oddsverify.readers.tables.number_formats import shown_number, shown_text
 from oddsverify.readers.tables.rich_text import STRUCK_OUT, TextRun, text_of
-from oddsverify.readers.tables.sources import Flaw, Flawed, Rows, Unreadable, column_of, flawed
+from oddsverify.readers.tables.sources import Flaw, Flawed, Rows, Typed, Unreadable, column_of, flawed
 
 MAX_ROWS = 1 << 20
 MAX_COLUMNS = 1 << 14
@@ -17,10 +20,21 @@ MAX_COLUMNS = 1 << 14
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 # The built-in formats of dates and times: the Western ones, those of China, Japan and Korea, and the Thai.
 _DATE_FORMATS = {*range(14, 23), *range(45, 48), *range(27, 37), *range(50, 59), *range(71, 82)}
-_RESAVE = "recalculate the workbook in a spreadsheet program, and save it again"
+_MOST_DIGITS_MEANT = 12  # A number that needs more digits than this may have been cut to fit a spreadsheet.
+_QUOTIENT = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,15})?)/([1-9][0-9]{0,14})")
+# LibreOffice keeps the stored results when it opens such a workbook, and saves them as if it had calculated them.
+_RESAVE = "recalculate all formulas (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), and save the workbook again"
 _ERROR = Flaw("error-value", "is a spreadsheet's error value", "mend the formula, or type what the cell should hold")
 _DATE = Flaw("date-cell", "may be what a spreadsheet made of other text", "format the cell as text, and type it again")
 _STALE = Flaw("stale-formula", "is a formula's saved result, which the workbook says may be out of date", _RESAVE)
+_ONLY_ZEROS = Flaw(
+    "stale-formula", "is the saved result of every formula on its sheet, as if none had been calculated", _RESAVE
+)
+_CUT_RESULT = Flaw(
+    "lost-digits",
+    "is a formula's result, which a spreadsheet cuts to about 15 digits",
+    "type the exact number as text, such as '1/3, or round it in the formula as the game does",
+)
 
 _column_of = cache(column_of)
 
@@ -41,7 +55,39 @@ def _digits(stored: str) -> str:
         return stored
     value = float(stored)
     shorter = f"{value:.15g}"
-    return shorter if len(Decimal(shorter).as_tuple().digits) <= 12 else repr(value)
+    return shorter if len(Decimal(shorter).as_tuple().digits) <= _MOST_DIGITS_MEANT else repr(value)
+
+
+def _is_cut(stored: str) -> bool:
+    """Whether a stored number has so many digits that it may have lost more. One that binary holds exactly has not."""
+    number = Decimal(_digits(stored))
+    if not number.is_finite() or number == number.to_integral_value():
+        return False
+    return len(number.as_tuple().digits) > _MOST_DIGITS_MEANT and number != Decimal(float(stored))
+
+
+def _uncut(result: Typed, formula: str) -> str:
+    """Give the cell for a formula's `result` that was cut: the quotient if it is one like =1/3, or else a flawed cell.
+
+    A format that adds a sign or a unit to the digits gives a flawed cell too, since the quotient would lack it.
+    """
+    quotient = _QUOTIENT.fullmatch(formula.replace(" ", ""))
+    if quotient and result.replace(".", "").isdigit():
+        value = Fraction(quotient[1]) / int(quotient[2])
+        if math.isclose(value, float(result), rel_tol=1e-14):
+            return Typed(value)
+    return flawed(result, _CUT_RESULT)
+
+
+def has_formula_results(xml: IO[bytes]) -> bool:
+    """Whether any formula of a sheet has a saved result other than 0, which shows that a program calculated them."""
+    for _, element in iterparse(xml):
+        if element.tag == f"{_MAIN}c":
+            if element.find(f"{_MAIN}f") is not None and element.findtext(f"{_MAIN}v") != "0":
+                return True
+        elif element.tag == f"{_MAIN}row":
+            element.clear()
+    return False
 
 
 def _run(block: Any, style: _Style) -> TextRun:
@@ -71,9 +117,13 @@ def _inline_string(element: Any) -> Any:
 
 
 class CellReader:
-    """Reads the XML of one of openpyxl's sheets, given the workbook's shared `strings`."""
+    """Reads the XML of one of openpyxl's sheets, given the workbook's shared `strings`.
 
-    def __init__(self, sheet: Any, strings: list[Any], is_uncalculated: bool) -> None:
+    The workbook may say that the sheet `is_uncalculated`. `has_results` tells if any of its formulas gave other than 0.
+    """
+
+    def __init__(self, sheet: Any, strings: list[Any], is_uncalculated: bool, has_results: Callable[[], bool]) -> None:
+        self._has_results = has_results
         self._sheet = sheet
         self._strings = strings
         self._is_uncalculated = is_uncalculated
@@ -115,7 +165,8 @@ class CellReader:
         stored = element.findtext(f"{_MAIN}v")
         if kind == "inlineStr":
             return _text(_inline_string(element.find(f"{_MAIN}is")), style)
-        if element.find(f"{_MAIN}f") is None:
+        formula = element.findtext(f"{_MAIN}f")
+        if formula is None:
             return self._value(stored, kind, style) if stored else ""
         if not stored and kind != "str":
             return Unreadable("a formula", f"it is a formula with no saved result: {_RESAVE}")
@@ -123,7 +174,15 @@ class CellReader:
             why = "the workbook asks to be recalculated, so the 0 stored with this formula is no result"
             return Unreadable("0", f"{why}: {_RESAVE}")
         result = self._value(stored, kind, style) if stored else ""
-        return flawed(result, _STALE) if self._is_uncalculated and not isinstance(result, Flawed) else result
+        if isinstance(result, Flawed):
+            return result
+        if self._is_uncalculated:
+            return flawed(result, _STALE)
+        if stored == "0" and not self._has_results():
+            return flawed(result, _ONLY_ZEROS)
+        if stored and isinstance(result, Typed) and _is_cut(stored.strip()):
+            return _uncut(result, formula)
+        return result
 
     def _value(self, stored: str, kind: str, style: _Style) -> str:
         """Give the cell for a `stored` value of some `kind`.
