@@ -19,9 +19,8 @@ myst_heading_anchors = 4
 smartquotes = False  # Flags such as --plain, and quoted values, must stay as they are typed.
 
 default_role = "code"  # Docstrings mark code as Markdown does.
-add_module_names = False
 autodoc_member_order = "groupwise"
-autodoc_preserve_defaults = True
+autodoc_type_aliases = {name: name for name in ("Number", "Figure", "GameLike")}  # Keep these short names.
 python_maximum_signature_line_length = 80
 toc_object_entries_show_parents = "hide"
 
