@@ -74,7 +74,7 @@ def _coins_of(holds: Iterable[Any]) -> tuple[Symbol, ...]:
 
 
 def _check_no_series_keys(paid_spin: Keys) -> None:
-    misplaced = [key for key in (*SERIES_KEYS, "hold") if paid_spin[key] is not None]
+    misplaced = [key for key in (*SERIES_KEYS, "hold") if paid_spin.has(key)]
     if carries(paid_spin["tumbles"]):
         misplaced.append("carry")
     if misplaced:
@@ -167,7 +167,9 @@ class Features:
         one_of.check_inherited(self.paid_spin.keys, changes)
         mode = self._read_mode(self.paid_spin.keys.changed(changes, f"feature {name}: "))
         retriggers = any(name_of(feature) == name for rules in mode.rules for feature in rules.features_awarded())
-        if mode.changing and retriggers and not mode.most_plays:
+        # A carried multiplier needs no longest length, unless the order of several states matters too.
+        may_have_no_end = mode.carries_only_a_multiplier and name not in self.functions
+        if mode.changing and retriggers and not mode.most_plays and not may_have_no_end:
             raise retriggers_without_end(mode)
         return mode
 

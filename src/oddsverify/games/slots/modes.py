@@ -97,6 +97,11 @@ class Mode(Remembered):
         return bool(self.changing or self.most_plays)
 
     @property
+    def carries_only_a_multiplier(self) -> bool:
+        """Whether all that changes from spin to spin in its series is one multiplier that rises."""
+        return len(self.changing) == 1 and any(mechanic.carries_a_multiplier for mechanic in self.remembering)
+
+    @property
     def is_quick(self) -> bool:
         """Whether its spins neither tumble nor depend on each other, so that its plays are few and soon listed."""
         return not self.is_ordered and not self.tumbles
@@ -108,11 +113,11 @@ class Mode(Remembered):
 
     @property
     def remembers(self) -> str:
-        """The name by which messages call what changes in its series: "sticky", or "carry" for tumbles.
+        """The name by which messages call what changes in its series, such as "sticky", or "carry" for tumbles.
 
         Ask it only of a mode that has something `changing`.
         """
-        return "carry" if self.changing == ["tumbles"] else self.changing[0]
+        return " and ".join("carry" if key == "tumbles" else key for key in self.changing)
 
     def series_keys(self) -> list[object]:
         """Give the values of the keys that last for a series. The states of one feature must agree on them."""

@@ -24,6 +24,7 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.plainly import is_plain
 from oddsverify.errors import OddsError
 from oddsverify.games.slots import tumbling
+from oddsverify.games.slots.accumulating import AccumulatingScreen, AccumulatingTumbles
 from oddsverify.games.slots.awards import Award, Extras, Feature, Notes, Outcome
 from oddsverify.games.slots.engines.counting import MixtureCounter
 from oddsverify.games.slots.engines.mixture import Mixture
@@ -34,6 +35,7 @@ from oddsverify.games.slots.engines.tumbles.routes import Routes
 from oddsverify.games.slots.engines.tumbles.spins import TumblingSpin
 from oddsverify.games.slots.keys import WAYS_TO_PAY, Keys
 from oddsverify.games.slots.mechanics import MECHANICS
+from oddsverify.games.slots.mechanics.accumulate import ACCUMULATE
 from oddsverify.games.slots.mechanics.heights import read_heights
 from oddsverify.games.slots.mechanics.mechanic import (
     CERTAIN,
@@ -249,12 +251,28 @@ class SpinRules(Remembered):
             for routes, first_drop, chance in self.remembered("routes", partial(self._routes, tumbles))
         ]
 
+    def _spins(self, memory: Notes) -> list[tuple[Spin, Fraction]]:
+        """Give the spins of which one is drawn, each with its chance. Where symbols accumulate, they may be bare."""
+        if not self.tumbles:
+            return self._first_screens(memory)
+        place = dict(memory).get("tumbles", 0)
+        return self._tumbling_spins(self.tumbles.recalling(place))
+
+    def _accumulating_spin(self, memory: Notes, carried: Fraction) -> Spin:
+        """Give a spin to which its series has `carried` a sum of multiplier symbols. All sums share its bare spins."""
+        work = self.layout.work
+        bare_memory = tuple((key, None if key == ACCUMULATE else value) for key, value in memory)
+        bare_spins = self.remembered(("bare", bare_memory), partial(self._spins, bare_memory))
+        if self.tumbles:
+            return spin_of([(AccumulatingTumbles(bare, carried), chance) for bare, chance in bare_spins], work)
+        return AccumulatingScreen(spin_of(bare_spins, work), carried, lambda: spin_of(self._spins(memory), work))
+
     def spin(self, memory: Notes) -> Spin:
         """Give one spin in a series that has this memory."""
-        if not self.tumbles:
-            return spin_of(self._first_screens(memory), self.layout.work)
-        place = dict(memory).get("tumbles", 0)
-        return spin_of(self._tumbling_spins(self.tumbles.recalling(place)), self.layout.work)
+        carried = dict(memory).get(ACCUMULATE)
+        if isinstance(carried, Fraction):
+            return self._accumulating_spin(memory, carried)
+        return spin_of(self._spins(memory), self.layout.work)
 
     def cascades(self) -> list[Cascade]:
         """Give a tumbling spin's plain rule for each draw of its mystery symbols, with every cell as it shows."""

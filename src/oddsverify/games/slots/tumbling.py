@@ -22,6 +22,7 @@ from typing import NamedTuple
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.awards import Extras
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Draw, Start
+from oddsverify.games.slots.mechanics.accumulate import Accumulate, NotedSymbols
 from oddsverify.games.slots.mechanics.independent import Independent
 from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Mechanic, SpinLayout, last_drop_counts, one_of_kind
 from oddsverify.games.slots.mechanics.multiplier_symbols import MultiplierSymbols
@@ -98,17 +99,29 @@ def _turned(draw: Draw, revealed: Mapping[Symbol, Symbol], becomes: _CellDraws) 
     return {symbol: weight // common for symbol, weight in weights.items()}
 
 
+def _noted_symbols(layout: SpinLayout, mechanics: Sequence[Mechanic]) -> list[Mechanic]:
+    """Give the mechanic that notes the multiplier symbols if they accumulate, in a list that is otherwise empty."""
+    accumulate = one_of_kind(Accumulate, mechanics)
+    if not accumulate:
+        return []
+    becomes = one_of_kind(Becomes, mechanics)
+    deferred = _deferrable(layout, mechanics, becomes.draws) if becomes else {}
+    return [NotedSymbols(_last_drop_multipliers(accumulate.symbols.values, deferred), len(layout.heights))]
+
+
 def of_the_first_drop(layout: SpinLayout, mechanics: Sequence[Mechanic]) -> Iterator[Mechanic]:
     """Yield the mechanics that make a tumbling spin's first drop, which is then counted as a spin that does not tumble.
 
-    Multiplier symbols and deferred draws are left out, since they wait for the last drop.
+    Multiplier symbols and deferred draws are left out, since they wait for the last drop. Symbols that accumulate are
+    noted all the same, because a first drop that wins nothing is the last.
     """
     for mechanic in mechanics:
         if isinstance(mechanic, Becomes):
             deferred = _deferrable(layout, mechanics, mechanic.draws)
             yield replace(mechanic, draws=_without_draws(mechanic.draws, deferred))
-        elif not isinstance(mechanic, (MultiplierSymbols, Tumbles)):
+        elif not isinstance(mechanic, (MultiplierSymbols, Accumulate, Tumbles)):
             yield mechanic
+    yield from _noted_symbols(layout, mechanics)
 
 
 def cascades(
@@ -116,7 +129,8 @@ def cascades(
 ) -> Iterator[tuple[Cascade, Fraction]]:
     """Yield a cascade and its chance for each draw of the mystery symbols, in the order of `Mystery.reveals`.
 
-    With `defer=False` no draw is deferred, so every cell is as a player would see it.
+    Multiplier symbols that accumulate are only noted, and multiply nothing. With `defer=False` they multiply as in the
+    first spin of a series, and no draw is deferred, so that the spin is as a player would see it.
     """
     independent = one_of_kind(Independent, mechanics)
     mystery = one_of_kind(Mystery, mechanics)
@@ -128,6 +142,7 @@ def cascades(
     deferred = _deferrable(layout, mechanics, cell_draws) if defer else {}
     cell_draws = _without_draws(cell_draws, deferred)
     multipliers = _last_drop_multipliers(multiplier_symbols.values if multiplier_symbols else {}, deferred)
+    noted_symbols = _noted_symbols(layout, mechanics) if defer else []
     strips = _strips(layout, independent)
     starts = _starts(layout, is_independent=independent is not None)
 
@@ -143,8 +158,8 @@ def cascades(
             scatters=scatters,
             scatters_go=tumbles.scatters_go,
             triggers=triggers.by_symbol if triggers else {},
-            notes=last_drop_counts(mechanics),
-            multipliers=multipliers,
+            notes=last_drop_counts([*mechanics, *noted_symbols]),
+            multipliers={} if noted_symbols else multipliers,
             step=tumbles.step,
         )
         yield cascade, chance

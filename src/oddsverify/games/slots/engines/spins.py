@@ -17,6 +17,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
 from oddsverify.arithmetic.bounds import Figure
@@ -65,6 +66,11 @@ def highest_top_prize(prizes: Iterable[TopPrize | None]) -> TopPrize | None:
             return None
         known.append(prize)
     return max(known, key=lambda prize: prize.credits, default=None)
+
+
+def carried_powers(order: int) -> list[tuple[int, int, int]]:
+    """List the keys of the `CarriedMoments` whose powers add up to at most `order`. The first is that of the chance."""
+    return [(a, b, d) for a, b, d in product(range(order + 1), repeat=3) if a + b + d <= order]
 
 
 def mix_distributions(tables: Iterable[tuple[Mapping[K, int], Fraction]]) -> Distribution[K]:

@@ -15,6 +15,7 @@ There are two ways to reduce.
 Two stand outside that list: `one_of` is drawn before all of them, and a `hold_and_win` is a feature that has no reels.
 """
 
+from oddsverify.games.slots.mechanics.accumulate import Accumulate
 from oddsverify.games.slots.mechanics.effect import Effect
 from oddsverify.games.slots.mechanics.expanding import Expanding
 from oddsverify.games.slots.mechanics.heights import Rows
@@ -45,6 +46,7 @@ MECHANICS: tuple[type[Mechanic], ...] = (
     Meter,
     Special,
     MultiplierSymbols,
+    Accumulate,
     Expanding,
     Multiplier,
     Tumbles,

@@ -23,31 +23,43 @@ def multiplied_by(total: Fraction) -> Extras:
 
 @dataclass(frozen=True)
 class MultiplierSymbols(Mechanic):
-    """The symbols that multiply, with their `values`. Given the sum on each reel, the reels are independent again."""
+    """The symbols that multiply, with their `values`. Given the sum on each reel, the reels are independent again.
+
+    If they `are_accumulated`, it leaves the spin as it is, and `Accumulate` does the multiplying.
+    """
 
     keys = ("multiplier_symbols",)
     values: Mapping[Symbol, Fraction]
+    are_accumulated: bool
 
     @classmethod
     def read(cls, keys: Keys, layout: SpinLayout) -> Self | None:
         given = by_symbol(keys["multiplier_symbols"], "multiplier_symbols", '{"X2": 2}')
         values = {symbol: positive(value, f"the multiplier of {short_repr(symbol)}") for symbol, value in given.items()}
-        return cls(values) if values else None
+        return cls(values, are_accumulated=keys.has("accumulate")) if values else None
 
-    def _sum_on_reel(self, face: Face) -> Fraction:
+    def sum_on_reel(self, face: Face) -> Fraction:
+        """Add up the values of the symbols that one reel shows."""
         return sum((self.values[symbol] for symbol in face.counted if symbol in self.values), Fraction(0))
 
     def play(self, screen: ScreenInPlay) -> Iterable[tuple[ScreenInPlay, Fraction]]:
-        total = sum(map(self._sum_on_reel, screen.faces), Fraction(0))
+        if self.are_accumulated:
+            return super().play(screen)
+        total = sum(map(self.sum_on_reel, screen.faces), Fraction(0))
         return [(screen.adding(multiplied_by(total)), CERTAIN)]
 
     def reduce(self, mixture: Mixture) -> Iterable[tuple[Mixture, Fraction]]:
         """Split the mixture by the sum of the multiplier symbols that show, so that each part has one multiplier."""
-        return [(mixture.split_by_sum(self._sum_on_reel, multiplied_by), CERTAIN)]
+        if self.are_accumulated:
+            return super().reduce(mixture)
+        return [(mixture.split_by_sum(self.sum_on_reel, multiplied_by), CERTAIN)]
 
     def symbols_with_roles(self) -> Iterable[Symbol]:
         return self.values
 
     def words(self) -> Iterator[str]:
         values = ", ".join(f"{label(symbol)} ({in_full(value)})" for symbol, value in self.values.items())
-        yield f"If any of {values} show, all that the spin pays is multiplied by their sum."
+        if self.are_accumulated:
+            yield f"The multiplier symbols are {values}."
+        else:
+            yield f"If any of {values} show, all that the spin pays is multiplied by their sum."

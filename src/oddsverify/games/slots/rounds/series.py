@@ -24,6 +24,7 @@ from oddsverify.games.slots.features import Bonus, Features, retriggers_without_
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, coin_note
 from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.rounds import sticky_memories
+from oddsverify.games.slots.rounds.carried import too_many_multipliers
 from oddsverify.games.slots.rounds.ordered import NeededFigures, OrderedSeries
 from oddsverify.games.slots.rounds.plays import NO_PLAYS, BonusPlay, Branch, Following, ListedPlay, SlotPlay, SpinPlay
 from oddsverify.games.slots.rounds.respins import Respins
@@ -33,6 +34,7 @@ from oddsverify.games.slots.work import past_the_limit
 __all__ = ["NeededFigures", "PlayMaker"]
 
 _NOTHING = Fraction(0)
+_SERIES_KEYS = "special, sticky or max_plays, or in accumulate or carry"
 
 # What an ordered series costs, in the units of a slot's limit. A lead is one way from a spin to the next.
 _WORK_PER_LEAD = 500
@@ -93,7 +95,9 @@ class _Position(NamedTuple):
             return tuple((self._spin_of(feature), count) for feature, count in retriggers)
 
         if retriggers and self.allowed is None:  # The queue could grow without end, and each queue is a state.
-            error = retriggers_without_end(self.maker.mode(self.feature))
+            mode = self.maker.mode(self.feature)
+            is_known_by_moments = mode.carries_only_a_multiplier and isinstance(self.feature, str)
+            error = too_many_multipliers() if is_known_by_moments else retriggers_without_end(mode)
             raise about(f"the feature {short_repr(self.feature)}", error)
         _refuse_states_together(retriggers)
         changes = dict(notes)
@@ -160,7 +164,7 @@ class PlayMaker:
         """Raise `OddsError` unless two states of a feature agree on the keys that belong to the series as a whole."""
         if first != second and self.mode(first).series_keys() != self.mode(second).series_keys():
             states = f"{short_repr(first)} and {short_repr(second)} are of one series"
-            raise OddsError(f"{states}, but differ in special, sticky or max_plays: give those alike in every state")
+            raise OddsError(f"{states}, but differ in {_SERIES_KEYS}: give those alike in every state")
 
     def _once(self, key: Hashable, make: Callable[[], SlotPlay]) -> SlotPlay:
         """Give the play that is kept under a key, and `make` it if there is none yet."""

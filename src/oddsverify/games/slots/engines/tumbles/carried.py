@@ -17,11 +17,12 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from oddsverify.games.slots.awards import Award
-from oddsverify.games.slots.engines.spins import CarriedMoments
+from oddsverify.games.slots.engines.spins import CarriedMoments, carried_powers
+from oddsverify.games.slots.engines.symbol_sums import power_of_sum
 from oddsverify.games.slots.engines.tumbles.results import DropFigures, SpinEnd
 from oddsverify.games.slots.engines.tumbles.routes import Routes
 
@@ -32,11 +33,6 @@ class Powers(NamedTuple):
     scaled: int = 0
     flat: int = 0
     rise: int = 0
-
-
-def powers_up_to(order: int) -> list[Powers]:
-    """List the products of at most `order` factors."""
-    return [Powers(*powers) for powers in product(range(order + 1), repeat=3) if sum(powers) <= order]
 
 
 def _polynomial_through(values: Sequence[Any]) -> list[Any]:
@@ -75,15 +71,15 @@ def carried_moments(routes: Routes, times: Fraction, order: int) -> Mapping[Awar
     counts = [routes.figures([Fraction(first)], order) for first in range(1, order + 2)]
     moments: defaultdict[Award, dict[tuple[int, int, int], Any]] = defaultdict(lambda: defaultdict(Fraction))
     for end in counts[0].moments:
-        of_drops = {powers: _drop_moments(counts, end, powers) for powers in powers_up_to(order)}
-        last_drop = cascade.last_drop(end.counts)
-        for (extras, weight), powers in product(last_drop.items(), of_drops):
-            # The flat pay is what the steps add plus the last screen's prize, so the binomial theorem gives its powers.
-            with_prize = sum(
-                of_drops[powers._replace(flat=power)]
-                * (math.comb(powers.flat, power) * extras.prize ** (powers.flat - power))
-                for power in range(powers.flat + 1)
-            )
-            scale = (extras.multiplier * times) ** (powers.scaled + powers.flat) * cascade.step**powers.rise
-            moments[end.award.joined(extras.award)][powers] += with_prize * (scale * weight / last_drop.total)
+        of_drops = {powers: _drop_moments(counts, end, powers) for powers in starmap(Powers, carried_powers(order))}
+        extras = cascade.extras_before_symbols(end.counts)
+        symbols = cascade.symbol_sum(end.counts)
+        of_prize = [extras.prize**power for power in range(order + 1)]
+        of_multiplier = [symbols.multiplier_power(power) * times**power for power in range(order + 1)]
+        for powers in of_drops:
+            # The flat pay is what the steps add, plus the prize of the last screen.
+            by_flat_power = [of_drops[powers._replace(flat=power)] for power in range(powers.flat + 1)]
+            with_prize = power_of_sum(by_flat_power, of_prize, powers.flat)
+            scale = of_multiplier[powers.scaled + powers.flat] * cascade.step**powers.rise
+            moments[end.award.joined(extras.award)][powers] += with_prize * scale
     return {award: dict(parts) for award, parts in moments.items()}

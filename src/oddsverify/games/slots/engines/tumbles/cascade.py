@@ -14,6 +14,7 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.games.slots.awards import NO_AWARD, Award, Extras
 from oddsverify.games.slots.engines.mixture import Count
+from oddsverify.games.slots.engines.symbol_sums import SymbolSum
 from oddsverify.games.slots.paying.anywhere import Anywhere
 from oddsverify.games.slots.paying.scatters import Scatters
 from oddsverify.games.slots.paying.tables import Paying, PayTable
@@ -142,12 +143,8 @@ class Cascade:
         cells = tuple(symbol for symbol, count in counts.items() for _ in range(count))
         return sum((win.credits for win, _ in self.scatters.wins([Face.of(cells)])), Fraction(0))
 
-    def last_drop(self, counts: Sequence[int]) -> Distribution[Extras]:
-        """Give what a last screen with these counts adds: its scatters' prizes and plays, and its multiplier.
-
-        The `counts` are those of the `counted` symbols. Each multiplier symbol draws its own value, and the values add
-        up. A screen with none has the multiplier 1.
-        """
+    def extras_before_symbols(self, counts: Sequence[int]) -> Extras:
+        """Give the prize and the award of a last screen with these counts of the `counted` symbols."""
         # A feature needs its count to be recorded even if the symbol is on no strip.
         shown = dict.fromkeys(self.notes, 0) | dict(zip(self.counted, counts, strict=True))
         prize = Fraction(0) if self.scatters_go else self.scatter_prize(shown)
@@ -157,15 +154,22 @@ class Cascade:
                 award = award.joined(self.triggered(symbol, count))
             if symbol in self.notes:
                 award = award.joined(self.notes[symbol].award(count))
-        return self.symbol_sums(counts).map(lambda times: Extras(prize, Fraction(times or 1), award))
+        return Extras(prize, award=award)
 
-    def symbol_sums(self, counts: Sequence[int]) -> Distribution[Fraction]:
-        """Give what the multiplier symbols add up to, on a last screen with these counts of the `counted` symbols."""
-        sums = Distribution([Fraction(0)])
-        for symbol, count in zip(self.counted, counts, strict=True):
-            if symbol in self.multipliers and count:
-                sums += self.multipliers[symbol].sum_of(count)
-        return sums
+    def symbol_sum(self, counts: Sequence[int]) -> SymbolSum:
+        """Give the sum of the multiplier symbols, on a last screen with these counts of the `counted` symbols."""
+        shown = dict(zip(self.counted, counts, strict=True))
+        kinds = (SymbolSum.of(values, shown.get(symbol, 0)) for symbol, values in self.multipliers.items())
+        return sum(kinds, SymbolSum())
+
+    def last_drop(self, counts: Sequence[int]) -> Distribution[Extras]:
+        """Give all that a last screen with these counts adds: its scatters' prizes and plays, and its multiplier.
+
+        Each multiplier symbol draws its own value, and the values add up. A screen with none has the multiplier 1.
+        """
+        extras = self.extras_before_symbols(counts)
+        sums = self.symbol_sum(counts).distribution()
+        return sums.map(lambda times: extras._replace(multiplier=Fraction(times or 1)))
 
     def multiplier_at(self, multipliers: Sequence[Fraction], drop: int) -> Fraction:
         """Give the multiplier of a drop, counted from 0: its entry in `multipliers`, plus the steps so far."""

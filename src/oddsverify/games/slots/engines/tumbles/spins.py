@@ -27,6 +27,7 @@ from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import NO_AWARD, Award, Extras, Label, Outcome
 from oddsverify.games.slots.engines.counting import PrizeKey, Share
 from oddsverify.games.slots.engines.spins import CarriedMoments, Spin, TopPrize, WinStep, Worth, WorthOfAPlay
+from oddsverify.games.slots.engines.symbol_sums import check_pairs, power_of_sum
 from oddsverify.games.slots.engines.tumbles.carried import carried_moments
 from oddsverify.games.slots.engines.tumbles.given_extras import SpinGivenExtras
 from oddsverify.games.slots.engines.tumbles.results import DropFigures, SpinEnd
@@ -65,6 +66,7 @@ class TumblingSpin(Spin):
         self._times = times
         self._note = note
         self._first_drop = first_drop
+        self._before_symbols = cache(self._cascade.extras_before_symbols)
         self._last_drop = cache(self._cascade.last_drop)
 
     @property
@@ -85,24 +87,49 @@ class TumblingSpin(Spin):
     def carried_moments(self, order: int) -> Mapping[Award, CarriedMoments]:
         return self.remembered(("carried moments", order), partial(carried_moments, self._routes, self._times, order))
 
-    def moments_by_award(self, order: int) -> Mapping[Award, Sequence[Any]]:
+    def _moments_by_award(self, order: int) -> Mapping[Award, Sequence[Any]]:
+        """Work out the moments by award. Given its end, a spin's multiplier symbols are independent of its pay."""
         self._check_places_are_few()
-        by_award: defaultdict[Award, list[Any]] = defaultdict(lambda: [Fraction(0)] * (order + 1))
-        for extras, paid in self._moments_by_extras(order):
-            for power in range(order + 1):
-                # The win is (paid + prize) × multiplier, so the binomial theorem gives its powers.
-                shares = (math.comb(power, lower) * extras.prize ** (power - lower) for lower in range(power + 1))
-                with_prize = sum(moment * share for moment, share in zip(paid, shares, strict=False))
-                by_award[extras.award][power] += with_prize * extras.multiplier**power
+        powers = range(order + 1)
+        # Ends that differ only in their number of drops are mostly alike from here on, so they are merged first.
+        merged: defaultdict[tuple[Award, tuple[int, ...]], list[Any]] = defaultdict(lambda: [0] * len(powers))
+        for end, of_drops in self._figures(order).moments.items():
+            key = self._award_of(end), end.counts
+            merged[key] = [so_far + moment for so_far, moment in zip(merged[key], of_drops, strict=False)]
+        by_award: defaultdict[Award, list[Any]] = defaultdict(lambda: [Fraction(0)] * len(powers))
+        for (award, counts), of_drops in merged.items():
+            of_prize = [self._before_symbols(counts).prize ** power for power in powers]
+            symbols = self._cascade.symbol_sum(counts)
+            for power in powers:
+                of_multiplier = symbols.multiplier_power(power) * self._times**power
+                by_award[award][power] += power_of_sum(of_drops, of_prize, power) * of_multiplier
         return dict(by_award)
 
-    def _extras(self, end: SpinEnd) -> Distribution[Extras]:
-        """Give all that a spin with this end has besides what its drops pay."""
+    def moments_by_award(self, order: int) -> Mapping[Award, Sequence[Any]]:
+        return self.remembered(("moments by award", order), partial(self._moments_by_award, order))
+
+    def _expected_power(self, power: int) -> Any:
+        if self._carries_a_step:  # These moments are counted once for every place, and need no note of the next.
+            by_award = self.carried_moments(power).values()
+            scaled_powers = range(power + 1)
+            terms = (
+                math.comb(power, scaled) * self._place**scaled * moments[scaled, power - scaled, 0]
+                for moments, scaled in product(by_award, scaled_powers)
+            )
+            return sum(terms, Fraction(0))
+        return sum((moments[power] for moments in self.moments_by_award(power).values()), Fraction(0))
+
+    def _award_of(self, end: SpinEnd) -> Award:
+        """Give all that a spin with this end awards."""
         award = end.award
         if self._note:
             award = award.joined(Award(notes=((self._note, self._place_after(end)),)))
-        certain_extras = Extras(multiplier=self._times, award=award)
-        return self._last_drop(end.counts).map(certain_extras.joined)
+        return award.joined(self._before_symbols(end.counts).award)
+
+    def _extras(self, end: SpinEnd) -> Distribution[Extras]:
+        """Give all that a spin with this end has besides what its drops pay, for each draw of its symbols' values."""
+        award = self._award_of(end)
+        return self._last_drop(end.counts).map(lambda drawn: Extras(drawn.prize, drawn.multiplier * self._times, award))
 
     def _outcomes(self, limit: int, executor: Executor | None) -> Distribution[Outcome]:
         """Give every outcome, by joining the route's table of wins with the extras that each end may draw."""
@@ -110,6 +137,9 @@ class TumblingSpin(Spin):
         by_end: defaultdict[SpinEnd, dict[int, int]] = defaultdict(dict)
         for (paid, end), weight in table.weights.items():
             by_end[end][paid] = weight
+        if self._cascade.multipliers:
+            sums_by_end = {end: self._cascade.symbol_sum(end.counts).distribution() for end in by_end}
+            check_pairs(sum(len(wins) * len(sums_by_end[end]) for end, wins in by_end.items()), limit)
         # Each end's draw is scaled to one total, so that the weights stay whole.
         draws = math.lcm(*(self._extras(end).total for end in by_end))
         # Ends with the same extras are merged first, since the fractions of the last step are slow.
@@ -139,7 +169,8 @@ class TumblingSpin(Spin):
         graph = self._routes.graph()
         steps: dict[WinStep, Fraction] = {}
         # There is no table of wins, so the spin is handed on drop by drop, once for each of the extras with this award.
-        with_award = [extras for extras, _ in self._moments_by_extras(order=0) if extras.award == award]
+        ends_with_award = [end for end in self._figures(order=0).moments if self._award_of(end) == award]
+        with_award = [extras for end in ends_with_award for extras in self._extras(end)]
         for extras in dict.fromkeys(with_award):
             steps |= SpinGivenExtras(graph, self._multipliers, self._extras, extras).first_steps()
         return steps
@@ -147,17 +178,9 @@ class TumblingSpin(Spin):
     def _figures(self, order: int) -> DropFigures:
         return self._routes.figures(self._multipliers, order)
 
-    def _moments_by_extras(self, order: int) -> Iterator[tuple[Extras, list[Any]]]:
-        """Give extras with their chance, and their parts in the moments of what the drops pay. Extras may repeat."""
-        for end, moments in self._figures(order).moments.items():
-            drawn = self._extras(end)
-            for extras, weight in drawn.items():
-                yield extras, [moment * Fraction(weight, drawn.total) for moment in moments]
-
-    def _wins_by_award(self, order: int) -> Iterator[tuple[Award, Any]]:
-        """Give awards with their parts in the mean win, from a count of `order` 1 or 2. Awards may repeat."""
-        for extras, (chance, paid, *_) in self._moments_by_extras(order):
-            yield extras.award, (paid + extras.prize * chance) * extras.multiplier
+    def _chances_of_ends(self) -> Iterator[tuple[SpinEnd, Any]]:
+        """Give each end with its chance."""
+        return ((end, chance) for end, (chance, *_) in self._figures(order=0).moments.items())
 
     def _mean_by_drop(self) -> list[Any]:
         """Give what each of the first drops adds to the mean, and then what all the later ones add, if any can."""
@@ -180,9 +203,9 @@ class TumblingSpin(Spin):
     def _share_of_scatters(self) -> Share:
         """Give the chance that scatters pay on the last drop, and what they add before any multiplier symbols."""
         share = Share()
-        for extras, (chance, *_) in self._moments_by_extras(order=0):
-            if extras.prize:
-                share = share.plus(Share(Fraction(1), extras.prize * self._times), chance)
+        for end, chance in self._chances_of_ends():
+            if prize := self._before_symbols(end.counts).prize:
+                share = share.plus(Share(Fraction(1), prize * self._times), chance)
         return share
 
     def _mean(self) -> Any:
@@ -191,23 +214,12 @@ class TumblingSpin(Spin):
         Multiplier symbols multiply all the drops, so with them the pay is needed end by end. Without them, the mean is
         a sum over the drops, which a count of order 0 gives.
         """
-        if self._cascade.multipliers and self._carries_a_step:  # These moments are counted once for every place.
-            return sum(self._place * parts[1, 0, 0] + parts[0, 1, 0] for parts in self.carried_moments(1).values())
         if self._cascade.multipliers:
-            return sum((win for _, win in self._wins_by_award(order=1)), Fraction(0))
+            return self._expected_power(1)
         return sum(self._mean_by_drop(), self._share_of_scatters().credits)
 
     def mean(self) -> Fraction:
         return self.remembered("mean", self._mean)  # type: ignore[no-any-return]
-
-    def _square(self) -> Any:
-        total = Fraction(0)
-        for extras, (chance, paid, squared) in self._moments_by_extras(order=2):
-            total += (squared + 2 * extras.prize * paid + extras.prize**2 * chance) * extras.multiplier**2
-        return total
-
-    def square(self) -> Fraction:
-        return self.remembered("square", self._square)  # type: ignore[no-any-return]
 
     def _awards(self) -> Mapping[Award, Fraction]:
         """Give the chance of each award that can happen. If nothing can award, no tumble is counted."""
@@ -217,18 +229,15 @@ class TumblingSpin(Spin):
         leaves_notes = cascade.notes or self._note
         if not may_award_plays and not leaves_notes:
             return {NO_AWARD: Fraction(1)}
-        chances: defaultdict[Award, Any] = defaultdict(Fraction)
-        for extras, (chance, *_) in self._moments_by_extras(order=0):
-            chances[extras.award] += chance
+        chances = {award: chance for award, (chance,) in self.moments_by_award(order=0).items()}
         return {award: chance for award, chance in chances.items() if max(ends(chance)) > 0}
 
     def awards(self) -> Mapping[Award, Fraction]:
         return self.remembered("awards", self._awards)
 
     def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
-        self._check_places_are_few()
         # A variance asks for this, and needs the count of order 2 anyway.
-        return sum((win * worth(award) for award, win in self._wins_by_award(order=2)), Fraction(0))
+        return sum((win * worth(award) for award, (_, win, _) in self.moments_by_award(order=2).items()), Fraction(0))
 
     def _may_tumble_unpaid(self) -> bool:
         """Whether a drop may win only plays, so that the first drop does not settle whether a spin pays."""
@@ -252,10 +261,9 @@ class TumblingSpin(Spin):
         if not is_plain("auto"):
             return self._first_drop.misses()
         chances: defaultdict[Award | None, Any] = defaultdict(Fraction)
-        for end, (chance, *_) in self._figures(order=0).moments.items():
-            extras = next(iter(self._extras(end)))  # They differ only in their multipliers.
-            is_paid = end.drops or extras.prize
-            chances[None if is_paid else extras.award] += chance
+        for end, chance in self._chances_of_ends():
+            is_paid = end.drops or self._before_symbols(end.counts).prize
+            chances[None if is_paid else self._award_of(end)] += chance
         return Distribution.from_probabilities(chances)
 
     def prizes(self) -> Mapping[PrizeKey, Share]:
@@ -283,8 +291,10 @@ class TumblingSpin(Spin):
         if self._cascade.scatters.table and not self._cascade.scatters_go:
             shares["last_drop", "scatters"] = self._share_of_scatters()
         if self._cascade.multipliers:
-            by_extras = self._moments_by_extras(order=0)
-            chances = (chance for extras, (chance, *_) in by_extras if extras.multiplier != self._times)
+            chances = (
+                chance * (1 - self._cascade.symbol_sum(end.counts).chance_of_nothing)
+                for end, chance in self._chances_of_ends()
+            )
             added = self.mean() - sum(parts, self._share_of_scatters().credits)
             shares["last_drop", "multiplier_symbols"] = Share(sum(chances, Fraction(0)), added)
         return shares

@@ -1,0 +1,316 @@
+"""Series whose multiplier is carried, by `accumulate` or by `step`, against plain loops that share no code."""
+
+import math
+from collections import Counter, defaultdict
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+import pytest
+
+from oddsverify import Bet, DoubtError, LimitError, OddsError, plainly
+from oddsverify.arithmetic.bounds import ends
+from oddsverify.games import Slot
+from oddsverify.games.slots.rounds.carried_stretches import SpinStretch, cut_short, with_all_retriggers
+
+PAYS = {"A": {3: 5, 4: 9}, "B": {3: 2}}
+BOMB = {"x2": 2, "x5": 1, "dud": 1}
+VALUES = {"x2": 2, "x5": 5}
+REELS = [list("AABMSB"), ["A", "B", "S", "x2", "A"]]
+BASE_REELS = [list("AB"), list("AAB")]
+COST = 2
+WHEEL = {1: 2, 4: 1}  # In total bets.
+
+
+def buy(feature, plays=2, **keys):
+    """Make a slot that pays anywhere on two reels of two rows, and whose free spins can be bought for one total bet."""
+    return Slot(
+        BASE_REELS,
+        PAYS,
+        rows=2,
+        anywhere=True,
+        cost=COST,
+        features={"free": feature, **keys.pop("features", {})},
+        buys={"free": {"cost": 1, "plays": {"free": plays}}},
+        **keys,
+    )
+
+
+def orbs(**keys):
+    return {"reels": REELS, "becomes": {"M": BOMB}, "multiplier_symbols": VALUES, "accumulate": True, **keys}
+
+
+def prize(symbol, screen):
+    count = screen.count(symbol)
+    return max((credits for least, credits in PAYS[symbol].items() if count >= least), default=0)
+
+
+def drops_and_last_screen(stops, tumbles):
+    """Give the credits of each winning drop, and the cells of the last screen."""
+    tops = list(stops)
+    windows = [[strip[top], strip[(top + 1) % len(strip)]] for strip, top in zip(REELS, tops, strict=True)]
+    drops = []
+    while True:
+        screen = windows[0] + windows[1]
+        winners = [symbol for symbol in PAYS if prize(symbol, screen)]
+        if winners:
+            drops.append(sum(prize(symbol, screen) for symbol in winners))
+        if not winners or not tumbles:
+            return drops, screen
+        for reel, strip in enumerate(REELS):
+            windows[reel] = [symbol for symbol in windows[reel] if symbol not in winners]
+            while len(windows[reel]) < 2:
+                tops[reel] -= 1
+                windows[reel].insert(0, strip[tops[reel] % len(strip)])
+
+
+def plain_spins(tumbles):
+    """Give the chance of each spin: its drops, the sum of its multiplier symbols, and its number of scatters."""
+    chances = Counter()
+    for stops in product(*(range(len(strip)) for strip in REELS)):
+        drops, screen = drops_and_last_screen(stops, tumbles)
+        for drawn in product(*(BOMB.items() if symbol == "M" else [(symbol, 4)] for symbol in screen)):
+            total = sum(VALUES.get(symbol, 0) for symbol, _ in drawn)
+            weight = math.prod(weight for _, weight in drawn)
+            chances[tuple(drops), total, screen.count("S")] += Fraction(weight, 30 * 4**4)
+    return chances
+
+
+def plain_series(feature, plays, retriggers=None, wheels=False):
+    """Give the chance of each total of a series, in total bets. Two scatters draw one of the `retriggers`."""
+    tumbles = feature.get("tumbles")
+    rules = tumbles if isinstance(tumbles, dict) else {}
+    scatter_prize = COST * feature.get("scatters", {}).get("S", {}).get(2, 0)
+    spins = plain_spins(tumbles)
+
+    def multiplier(place):
+        listed = rules.get("multipliers", [1])
+        return listed[min(place, len(listed) - 1)] + place * rules.get("step", 0)
+
+    @cache
+    def rest(left, allowed, carried, place):
+        if not left or not allowed:
+            return {0: Fraction(1)}
+        totals = defaultdict(Fraction)
+        for (drops, symbols, scatters), chance in spins.items():
+            win = sum(credits * multiplier(place + drop) for drop, credits in enumerate(drops))
+            win = (win + (scatter_prize if scatters == 2 else 0)) * feature.get("multiplier", 1)
+            times = carried + symbols if symbols else 1
+            new_sum = carried + symbols if win and feature.get("accumulate") else carried
+            new_place = place + len(drops) if rules.get("carry") else 0
+            awards = retriggers if retriggers and scatters == 2 else {0: 1}
+            bonuses = {COST * bets: Fraction(weight, 3) for bets, weight in WHEEL.items()}
+            for (more, more_chance), (bonus, bonus_chance) in product(
+                awards.items(), (bonuses if wheels and scatters == 2 else {0: 1}).items()
+            ):
+                for later, later_chance in rest(left - 1 + more, allowed - 1, new_sum, new_place).items():
+                    totals[win * times + bonus + later] += chance * more_chance * bonus_chance * later_chance
+        return totals
+
+    totals = rest(plays, feature.get("max_plays", plays), 0, 0)
+    return {Fraction(credits, COST): chance for credits, chance in totals.items()}
+
+
+def expected(totals, function):
+    return sum(function(total) * chance for total, chance in totals.items())
+
+
+def assert_figures(slot, totals):
+    mean = expected(totals, lambda total: total)
+    assert slot.figure("buys.free.rtp") == mean
+    assert slot.figure("buys.free.variance") == expected(totals, lambda total: (total - mean) ** 2)
+    assert slot.figure("buys.free.hit_rate") == 1 - totals[0]
+    assert slot.figure("buys.free.max_win") == max(totals)
+    assert slot.figure("buys.free.win_at_least.20") == expected(totals, lambda total: total >= 20)
+
+
+RETRIGGER = {"S": {2: {"free": 1}}}
+CARRIED_STEP = {"step": 2, "carry": True}
+MIXES = {
+    "one screen": orbs(),
+    "a prize of scatters, and a multiplier": orbs(scatters={"S": {2: 3}}, multiplier=2),
+    "tumbles": orbs(tumbles=True),
+    "tumbles with a prize of scatters": orbs(tumbles={"multipliers": [1, 3]}, scatters={"S": {2: 3}}, multiplier=2),
+    "a step within the spin": orbs(tumbles={"step": 1}),
+    "a carried step alone": orbs(tumbles=CARRIED_STEP, accumulate=False, scatters={"S": {2: 3}}),
+    "a carried step as well": orbs(tumbles=CARRIED_STEP),
+    "a carried list as well": orbs(tumbles={"multipliers": [1, 2, 4], "carry": True}),
+}
+
+
+@pytest.mark.parametrize("feature", MIXES.values(), ids=MIXES)
+def test_a_series_of_a_fixed_length(feature):
+    assert_figures(buy(feature, plays=3), plain_series(feature, plays=3))
+
+
+@pytest.mark.parametrize("feature", MIXES.values(), ids=MIXES)
+def test_a_series_that_retriggers_up_to_max_plays(feature):
+    feature = feature | {"triggers": RETRIGGER, "max_plays": 3}
+    assert_figures(buy(feature, plays=1), plain_series(feature, plays=1, retriggers={1: 1}))
+
+
+@pytest.mark.parametrize("name", ["one screen", "tumbles", "a carried step alone"])
+def test_a_series_that_draws_its_retrigger_and_awards_another_feature(name):
+    draws = [{"weight": 1, "plays": {"free": 2, "wheel": 1}}, {"weight": 3, "plays": {"wheel": 1}}]
+    feature = MIXES[name] | {"triggers": {"S": {2: draws}}, "max_plays": 3}
+    slot = buy(feature, features={"wheel": Bet.from_multipliers(WHEEL)})
+    retriggers = {2: Fraction(1, 4), 0: Fraction(3, 4)}
+    assert_figures(slot, plain_series(feature, plays=2, retriggers=retriggers, wheels=True))
+
+
+@pytest.mark.parametrize("name", ["one screen", "tumbles with a prize of scatters", "a carried step alone"])
+def test_a_series_with_no_longest_length_is_the_limit_of_ever_longer_ones(name):
+    draws = [{"weight": 1, "plays": {"free": 2}}, {"weight": 5, "plays": {"free": 1}}]
+    feature = MIXES[name] | {"triggers": {"S": {2: draws}}}
+    endless = buy(feature)
+    long = buy(feature | {"max_plays": 60})
+    for figure in ("buys.free.rtp", "buys.free.variance", "modes.free.average_win"):
+        assert 0 < endless.figure(figure) - long.figure(figure) < Fraction(1, 10**6)
+    assert endless.bets["buys.free"].is_endless
+    assert not long.bets["buys.free"].is_endless
+
+
+@pytest.mark.parametrize("feature", MIXES.values(), ids=MIXES)
+def test_a_sheet_shows_the_average_spin_of_the_plain_count(feature):
+    def of_the_feature(slot):
+        return {name: value for name, value in slot.figures().items() if name.startswith("modes.free.")}
+
+    keys = {"triggers": {"S": {1: {"free": 2}}}, "cost": COST, "rows": 2, "anywhere": True}
+    slot = Slot([list("ABS"), list("AAB")], PAYS, features={"free": feature | {"triggers": {}}}, **keys)
+    by_moments = of_the_feature(slot)
+    with plainly():
+        assert of_the_feature(slot) == by_moments
+    assert by_moments["modes.free.contribution"] > 0
+
+
+def test_a_cap_is_exact_where_the_series_has_a_longest_length():
+    feature = orbs(tumbles=True, triggers=RETRIGGER, max_plays=3)
+    totals = plain_series(feature, plays=2, retriggers={1: 1})
+    assert buy(feature, max_win=15).figure("buys.free.rtp") == expected(totals, lambda total: min(total, 15))
+
+
+def test_a_cap_on_an_endless_series_leaves_bounds_that_hold_the_return():
+    feature = orbs(tumbles=True, triggers=RETRIGGER)
+    totals = plain_series(feature | {"max_plays": 5}, plays=1, retriggers={1: 1})
+    slot = buy(feature, plays=1, max_win=100)
+    low, high = ends(slot.figure("buys.free.rtp"))
+    # A series that is cut short pays no more, and the cap takes no more than the uncapped returns differ by.
+    cut_short_return = expected(totals, lambda total: min(total, 100))
+    missing = buy(feature, plays=1).figure("buys.free.rtp") - expected(totals, lambda total: total)
+    assert low <= cut_short_return + missing
+    assert cut_short_return <= high
+    assert high - low < Fraction(1, 2)
+
+
+def test_bounds_in_floats_lie_just_above_the_exact_moments():
+    order = 5
+    outcomes = {0: [(2, 7, 1), (0, 0, 0), (0, 3, 0)], 2: [(1, 1, 3)]}  # A, B and D, each with the chance 1/4.
+    powers = [key for key in product(range(order + 1), repeat=3) if sum(key) <= order]
+    exact = {
+        count: SpinStretch.of(
+            {key: Fraction(sum(math.prod(map(pow, spin, key)) for spin in spins), 4) for key in powers}, order
+        )
+        for count, spins in outcomes.items()
+    }
+    rounded = {count: spin.in_floats() for count, spin in exact.items()}
+    for series in (
+        lambda spins: with_all_retriggers(spins, Fraction(1, 2)),
+        lambda spins: cut_short(spins, 2, 6, 10**9),
+    ):
+        truth = series(exact).power_of_pay(Fraction(1), order)
+        assert truth < series(rounded).power_of_pay(Fraction(1), order) < truth * Fraction(100_001, 100_000)
+    # Two spins that are never followed by more can be listed by hand.
+    spins = [spin for listed in outcomes.values() for spin in listed]
+    by_hand = sum(
+        (a + b + (1 + d) * later_a + later_b) ** order for (a, b, d), (later_a, later_b, _) in product(spins, spins)
+    )
+    assert cut_short(exact, 2, 2, 10**9).power_of_pay(Fraction(1), order) == Fraction(by_hand, 16)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"sticky": ["x2"]},
+        {"special": {"A": 1, "B": 2}, "anywhere": False, "lines": [[0, 0], [1, 1]], "pays": {"A": {2: 3}, "B": {2: 1}}},
+        {"one_of": [{"weight": 1, "multiplier_symbols": {}}, {"weight": 2, "tumbles": True}]},
+        {"becomes": {}, "mystery": {"M": {"A": 1, "x5": 1}}, "tumbles": True},
+        {"becomes": {"M": {"A": 1, "x5": 1}}, "tumbles": True},
+        {"tumbles": {"scatters": "go"}, "triggers": RETRIGGER, "max_plays": 3},
+        {"rows": {1: 1, 2: 2}, "tumbles": True},
+    ],
+    ids=lambda keys: " ".join(keys),
+)
+def test_accumulate_with_other_mechanics_agrees_with_the_plain_count(keys):
+    slot = buy(orbs(**keys))
+    names = ["buys.free.rtp", "buys.free.variance", "buys.free.hit_rate", "modes.free.average_win"]
+    by_moments = [slot.figure(name) for name in names]
+    with plainly():
+        assert [slot.figure(name) for name in names] == by_moments
+    assert by_moments[0] > buy(orbs(**keys, accumulate=False)).figure("buys.free.rtp")
+
+
+def test_a_spin_that_wins_only_plays_adds_nothing():
+    keys = {"reels": [["S", "x2"], ["S", "A", "A"]], "pays": {"A": {2: 1}}, "tumbles": {"scatters": "go"}}
+    feature = orbs(**keys, becomes={}, multiplier_symbols={"x2": 2}, triggers=RETRIGGER, max_plays=2)
+    slot = buy(feature)
+    with plainly():
+        plain = slot.figure("buys.free.rtp"), slot.figure("buys.free.variance")
+    assert (slot.figure("buys.free.rtp"), slot.figure("buys.free.variance")) == plain
+
+
+def test_a_series_that_never_ends_on_average_is_refused():
+    slot = buy(orbs(triggers={"S": {1: {"free": 2}}}))
+    with pytest.raises(OddsError, match="never end on average"):
+        slot.figure("buys.free.rtp")
+    assert buy(orbs(triggers={"S": {1: {"free": 2}}}, max_plays=9)).figure("buys.free.rtp") > 0
+
+
+def test_the_totals_of_an_endless_series_are_refused_and_its_other_figures_stand():
+    slot = buy(orbs(triggers=RETRIGGER))
+    with pytest.raises(LimitError, match="have no limit"):
+        slot.figure("buys.free.win_at_least.20")
+    assert {"buys.free.rtp", "buys.free.variance", "buys.free.hit_rate"} <= set(slot.figures())
+
+
+def test_a_very_long_series_is_refused_at_once_and_the_remedy_works():
+    feature = orbs(triggers=RETRIGGER)
+    with pytest.raises(LimitError, match="leave max_plays out"):
+        buy(feature | {"max_plays": 5000}).figure("buys.free.rtp")
+    assert buy(feature).figure("buys.free.rtp") > 0
+
+
+@pytest.mark.parametrize(
+    ("feature", "words"),
+    [
+        (orbs(tumbles=CARRIED_STEP, triggers=RETRIGGER), "accumulate and carry and can retrigger.*max_plays"),
+        (orbs(sticky=["x2"], triggers=RETRIGGER), "sticky and accumulate and can retrigger.*max_plays"),
+        (orbs(accumulate="yes"), "accumulate"),
+        (orbs(accumulate=False, one_of=[{"weight": 1, "accumulate": True}]), "may not set accumulate"),
+    ],
+)
+def test_mixes_that_are_refused_by_name(feature, words):
+    with pytest.raises(OddsError, match=words):
+        buy(feature)
+
+
+def test_accumulate_is_for_features_only():
+    with pytest.raises(OddsError, match="accumulate is for features only"):
+        buy(orbs(), accumulate=True)
+    assert buy(orbs(), accumulate=False).figure("buys.free.rtp") == buy(orbs()).figure("buys.free.rtp")
+
+
+@pytest.mark.parametrize("feature", [{"accumulate": True}, orbs(max_plays=1)])
+def test_accumulate_that_does_nothing_is_a_doubt(feature):
+    with pytest.raises(DoubtError, match="accumulate was not used"):
+        buy(feature, plays=1)
+
+
+def test_the_figures_of_a_game_of_ways():
+    reels = [list("ABCSD"), list("BCWADS"), list("CSDAB"), list("DACBW")]
+    pays = {"A": {3: 4, 4: 10}, "B": {3: 2, 4: 5}, "C": {3: 1, 4: 3}, "D": {3: 1, 4: 2}}
+    keys = {"rows": 2, "ways": True, "cost": 5, "wilds": ["W"], "tumbles": True, "triggers": {"S": {3: {"free": 3}}}}
+    rising = {"tumbles": {"step": 1, "carry": True}}
+    assert Slot(reels, pays, features={"free": rising}, **keys).rtp == Fraction(82266789, 30486250)
+    orb_reels = [["A", "B", "x2", "C", "D"], list("BCWAD"), ["C", "x3", "D", "A", "B"], list("DACBW")]
+    adding = {"reels": orb_reels, "triggers": {}, "multiplier_symbols": {"x2": 2, "x3": 3}, "accumulate": True}
+    assert Slot(reels, pays, features={"free": adding}, **keys).rtp == Fraction(41907339, 9765625)
