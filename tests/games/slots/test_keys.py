@@ -61,6 +61,7 @@ CHANGES = {
     "mystery": ({"C": {"A": 1, "B": 1}}, {}),
     "becomes": ({"C": {"A": 1, "B": 1}}, {}),
     "multiplier_symbols": ({"C": 2}, {}),
+    "accumulate": (True, {"multiplier_symbols": {"C": 2}}),
     "watch": (["B"], {"watch": ["A"], "effect": prize_for_a_sight}),
     "effect": (lambda seen: {"prize": 2}, {"watch": ["A"], "effect": prize_for_a_sight}),
     "special": ({"A": 1}, {}),
