@@ -60,23 +60,35 @@ def test_ranges(route, monkeypatch):
         assert ends(paid)[1] - ends(paid)[0] < F(1, 10**20)
 
 
-@pytest.mark.parametrize("cap", [F(2), F(9), F(20)])
-@pytest.mark.parametrize("knows_fourth_power", [False, True])
-def test_the_bounds_from_moments_hold_the_capped_figures(cap, knows_fourth_power):
-    total = listed_total()
-    if knows_fourth_power:
-        total.fourth_power = lambda: sum(amount**4 for amount in TOTALS) / len(TOTALS)
+def assert_capped_bounds_hold(bounds, cap):
     capped = ov.Distribution(min(amount, cap) for amount in TOTALS)
-    assert holds(cap_bounds.capped_mean(total, cap), capped.mean)
-    assert holds(cap_bounds.capped_variance(total, cap), capped.variance)
-    assert holds(cap_bounds.chance_of_reaching(total, cap), capped.probability(cap))
+    assert holds(bounds.mean, capped.mean)
+    assert holds(bounds.variance, capped.variance)
+    assert holds(bounds.chance, capped.probability(cap))
 
 
-def test_the_bounds_from_moments_are_met_by_the_worst_total():
-    """A cap c takes exactly x²/4c from a total x of 2c, and exactly 27x⁴/256c³ from one of 4c/3."""
-    cap = F(3)
-    twice_the_cap = ListedTotal(ov.Distribution({0: 9, 6: 1}))
-    assert cap_bounds.capped_mean(twice_the_cap, cap).low == cap / 10
-    four_thirds = ListedTotal(ov.Distribution({0: 9, 4: 1}))
-    four_thirds.fourth_power = lambda: F(4**4, 10)
-    assert cap_bounds.capped_mean(four_thirds, cap).low == cap / 10
+@pytest.mark.parametrize("cap", [F(2), F(9), F(20), F(60)])
+@pytest.mark.parametrize("order", [1, 2, 3, 4, 9])
+def test_the_bounds_from_moments_hold_the_capped_figures(cap, order):
+    powers = [sum(amount**power for amount in TOTALS) / len(TOTALS) for power in range(order + 1)]
+    square = powers[2] if order > 1 else None
+    assert_capped_bounds_hold(cap_bounds.from_moments(cap, powers[1], square, powers), cap)
+
+
+@pytest.mark.parametrize(("order", "worst"), [(2, 6), (3, F(9, 2)), (4, 4)])
+def test_the_bounds_from_moments_are_met_by_the_worst_total(order, worst):
+    """A cap c takes the most that the kth moment allows from a total of c·k / (k - 1)."""
+    powers = [F(worst) ** power / 10 for power in range(order + 1)]
+    assert cap_bounds.from_moments(F(3), powers[1], powers[2], powers).mean.low == F(3, 10)
+
+
+def test_the_bound_on_the_square_is_met_by_the_worst_total():
+    """The square of a total of c·√2 loses x⁴/4c² to a cap c. Here c² = 49, and x = 9.9 is just above c·√2."""
+    powers = [F(99, 10) ** power / 10 for power in range(5)]
+    assert F(4899, 1000) < cap_bounds.from_moments(F(7), powers[1], powers[2], powers).square.low < F(49, 10)
+
+
+@pytest.mark.parametrize("cap", [F(2), F(9), F(20), F(1000)])
+@pytest.mark.parametrize("points", [1, 3, 16, 500])
+def test_the_bounds_from_a_grid_hold_the_capped_figures(cap, points):
+    assert_capped_bounds_hold(cap_bounds.from_grid(chain_total(), cap, points), cap)

@@ -123,7 +123,10 @@ def test_the_fourth_power_equals_that_of_the_screens():
     slot = Slot(
         REELS, KEYS["pays"], ways=True, cost=1, wilds={"W": 2}, scatters={"S": {2: 1}}, multiplier_symbols={"S": 2}
     )
-    assert slot.bets["spin"].round.fourth_power() == slot.screens().tally(lambda screen: slot.win(screen) ** 4).mean
+    assert (
+        slot.bets["spin"].round.sole_spin().fourth_power()
+        == slot.screens().tally(lambda screen: slot.win(screen) ** 4).mean
+    )
 
 
 def test_a_buy_may_draw_its_plays():

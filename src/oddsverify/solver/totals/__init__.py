@@ -26,7 +26,7 @@ True
 - `chains` has `ChainTotal`, the total of a chain with Wins. `shape` reads what a chain can pay from its shape alone,
   `exact_table` lists its totals where they are finitely many, and `series` bounds the chances of the lowest ones
   where they are not, in the arithmetic of `power_series`. `labels` splits its rounds by their labels.
-- `settled` rounds and caps a total. `cap_bounds` bounds a capped total by its moments, where no chances can be had.
+- `settled` rounds and caps a total. `cap_bounds` bounds a capped total more cheaply, by moments or on a grid.
 - `ranges` gives the chance of a range of totals, and `truncated_tables` a rough table for logs and pictures.
   `brackets` gives two tables between which the total lies, for sums of many rounds.
 """

@@ -43,10 +43,6 @@ class RoundTotal(ABC):
     def top_chance(self) -> Figure:
         """The chance of the greatest total. Raises `OddsError` if there is none."""
 
-    def fourth_power(self) -> Fraction | None:
-        """Give the expected fourth power of the total if that is soon had, and otherwise None."""
-        return None
-
     def figure(self, name: str, cost: Fraction) -> Figure:
         """Give the figure called `name` of a bet that pays this total, and has a `cost` in the same unit."""
         match name:

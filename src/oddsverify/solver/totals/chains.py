@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +18,7 @@ from oddsverify.solver.policy import Policy, gross_prizes, variance_added
 from oddsverify.solver.totals import shape
 from oddsverify.solver.totals.account import CountedTotal, PartialTable
 from oddsverify.solver.totals.exact_table import exact_table
-from oddsverify.solver.totals.series import LowestTotals, lowest_totals
+from oddsverify.solver.totals.series import LowestTotals, lowest_totals, plan_products
 from oddsverify.wagers.payouts import Pay
 
 _MOST_BITS = 1 << 20  # A chance with a longer denominator is not written out.
@@ -46,10 +46,12 @@ class ChainTotal(CountedTotal):
 
     def times(self, factor: Fraction) -> ChainTotal:
         """Give the total of the same chain with every prize multiplied by a positive `factor`."""
-        if factor == 1:
-            return self
-        pays = {node: Pay(pay.gross * factor, label=pay.label) for node, pay in self.chain.pays.items()}
-        wins = {node: gross * factor for node, gross in self.chain.wins.items()}
+        return self if factor == 1 else self.repriced(lambda gross: gross * factor)
+
+    def repriced(self, prize: Callable[[Fraction], Fraction]) -> ChainTotal:
+        """Give the total of the same chain with a new `prize` in place of each old one."""
+        pays = {node: Pay(prize(pay.gross), label=pay.label) for node, pay in self.chain.pays.items()}
+        wins = {node: prize(gross) for node, gross in self.chain.wins.items()}
         return ChainTotal(replace(self.chain, pays=pays, wins=wins), self.digits)
 
     @property
@@ -116,6 +118,10 @@ class ChainTotal(CountedTotal):
         lowest = lowest_totals(self.chain, self.components, length, tolerance)
         self._lowest_by_length[length] = lowest
         return lowest
+
+    def products(self) -> int:
+        """Give about how many products of series `lowest` takes. Its work is that number times the length."""
+        return plan_products(self.chain, self.components).products
 
     def known_lowest(self, length: int, tolerance: Fraction) -> LowestTotals | None:
         """Give what `lowest` asks for if it can be cut from an earlier answer, and otherwise None."""

@@ -21,6 +21,7 @@ def exact_table(chain: StateGraph, components: Components, step: Fraction) -> Di
     No loop of the chain may gain anything, and each prize must be a multiple of `step`.
     """
     adder = _LimitedAdder(chain.limit)
+    adder.check_room_for(_least_operations(chain, components))
     tables = {node: Distribution([int(pay.gross / step)]) for node, pay in chain.pays.items()}
     for nodes, is_loop in components:
         first = nodes[0]
@@ -35,6 +36,29 @@ def exact_table(chain: StateGraph, components: Components, step: Fraction) -> Di
             mixture = Distribution.from_probabilities(exits).then(tables.__getitem__)
             tables[node] = adder.lowest_terms(mixture)
     return Distribution({steps * step: weight for steps, weight in sorted(tables[START].items()) if weight})
+
+
+def _least_operations(chain: StateGraph, components: Components) -> int:
+    """Give a lower bound on the operations that the table takes, so that a hopeless one is refused before it starts.
+
+    A sum of tables with a and b totals has at least a + b - 1, and a mixture has at least as many as any of its tables.
+    """
+    sizes = dict.fromkeys(chain.pays, 1)
+    operations = 0
+    for nodes, is_loop in components:
+        first = nodes[0]
+        if first in chain.wins and not is_loop:
+            size = 1
+            for target, count in chain.plays(first):
+                size_of_copies = count * (sizes[target] - 1) + 1
+                operations += size * size_of_copies
+                size += size_of_copies - 1
+        else:
+            exits = exits_of(chain, nodes)
+            prizes = {chain.pays[node].gross for node in exits if node in chain.pays}
+            size = max([1, len(prizes), *(sizes[node] for node in exits)])
+        sizes |= dict.fromkeys(nodes, size)
+    return operations
 
 
 def _chances_of_exits(chain: StateGraph, loop: list[int]) -> dict[int, dict[int, Fraction]]:
@@ -83,8 +107,13 @@ class _LimitedAdder:
 
     def _spend(self, operations: int, bits: int) -> None:
         """Count some operations on weights of so many bits. Longer weights count for more."""
-        self._work += operations * (1 + bits // _BITS_OF_A_SHORT_WEIGHT)
-        if self._work > self._most_work:
+        work = operations * (1 + bits // _BITS_OF_A_SHORT_WEIGHT)
+        self.check_room_for(work)
+        self._work += work
+
+    def check_room_for(self, work: int) -> None:
+        """Raise `LimitError` if so much more work would pass the limit."""
+        if self._work + work > self._most_work:
             raise LimitError(
                 f"the whole distribution takes more than {self._most_work:,} steps of work: raise limit= in solve",
                 option="limit",

@@ -76,8 +76,15 @@ def lowest_totals(chain: StateGraph, components: Components, length: int, tolera
     raise LimitError("the game is so near to never ending that its totals could not be bounded: ask for fewer digits=")
 
 
-def _elimination_orders(chain: StateGraph, components: Components, length: int) -> dict[int, list[int]]:
-    """Give the order of elimination in each loop, under its first node. Raises `LimitError` for too much work."""
+class ProductPlan(NamedTuple):
+    """The `orders` of elimination in a chain's loops, each under its first node, and the number of `products`."""
+
+    orders: dict[int, list[int]]
+    products: int
+
+
+def plan_products(chain: StateGraph, components: Components) -> ProductPlan:
+    """Plan the products of series that solve a chain. Raises `LimitError` if a loop is too large."""
     orders = {}
     products = 0
     for nodes, is_loop in components:
@@ -87,6 +94,12 @@ def _elimination_orders(chain: StateGraph, components: Components, length: int) 
             plan = plan_elimination({node: inside.intersection(chain.successors(node)) for node in nodes}, chain.limit)
             orders[nodes[0]] = plan.order
             products += plan.operations
+    return ProductPlan(orders, max(products, 1))
+
+
+def _elimination_orders(chain: StateGraph, components: Components, length: int) -> dict[int, list[int]]:
+    """Give the order of elimination in each loop, under its first node. Raises `LimitError` for too much work."""
+    orders, products = plan_products(chain, components)
     terms = products * length
     most_terms = _TERMS_PER_STATE * max(chain.limit, LIMIT)
     if terms > most_terms:

@@ -16,6 +16,7 @@ What does need the tables, such as a cap or the chance of a big win, is handed t
 - `ordered` says what a shortcut for an ordered series is, and `shortcuts` lists them. The files `sticky*` have one.
 - `carried` is the shortcut for a multiplier that rises through a series, and `carried_stretches` has its algebra.
 - `equations` solves for the mean, the variance, and how often each play comes.
+- `powers` bounds the higher moments by the same equations, and `capping` bounds a capped round by those or on a grid.
 - `step_games` turns the plays into a game for the solver.
 - `round` picks among those for each figure, and `wager` adds the price and the cap.
 - `proofs` writes what a certificate lists.

@@ -50,7 +50,7 @@ class Equations:
     @cached_property
     def values(self) -> Values:
         """What each play is worth in credits, with all that it leads to."""
-        return self._solve(self._rows, [play.mean() for play in self.plays])
+        return self.with_all_ahead([play.mean() for play in self.plays])
 
     @property
     def mean(self) -> Figure:
@@ -64,7 +64,7 @@ class Equations:
         Independent plays add their variances. Each adds that of its own win plus the value of the plays after it.
         """
         added = [play.square(self.values) - self.values[play] ** 2 for play in self.plays]
-        return self._solve(self._rows, added)[self.plays[0]]
+        return self.with_all_ahead(added)[self.plays[0]]
 
     @cached_property
     def visits(self) -> Values:
@@ -76,13 +76,17 @@ class Equations:
         at_the_start = [Fraction(1)] + [Fraction(0)] * (len(self.plays) - 1)
         return self._solve(columns, at_the_start)
 
+    def with_all_ahead(self, own: Sequence[Figure]) -> Values:
+        """Give the expected sum of an amount over each play and all that it leads to. Each play adds its `own`."""
+        return self._solve(self._rows, own)
+
     def lengths(self) -> Values:
         """Give the number of steps that each play is expected to make, with all that it leads to."""
-        return self._solve(self._rows, [Fraction(1)] * len(self.plays))
+        return self.with_all_ahead([Fraction(1)] * len(self.plays))
 
     def plays_ahead(self, mode: str) -> Values:
         """Give the expected number of plays of a mode, from each play on."""
-        return self._solve(self._rows, [Fraction(play.plays if play.mode == mode else 0) for play in self.plays])
+        return self.with_all_ahead([Fraction(play.plays if play.mode == mode else 0) for play in self.plays])
 
     def _plays_on_loops(self) -> list[SlotPlay]:
         components = strong_components(len(self.plays), lambda index: list(self._rows[index]))

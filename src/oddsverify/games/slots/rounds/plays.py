@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from operator import add
 from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
-from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.bounds import Figure, ends, square_root
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError, short_repr
 from oddsverify.games.slots.awards import Award, Feature, Label
@@ -73,6 +74,13 @@ class SlotPlay:
         """Give the expected square of its own win plus the value of the plays that follow."""
         raise NotImplementedError
 
+    def own_powers(self, order: int) -> Mapping[Following, Sequence[Fraction]]:
+        """Bound the expectation of each power of its own win from above, split by the plays that follow.
+
+        The powers run from the 0th to this `order`. Raises `LimitError` if they are out of reach.
+        """
+        raise LimitError(f"the higher moments of {self.mode!r} are not known")
+
     def misses(self) -> Mapping[Following, Fraction]:
         """Give the chance that it wins nothing itself, split by the plays that follow."""
         raise NotImplementedError
@@ -87,6 +95,16 @@ def _chances_by_following(branches: Iterable[Branch]) -> Mapping[Following, Frac
     for branch in branches:
         chances[branch.following] += branch.chance
     return chances
+
+
+def _powers_by_following(
+    parts: Iterable[tuple[Following, Sequence[Fraction]]],
+) -> Mapping[Following, Sequence[Fraction]]:
+    """Add up, power by power, the parts of the moments that come with the same plays."""
+    sums: dict[Following, Sequence[Fraction]] = {}
+    for following, powers in parts:
+        sums[following] = list(map(add, sums[following], powers)) if following in sums else powers
+    return sums
 
 
 class ListedPlay(SlotPlay):
@@ -115,6 +133,12 @@ class ListedPlay(SlotPlay):
     def square(self, values: Values) -> Figure:
         squares = ((branch.wins + worth(branch.following, values)) ** 2 * branch.chance for branch in self._branches)
         return sum(squares, Fraction(0))
+
+    def own_powers(self, order: int) -> Mapping[Following, Sequence[Fraction]]:
+        return _powers_by_following(
+            (branch.following, [branch.chance * branch.wins**power for power in range(order + 1)])
+            for branch in self._branches
+        )
 
     def misses(self) -> Mapping[Following, Fraction]:
         return _chances_by_following(branch for branch in self._branches if not branch.wins)
@@ -148,6 +172,11 @@ class SummedPlay(SlotPlay):
     def square(self, values: Values) -> Figure:
         assert list(self.leads) == [NO_PLAYS]  # A subclass that leads to other plays gives its own square.
         return self.mean_square()
+
+    def own_powers(self, order: int) -> Mapping[Following, Sequence[Fraction]]:
+        if list(self.leads) != [NO_PLAYS]:
+            return super().own_powers(order)
+        return {NO_PLAYS: self.power_bounds(order)}
 
     def misses(self) -> Mapping[Following, Fraction]:
         return {NO_PLAYS: self.miss_rate()}
@@ -204,6 +233,20 @@ class SeriesPosition(Protocol):
         """Give the play that one more of a feature adds to what follows, or None if that depends on the rest."""
 
 
+def _power_bounds_by_award(spin: Spin, order: int) -> Mapping[Award, Sequence[Fraction]]:
+    """Bound each award's part in each power of a spin's win, up to an `order`. Raises `LimitError` if it cannot."""
+    try:
+        by_award = spin.remembered(("moments by award", order), partial(spin.moments_by_award, order))
+    except LimitError:
+        fourth_power = spin.fourth_power() if order <= 4 else None
+        if fourth_power is None:
+            raise
+        # No award has more of a moment than the whole spin. The third power is bounded by Cauchy and Schwarz.
+        whole_spin = [spin.mean(), spin.square(), square_root(spin.square() * fourth_power), fourth_power]
+        by_award = {award: [chance, *whole_spin[:order]] for award, chance in spin.awards().items()}
+    return {award: [high for _, high in map(ends, moments)] for award, moments in by_award.items()}
+
+
 class SpinPlay(SlotPlay):
     """One `spin` of the reels, at some `position` in its series."""
 
@@ -248,6 +291,14 @@ class SpinPlay(SlotPlay):
 
         following_squared = sum(worth(following, values) ** 2 * chance for following, chance in self.leads.items())
         return self.spin.square() + 2 * self.spin.win_times(value_of_award, value_of_one_more) + following_squared
+
+    def own_powers(self, order: int) -> Mapping[Following, Sequence[Fraction]]:
+        parts = []
+        for award, powers in _power_bounds_by_award(self.spin, order).items():
+            if powers[0]:
+                draws = self._following(award).items()
+                parts += [(following, [chance * power for power in powers]) for following, chance in draws]
+        return _powers_by_following(parts)
 
     def misses(self) -> Mapping[Following, Fraction]:
         awards_of_misses = self.spin.misses()

@@ -1,5 +1,6 @@
 """The total of a slot's round before any cap, with each figure worked out by the cheapest route that gives it."""
 
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import cast
 
@@ -14,6 +15,7 @@ from oddsverify.games.slots.mechanics.triggers import award_in_words
 from oddsverify.games.slots.rounds.equations import Equations
 from oddsverify.games.slots.rounds.ordered import NeededFigures
 from oddsverify.games.slots.rounds.plays import BonusPlay, SlotPlay
+from oddsverify.games.slots.rounds.powers import power_bounds
 from oddsverify.games.slots.rounds.series import PlayMaker
 from oddsverify.games.slots.rounds.step_games import HitOrMiss, RoundGame, WholeRound
 from oddsverify.games.slots.work import LIMIT, Remembered
@@ -45,13 +47,17 @@ class SlotRound(Remembered, RoundTotal):
 
     The mean and the variance come from `equations`, and the hit rate from the spins' misses. Only the rest needs the
     spins' tables of wins. In those, a bonus that multiplies a pot is cut off at any `bonus_cap`: see `up_to`.
+    The round is played `without` the features so named.
     """
 
-    def __init__(self, features: Features, award: Award, bonus_cap: Fraction | None = None) -> None:
+    def __init__(
+        self, features: Features, award: Award, bonus_cap: Fraction | None = None, without: Collection[str] = ()
+    ) -> None:
         super().__init__()
         self.features = features
         self.award = award
         self._bonus_cap = bonus_cap
+        self._without = without
         # The solver's limit grows in step with the slot's.
         self._solver_limit = max(SOLVER_LIMIT, features.work.limit * SOLVER_LIMIT // LIMIT)
 
@@ -86,9 +92,16 @@ class SlotRound(Remembered, RoundTotal):
     def top_chance(self) -> Figure:
         return self._counted().top_chance
 
-    def fourth_power(self) -> Fraction | None:
-        spin = self.sole_spin()
-        return None if spin is None else spin.fourth_power()
+    def power_bounds(self, order: int) -> Sequence[Fraction]:
+        """Bound the expectation of each power of the total from above, from the 0th to this `order`."""
+        equations = self.equations(NeededFigures.VARIANCE)
+        return self.remembered(("powers", order), lambda: power_bounds(equations, order, self.features.work.limit))
+
+    def parts(self) -> list["SlotRound"]:
+        """Give the round without each of its features in turn, and then without them all. None of these pays more."""
+        names = list(dict.fromkeys(play.mode for play in self.equations().plays if play.mode != BASE))
+        left_out = dict.fromkeys(map(frozenset, [*([name] for name in names), names] if names else []))
+        return self.remembered("parts", lambda: [SlotRound(self.features, self.award, without=out) for out in left_out])
 
     @property
     def is_endless(self) -> bool:
@@ -115,7 +128,7 @@ class SlotRound(Remembered, RoundTotal):
     def first(self, need: NeededFigures) -> SlotPlay:
         """Give the round's first play, from which all the others can be reached."""
         need = self._effective(need)
-        return self.remembered(need, lambda: PlayMaker(self.features, need).first_play(self.award))
+        return self.remembered(need, lambda: PlayMaker(self.features, need, self._without).first_play(self.award))
 
     def equations(self, need: NeededFigures = NeededFigures.MEAN) -> Equations:
         """Give the equations of the round's plays. Raises `OddsError` if they never end on average."""
@@ -147,7 +160,7 @@ class SlotRound(Remembered, RoundTotal):
         """Give the round as an ordinary bet that has this `cost`, where one `credit` is so many base stakes."""
         if spin := self.sole_spin():
             return Bet.from_multipliers(own_wins(spin.outcomes(), credit), cost)
-        return WinBet(self._chain_total().times(credit), labels=None, cost=cost, strategy=FrozenDict({}))
+        return WinBet(self.chain_total().times(credit), labels=None, cost=cost, strategy=FrozenDict({}))
 
     def _effective(self, need: NeededFigures) -> NeededFigures:
         """Give the need for which to make the plays.
@@ -160,9 +173,10 @@ class SlotRound(Remembered, RoundTotal):
         """Give the same total with the chance of each value. A single spin needs no chain for that."""
         if spin := self.sole_spin():
             return self.remembered("listed total", lambda: ListedTotal(own_wins(spin.outcomes())))
-        return self._chain_total()
+        return self.chain_total()
 
-    def _chain_total(self) -> ChainTotal:
+    def chain_total(self) -> ChainTotal:
+        """Give the total of the round's chain. Raises `LimitError` if a spin's table of wins is out of reach."""
         return self.remembered("chain total", lambda: ChainTotal(self.chain()))
 
     def _chain_of(self, game: RoundGame) -> StateGraph:

@@ -11,7 +11,7 @@ of all that the series has left, and leads to the one play that comes next.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -78,8 +78,8 @@ class _Position(NamedTuple):
             return self._spin_of(feature) if self.queue is None and not self.is_lone else None
         if not _plays_are_independent(self.maker.features[feature]):
             return None
-        ((play, _),) = self.maker.start_series(((feature, 1),), notes=())
-        return play
+        following = self.maker.start_series(((feature, 1),), notes=())
+        return next((play for play, _ in following), None)
 
     def _spin_of(self, feature: Feature) -> SlotPlay:
         """Give a spin of the same unordered series, in another state of its feature."""
@@ -106,10 +106,14 @@ class _Position(NamedTuple):
 
 
 class PlayMaker:
-    """Makes the plays of a slot's `features` for one `need`. Plays are told apart by identity, so each is made once."""
+    """Makes the plays of a slot's `features` for one `need`. Plays are told apart by identity, so each is made once.
 
-    def __init__(self, features: Features, need: NeededFigures) -> None:
+    It starts no series of the features that it is to do `without`.
+    """
+
+    def __init__(self, features: Features, need: NeededFigures, without: Collection[str] = ()) -> None:
         self.features = features
+        self._without = without
         # Plain counting takes no shortcuts, so that it can check them.
         self._is_plain = is_plain("auto")
         self._need = NeededFigures.ALL if self._is_plain else need
@@ -130,7 +134,8 @@ class PlayMaker:
             by_name[name_of(feature)] += ((feature, count),)
         following = NO_PLAYS
         for name, its_plays in by_name.items():
-            following += self._start_one_series(name, its_plays, notes)
+            if name not in self._without:
+                following += self._start_one_series(name, its_plays, notes)
         return following
 
     def spin_at(self, position: _Position) -> SlotPlay:

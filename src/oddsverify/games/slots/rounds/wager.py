@@ -12,10 +12,10 @@ from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, amount, positive
 from oddsverify.errors import LimitError, OddsError
+from oddsverify.games.slots.rounds.capping import CappedRound
 from oddsverify.games.slots.rounds.proofs import proof_of_round
 from oddsverify.games.slots.rounds.round import SlotRound
 from oddsverify.games.slots.work import OutOfReach, Remembered, locked, why_out_of_reach
-from oddsverify.solver.totals import cap_bounds
 from oddsverify.solver.totals.ranges import TotalRanges
 from oddsverify.wagers.base import (
     FIGURES,
@@ -109,6 +109,11 @@ class SlotBet(BaseWager[Figure]):
         return self.round.mean / self._price
 
     @locked
+    def uncapped_variance(self) -> Figure:
+        """Give the variance as it would be with no cap."""
+        return self.round.variance / self._price**2
+
+    @locked
     def win_at_least(self, total_bets: Fraction) -> Figure:
         """Give the chance that a round pays so many total bets or more."""
         credits = total_bets * self.round.features.total_bet
@@ -123,7 +128,7 @@ class SlotBet(BaseWager[Figure]):
         try:
             return self.totals.at_least(self._cap)
         except LimitError:
-            return cap_bounds.chance_of_reaching(self.round, self._cap)
+            return self._bounded(self._cap).chance()
 
     @locked
     def settled(
@@ -162,6 +167,10 @@ class SlotBet(BaseWager[Figure]):
         if self.max_win is None:
             return self._uncapped_bet()
         return self._known.remembered("capped", lambda: self._uncapped_bet().settled(1, cap=self.max_win))
+
+    def _bounded(self, cap: Fraction) -> CappedRound:
+        """Give the round under its `cap` as bounds, for where the capped bet is out of reach."""
+        return self.round.remembered(("bounded", cap), lambda: CappedRound(self.round, cap))
 
     def _settled(self, stake: Fraction, terms: Settlement) -> Wager:
         """Give the round as it is paid on some terms, under both their cap and the slot's own."""
@@ -208,10 +217,10 @@ class SlotBet(BaseWager[Figure]):
             return chance if isinstance(chance, Fraction) else self.totals.at_least(self._top_in_credits())
         try:
             return self._capped_bet().figure(name)
-        except LimitError:  # The chances of the totals are out of reach, but the moments may not be.
+        except LimitError:  # The exact chances of the totals are out of reach, but bounds need far less.
             if name == "rtp":
-                return cap_bounds.capped_mean(self.round, self._cap) / self._price
-            return cap_bounds.capped_variance(self.round, self._cap) / self._price**2
+                return self._bounded(self._cap).mean() / self._price
+            return self._bounded(self._cap).variance() / self._price**2
 
     def _top_in_credits(self) -> Fraction:
         """Give the most that a round can pay. If its totals have no end, that is the cap."""

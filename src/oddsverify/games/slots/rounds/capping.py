@@ -1,0 +1,110 @@
+"""The figures of a capped round whose exact chances are out of reach. They are bounds, from all that is within reach.
+
+Each method below narrows the bounds of those before it, and is passed over if it is too much work. A figure stops at
+the first that makes it narrow. The mean alone is always enough for some bounds. `solver.totals.cap_bounds` has the
+mathematics.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from operator import attrgetter
+
+from oddsverify.arithmetic.bounds import DIGITS, Bounds, Figure, between, ends
+from oddsverify.errors import LimitError
+from oddsverify.games.slots.rounds.round import SlotRound
+from oddsverify.games.slots.work import Remembered
+from oddsverify.solver.totals.cap_bounds import CappedBounds, from_grid, from_moments, overlap
+
+# Bounds are narrow once their width is this part of their high end. No published figure has more digits.
+_NARROW = Fraction(1, 10**7)
+_NARROW_FOR_A_CHANCE = Fraction(1, 10**3)  # A grid's error in a chance shrinks only as fast as its spacing.
+_NEGLIGIBLE_CHANCE = Fraction(1, 10**20)
+
+_HIGHER_ORDERS = (4, 8, 16)  # Each may take a count of its own, so they are few.
+_FIRST_POINTS = 256
+_REFINEMENT = 8  # Each grid has so many times the points of the last, so all the earlier ones add little to its time.
+_WORK_PER_TERM = 50  # A term is one point of a grid at one state. At the default limit, the finest takes seconds.
+
+
+class CappedRound(Remembered):
+    """A `round` that pays at most `cap` credits. Each figure raises `LimitError` only if the uncapped mean does."""
+
+    def __init__(self, round: SlotRound, cap: Fraction) -> None:
+        super().__init__()
+        self._round = round
+        self._cap = cap
+
+    def mean(self) -> Figure:
+        """Bound the mean, in credits."""
+        return between(*ends(self._narrowed(attrgetter("mean"), _NARROW)), DIGITS)
+
+    def variance(self) -> Figure:
+        """Bound the variance, in credits."""
+        bounds = self._narrowed(attrgetter("variance"), _NARROW)
+        with suppress(LimitError):  # A cap cannot raise the variance.
+            _, uncapped = ends(self._round.variance)
+            bounds = overlap(bounds, Bounds(0, uncapped))
+        return between(*ends(bounds), DIGITS)
+
+    def chance(self) -> Figure:
+        """Bound the chance of reaching the cap."""
+        bounds = self._narrowed(attrgetter("chance"), _NARROW_FOR_A_CHANCE, _NEGLIGIBLE_CHANCE)
+        return between(*ends(bounds), 2 * DIGITS)
+
+    def _narrowed(
+        self, figure: Callable[[CappedBounds], Bounds], narrow: Fraction, negligible: Fraction = Fraction(0)
+    ) -> Bounds:
+        """Give a figure's first bounds that are `narrow` or wholly `negligible`, or else its last."""
+        for known in self._ever_narrower():
+            bounds = figure(known)
+            if bounds.high - bounds.low <= narrow * bounds.high or bounds.high <= negligible:
+                break
+        return bounds
+
+    def _ever_narrower(self) -> Iterator[CappedBounds]:
+        """Yield the bounds after each method in turn."""
+        for known in self._by_moments(self._round):
+            yield known
+        with suppress(LimitError):
+            for points in self._grids():
+                known = known.narrowed(self.remembered(points, partial(self._by_grid, points)))
+                yield known
+            return
+        # A round without some features pays no more, and may have the moments that the whole round lacks.
+        for part in self._round.parts():
+            for of_the_part in self._by_moments(part):
+                known = known.raised_to(of_the_part)
+                yield known
+
+    def _by_moments(self, round: SlotRound) -> Iterator[CappedBounds]:
+        """Yield bounds on a round from its second moment, and then from ever higher ones, as far as they are in reach.
+
+        If not even the second is, it yields the bounds from the mean alone.
+        """
+        mean = round.mean
+        try:
+            square = round.variance + mean**2
+        except LimitError:
+            yield from_moments(self._cap, mean)
+            return
+        yield from_moments(self._cap, mean, square)
+        with suppress(LimitError):
+            for order in _HIGHER_ORDERS:
+                yield from_moments(self._cap, mean, square, round.power_bounds(order))
+
+    def _grids(self) -> list[int]:
+        """List the numbers of points of the grids within the limit, coarsest first. Raises `LimitError` for none."""
+        total = self._round.up_to(self._cap).chain_total()
+        most_points = self._round.features.work.limit // (_WORK_PER_TERM * total.products())
+        if most_points < _FIRST_POINTS:
+            raise LimitError("the round has too many states for a grid")
+        # With powers of 2, each grid has all the points of the coarser ones.
+        grids = [1 << (most_points.bit_length() - 1)]
+        while grids[0] >= _FIRST_POINTS * _REFINEMENT:
+            grids.insert(0, grids[0] // _REFINEMENT)
+        return grids
+
+    def _by_grid(self, points: int) -> CappedBounds:
+        return from_grid(self._round.up_to(self._cap).chain_total(), self._cap, points)
