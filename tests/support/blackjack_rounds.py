@@ -4,6 +4,30 @@ from collections import Counter
 from fractions import Fraction as F
 from functools import cache
 
+from oddsverify.games import Blackjack
+
+SMALL_SHOE = {1: 4, 5: 3, 8: 5, 10: 14}
+
+
+def random_rules(rng, max_hands):
+    rules = {name: rng.random() < 0.5 for name in ("hits_soft_17", "double_after_split", "peek")}
+    rules |= {"max_hands": max_hands, "double": rng.choice(["any", "any", (9, 10, 11, 12, 16)])}
+    rules |= {"ties": rng.choice(["push", "lose", "win"]), "surrender": rules["peek"] and rng.random() < 0.7}
+    rules["resplit_aces"] = max_hands > 2 and rng.random() < 0.7
+    rules["natural_always_wins"] = rules["ties"] != "win" and rng.random() < 0.5
+    return rules
+
+
+def random_shoe(rng, max_hands):
+    """A shoe of four values, with enough tens for so many hands to finish."""
+    shoe = {1: rng.choice([1, 3, 4]), rng.choice([4, 5, 6]): rng.randint(1, 3), rng.choice([7, 8, 9]): 5}
+    return shoe | {10: 4 + 3 * max_hands}
+
+
+def game_with(rules, **shoe):
+    given = {name: rule for name, rule in rules.items() if name != "double_after_split" or rules["max_hands"] > 1}
+    return Blackjack(natural="6 to 5", **shoe, **given)
+
 
 def total(cards):
     return sum(cards) + 10 * (1 in cards and sum(cards) <= 11)

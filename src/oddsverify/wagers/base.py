@@ -50,6 +50,7 @@ class BaseWager(Generic[F]):
 
     _warnings: tuple[str, ...] = ()
     _total_bet: Fraction | None = None  # A slot's total bet, in base stakes.
+    _doubt_of_other_play: str | None = None  # See `doubt_of_other_play`.
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -208,6 +209,10 @@ class BaseWager(Generic[F]):
         """The same wager with `_total_bet` as its base stake. Only a slot has one."""
         raise NotImplementedError
 
+    def _for_a_log(self, by_any_play: bool) -> Wager | None:
+        """The form of the wager that a log is tested against, or None if that is the wager itself."""
+        return None
+
 
 _NO_OPTIONAL_PARTS = BaseWager[Figure]()
 
@@ -216,10 +221,10 @@ def _optional_parts(wager: Wager) -> BaseWager[Any]:
     return wager if isinstance(wager, BaseWager) else _NO_OPTIONAL_PARTS
 
 
-def prizes_of(side: Wager) -> tuple[Prize, ...]:
+def prizes_of(side: Wager) -> Sequence[Prize]:
     """The prizes of a wager that leaves no choice, lowest first. There are none if it has no table of them."""
     listed = _optional_parts(as_played(side))._listed_prizes()
-    return weighed_prizes(side) if listed is None else tuple(listed)
+    return weighed_prizes(side) if listed is None else listed
 
 
 def truncated_table_of(wager: Wager, purpose: str) -> TruncatedTable:
@@ -247,6 +252,23 @@ def total_bet_of(wager: Wager) -> Fraction | None:
 def in_total_bets(slot: Wager) -> Wager:
     """The same wager with its total bet as the base stake."""
     return _optional_parts(as_played(slot))._in_total_bets()
+
+
+def for_a_log(wager: Wager, by_any_play: bool) -> Wager:
+    """The form of a wager that a log is tested against. For most wagers, that is the wager itself.
+
+    With `by_any_play`, a wager that assumes a way of playing is held only to what is true of every way.
+    """
+    form = _optional_parts(as_played(wager))._for_a_log(by_any_play)
+    return wager if form is None else form
+
+
+def doubt_of_other_play(wager: Wager) -> str | None:
+    """What to say of a log that fits some way of playing, but not the one that this wager assumes.
+
+    It is None unless the wager assumes a way of playing that the user did not name.
+    """
+    return _optional_parts(as_played(wager))._doubt_of_other_play
 
 
 def remarks_of(side: Wager) -> tuple[str, ...]:

@@ -5,15 +5,14 @@ from collections import Counter
 from fractions import Fraction as F
 
 import pytest
+from blackjack_rounds import SMALL_SHOE
 
 import oddsverify as ov
 from oddsverify.arithmetic.bounds import ends
 from oddsverify.games import Blackjack
-from oddsverify.games.blackjack import finite_table, outcomes
-from oddsverify.games.blackjack.logged_rounds import RoundAsCounted, RoundByAnyPlay
-from oddsverify.wagers.base import prizes_of
+from oddsverify.games.blackjack import finite_table, resplits
+from oddsverify.wagers.base import for_a_log, prizes_of
 
-SMALL_SHOE = {1: 4, 5: 3, 8: 5, 10: 14}
 ENDLESS = Blackjack(decks=None)
 
 
@@ -48,16 +47,16 @@ def assert_within(limited, exact):
     assert {ending[1:3] for ending in exact.endings()} <= {ending[1:3] for ending in limited.endings()}
 
 
-def put_out_of_reach(monkeypatch, least_chance):
+def put_out_of_reach(monkeypatch, most_shoes):
     monkeypatch.setattr(finite_table, "_MOST_PAIRS_FOR_RESPLITS", 0)
-    monkeypatch.setattr(outcomes, "_LEAST_CHANCE", least_chance)
+    monkeypatch.setattr(resplits, "_MOST_SHOES", most_shoes)
 
 
 def test_a_log_is_tested_against_bounds_where_the_exact_table_is_out_of_reach(monkeypatch, save):
     exact = Blackjack(shoe=SMALL_SHOE).as_bet()
-    put_out_of_reach(monkeypatch, 1e-9)
+    put_out_of_reach(monkeypatch, 100_000)
     game = Blackjack(shoe=SMALL_SHOE)
-    assert_within(RoundAsCounted(game.bets["base"]), exact)
+    assert_within(for_a_log(game, by_any_play=False), exact)
     rounds = played(exact, 5000)
     honest = ov.check_log(game, save("honest.csv", log_of(rounds)))
     assert honest.holds
@@ -69,7 +68,7 @@ def test_a_log_is_tested_against_bounds_where_the_exact_table_is_out_of_reach(mo
 
 
 def test_bounds_that_are_too_wide_for_a_log_are_refused(monkeypatch, save):
-    put_out_of_reach(monkeypatch, 1e-3)
+    put_out_of_reach(monkeypatch, 0)
     with pytest.raises(ov.OddsError, match="out of reach"):
         ov.check_log(Blackjack(shoe=SMALL_SHOE), save("log.csv", "stake,payout\n1,2"))
 
@@ -86,7 +85,7 @@ def test_bounds_that_are_too_wide_for_a_log_are_refused(monkeypatch, save):
 def test_what_is_said_of_any_play_is_true_of_each(rules):
     game = Blackjack(decks=None, **rules)
     for player in (game, game.following(timid), game.following(wild)):
-        assert_within(RoundByAnyPlay(game.bets["base"]), player.as_bet())
+        assert_within(for_a_log(game, by_any_play=True), player.as_bet())
 
 
 @pytest.mark.parametrize("strategy", [timid, wild])

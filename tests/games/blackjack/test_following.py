@@ -7,7 +7,7 @@ import random
 from fractions import Fraction as F
 
 import pytest
-from blackjack_rounds import dealt_out, total
+from blackjack_rounds import dealt_out, game_with, random_rules, random_shoe, total
 
 import oddsverify as ov
 from oddsverify.games import Blackjack, Chart
@@ -22,15 +22,10 @@ def mean_net_win(copies, rules, strategy):
 
 
 def random_house(rng):
-    rules = {name: rng.random() < 0.5 for name in ("hits_soft_17", "double_after_split", "peek")}
-    rules |= {"max_hands": rng.choice([1, 2, 3, 3, 4]), "double": rng.choice(["any", "any", (9, 10, 11, 12, 16)])}
-    rules |= {"ties": rng.choice(["push", "lose", "win"]), "surrender": rules["peek"] and rng.random() < 0.7}
-    rules["resplit_aces"] = rules["max_hands"] > 2 and rng.random() < 0.7
-    rules["natural_always_wins"] = rules["ties"] != "win" and rng.random() < 0.5
-    shoe = {1: rng.choice([1, 3, 4]), rng.choice([4, 5, 6]): rng.randint(1, 3), rng.choice([7, 8, 9]): 5}
-    shoe[10] = 4 + 3 * rules["max_hands"]
-    given = {name: rule for name, rule in rules.items() if name != "double_after_split" or rules["max_hands"] > 1}
-    return Blackjack(shoe=shoe, natural="6 to 5", **given), shoe, rules
+    max_hands = rng.choice([1, 2, 3, 3, 4])
+    rules = random_rules(rng, max_hands)
+    shoe = random_shoe(rng, max_hands)
+    return game_with(rules, shoe=shoe), shoe, rules
 
 
 def noting(questions, strategy):

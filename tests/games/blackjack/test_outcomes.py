@@ -5,38 +5,33 @@ import random
 from fractions import Fraction as F
 from functools import cache
 
+import numpy as np
 import pytest
-from blackjack_rounds import dealt_out, table_of, total
+from blackjack_rounds import SMALL_SHOE, dealt_out, game_with, random_rules, random_shoe, table_of, total
 
 import oddsverify as ov
+from oddsverify.arithmetic.bounds import ends
 from oddsverify.games import Blackjack
-from oddsverify.games.blackjack import finite_table, outcomes
+from oddsverify.games.blackjack import finite_table, mixtures, outcomes, quadrature, resplits
 from oddsverify.wagers.many_rounds.grid import round_on_grid
 from oddsverify.wagers.many_rounds.sums import SumOfRounds
 
-SMALL_SHOE = {1: 4, 5: 3, 8: 5, 10: 14}
-
-
-def random_rules(rng, max_hands):
-    rules = {name: rng.random() < 0.5 for name in ("hits_soft_17", "double_after_split", "peek")}
-    rules |= {"max_hands": max_hands, "double": rng.choice(["any", "any", (9, 10, 11, 12, 16)])}
-    rules |= {"ties": rng.choice(["push", "lose", "win"]), "surrender": rules["peek"] and rng.random() < 0.7}
-    rules["resplit_aces"] = max_hands > 2 and rng.random() < 0.7
-    rules["natural_always_wins"] = rules["ties"] != "win" and rng.random() < 0.5
-    return rules
-
-
-def game_with(rules, **shoe):
-    given = {name: rule for name, rule in rules.items() if name != "double_after_split" or rules["max_hands"] > 1}
-    return Blackjack(natural="6 to 5", **shoe, **given)
+DEEP_SHOE = {5: 24, 8: 30, 10: 60}  # It has as many copies as a real shoe, and few enough values to deal out.
 
 
 def random_house(seed):
     rng = random.Random(seed)
-    rules = random_rules(rng, [4, 3, 2, 4, 1, 3, 5][seed % 7])
-    shoe = {1: rng.choice([1, 3, 4]), rng.choice([4, 5, 6]): rng.randint(1, 3), rng.choice([7, 8, 9]): 5}
-    shoe[10] = 4 + 3 * rules["max_hands"]
-    return shoe, rules
+    max_hands = [4, 3, 2, 4, 1, 3, 5][seed % 7]
+    rules = random_rules(rng, max_hands)
+    return random_shoe(rng, max_hands), rules
+
+
+def assert_bounded(wager, table):
+    """Each outcome's true chance is within its bounds. Gives the bounds."""
+    bounds = {outcome: ends(chance) for outcome, chance in wager.bets["base"].outcomes.table().items()}
+    assert table.keys() <= bounds.keys()
+    assert all(low <= table.get(outcome, 0) <= high for outcome, (low, high) in bounds.items())
+    return bounds
 
 
 def random_strategy(seed):
@@ -74,17 +69,75 @@ def test_a_random_strategy_on_a_small_shoe(seed, monkeypatch):
     assert {name: wager.figure(name) for name in expected} == expected
 
     # The same round by the routes for a shoe whose exact table is out of reach.
-    monkeypatch.setattr(outcomes.RoundOutcomes, "_exact_bet", None)
-    monkeypatch.setattr(outcomes, "_LEAST_CHANCE", 1e-5)
+    monkeypatch.setattr(outcomes.RoundOutcomes, "_exact_table", None)
+    monkeypatch.setattr(resplits, "_MOST_SHOES", 15_000)
     monkeypatch.setattr(outcomes, "_WIDEST_BOUNDS", 1)
     wager = game_with(rules, shoe=shoe).following(strategy)
     assert (wager.variance, wager.return_on_wagered) == (expected["variance"], expected["return_on_wagered"])
-    assert wager.hit_rate.low <= expected["hit_rate"] <= wager.hit_rate.high
-    lower_bounds = wager.bets["base"].outcomes._lower_bounds
-    assert all(0 < chance <= table[outcome] for outcome, chance in lower_bounds.items())
-    assert rules["max_hands"] < 3 or lower_bounds != table, (
-        "nothing was left out, so the bounds were not put to the test"
+    assert_bounded(wager, table)
+    low, high = ends(wager.hit_rate)
+    assert low <= expected["hit_rate"] <= high
+
+
+@pytest.mark.parametrize("seed", seeds(1, 3))
+def test_bounds_on_a_deep_shoe_hold_and_give_each_prize_four_digits(seed, monkeypatch):
+    monkeypatch.setattr(outcomes.RoundOutcomes, "_exact_table", None)
+    rules = random_rules(random.Random(seed), [3, 4, 4][seed]) | {"double": "any", "double_after_split": True}
+
+    def strategy(hand, up, moves):
+        if "split" in moves and hand[0] != 10:
+            return "split"
+        if "double" in moves and total(hand) in (13, 15):
+            return "double"
+        return "hit" if "hit" in moves and total(hand) < 17 else "stand"
+
+    table = dealt_out(DEEP_SHOE, rules, lambda hand, up, moves, pair: strategy(hand, up, moves))
+    wager = game_with(rules, shoe=DEEP_SHOE).following(strategy)
+    assert_bounded(wager, table)
+    top = max(gross for _, gross in table)
+    assert wager.max_multiplier == top
+    for prize in (0, 2, 6, top):
+        low, high = ends(wager.figure(f"prizes.{prize}.probability"))
+        assert low <= sum(chance for (_, gross), chance in table.items() if gross == prize) <= high
+        assert 0 < high - low < low / 20_000
+
+
+def test_the_bounds_rest_on_no_rule_being_right(monkeypatch):
+    """Nodes that are far off make the bounds wider, and never false."""
+    table = table_of(Blackjack(shoe=DEEP_SHOE, max_hands=2))
+    right = quadrature._gauss_polynomial
+    caches = (quadrature.depletion_rule, quadrature.shrinkage_rule, quadrature.misfit, mixtures._rules_in_a_row)
+    monkeypatch.setattr(
+        quadrature, "_gauss_polynomial", lambda moments: right(moments) * 1.05 ** np.arange(len(moments) // 2 + 1)
     )
+    monkeypatch.setattr(outcomes.RoundOutcomes, "_exact_table", None)
+    monkeypatch.setattr(outcomes, "_WIDEST_BOUNDS", 1)
+    monkeypatch.setattr(resplits, "_MOST_SHOES", 30_000)
+    try:
+        for known in caches:
+            known.cache_clear()
+        bounds = assert_bounded(Blackjack(shoe=DEEP_SHOE, max_hands=2), table)
+    finally:
+        for known in caches:
+            known.cache_clear()
+    assert max(high - low for low, high in bounds.values()) > F(1, 10**6)
+
+
+@pytest.mark.slow
+def test_the_default_game_has_its_prizes_and_bankrolls_to_four_digits():
+    game = Blackjack()
+    table = game.bets["base"].outcomes.table()
+    mean = sum((gross - wagered) * chance for (wagered, gross), chance in table.items())
+    assert mean.low <= -game.house_edge <= mean.high
+    assert game.max_multiplier == 16
+    play = ov.bankroll(game, start=50, rounds=1000)
+    for figure in (
+        game.hit_rate,
+        game.max_probability,
+        play.figure("ruin_probability"),
+        play.figure("ahead_probability"),
+    ):
+        assert figure.high - figure.low < figure.low / 20_000
 
 
 @pytest.mark.parametrize("seed", seeds(1, 3))
@@ -128,7 +181,14 @@ def test_the_edge_and_the_sheet_do_not_wait_for_the_table(monkeypatch):
     for wager in (game, game.following(lambda hand, up, moves: "stand")):
         assert list(wager.figures()) == ["rtp", "house_edge", "cost"]
         assert ov.audit(wager, {"house_edge": wager.house_edge}).holds
-        assert "as_bet()" in str(ov.sheet(wager, stakes=[2], unit=1))
+        assert "net_quantile" in str(ov.sheet(wager, stakes=[2], unit=1))
+
+
+def test_the_sheets_way_to_the_band_works():
+    game = Blackjack(decks=None)
+    assert 'bankroll(game, rounds=1000).net_quantile("2.5%")' in " ".join(str(ov.sheet(game)).split())
+    low = 1 + ov.bankroll(game, rounds=1000).net_quantile("2.5%") / 1000
+    assert ov.format_number(low, "percent", 2) in str(ov.sheet(game.as_bet(), rounds=1000))
 
 
 def test_it_serves_as_any_other_bet(save):
@@ -153,26 +213,25 @@ def test_resplits_from_a_real_shoe_are_refused_with_advice_that_works():
 
 
 def test_many_rounds_lie_between_bounds_where_the_exact_table_is_out_of_reach(monkeypatch):
-    exact = Blackjack(shoe=SMALL_SHOE).as_bet()
+    exact = Blackjack(shoe=DEEP_SHOE).as_bet()
     monkeypatch.setattr(finite_table, "_MOST_PAIRS_FOR_RESPLITS", 0)
-    monkeypatch.setattr(outcomes, "_LEAST_CHANCE", 1e-8)
-    game = Blackjack(shoe=SMALL_SHOE)
+    game = Blackjack(shoe=DEEP_SHOE)
     assert round_on_grid(game, F(5)).most_cost == round_on_grid(exact, F(5)).most_cost > 5
     for net in map(F, range(-15, 16, 3)):
         bounds = SumOfRounds(game, 5).at_least(net)
-        assert bounds.low <= SumOfRounds(exact, 5).at_least(net) <= bounds.high < bounds.low + F(1, 2000)
+        assert bounds.low <= SumOfRounds(exact, 5).at_least(net) <= bounds.high < bounds.low + F(1, 10**6)
 
-    # No round with the most stakes is counted, so the point of ruin is in doubt.
-    monkeypatch.setattr(outcomes, "_LEAST_CHANCE", 1e-3)
+    # No round with the most stakes is sure to happen, so the point of ruin is in doubt.
+    monkeypatch.setattr(resplits, "_MOST_SHOES", 0)
     monkeypatch.setattr(outcomes, "_WIDEST_BOUNDS", 1)
     with pytest.raises(ov.LimitError, match="table of outcomes is out of reach"):
-        round_on_grid(Blackjack(shoe=SMALL_SHOE))
+        round_on_grid(Blackjack(shoe=DEEP_SHOE))
 
 
 def test_what_is_out_of_reach_is_refused(monkeypatch):
     monkeypatch.setattr(finite_table, "_MOST_PAIRS_FOR_RESPLITS", 0)
-    monkeypatch.setattr(outcomes, "_LEAST_CHANCE", 1e-4)
-    with pytest.raises(ov.LimitError, match="hit_rate, to four digits"):
+    monkeypatch.setattr(resplits, "_MOST_SHOES", 0)
+    with pytest.raises(ov.LimitError, match="table of outcomes is out of reach"):
         Blackjack(shoe=SMALL_SHOE).figure("hit_rate")
     monkeypatch.setattr(finite_table, "_MOST_PAIRS_AT_ONCE", 0)
     with pytest.raises(ov.LimitError, match="variance is out of reach.*max_hands=1"):

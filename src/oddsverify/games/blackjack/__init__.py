@@ -22,9 +22,10 @@ What the moves are worth:
 The table of outcomes, which is worked out only when it is asked for:
 
 - `results` says how one hand can end and what it is paid, and `holdings` puts the hands of a split together.
-- `finite_table` and `infinite_table` play those against the dealer, and `outcomes` gets the figures from their tables.
-- `logged_rounds` gives a log the limits of each payout's chance, where there is no exact table to test it against.
-- `in_logs` picks the form of the round that a log is tested against.
+- `finite_table` and `infinite_table` play those against the dealer, exactly.
+- `resplits` bounds the table where the exact one is out of reach. It uses `mixtures`, which puts many infinite shoes in
+  place of a finite one, by the rules in `quadrature`.
+- `outcomes` gets the figures from those tables, and `logged_rounds` has the forms of a round that a log can test.
 
 What the user sees:
 

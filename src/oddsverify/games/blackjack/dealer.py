@@ -147,8 +147,8 @@ class _SumsOverHands:
 
     def _ways_to_draw(self, left: Array, values: slice) -> _WaysToDraw:
         """Return the ways to draw just these values of each dealer's hand, from each row of copies that are left."""
-        distinct_left, rows = _distinct_rows(left[:, values])
-        distinct_drawn, columns = _distinct_rows(self._counts[:, values])
+        distinct_left, rows = distinct_rows(left[:, values])
+        distinct_drawn, columns = distinct_rows(self._counts[:, values])
         bound = max(self._most_ways(drawn, values) for drawn in distinct_drawn.tolist())
         table = np.ones((len(distinct_left), len(distinct_drawn)), integer_type(bound))
         for copies_left, drawn in zip(distinct_left.T, distinct_drawn.T, strict=True):  # One value at a time.
@@ -230,9 +230,9 @@ class _SumOverSizes:
         self._running = np.zeros(self._running.shape, np.int64)
 
 
-def _distinct_rows(rows: Array) -> tuple[Array, Array]:
+def distinct_rows(rows: Array) -> tuple[Array, Array]:
     """Return the different rows, and for each row the index of its equal among those."""
-    offsets = rows - rows.min(axis=0)
-    keys = np.ravel_multi_index(tuple(offsets.T), offsets.max(axis=0) + 1)  # Each row as one number.
+    offsets = rows - rows.min(axis=0) if len(rows) else rows
+    keys = np.ravel_multi_index(tuple(offsets.T), offsets.max(axis=0, initial=0) + 1)  # Each row as one number.
     _, first_rows, which = np.unique(keys, return_index=True, return_inverse=True)
     return rows[first_rows], which

@@ -8,7 +8,6 @@ The counts of a holding are the digits of one number, and so are its results. To
 those numbers.
 """
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ import numpy as np
 
 from oddsverify.games.blackjack.cards import VALUES, Array
 from oddsverify.games.blackjack.dealer import integer_type
-from oddsverify.games.blackjack.results import RESULTS, FinishedHands
+from oddsverify.games.blackjack.results import RESULTS
 from oddsverify.games.blackjack.rules import MOST_HANDS
 from oddsverify.games.blackjack.shoe import Shoe
 
@@ -45,14 +44,9 @@ def hands_by_result(results: Array) -> Array:
     return np.asarray(results[:, None] // _RESULT_PLACES % _RESULT_BASE)
 
 
-def of_one_hand(finished: FinishedHands) -> Holdings:
-    """Return the holdings of a single hand."""
-    return merged([Holdings(finished.counts @ _CARD_PLACES, _RESULT_PLACES[finished.results], finished.orders)])
-
-
-def of_no_hand(orders: int) -> Holdings:
-    """Return the empty holding, counted so many times."""
-    return Holdings(np.array([0]), np.array([0]), np.array([orders]))
+def of_one_hand(counts: Array, results: Array, orders: Array) -> Holdings:
+    """Return the holdings of a single hand, given the counts, the result and the orders of each."""
+    return Holdings(counts @ _CARD_PLACES, _RESULT_PLACES[results], orders)
 
 
 def beside_cards(holdings: Holdings, value: int, copies: int, times: int) -> Holdings:
@@ -83,57 +77,34 @@ def merged(parts: Iterable[Holdings]) -> Holdings:
 
 def _sorting_order(cards: Array, results: Array) -> Array:
     """Return the indices that sort holdings by results and then by cards. It is quicker than `np.lexsort`."""
-    distinct_cards, card_ranks = np.unique(cards, return_inverse=True)
-    result_ranks = np.searchsorted(np.unique(results), results)
-    return np.argsort(result_ranks * len(distinct_cards) + card_ranks)
+    by_cards = np.argsort(cards)
+    distinct_results = np.unique(results[np.flatnonzero(np.diff(results, prepend=-1))])
+    # NumPy sorts numbers of up to 16 bits by their digits, in linear time.
+    ranks = np.searchsorted(distinct_results, results).astype(np.min_scalar_type(len(distinct_results)))
+    return by_cards[np.argsort(ranks[by_cards], kind="stable")]
 
 
 def in_shoe(holdings: Holdings, shoe: Shoe) -> Holdings:
     """Return the holdings for which the shoe has the cards."""
     fits = np.ones(len(holdings.cards), bool)
     for place, base, copies in zip(_CARD_PLACES, _CARD_BASES, shoe.copies, strict=True):
-        fits &= holdings.cards // place % base <= copies
+        if copies < base:
+            fits &= holdings.cards // place % base <= copies
     return Holdings(*(column[fits] for column in holdings))
 
 
-class Pairing:
-    """The ways to put one of the `first` holdings together with one of the `second`. `size` is their number.
-
-    Those whose chance is under about `least_chance` are left out. The estimate only chooses what is counted, and no
-    figure rests on its being right.
-    """
-
-    def __init__(self, first: Holdings, second: Holdings, shoe: Shoe, least_chance: float = 0) -> None:
-        self._first = first
-        self._second = second
-        self._shoe = shoe
-        if least_chance:
-            rarity = -_log_chances(second, shoe)
-            self._likeliest_first = np.argsort(rarity, kind="stable")
-            most_rarity = _log_chances(first, shoe) - math.log(least_chance)
-            self._partners = np.searchsorted(rarity[self._likeliest_first], most_rarity)
-        else:
-            self._likeliest_first = np.arange(len(second.cards))
-            self._partners = np.full(len(first.cards), len(second.cards))
-        self.size = int(self._partners.sum())
-
-    def holdings(self) -> Holdings:
-        """Return the holdings that the pairs make, as far as the shoe has the cards."""
-        first = self._first
-        second = self._second
-        lefts = np.repeat(np.arange(len(first.cards)), self._partners)
-        run_starts = np.cumsum(self._partners) - self._partners
-        rights = self._likeliest_first[np.arange(self.size) - run_starts[lefts]]
-        dtype = integer_type(_largest(first.orders) * _largest(second.orders))
-        pairs = Holdings(
-            first.cards[lefts] + second.cards[rights],
-            first.results[lefts] + second.results[rights],
-            first.orders.astype(dtype)[lefts] * second.orders.astype(dtype)[rights],
-        )
-        return in_shoe(merged([pairs]), self._shoe)
-
-
-def _log_chances(holdings: Holdings, shoe: Shoe) -> Array:
-    """Return the logarithm of the chance of each holding, as it would be if each card were put back."""
-    shares = np.maximum(shoe.copies, 1) / sum(shoe.copies)
-    return np.asarray(np.log(holdings.orders.astype(float)) + counts_in(holdings.cards) @ np.log(shares))
+def paired(first: Holdings, second: Holdings) -> Holdings:
+    """Return the holdings that one of the `first` makes together with one of the `second`, in every way."""
+    if first is second:  # Each two are then taken in one order only, and counted twice.
+        lefts, rights = np.triu_indices(len(first.cards))
+        times = np.where(lefts == rights, 1, 2)
+    else:
+        lefts, rights = np.indices((len(first.cards), len(second.cards))).reshape(2, -1)
+        times = np.ones_like(lefts)
+    dtype = integer_type(2 * _largest(first.orders) * _largest(second.orders))
+    pairs = Holdings(
+        first.cards[lefts] + second.cards[rights],
+        first.results[lefts] + second.results[rights],
+        first.orders.astype(dtype)[lefts] * second.orders.astype(dtype)[rights] * times,
+    )
+    return merged([pairs])

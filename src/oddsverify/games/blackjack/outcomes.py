@@ -1,25 +1,39 @@
 """A round's table of outcomes and the figures that rest on it, each by the best route that is within reach."""
 
 import math
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from oddsverify.arithmetic.bounds import Bounds, Figure
+from oddsverify.arithmetic.bounds import Bounds, Figure, ends
+from oddsverify.arithmetic.printing import in_full
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError
 from oddsverify.games.blackjack.analysis import NET_FOR_SURRENDER, RoundAnalysis
 from oddsverify.games.blackjack.finite_table import FiniteRound, TooManyHoldings
 from oddsverify.games.blackjack.results import RoundOutcome, Table, table_of_unplayed_rounds
 from oddsverify.games.blackjack.splits import RoundPlan
+from oddsverify.wagers.base import payout_bracket_of
 from oddsverify.wagers.bet import Bet
-from oddsverify.wagers.brackets import PayoutBracket
+from oddsverify.wagers.brackets import BracketDepth, PayoutBracket
+from oddsverify.wagers.listings import Listed, Listing
 from oddsverify.wagers.payouts import Pay
 
-# Split hands that are rarer than this are left out of bounds. With six decks, they come to about 0.00005 in all.
-# A tenth of it would make the bounds three times as narrow, and take four times as long.
-_LEAST_CHANCE = 1e-11
-_WIDEST_BOUNDS = Fraction(1, 10_000)
+_WIDEST_BOUNDS = Fraction(1, 10_000)  # The most that the bounds on all the outcomes' chances may leave unknown.
+_CHANCE_UNITS = (
+    2**128
+)  # Bounds for many rounds are rounded outwards to so many parts of 1, to keep their weights short.
+
+
+def listing_of(table: Mapping[RoundOutcome, Figure], multiplier: Callable[[RoundOutcome], Fraction | int]) -> Listing:
+    """Return a table of bounds as a list of prizes, which has a row for each `multiplier` that some outcomes have."""
+    chances: dict[Fraction, Figure] = defaultdict(Fraction)
+    for outcome, chance in table.items():
+        chances[Fraction(multiplier(outcome))] += chance
+    rows = [Listed(in_full(prize), prize, *ends(chances[prize])) for prize in sorted(chances)]
+    return Listing(rows, Fraction(1), overlapping=False)
 
 
 class RoundOutcomes:
@@ -29,41 +43,37 @@ class RoundOutcomes:
         self._analysis = analysis
         self._plan = plan
 
-    def bet(self) -> Bet:
-        """Return the exact table as a bet. Raises `LimitError` if it is out of reach."""
-        if self._exact_bet is None:
-            raise self._out_of_reach("exact table of outcomes")
-        return self._exact_bet
-
-    def figure(self, name: str) -> Figure:
-        """Return a figure of the table, by its name as a bet's. Raises `LimitError` if it is out of reach."""
-        if self._exact_bet is not None:
-            return self._exact_bet.figure(name)
-        try:
-            if name == "variance":
-                return self._variance()
-            if name == "return_on_wagered":
-                return self._return_on_wagered()
-            if name == "hit_rate":
-                return self._bounds_on_hit_rate()
-        except TooManyHoldings:
-            raise self._out_of_reach(name) from None
-        raise self._out_of_reach(name)
-
     @property
     def is_exact(self) -> bool:
         """Whether the exact table is within reach."""
-        return self._exact_bet is not None
+        return self._exact_table is not None
 
-    def nearly_whole_table(self) -> dict[RoundOutcome, Fraction]:
-        """Return a lower bound on each outcome's chance. Raises `LimitError` if those leave too much of 1."""
-        try:
-            counted = self._lower_bounds
-        except TooManyHoldings:
-            raise self._out_of_reach("table of outcomes") from None
-        if 1 - sum(counted.values()) > _WIDEST_BOUNDS:
+    def bet(self) -> Bet:
+        """Return the exact table as a bet. Raises `LimitError` if it is out of reach."""
+        if not self.is_exact:
+            raise self._out_of_reach("exact table of outcomes")
+        return self._exact_bet
+
+    def table(self) -> Mapping[RoundOutcome, Figure]:
+        """Return each outcome's chance, or bounds on it. Raises `LimitError` if those would be too far apart."""
+        if self._exact_table is not None:
+            return self._exact_table
+        if 1 - sum(ends(chance)[0] for chance in self._bounded_table.values()) > _WIDEST_BOUNDS:
             raise self._out_of_reach("table of outcomes")
-        return counted
+        return self._bounded_table
+
+    def prizes(self) -> Bet | Listing:
+        """Return a wager with the round's prizes and their chances. It may know nothing of what was wagered."""
+        return self.bet() if self.is_exact else listing_of(self.table(), lambda outcome: outcome.gross)
+
+    def figure(self, name: str) -> Figure:
+        """Return a figure of the table, by its name as a bet's. Raises `LimitError` if it is out of reach."""
+        if self.is_exact or name not in ("variance", "return_on_wagered"):
+            return self.prizes().figure(name)
+        try:
+            return self._variance() if name == "variance" else self._return_on_wagered()
+        except TooManyHoldings:
+            raise self._out_of_reach(name) from None
 
     def rounds_without_a_move(self) -> dict[RoundOutcome, Fraction]:
         """Return the part of the table that no strategy changes: naturals, and what a peek ends."""
@@ -72,23 +82,16 @@ class RoundOutcomes:
         return {outcome: chance for outcome, chance in table.items() if chance and outcome != surrendered}
 
     def bracket(self) -> PayoutBracket:
-        """Return tables of 1 plus the net win, in which the splits that were not counted lose all, and win all.
+        """Return the meanest and the most generous table of 1 plus the net win that the bounds allow.
 
-        Raises `LimitError` if too many were not counted, or if the most that a round can cost is not certain.
+        Raises `LimitError` if the bounds are too far apart, or if the most that a round can cost is not certain.
         """
-        counted = self.nearly_whole_table()
-        most_wagered = max(outcome.wagered for outcome in counted)
-        if most_wagered < self._finite.limit_on_a_split():
+        table = {outcome: _rounded_outwards(chance) for outcome, chance in self.table().items()}
+        most_wagered = max(outcome.wagered for outcome in table)
+        if not any(ends(chance)[0] for outcome, chance in self.table().items() if outcome.wagered == most_wagered):
             raise self._out_of_reach("table of outcomes")
-
-        total = math.lcm(*(chance.denominator for chance in counted.values()))
-        weights: Counter[Fraction | int] = Counter()
-        for (wagered, gross), chance in counted.items():
-            weights[1 + gross - wagered] += int(chance * total)
-        unknown = total - weights.total()
-        low = weights + Counter({1 - most_wagered: unknown})
-        high = weights + Counter({1 + most_wagered: unknown})
-        return PayoutBracket(low, high, total, Fraction(most_wagered))
+        net_wins = listing_of(table, lambda outcome: 1 + outcome.gross - outcome.wagered)
+        return replace(payout_bracket_of(net_wins, BracketDepth()), most_wagered=Fraction(most_wagered))
 
     def _out_of_reach(self, wanted: str) -> LimitError:
         """Return the error for a figure or a table that needs too many holdings, with the rules that need fewer."""
@@ -108,21 +111,34 @@ class RoundOutcomes:
         return {outcome: chance for outcome, chance in sorted(table.items()) if chance}
 
     @cached_property
-    def _exact_bet(self) -> Bet | None:
-        """The exact table as a bet, or None if it is out of reach."""
+    def _exact_table(self) -> dict[RoundOutcome, Fraction] | None:
+        """The exact table, or None if it is out of reach."""
         if self._analysis.rules.infinite:
             from oddsverify.games.blackjack.infinite_table import infinite_table  # It imports FLINT, which is slow.
 
-            played = infinite_table(self._analysis, self._plan)
-        else:
-            try:
-                played = self._finite.exact_table()
-            except TooManyHoldings:
-                return None
-        table = self._with_unplayed_rounds(played)
+            return self._with_unplayed_rounds(infinite_table(self._analysis, self._plan))
+        try:
+            return self._with_unplayed_rounds(self._finite.exact_table())
+        except TooManyHoldings:
+            return None
+
+    @cached_property
+    def _exact_bet(self) -> Bet:
+        """The exact table as a bet. It must be within reach."""
+        table = self._exact_table or {}
         total = math.lcm(*(chance.denominator for chance in table.values()))
         weights = {Pay(gross, wagered=wagered): int(chance * total) for (wagered, gross), chance in table.items()}
         return Bet(Distribution(weights), lambda outcome: outcome)
+
+    @cached_property
+    def _bounded_table(self) -> dict[RoundOutcome, Figure]:
+        """The table with the rounds that have no split counted exactly, and the others between bounds."""
+        from oddsverify.games.blackjack.resplits import bounds_on_splits  # It imports FLINT too.
+
+        table: dict[RoundOutcome, Figure] = dict(self._with_unplayed_rounds(self._finite.unsplit_table()))
+        for outcome, chance in bounds_on_splits(self._analysis, self._finite.splits).items():
+            table[outcome] = table.get(outcome, Fraction(0)) + chance
+        return table
 
     @cached_property
     def _moments(self) -> dict[RoundOutcome, Fraction]:
@@ -140,15 +156,7 @@ class RoundOutcomes:
         wagered = sum(outcome.wagered * weight for outcome, weight in self._moments.items())
         return Fraction(paid, wagered)
 
-    @cached_property
-    def _lower_bounds(self) -> dict[RoundOutcome, Fraction]:
-        """A lower bound on each outcome's chance. What they leave of 1 belongs to splits whose outcome is unknown."""
-        return self._with_unplayed_rounds(self._finite.likely_part(_LEAST_CHANCE))
 
-    def _bounds_on_hit_rate(self) -> Bounds:
-        """Return bounds on the hit rate. Raises `LimitError` if they are too far apart."""
-        hits = sum(chance for outcome, chance in self._lower_bounds.items() if outcome.gross)
-        unknown = 1 - sum(self._lower_bounds.values())
-        if unknown > _WIDEST_BOUNDS:
-            raise self._out_of_reach("hit_rate, to four digits,")
-        return Bounds(hits, hits + unknown)
+def _rounded_outwards(chance: Figure) -> Bounds:
+    low, high = ends(chance)
+    return Bounds(math.floor(low * _CHANCE_UNITS), math.ceil(high * _CHANCE_UNITS)) / _CHANCE_UNITS

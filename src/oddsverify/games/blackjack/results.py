@@ -5,7 +5,7 @@ on all its hands and what they were paid. A *table* has the chance of each outco
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
@@ -28,6 +28,7 @@ _TOTALS = range(_LOWEST, _BUST + 1)
 _TOTAL_OF_RESULT = np.tile(_TOTALS, 2)
 STAKE_OF_RESULT = np.repeat([1, 2], len(_TOTALS))
 RESULTS = range(len(STAKE_OF_RESULT))
+SINGLE_BUST = _BUST - _LOWEST  # The result of a hand that busts with one stake on it.
 
 
 class RoundOutcome(NamedTuple):
@@ -41,23 +42,39 @@ Table = defaultdict[RoundOutcome, Fraction]
 
 
 class FinishedHands(NamedTuple):
-    """The ways for one hand to end: its `counts` of cards, its result, and the `orders` in which it comes to that."""
+    """The ways for one hand to end: its `counts` of cards, its result, and the `orders` in which it comes to that.
+
+    `first_counts` and `first_orders` list the two cards with which it may begin, in the same way.
+    """
 
     counts: Array
     results: Array
     orders: Array
+    first_counts: Array
+    first_orders: Array
 
 
 class SplitHands(NamedTuple):
     """The hands of a split against one up card, by whether their second card is `matching` the pair, or `unmatched`.
 
-    `ends` counts the ways for the splitting to end, by how many hands of those two kinds it then has.
+    `stops` counts the ways for the splitting to stop, by the number of hands and of those known to be unmatched. The
+    other hands take their second card once the splitting is over, so they may be of either kind.
     """
 
     pair: int
     matching: FinishedHands
     unmatched: FinishedHands
-    ends: dict[tuple[int, int], int]
+    stops: Counter[tuple[int, int]]
+
+    @property
+    def ends(self) -> Counter[tuple[int, int]]:
+        """The ways for the splitting to end, by the numbers of hands whose second card matches, and does not."""
+        ends: Counter[tuple[int, int]] = Counter()
+        for (hand_count, known_unmatched), ways in self.stops.items():
+            free = hand_count - known_unmatched
+            for matching in range(free + 1):
+                ends[matching, hand_count - matching] += ways * math.comb(free, matching)
+        return ends
 
 
 def gross_of_results(rules: HouseRules) -> Array:
@@ -125,14 +142,16 @@ def finished_hands(hands: PlayerHands, moves: Array, starts: Array) -> FinishedH
     orders = orders[:-1]
 
     stands = np.flatnonzero((orders > 0) & (moves == STAND))
-    parts = [FinishedHands(hands.counts[stands], _results(hands.counts[stands], stake=1), orders[stands])]
+    parts = [(hands.counts[stands], _results(hands.counts[stands], stake=1), orders[stands])]
     for value in VALUES:
         busts = (moves == HIT) & (hands.hard_totals + value > 21)
         for stake, takes_a_last_card in ((1, busts), (2, moves == DOUBLE)):
             rows = np.flatnonzero((orders > 0) & takes_a_last_card)
             counts = hands.counts[rows] + copies_of(value, 1)
-            parts.append(FinishedHands(counts, _results(counts, stake), orders[rows]))
-    return FinishedHands(*map(np.concatenate, zip(*parts, strict=True)))
+            parts.append((counts, _results(counts, stake), orders[rows]))
+    last_counts, results, last_orders = map(np.concatenate, zip(*parts, strict=True))
+    firsts = np.flatnonzero((starts > 0) & np.isin(moves, [STAND, HIT, DOUBLE]))
+    return FinishedHands(last_counts, results, last_orders, hands.counts[firsts], starts[firsts])
 
 
 def _results(counts: Array, stake: int) -> Array:
@@ -165,19 +184,5 @@ def _split_hands(hands: PlayerHands, planned: PlannedSplit, up: int) -> SplitHan
         split.pair,
         matching=finished_hands(hands, moves, np.where(is_matching, starts, 0)),
         unmatched=finished_hands(hands, moves, np.where(is_matching, 0, starts)),
-        ends=_ends_by_kind(split.allowed_hands),
+        stops=Counter(ends_of_splitting(split.allowed_hands)),
     )
-
-
-def _ends_by_kind(most_hands: int) -> dict[tuple[int, int], int]:
-    """Count the ways for splitting to end, by the numbers of hands whose second card matches, and does not.
-
-    >>> _ends_by_kind(2)
-    {(0, 2): 1, (1, 1): 2, (2, 0): 1}
-    """
-    ends: dict[tuple[int, int], int] = defaultdict(int)
-    for hand_count, known_unmatched in ends_of_splitting(most_hands):
-        free = hand_count - known_unmatched  # These hands take their second card once the splitting is over.
-        for matching in range(free + 1):
-            ends[matching, hand_count - matching] += math.comb(free, matching)
-    return dict(ends)

@@ -9,6 +9,7 @@ from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.reading import Number
 from oddsverify.errors import OddsError, errors_about
 from oddsverify.games.blackjack.analysis import NET_FOR_SURRENDER, RoundAnalysis
+from oddsverify.games.blackjack.logged_rounds import RoundAsCounted, RoundByAnyPlay
 from oddsverify.games.blackjack.outcomes import RoundOutcomes
 from oddsverify.games.blackjack.rules import HouseRules
 from oddsverify.games.blackjack.splits import RoundPlan
@@ -23,8 +24,13 @@ from oddsverify.wagers.wager import Ending, Proof, TruncatedTable, Wager
 
 ONE_ROUND = "One round is dealt from a fresh, fairly shuffled shoe, and no insurance is taken."
 _ON_REQUEST = (
-    "The variance, the hit rate and the table of prizes take much longer than the edge, and are left out: ask for a "
-    "figure by its name, or for the sheet of as_bet()."
+    "The variance, the hit rate, the prizes and the band take much longer than the edge, and are left out. Ask for a "
+    'figure by its name, such as "variance" or "prizes.4.probability". The 95% band of the profit over 1,000 rounds '
+    'ends at bankroll(game, rounds=1000).net_quantile("2.5%") and "97.5%".'
+)
+_OTHER_PLAY = (
+    "the log does not fit the best play of blackjack, which either another way of playing or a rigged game explains: "
+    "check against the strategy that was played, as game.following(chart), and accept this only if it was the best"
 )
 
 
@@ -36,6 +42,7 @@ class BlackjackRound(BaseWager[Figure]):
 
     cost = Fraction(1)
     remarks = (_ON_REQUEST,)
+    _doubt_of_other_play: str | None = _OTHER_PLAY
 
     def __init__(self, rules: HouseRules) -> None:
         self.rules = rules
@@ -77,7 +84,7 @@ class BlackjackRound(BaseWager[Figure]):
         return 1 - self._edge if name == "rtp" else self.outcomes.figure(name)
 
     def _named_figure(self, name: PrizeName) -> Figure:
-        return self.as_bet().figure(str(name))
+        return self.outcomes.prizes().figure(str(name))
 
     def _listed_prizes(self) -> Sequence[Prize]:
         """Return no prizes, so that a sheet does not wait for the table."""
@@ -90,6 +97,11 @@ class BlackjackRound(BaseWager[Figure]):
     def _payout_bracket(self, depth: BracketDepth) -> PayoutBracket:
         """Return tables below and above the round, for when its exact table is out of reach. They have one depth."""
         return self.outcomes.bracket()
+
+    def _for_a_log(self, by_any_play: bool) -> Wager:
+        """Return the round with its chances as bounds, which are wide if it may have been played in any way."""
+        form = RoundByAnyPlay if by_any_play and self._doubt_of_other_play else RoundAsCounted
+        return form(self, self.rules, lambda: self.outcomes)
 
     def settled(
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
@@ -120,6 +132,8 @@ class BlackjackRound(BaseWager[Figure]):
 
 class RoundByStrategy(BlackjackRound):
     """One round by a strategy. It keeps the strategy's `answers` and not its code, so it pickles whatever that was."""
+
+    _doubt_of_other_play = None
 
     def __init__(self, rules: HouseRules, answers: Mapping[Situation, str]) -> None:
         super().__init__(rules)
