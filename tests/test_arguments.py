@@ -19,7 +19,7 @@ import pytest
 
 import oddsverify as ov
 from oddsverify import games
-from oddsverify.games import BendRegister, Blackjack, Mines, Poker, TeenPatti, VideoPoker
+from oddsverify.games import BendRegister, Blackjack, Mines, Poker, TablePoker, TeenPatti, VideoPoker
 
 ELSEWHERE = {
     "they read files or hold many keys, and have tests of this kind of their own": "Slot load check_log check_sample",
@@ -31,7 +31,7 @@ ELSEWHERE = {
     "they are plain records": "Card Ending Proof Provenance Place Prize Mismatch ImpossibleRound",
     "users only receive them": "Audit Citations Comparison Judgement LogBet LogCheck LogGroup SampleCheck Sheet Tally "
     "Solution StrategyBet MinesBet MinesRound MinesSolution RankingCheck Chart Game Result Wager OddsError "
-    "BlackjackByStrategy "
+    "BlackjackByStrategy StartingHand "
     "LimitError OddsWarning Note DoubtError Bankroll",
     "they look up what is already made, and refuse what they don't have": "BaseWager.figure Game.figure "
     "_GameWithLadder.figure "
@@ -133,7 +133,30 @@ SLOT = games.Slot([["A", "B", "B"]] * 3, {"A": {3: "7.77"}, "B": {3: "1.37"}}, r
 MONEY = {"unit", "cap"}
 MINES = Mines(ov.Boards(3, 3, 2))
 SMALL_DECK = TeenPatti(deck=ov.DECK[-16:])
+TABLE_KEYS = {
+    "player": (1, 2),
+    "dealer": (1, 2),
+    "board": (2, 3),
+    "hand": (3, 4),
+    "ranks": ("JQKA", "TJQKA"),
+    "suits": (3, 4),
+    "qualifier": ("pair Q", "pair K"),
+    "decisions": ({0: [0, 1], 2: ["fold", 1]}, {0: [0, 1], 2: ["fold", 2]}),
+    "antes": ({"ante": {"unqualified": "push"}}, {"ante": {"unqualified": 3}}),
+    **optional(shown=1, raise_once=True, raises={"win": 3}, bonus={"pair": 1}, limit=1, misspelt=1),
+    **optional(order=["high_card", "flush", "straight", "pair", "three_of_a_kind", "straight_flush"]),
+}
+TABLE = TablePoker(ranks="JQKA", hand=3, player=1, dealer=2, shown=1, board=2, decisions={1: [0, 1], 2: ["fold", 1]})
 CASES = [
+    Case("TablePoker", TablePoker, TABLE_KEYS, lambda game: (dict(game.best.outcomes), game.worst.rtp)),
+    Case("TablePoker.replace", lambda changes: TABLE.replace(**changes), {"changes": ({}, {"suits": 3})}, figures),
+    Case("TablePoker.following", TABLE.following, {"strategy": ({1: 0}, {1: 1})}, figures),
+    Case(
+        "TablePoker.values",
+        TABLE.values,
+        {"hand": ("Kc", "Ac"), "shown": ("Qd", "Ad"), "board": ("Jc Qh", "Jc"), **optional(raised=1)},
+    ),
+    Case("TablePoker.side_bet", TABLE.side_bet, {"pays": ({"pair": 2}, {"pair": 3}), **optional(board=1)}, figures),
     Case("Bounds", ov.Bounds, {"low": (0, 1), "high": (2, 3)}, repr),
     Case("Distribution", ov.Distribution, {"outcomes": ("ab", "abb")}),
     Case("Distribution.from_probabilities", ov.Distribution.from_probabilities, {"probabilities": ({0: 1}, {1: 1})}),

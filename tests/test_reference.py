@@ -15,7 +15,7 @@ PUBLIC = {name: getattr(module, name) for module in (ov, games) for name in modu
 # Users get objects of these classes from a function.
 RECEIVED = {
     *("Judgement", "Tally", "Bankroll", "Solution", "StrategyBet", "Game", "Wager", "Note", "Place"),
-    *("MinesRound", "BlackjackByStrategy", "MinesSolution", "MinesBet", "RankingCheck", "Chart"),
+    *("MinesRound", "BlackjackByStrategy", "MinesSolution", "MinesBet", "RankingCheck", "Chart", "StartingHand"),
     *("Result", "Audit", "Sheet", "Prize", "Comparison", "Mismatch", "SampleCheck", "Citations"),
     *("LogCheck", "LogBet", "LogGroup", "ImpossibleRound", "OddsError", "LimitError", "DoubtError", "OddsWarning"),
 }
@@ -55,6 +55,7 @@ REFUSED = {
     "Slot": ["[['A']], {'A': {1: 1}}, rows=1, lines=[[2]]"],
     "Poker": ["joker=1", "wild='Z'", "dealt=4"],
     "VideoPoker": ["{'royal': 800}"],
+    "TablePoker": ["player=2", "player=5, dealer=5, qualifier='pear'"],
     "Blackjack": ["deck=6", "max_hands=0"],
     "audit": [f"{FLIP}, {{'rpt': 1}}", f"{FLIP}, {{'rtp': 'most'}}"],
     "audit_files": ["'missing.toml'"],

@@ -11,6 +11,8 @@ from oddsverify.games.plinko.game import Plinko
 from oddsverify.games.poker.game import Poker
 from oddsverify.games.ranking_check import RankingCheck
 from oddsverify.games.slots.game import Slot
+from oddsverify.games.table_poker.game import TablePoker
+from oddsverify.games.table_poker.situations import StartingHand
 from oddsverify.games.teen_patti.game import TeenPatti
 from oddsverify.games.video_poker.game import VideoPoker
 
@@ -28,6 +30,8 @@ __all__ = [
     "Poker",
     "RankingCheck",
     "Slot",
+    "StartingHand",
+    "TablePoker",
     "TeenPatti",
     "VideoPoker",
 ]

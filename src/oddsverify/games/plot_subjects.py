@@ -11,6 +11,7 @@ from oddsverify.games.mines.game import Mines, MinesRound
 from oddsverify.games.slots.game import Slot
 from oddsverify.games.slots.rounds.wager import SlotBet
 from oddsverify.games.slots.sheet.ranges import WinRange, round_ranges, win_ranges
+from oddsverify.wagers.long_run import taken_alone
 
 
 def round_to_draw(position: object) -> MinesRound:
@@ -39,7 +40,7 @@ def ranges_to_draw(slot: object, buy: str | None) -> tuple[str, list[WinRange]]:
     if not isinstance(slot, Slot):
         raise OddsError(f"plot_wins draws a Slot, not {short_repr(slot)}: for any other bet, use plot_shares")
     main_bet_name, *buy_names = slot.bets
-    bet = slot.bets.get(main_bet_name if buy is None else f"buys.{buy}")
+    bet = taken_alone(slot.bets[main_bet_name]) if buy is None else slot.bets.get(f"buys.{buy}")
     if not isinstance(bet, SlotBet):
         raise unknown("buy", buy, [name.removeprefix("buys.") for name in buy_names])
     subject = "a whole round" if buy is None else f"the buy {buy}"

@@ -6,12 +6,13 @@ import pytest
 
 import oddsverify as ov
 from oddsverify.evidence.audits import files as audit_files
+from oddsverify.readers.claims import read_claims
 
 
 def test_every_published_figure(command):
     status, output, _ = command("audit", "--format", "json")
     report = json.loads(output)
-    bend, mines, _ = report["games"]
+    bend, mines, *_ = report["games"]
     assert (status, report["holds"]) == (0, True)
     assert [erratum["published"]["reason"][:27] for erratum in bend["errata"]] == [
         "wrong from decimal place 9 ",
@@ -24,6 +25,9 @@ def test_every_published_figure(command):
         "bend-register": 7,
         "no-three-square": 4,
         "teen-patti": 6,
+        "three-card-poker": 0,
+        "mississippi-stud": 0,
+        "let-it-ride": 0,
     }
     assert all(game["assumptions"] for game in report["games"])
 
@@ -36,6 +40,26 @@ def test_one_altered_claim_is_named(command, monkeypatch, tmp_path):
     status, output, _ = command("audit")
     assert status == 1
     assert "teen-patti: colour.count: '1,097' does not hold" in output
+
+
+def test_a_built_in_game_is_audited_by_name_unless_a_file_has_that_name(command, save):
+    status, output, _ = command("audit", "let-it-ride", "--format", "json")
+    assert (status, [game["game"] for game in json.loads(output)["games"]]) == (0, ["let-it-ride"])
+    assert "blackjack has no published claims" in command("audit", "blackjack")[2]
+    save("let-it-ride", 'game = "let-it-ride"\nclaims.best.house_edge = "about 3.6%"')
+    assert command("audit", "let-it-ride")[0] == 1
+
+
+@pytest.mark.slow
+def test_a_large_game_is_audited_by_name(command):
+    status, output, _ = command("audit", "caribbean-stud")
+    assert status == 0 and "5.22%" in output
+
+
+def test_the_claims_about_each_large_game_are_found_under_its_name():
+    paths = list(audit_files.PUBLISHED.glob("large/*.toml"))
+    assert len(paths) == 4
+    assert all(read_claims(path).game == path.stem in audit_files.BUILT_IN for path in paths)
 
 
 def test_require_names_only_what_failed():

@@ -17,6 +17,7 @@ from oddsverify.readers.files import Location, as_path
 from oddsverify.readers.loading import Library
 
 PUBLISHED = Path(__file__).with_name("published")
+_LARGE = "large"  # The claims in this folder take seconds and need an extra, so they are audited only by name.
 
 
 def _examine_file(path: Path, library: Library) -> tuple[Game, GameAudit]:
@@ -42,11 +43,24 @@ def _examine_built_in(path: Path, library: Library) -> GameAudit:
     return section
 
 
+def _examine_named(given: Location, library: Library) -> GameAudit:
+    """Audit a claims file or, if there is no such file, the built-in game of that name."""
+    path = as_path(given)
+    if not isinstance(given, str) or given not in BUILT_IN or path.is_file():
+        _, section = _examine_file(path, library)
+        return section
+    for folder in (PUBLISHED, PUBLISHED / _LARGE):
+        if (folder / f"{given}.toml").exists():
+            return _examine_built_in(folder / f"{given}.toml", library)
+    raise OddsError(f"the built-in game {given} has no published claims: give a claims file, or ask for its sheet")
+
+
 def audit_files(*paths: Location, models: Iterable[Location] = (), accept: Accept = ()) -> Audit:
     """Audit the claims files at `paths`, which may name the Python files in `models` by their stems.
     The doubts named in `accept` are accepted for every file.
 
-    With no file, audit the built-in games against their published figures, and count each a second way.
+    With no file, audit the built-in games against their published figures, and count some a second way.
+    The large poker games are left out of that. In place of a file, the name of a built-in game audits that game.
 
     Raises `OddsError` for a claims file that cannot be read, and as `audit` does.
 
@@ -57,7 +71,7 @@ def audit_files(*paths: Location, models: Iterable[Location] = (), accept: Accep
     library = Library(models)
     with accepting(accept):
         if paths:
-            return Audit([_examine_file(as_path(path), library)[1] for path in paths])
+            return Audit([_examine_named(path, library) for path in paths])
     if library.models:
         raise OddsError("a model needs a claims file to be audited against; to see its figures, ask for its sheet")
     published = [PUBLISHED / f"{name}.toml" for name in BUILT_IN]

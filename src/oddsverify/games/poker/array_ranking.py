@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsverify.counting.cards import DECK
-from oddsverify.games.poker.ranking import ACE, RANK_BITS, RANK_COUNT, STRAIGHTS, packed
+from oddsverify.games.poker.ranking import ACE, FIVE_CARDS, RANK_BITS, RANK_COUNT, HandForm, packed
 
 Array = NDArray[Any]
 
@@ -58,27 +58,27 @@ def _without(masks: Array, ranks: Array) -> Array:
 
 
 @cache
-def _tops_of_straights(wilds: int) -> Array:
+def _tops_of_straights(wilds: int, form: HandForm) -> Array:
     """Return, for each mask, the top rank of the best straight that it makes with some wilds, or 0."""
     masks = np.arange(_MASK_COUNT)
     tops = np.zeros(_MASK_COUNT, np.int32)
-    for top, straight in reversed(STRAIGHTS.items()):  # The lowest is first, so that a higher one overwrites it.
-        tops[np.bitwise_count(masks & straight) + wilds >= 5] = top
+    for top, straight in reversed(form.straights().items()):  # The lowest is first, so a higher one overwrites it.
+        tops[np.bitwise_count(masks & straight) + wilds >= form.size] = top
     return tops
 
 
 @cache
-def flush_table(wilds: int) -> Array:
+def flush_table(wilds: int, form: HandForm = FIVE_CARDS) -> Array:
     """Return, for each mask of one suit's natural cards, the strength of its best flush with some wilds, or 0.
 
     In a plain flush each wild is an ace, since it may stand for a card that the hand holds.
     """
-    tops = _tops_of_straights(wilds)
+    tops = _tops_of_straights(wilds, form)
     naturals_after_the_wilds = _five_highest() >> RANK_BITS * min(wilds, 5)
     return _first_that_holds(
         [
-            (np.bitwise_count(np.arange(_MASK_COUNT)) + wilds < 5, 0),
-            (_tops_of_straights(wilds=0) == ACE, packed("royal_flush")),
+            (np.bitwise_count(np.arange(_MASK_COUNT)) + wilds < form.size, 0),
+            (_tops_of_straights(0, form) == ACE, packed("royal_flush")),
             (tops == ACE, packed("wild_royal_flush")),
             (tops > 0, _packed("straight_flush", tops, rank_count=1)),
         ],
@@ -101,7 +101,7 @@ def _first_that_holds(cases: Sequence[tuple[Array, Array | int]], otherwise: Arr
     return np.asarray(np.select(conditions, strengths, otherwise), np.int32)
 
 
-def rank_strengths(counts: Array, wilds: int) -> Array:
+def rank_strengths(counts: Array, wilds: int, form: HandForm = FIVE_CARDS) -> Array:
     """Return the strength, flushes aside, of each row of `counts`, which has the natural cards of each rank from 2."""
     at_least = [masks_of(counts >= copies) for copies in range(6)]
     held = at_least[1]
@@ -117,7 +117,7 @@ def rank_strengths(counts: Array, wilds: int) -> Array:
     pair = best_set(2)
     pair_under_three = _highest(_without(natural_pairs, three))
     low_pair = _highest(_without(natural_pairs, pair))
-    straight = _tops_of_straights(wilds)[held]
+    straight = _tops_of_straights(wilds, form)[held]
     kicker_of_two_pair = _highest(_without(_without(held, pair), low_pair))
     return _first_that_holds(
         [

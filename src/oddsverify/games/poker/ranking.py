@@ -10,6 +10,7 @@ five are the ranks that break a tie. So a pair of nines with an ace, a five and 
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 # The weakest is first.
 CATEGORIES = (
@@ -39,8 +40,29 @@ def mask_of(ranks: Sequence[int]) -> int:
     return sum(1 << (rank - 2) for rank in ranks)
 
 
-# The mask of each straight by its top rank, from the highest. In the lowest, the ace counts as one.
-STRAIGHTS = {top: mask_of(range(top - 4, top + 1)) for top in range(ACE, 5, -1)} | {5: mask_of([ACE, 2, 3, 4, 5])}
+class HandForm(NamedTuple):
+    """The `size` of a hand, and the `ranks` of the deck from the lowest. They settle what is a straight or a flush."""
+
+    size: int = 5
+    ranks: tuple[int, ...] = tuple(range(2, ACE + 1))
+
+    def straights(self) -> dict[int, int]:
+        """Return the mask of each straight by its top rank, from the highest.
+
+        A straight is of ranks that are neighbours in the deck. The deck's top rank also plays below its lowest.
+
+        >>> list(HandForm(size=3, ranks=(11, 12, 13, 14)).straights())
+        [14, 13, 12]
+        """
+        if len(self.ranks) < self.size:
+            return {}
+        line = (self.ranks[-1], *self.ranks)
+        runs = [line[start : start + self.size] for start in range(len(line) - self.size + 1)]
+        return {run[-1]: mask_of(run) for run in reversed(runs)}
+
+
+FIVE_CARDS = HandForm()
+STRAIGHTS = FIVE_CARDS.straights()
 
 
 def category_of(strength: int) -> str:
@@ -54,6 +76,12 @@ def packed(category: str, ranks: Sequence[int] = ()) -> int:
     for position, rank in enumerate(ranks[:5]):
         strength += rank << RANK_BITS * (4 - position)
     return strength
+
+
+def unpacked(strength: int) -> list[int]:
+    """Return the ranks that break a tie between hands of this strength's category, the weightiest first."""
+    digits = [strength >> RANK_BITS * place & (1 << RANK_BITS) - 1 for place in reversed(range(5))]
+    return [rank for rank in digits if rank]
 
 
 def _top_of_straight(mask: int, wilds: int) -> int:

@@ -97,8 +97,8 @@ class MaskingTwin(Twin):
         during the trial. The trial is then run again.
         """
 
-        def rule_then_check(outcome: Any) -> Any:
-            result = copied_rule(outcome)
+        def rule_then_check(*arguments: Any) -> Any:
+            result = copied_rule(*arguments)
             if self.snapshot.changes():
                 self.check_unchanged()
             return result

@@ -1,0 +1,43 @@
+"""Side bets that are paid by the player's cards and the board alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from oddsverify.arithmetic.reading import Number, whole
+from oddsverify.counting.distribution import Distribution
+from oddsverify.errors import OddsError, short_repr
+from oddsverify.games.poker.shapes import class_examples
+from oddsverify.games.table_poker.card_sets import CardSets, joined_levels
+from oddsverify.games.table_poker.ladders import ANY_HAND, read_ladder, steps_by_level
+from oddsverify.games.table_poker.pays import read_multiplier
+from oddsverify.games.table_poker.rules import TableRules
+from oddsverify.wagers.bet import Bet
+
+_NOTHING = "nothing"
+
+
+def side_bet(rules: TableRules, pays: Mapping[str, Any], board: Number | None) -> Bet:
+    """Return the bet that a ladder `pays` on the player's hand with so many `board` cards, or with them all.
+
+    Its outcomes are the names of the ladder's steps, and "nothing" for the hands below those.
+    """
+    if not isinstance(pays, Mapping) or not pays:
+        raise OddsError(f'a side bet pays by a ladder, such as {{"pair": "1 to 1"}}, not {short_repr(pays)}')
+    ranking = rules.ranking
+    ladder = read_ladder(pays, read_multiplier, ranking, below="lose")
+    seen = rules.cards.board if board is None else whole(board, "board")
+    if seen > rules.cards.board:
+        raise OddsError(f"the side bet counts {seen} board cards, but the board has only {rules.cards.board}")
+
+    # Whose the cards are does not matter, and neither does a suit that has too few for a flush.
+    hands, weights = class_examples(rules.cards.ranks, rules.cards.player + seen, (ranking.suits,), ranking.form.size)
+    no_table = CardSets(np.zeros((1, 0), np.int8), ranking)
+    (levels,) = joined_levels(no_table, CardSets(hands, ranking))
+    counts = np.zeros(len(ladder.names), np.int64)
+    np.add.at(counts, steps_by_level(ladder.strengths, ranking)[levels], weights)
+
+    names = [_NOTHING if name == ANY_HAND and name not in pays else name for name in ladder.names]
+    outcomes = Distribution(dict(zip(names, counts.tolist(), strict=True)))
+    return Bet(outcomes, dict(zip(names, ladder.values, strict=True)))
