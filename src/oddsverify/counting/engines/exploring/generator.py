@@ -9,9 +9,10 @@ import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import partial, partialmethod
+from functools import partialmethod
 from typing import Any, NoReturn
 
+from oddsverify.counting.engines.exploring.domains import Domain
 from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
 from oddsverify.counting.engines.exploring.open_numbers import OpenNumber, made_real
 from oddsverify.counting.engines.exploring.walks import (
@@ -38,7 +39,7 @@ WIDE = 1 << 16  # A draw of more values is *wide*, and is always left open, as l
 
 GameFunction = Callable[[Any], Any]  # It takes a generator, and gives the result of one round.
 
-_NUMERATORS = range(RANDOM_VALUES)
+_NUMERATORS = Domain.of_range(range(RANDOM_VALUES), RANDOM_VALUES)
 _RANDOM_FLOAT = Formula(operator.truediv, DRAW, RANDOM_VALUES)
 _SUPPORTED = "randrange, randint, choice, choices, sample, shuffle, getrandbits, randbytes, random and uniform"
 
@@ -50,10 +51,11 @@ class IdealRandom(random.Random):
     game may rely on that. Arguments that the real generator accepts and then mishandles end the run with an error.
     """
 
+    __slots__ = ("_run",)
     _run: Walk | Replay
 
     def __init__(self, run: Walk | Replay) -> None:
-        vars(self)["_run"] = run
+        _set_run(self, run)
 
     # A game is handed the same generator round after round, so anything kept on it or under it outlives the call.
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -67,8 +69,7 @@ class IdealRandom(random.Random):
         run = self._run
         if isinstance(run, Replay):
             return run.draw(("random",)) / RANDOM_VALUES
-        draw = run.open_draw(("random",), _NUMERATORS, RANDOM_VALUES)
-        return OpenNumber(run, draw, _RANDOM_FLOAT).offered()
+        return OpenNumber(run, run.open_draw(("random",), _numerator_options), _RANDOM_FLOAT).offered()
 
     def uniform(self, a: float, b: float) -> Any:
         """Draw a float from `a` to `b`, by the real generator's own formula."""
@@ -93,6 +94,8 @@ class IdealRandom(random.Random):
         if not is_usual:
             start, stop, step = map(made_real, (start, stop, step))
             self._check_randrange(start, stop, step)
+        elif stop is None and 0 < start <= self._run.most_listed:  # The usual call needs no `range` made.
+            return self._run.draw(("randrange", 0, start), _range_options)
         values = range(start) if stop is None else range(start, stop, step)
         if not values:
             raise ValueError(f"cannot draw from the empty {values}")
@@ -110,6 +113,8 @@ class IdealRandom(random.Random):
             # The real one adds 1 to `b` in its own type, in which one of numpy's integers may wrap round.
             if hasattr(b, "__index__") and b + 1 != operator.index(b) + 1:
                 self._refuse(f"randint was given {short_repr(b)}, which overflows when 1 is added to it: give an int")
+        elif 0 <= b - a < self._run.most_listed:  # The usual call needs no `range` made.
+            return self._run.draw(("randrange", a, b + 1), _range_options)
         return self.randrange(a, b + 1)
 
     def choice(self, seq: Any) -> Any:
@@ -139,7 +144,7 @@ class IdealRandom(random.Random):
         except OddsError as error:
             self._refuse(str(error))
         call = "choices", choice.weights
-        return [population[self._run.draw(call, lambda: choice.options)] for _ in picks]
+        return [population[self._run.draw(call, lambda _: choice.options)] for _ in picks]
 
     def sample(self, population: Any, k: int, *, counts: Iterable[int] | None = None) -> list[Any]:
         """Draw `k` members without replacement. `counts` says how many of each there are."""
@@ -158,23 +163,22 @@ class IdealRandom(random.Random):
             other = self._draw_index("shuffle", last + 1)
             x[last], x[other] = x[other], x[last]
 
-    def _draw_from(self, call: GeneratorCall, values: range, always_listed: int = 0) -> Any:
-        """Draw one of the values, as a real number or an open one.
-
-        It is open only in a walk, and only if the values are more than both the walk's `most_listed` and
-        `always_listed`.
-        """
+    def _draw_from(self, call: GeneratorCall, values: range) -> Any:
+        """Draw one of the values. The number is open only in a walk, and if they are more than its `most_listed`."""
         run = self._run
         if isinstance(run, Replay):
             return run.draw(call)
         size = -((values.start - values.stop) // values.step)  # This rounds up. `len` fails past 2**63.
-        if size <= always_listed or size <= run.most_listed:
-            return run.draw(call, lambda: ForkOptions(values, weights=None, total=size))
-        return OpenNumber(run, run.open_draw(call, values, size), DRAW).offered()
+        if size <= run.most_listed:
+            return run.draw(call, lambda _: ForkOptions(values, weights=None, total=size))
+        draw = run.open_draw(call, lambda _: ForkOptions([run.answers.domain(values, size)], weights=None, total=size))
+        return OpenNumber(run, draw, DRAW).offered()
 
-    def _draw_index(self, method: str, length: int) -> int:
+    def _draw_index(self, method: str, length: int) -> Any:
         """Draw a real index. Its very value is needed, so leaving it open would save no paths."""
-        return int(self._draw_from((method, length), range(length), always_listed=WIDE))
+        if length <= WIDE:
+            return self._run.draw((method, length), _range_options)
+        return int(self._draw_from((method, length), range(length)))
 
     def _sample_indices(self, length: int, k: int) -> list[int]:
         """Draw `k` different indices below `length`."""
@@ -196,7 +200,7 @@ class IdealRandom(random.Random):
             self._refuse(f"sample was given the counts {short_repr(counts)}, but each must be an int, 0 or more")
         indices = []
         for _ in range(k):
-            index = self._run.draw(("sample", tuple(counts)), partial(weighted_options, counts))
+            index = self._run.draw(("sample", tuple(counts)), lambda _: weighted_options(counts))
             counts[index] -= 1
             indices.append(index)
         return indices
@@ -217,6 +221,8 @@ class IdealRandom(random.Random):
     def _unsupported(self, method: str, /, *args: Any, **options: Any) -> NoReturn:
         self._run.stop(OddsError(f"explore cannot follow rng.{method}() exactly: it supports {_SUPPORTED}"))
 
+
+_set_run = vars(IdealRandom)["_run"].__set__  # This gets past `__setattr__`.
 
 # Every other public method of the real generator, such as `gauss` or `seed`, is refused.
 for _name in dir(random.Random):
@@ -244,6 +250,18 @@ def run_on(play: GameFunction, run: Walk | Replay) -> Any:
     if run.error:
         raise run.error
     return result
+
+
+def _range_options(call: GeneratorCall) -> ForkOptions:
+    """Give the fork of a call whose arguments are those of the `range` that it draws from."""
+    _method, *bounds = call
+    values = range(*bounds)
+    return ForkOptions(values, weights=None, total=len(values))
+
+
+def _numerator_options(call: GeneratorCall) -> ForkOptions:
+    """Give the fork that opens a call of `random`. Its one option is all the integers that it may divide."""
+    return ForkOptions([_NUMERATORS], weights=None, total=RANDOM_VALUES)
 
 
 def _real_weights(weights: Iterable[Any] | None) -> GivenWeights:

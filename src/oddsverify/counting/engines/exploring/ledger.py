@@ -5,6 +5,7 @@ try does not count, so its chance is shared among the other results from there.
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -13,6 +14,9 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.exploring.walks import Walk
 from oddsverify.counting.outcomes import in_order
 from oddsverify.errors import OddsError
+
+# For each result and each total that its paths are out of, their ways. Adding fractions for every path would be slow.
+_Chances = defaultdict[tuple[Any, int], int]
 
 
 @dataclass(frozen=True)
@@ -29,45 +33,45 @@ class Ledger:
     """
 
     def __init__(self) -> None:
-        self._chances_by_depth: list[dict[Any, Fraction]] = [{}]
-        self._denominator = 1  # Of every path. With it, two dice are counted out of 36 whatever the results are.
+        self._points: list[_Chances] = [defaultdict(int)]
+        self._totals: set[int] = set()  # Of every path. With them, two dice are out of 36 whatever the results are.
 
     def add(self, walk: Walk, result: Any, depth: int) -> None:
         """Add the chance of a walk to that of its result, which may be a `LoopBack`, at the point of this depth."""
-        while len(self._chances_by_depth) <= depth:
-            self._chances_by_depth.append({})
-        chances = self._chances_by_depth[depth]
-        ways, out_of = walk.chance()
-        chances[result] = chances.get(result, 0) + Fraction(ways, out_of)
-        self._denominator = math.lcm(self._denominator, out_of)
+        while len(self._points) <= depth:
+            self._points.append(defaultdict(int))
+        ways, total = walk.chance()
+        self._points[depth][result, total] += ways
+        self._totals.add(total)
 
     def close(self, depth: int) -> None:
         """Settle the points of this depth and deeper, once every path through them has been added."""
         # The point of depth 0 stays, since it gathers everything. `distribution` settles it.
-        while len(self._chances_by_depth) > max(depth, 1):
-            self._solve_loop(len(self._chances_by_depth) - 1)
-            settled = self._chances_by_depth.pop()
-            above = self._chances_by_depth[-1]
-            for result, chance in settled.items():
-                above[result] = above.get(result, 0) + chance
+        while len(self._points) > max(depth, 1):
+            for result, chance in self._solve_loop(len(self._points) - 1).items():
+                self._points[-2][result, chance.denominator] += chance.numerator
+            self._points.pop()
 
     def distribution(self) -> Distribution[Any]:
         """Give the distribution of the results, once every point has been closed."""
-        self._solve_loop(0)
-        chances = self._chances_by_depth[0]
-        total = math.lcm(self._denominator, *(chance.denominator for chance in chances.values()))
-        return Distribution(in_order({result: int(chance * total) for result, chance in chances.items()}))
+        chances = self._solve_loop(0)
+        total = math.lcm(*self._totals, *(chance.denominator for chance in chances.values()))
+        counts = {result: chance.numerator * (total // chance.denominator) for result, chance in chances.items()}
+        return Distribution(in_order(counts))
 
-    def _solve_loop(self, depth: int) -> None:
-        """Share the chance of coming back to a point among the other results from there, in proportion.
+    def _solve_loop(self, depth: int) -> dict[Any, Fraction]:
+        """Give the chance of each result from a point, with that of coming back to it shared among them in proportion.
 
-        Raises `OddsError` if there are no others.
+        Raises `OddsError` if every path comes back.
         """
-        chances = self._chances_by_depth[depth]
+        chances: dict[Any, Fraction] = {}
+        for (result, total), ways in self._points[depth].items():
+            chance = Fraction(ways, total)
+            chances[result] = chances[result] + chance if result in chances else chance
         returning = chances.pop(LoopBack(depth), 0)
         if not returning:
-            return
+            return chances
         if not chances:
             raise OddsError("a loop in the function redraws for ever: no draw lets it end, so check its condition")
         growth = 1 + returning / sum(chances.values(), Fraction(0))
-        self._chances_by_depth[depth] = {result: chance * growth for result, chance in chances.items()}
+        return {result: chance * growth for result, chance in chances.items()}

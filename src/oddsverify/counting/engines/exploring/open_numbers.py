@@ -36,6 +36,7 @@ _PYTHON_NUMBERS = (int, bool, float, Fraction, Decimal)
 _SHARED_INTS = range(-5, 257)  # CPython has a single object for each of these.
 # Past these right operands, the bounds would be numbers too long to work with.
 _LARGEST_OPERANDS: dict[Step, int] = {operator.rshift: 10_000, operator.lshift: 10_000, operator.pow: 16}
+_ALWAYS_BOUNDED = frozenset({operator.__add__, operator.__sub__, operator.__mul__})
 _BEYOND_ANY_LIMIT = 1 << 40  # For so many values, raising the limit is no remedy.
 
 
@@ -86,10 +87,20 @@ class OpenNumber:
 
     def _real(self) -> Any:
         """Give its value, with a fork among all that it can have."""
-        if self._known_value() is UNKNOWN:
-            value = self._fork("value", questions.value, self._formula)
-            self._value = self._real_from_operands() if value is UNKNOWN else value
+        return self._fork_on_value() if self._known_value() is UNKNOWN else self._value
+
+    def _fork_on_value(self) -> Any:
+        """Fork among the values of a number that is not known to have just one, and give this path's."""
+        value, self._draw.domain = self._walk.fork("value", self._value_options)
+        self._value = self._real_from_operands() if value is UNKNOWN else value
         return self._value
+
+    def _value_options(self, label: object) -> ForkOptions:
+        """Give a fork among its values. Too many are refused on an estimate, before the work of finding them."""
+        count = self._count_of_values()
+        if count > self._walk.limit:
+            self._refuse(count)
+        return self._options(questions.value, self._formula)
 
     def _real_from_operands(self) -> Any:
         """Give its value where bounds did not find it, by making real the numbers that it was computed from.
@@ -112,20 +123,13 @@ class OpenNumber:
         `question` is a function of `questions` and its arguments. The answer is UNKNOWN if splitting takes too long.
         `label` lets the walk check that the game asks the same here in every run.
         """
-        walk = self._walk
-        draw = self._draw
-
-        def options() -> ForkOptions:
-            # A fork among all the values is refused on an estimate of their number, before the work of finding them.
-            if label == "value":
-                count = self._count_of_values()
-                if count > walk.limit:
-                    self._refuse(count)
-            # The options have no weights, since the chance of a path counts the values left to the draw.
-            return ForkOptions(walk.answers.split(draw.domain, *question), weights=None, total=1)
-
-        answer, draw.domain = walk.fork(label, options)
+        answer, self._draw.domain = self._walk.fork(label, lambda _: self._options(*question))
         return answer
+
+    def _options(self, *question: Any) -> ForkOptions:
+        """Give a fork among the answers to a question, each with the part of the domain that gives it."""
+        # The options have no weights, since the chance of a path counts the values left to the draw.
+        return ForkOptions(self._walk.answers.split(self._draw.domain, *question), weights=None, total=1)
 
     def _count_of_values(self) -> int:
         """Estimate how many different values this number can still have."""
@@ -207,7 +211,7 @@ class OpenNumber:
             left = self
             right = other
 
-        if step in (operator.mul, operator.add, operator.sub):
+        if step in _ALWAYS_BOUNDED:
             stays_open = True
         elif step in (operator.truediv, operator.floordiv):
             stays_open = right < 0 or right > 0  # A quotient has bounds on each side of zero, so this may fork.
@@ -258,7 +262,7 @@ class OpenNumber:
     def __int__(self) -> int:
         # Python wants a real int here. Truncating first makes a path for each int, and not for each float.
         whole = self if self._formula.kind is int else self._apply(math.trunc, self)
-        return int(made_real(whole))
+        return int(whole._real() if type(whole) is OpenNumber else whole)
 
     def __abs__(self) -> Any:
         """Fork on the sign, since bounds are taken at the ends of a range, and `abs` turns at zero."""

@@ -94,7 +94,7 @@ class RedrawWatch:
         variables = [local_values.get(name, _UNSET) for name in point.live]
         last_visit = visits.pop(frame.f_lasti, None)
         if self._walk.loops_back_to is None and last_visit and self._is_as_at(last_visit, variables):
-            self._walk.loops_back_to = last_visit.depth
+            self._walk.loop_back(last_visit.depth)
         with suppress(_HiddenContents):  # With no record of this visit, the next turn counts.
             visits[frame.f_lasti] = self._record_visit(variables)
 

@@ -29,7 +29,7 @@ from oddsverify.counting.engines.exploring.walks import (
     impure,
 )
 from oddsverify.counting.progress import progress
-from oddsverify.errors import short_repr
+from oddsverify.errors import OddsError, short_repr
 
 _SURVEY_WALKS = 60  # More walks would choose between two plans more surely, but take longer.
 _SECOND_ESTIMATE = 2000  # After so many paths, a closer estimate of their number is worth its cost.
@@ -95,7 +95,8 @@ class PathSearch:
                 # Go back to the last fork that has an option left, and take that.
                 while forks and forks[-1].taking + 1 == len(forks[-1].options):
                     forks.pop()
-                ledger.close(len(forks))
+                if self._has_loops:
+                    ledger.close(len(forks))
                 if not forks:
                     break
                 forks[-1].taking += 1
@@ -104,7 +105,9 @@ class PathSearch:
                 raise self._too_many(f"more than {self._plan.limit:,}")
         self._trials.finish()
         for walk, result in first_paths:
-            _check_same(walk, result, self._replayed(walk))
+            again = self._replayed(walk)
+            if result != again:
+                raise _unsteady(walk, result, again)
         return ledger.distribution()
 
     def survey(self) -> PathSurvey:
@@ -135,7 +138,9 @@ class PathSearch:
             return LoopBack(walk.loops_back_to)
         result = self._replayed(walk)
         # An object of the user's class never equals one of the twin's copy, so the result's image is compared.
-        _check_same(walk, trial_result, self._trials.twin.image(result))
+        image = self._trials.twin.image(result)
+        if trial_result != image:
+            raise _unsteady(walk, trial_result, image)
         self._trials.catch_up()  # The replay may have built a table that later trials need not build again.
         return result
 
@@ -143,7 +148,8 @@ class PathSearch:
         """Give the real function's result on a path, which must be the same at both ends of every open draw."""
         result = self._replay(walk, at_last=False)
         at_other_end = self._replay(walk, at_last=True) if walk.open_draws else result
-        _check_same(walk, result, at_other_end)  # This also refuses a NaN, which cannot be counted.
+        if result != at_other_end:  # This also refuses a NaN, which cannot be counted.
+            raise _unsteady(walk, result, at_other_end)
         return result
 
     def _replay(self, walk: Walk, at_last: bool) -> Any:
@@ -153,7 +159,7 @@ class PathSearch:
         """
         replay = Replay(walk, at_last)
         result = run_on(self._play, replay)
-        if len(replay.draws) < len(walk.draws):
+        if replay.draw_count < len(walk.draws):
             raise replay.diverged()
         return result
 
@@ -219,7 +225,6 @@ def _estimate_paths(random_walks: Sequence[Walk]) -> int:
     return sum(products) // len(products)
 
 
-def _check_same(walk: Walk, first: Any, second: Any) -> None:
-    """Raise `OddsError` if two runs down the same path gave different results."""
-    if first != second:
-        raise impure(f"{walk.story()} gave {short_repr(first)} once and {short_repr(second)} another time")
+def _unsteady(walk: Walk, first: Any, second: Any) -> OddsError:
+    """Give the error for two runs down the same path that gave different results."""
+    return impure(f"{walk.story()} gave {short_repr(first)} once and {short_repr(second)} another time")

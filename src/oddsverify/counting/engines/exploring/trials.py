@@ -56,25 +56,26 @@ class TrialRunner:
         may matter, and `OddsError` if the function fails or cannot be followed.
         """
         traits = self._traits
-        traits_before = dict(vars(traits))
         walk.why_no_stand_ins = traits.why_no_stand_ins
         walk.compares_identities = traits.compares_identities
-        # The twin may cause errors that the real function would not meet, and the game may catch them.
-        errors = ErrorWatch(TypeError, *_MISSING_VARIABLE) if traits.kept.scratch else ErrorWatch(TypeError)
+        errors = self._error_watch() if traits.has_loops or traits.has_handlers else None
         result = None
         failure = None
         try:
-            result = self._run_watched(walk, errors)
+            result = self._run_watched(walk, errors) if errors else run_on(self._trial_play, walk)
         except OddsError as error:
             failure = error
-        walk.has_ended = True
+        walk.end()
 
         self.twin.alarm.check()  # The game may have caught the error that a tripwire raised.
         # A run must fill what it missed in a memo, unless an error or a loop cut it short before it could.
         if not failure and walk.loops_back_to is None:
             self.twin.check_memos()
-        self._note_and_undo(self.twin.snapshot.changes())
-        if vars(traits) != traits_before:  # The run has reached a function of another module, and so copied it.
+        if changes := self.twin.snapshot.changes():
+            self._note_and_undo(changes)
+        traits.kept.memos.count_run()
+        self.twin.end_run()
+        if vars(traits) != self._traits_of_twin:  # The run has reached a function of another module, and so copied it.
             raise StartOver
         if failure:
             self.finish()  # A write that went unannounced may be the cause.
@@ -82,7 +83,7 @@ class TrialRunner:
             if is_from_game and not self._really_fails(walk):
                 raise self._blame_twin(failure, walk)
             raise failure
-        if errors.seen:
+        if errors and errors.seen:
             self._check_caught_errors(errors, walk)
         return result
 
@@ -115,16 +116,19 @@ class TrialRunner:
         """Make a new twin of the real function as it is now, in the way that the traits say."""
         self.twin = ExploringTwin(self._traits)
         self._trial_play = self.twin.copy(self._play, "the function")
+        self._traits_of_twin = dict(vars(self._traits))
         self._has_built_table = False
 
+    def _error_watch(self) -> ErrorWatch:
+        """Give a watch for the errors that the twin may cause, that the real function would not meet, and may catch."""
+        return ErrorWatch(TypeError, *_MISSING_VARIABLE) if self._traits.kept.scratch else ErrorWatch(TypeError)
+
     def _run_watched(self, walk: Walk, errors: ErrorWatch) -> Any:
-        """Run the twin's function, under a trace hook only if there are loops or handlers to watch."""
+        """Run the twin's function, under a trace hook that watches its errors, and its loops if it has any."""
         play = partial(run_on, self._trial_play, walk)
         if self._traits.has_loops:
             return watched(play, RedrawWatch(walk, self.twin, errors).entered)
-        if self._traits.has_handlers:
-            return watched(play, errors.entered)
-        return play()
+        return watched(play, errors.entered)
 
     def _note_and_undo(self, changes: list[Change]) -> None:
         """Record each change as one to a counter, a scratch variable or a memo, and put the twin back as it was.
@@ -140,9 +144,7 @@ class TrialRunner:
             raise StartOver
         if not kept.memos.are_full and any(is_fill(change) and is_table(change) for change in changes):
             self._has_built_table = True
-        kept.memos.count_run()
         twin.snapshot.undo(changes)
-        twin.end_run()
 
     def _check_caught_errors(self, errors: ErrorWatch, walk: Walk) -> None:
         """Raise `Unsafe` or `OddsError` if an error that the game has caught may be the twin's doing."""

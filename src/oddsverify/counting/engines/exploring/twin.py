@@ -89,7 +89,7 @@ class ExploringTwin(Twin):
         since the traits then have the game given real numbers instead. The result is None if nothing is objected to.
         """
         if operators := reading.special & bytecode.OPERATORS:
-            self._traits.why_no_stand_ins = f"it calls {min(operators)} by name"
+            self._traits.why_no_stand_ins = self._traits.why_no_stand_ins or f"it calls {min(operators)} by name"
         for operand in reading.identities:
             # An open number is never a truth value, so `is True` cannot expose one.
             if operand != bytecode.TRUTH_VALUE and not bytecode.names_an_object(operand, variables):

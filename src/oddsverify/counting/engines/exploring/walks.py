@@ -9,8 +9,7 @@ answers.
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
@@ -22,8 +21,10 @@ from oddsverify.errors import LimitError, OddsError, short_repr
 MAX_FORKS = 1000  # A run with more is taken to be endless. A higher limit would be slower to refuse one that is.
 RANDOM_VALUES = 2**53  # `random()` is an integer below this, divided by this.
 _DRAWS_IN_STORY = 12  # A message shows only so many draws.
+_NO_FORKS: Iterator[Any] = iter(())
 
 GeneratorCall = tuple[Any, ...]  # The name of a method of the generator and its arguments, such as ("randrange", 1, 7).
+MadeDraw = tuple[GeneratorCall, Any]  # A call, with its value or its `OpenDraw`.
 
 
 class SearchPlan(NamedTuple):
@@ -55,14 +56,18 @@ class ForkOptions(NamedTuple):
     total: int
 
 
+OptionLister = Callable[[Any], ForkOptions]  # It is given the label of a fork, and only if that fork is new.
+
+
 @dataclass(slots=True)
 class DrawFork:
-    """A fork on the current path, with its `ForkOptions`. It is a draw, or a question about an open draw."""
+    """A fork on the current path, with its options and their weights. It is a draw, or a question about an open draw."""
 
     label: object  # What the game asked for here, which must be the same in every run.
     options: Sequence[Any]
     weights: Sequence[int] | None
-    total: int
+    ways_before: int  # The product of the weights that were taken at the earlier forks.
+    path_total: int  # The product of the totals of the forks so far, this one included.
     taking: int = 0  # The index of the option on the current path.
 
 
@@ -84,9 +89,11 @@ def impure(evidence: str) -> OddsError:
 class GameRun:
     """What a walk and a replay share: the record of their draws, and the way that they end with an error."""
 
-    def __init__(self) -> None:
-        self.draws: list[tuple[GeneratorCall, Any]] = []  # Each call, with its value or its `OpenDraw`.
-        self.error: OddsError | None = None
+    error: OddsError | None
+
+    def draws_made(self) -> Sequence[MadeDraw]:
+        """Give the draws so far."""
+        raise NotImplementedError
 
     def stop(self, error: OddsError) -> NoReturn:
         """End the run with an error. It is remembered, in case a bare `except` swallows the `EndOfRun`."""
@@ -99,8 +106,9 @@ class GameRun:
 
     def story(self) -> str:
         """Describe the draws so far for a message, as in "randrange(1, 7) → 6, random() → 0.0 to 0.25"."""
-        descriptions = [_describe_draw(call, value) for call, value in self.draws[:_DRAWS_IN_STORY]]
-        if len(self.draws) > _DRAWS_IN_STORY:
+        draws = self.draws_made()
+        descriptions = [_describe_draw(call, value) for call, value in draws[:_DRAWS_IN_STORY]]
+        if len(draws) > _DRAWS_IN_STORY:
             descriptions.append("…")
         return ", ".join(descriptions) or "no draw"
 
@@ -125,85 +133,123 @@ class Walk(GameRun):
     """
 
     def __init__(self, forks: list[DrawFork], plan: SearchPlan, pick: Callable[[DrawFork], int] | None = None) -> None:
-        super().__init__()
+        self.error = None
         self.forks = forks
         self.limit = plan.limit
         self.most_listed = plan.most_listed
         self.answers = plan.answers
         self._pick = pick
+        self._known_forks: Iterator[DrawFork] = iter(forks)
         self.depth = 0  # How many forks it has passed.
+        self.draws: list[MadeDraw] = []
         self.open_draws: list[OpenDraw] = []
-        self.has_ended = False
-        # Set when the run is back where it was at this depth. It then ends at its next fork.
+        self._has_ended = False
         self.loops_back_to: int | None = None
         # These two are copied from the `GameTraits` before the run.
         self.why_no_stand_ins: str | None = None  # The reason that the game must get real numbers, if there is one.
         self.compares_identities = False  # Whether it may use `is` on a number, so that small integers must be real.
 
-    def fork(self, label: object, options: Callable[[], ForkOptions]) -> Any:
-        """Give the option that this path takes at its next fork. `options` is called only if the fork is new.
+    def loop_back(self, depth: int) -> None:
+        """Record that the run is back where it was after so many forks. It then ends at its next fork."""
+        self.loops_back_to = depth
+        self._known_forks = _NO_FORKS
 
-        The run ends here if it has looped back, or with an error if an earlier run had another `label` at this fork.
-        """
-        if self.loops_back_to is not None:
-            raise EndOfRun
-        if self.has_ended:
-            raise impure("a draw was used after its run had ended")
-        if self.depth == len(self.forks):
-            self._add_fork(label, options)
-        fork = self.forks[self.depth]
-        if fork.label != label:
-            self.stop(self.diverged())
-        self.depth += 1
-        return fork.options[fork.taking]
+    def end(self) -> None:
+        """Record that the game has returned, after which no draw of this run may be used."""
+        self._has_ended = True
+        self._known_forks = _NO_FORKS
 
-    def _add_fork(self, label: object, options: Callable[[], ForkOptions]) -> None:
-        """Append a new fork and choose its option. Past `MAX_FORKS`, end the run with `EndlessRun` instead."""
-        if self.depth == MAX_FORKS:
-            self.stop(EndlessRun(f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). {ENDLESS}"))
-        fork = DrawFork(label, *options())
-        self.forks.append(fork)
-        if self._pick:
-            fork.taking = self._pick(fork)
+    def draws_made(self) -> Sequence[MadeDraw]:
+        """Give the draws so far."""
+        return self.draws
 
-    def draw(self, call: GeneratorCall, options: Callable[[], ForkOptions]) -> Any:
+    def draw(self, call: GeneratorCall, options: OptionLister) -> Any:
         """Give the value of a draw whose every value is an option of its fork."""
-        value = self.fork(call, options)
+        # This is `fork`, written out, since a search spends most of its time here.
+        fork = next(self._known_forks, None)
+        if fork is None or fork.label != call:
+            fork = self._new_fork(fork, call, options)
+        self.depth += 1
+        value = fork.options[fork.taking]
         self.draws.append((call, value))
         return value
 
-    def open_draw(self, call: GeneratorCall, values: range, size: int) -> OpenDraw:
-        """Begin a draw among `size` values that stays open. Its fork has a single option, which is all of them."""
-        domain = self.fork(call, lambda: ForkOptions([self.answers.domain(values, size)], weights=None, total=size))
-        draw = OpenDraw(domain)
+    def fork(self, label: object, options: OptionLister) -> Any:
+        """Give the option that this path takes at its next fork."""
+        fork = next(self._known_forks, None)
+        if fork is None or fork.label != label:
+            fork = self._new_fork(fork, label, options)
+        self.depth += 1
+        return fork.options[fork.taking]
+
+    def _new_fork(self, expected: DrawFork | None, label: object, options: OptionLister) -> DrawFork:
+        """Append a new fork, choose its option, and give it.
+
+        The run ends instead if it has looped back. It ends with an error if an earlier run met the `expected` fork
+        here, and with `EndlessRun` past `MAX_FORKS`.
+        """
+        if self.loops_back_to is not None:
+            raise EndOfRun
+        if self._has_ended:
+            raise impure("a draw was used after its run had ended")
+        if expected is not None:
+            self.stop(self.diverged())
+        if self.depth == MAX_FORKS:
+            self.stop(EndlessRun(f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). {ENDLESS}"))
+        listed, weights, total = options(label)
+        ways_before, total_before = self._chance_of_forks()
+        fork = DrawFork(label, listed, weights, ways_before, path_total=total_before * total)
+        self.forks.append(fork)
+        if self._pick:
+            fork.taking = self._pick(fork)
+        return fork
+
+    def open_draw(self, call: GeneratorCall, whole_domain: OptionLister) -> OpenDraw:
+        """Begin a draw that stays open. Its fork has a single option, which is the domain of all its values."""
+        draw = OpenDraw(self.fork(call, whole_domain))
         self.open_draws.append(draw)
         self.draws.append((call, draw))
         return draw
 
     def chance(self) -> tuple[int, int]:
         """Give the path's ways, and out of how many. The ways of an open draw are the values that it has left."""
-        ways = math.prod([fork.weights[fork.taking] for fork in self.forks if fork.weights])
-        ways *= math.prod([draw.domain.size for draw in self.open_draws])
-        return ways, math.prod([fork.total for fork in self.forks])
+        ways, total = self._chance_of_forks()
+        for draw in self.open_draws:
+            ways *= draw.domain.size
+        return ways, total
+
+    def _chance_of_forks(self) -> tuple[int, int]:
+        """Give the product of the weights that are taken at all the forks, and that of their totals."""
+        if not self.forks:
+            return 1, 1
+        last = self.forks[-1]
+        ways = last.ways_before * last.weights[last.taking] if last.weights else last.ways_before
+        return ways, last.path_total
 
 
 class Replay(GameRun):
     """Repeats a walk with real numbers. Each open draw takes the first of the values left to it, or the last."""
 
     def __init__(self, walk: Walk, at_last: bool = False) -> None:
-        super().__init__()
-        self._script = iter(walk.draws)
+        self.error = None
+        self._script = walk.draws
         self._at_last = at_last
+        self.most_listed = RANDOM_VALUES  # It leaves no draw open, so any large number would do.
+        self.draw_count = 0
+
+    def draws_made(self) -> Sequence[MadeDraw]:
+        """Give the draws so far."""
+        return self._script[: self.draw_count]
 
     def draw(self, call: GeneratorCall, options: object = None) -> Any:
         """Give the value of the walk's next draw, which must have been this very call. No `options` are needed."""
-        scripted = next(self._script, None)
-        if scripted is None:
-            self.stop(self.diverged())
-        scripted_call, value = scripted
+        try:
+            scripted_call, value = self._script[self.draw_count]
+        except IndexError:
+            scripted_call = ()
         if scripted_call != call:
             self.stop(self.diverged())
-        self.draws.append(scripted)
+        self.draw_count += 1
         if type(value) is OpenDraw:
             return value.domain.last if self._at_last else value.domain.first
         return value

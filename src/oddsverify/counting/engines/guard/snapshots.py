@@ -120,11 +120,12 @@ class _QuickCheck:
 
     def is_unchanged(self) -> bool:
         """Tell whether every holder still holds the very same objects."""
-        return (
-            list(map(len, self._views)) == self._lengths
-            and all(map(operator.is_, chain.from_iterable(self._views), self._held))
-            and not any(any(record.changes()) for record in self._without_views)
-        )
+        for record in self._without_views:
+            if any(record.changes()):
+                return False
+        if list(map(len, self._views)) != self._lengths:
+            return False
+        return all(map(operator.is_, chain.from_iterable(self._views), self._held))
 
 
 class Snapshot:
