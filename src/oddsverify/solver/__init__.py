@@ -25,7 +25,7 @@ Listing the game:
 
 Solving it:
 - `policy` finds the best move in each state. In a loop it starts from a `float_guess`, and solves `linear` equations.
-- `endings` gives the chance of each `Pay` under one strategy, in a game with no Wins.
+- `endings` gives the chance of each `Pay` under one strategy, in a game with no Wins. Both keep `ratios`.
 - `totals/` gives the figures of all that a round pays, where Wins add up. Slots use it too.
 - `pots/` does the work of `policy` and `totals/` for a game with `Times`.
 - `unrolling` turns a game with Wins into one with none, by keeping the total in the state.

@@ -13,11 +13,12 @@ from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.memory import uncollected
 from oddsverify.doubts import unused
 from oddsverify.errors import LimitError, OddsError, UnknownName, about, short_repr
 from oddsverify.frozen import FrozenDict
 from oddsverify.solver.endings import chances_of_pays
-from oddsverify.solver.graph import StateGraph
+from oddsverify.solver.graph import StateGraph, chain_of
 from oddsverify.solver.pots.moments import InfiniteFigure
 from oddsverify.solver.pots.total import PotTotal
 from oddsverify.solver.proofs import proof_of_wins
@@ -122,6 +123,38 @@ class StrategyBet(PlayedBet):
     def decisions(self) -> Mapping[Any, Any]:
         """The strategy."""
         return self.strategy
+
+
+class _PaysOfChoices(UnlistedPays):
+    """The table of a game with no Wins under fixed `choices`. Its Pays may say what was wagered."""
+
+    def __init__(self, graph: StateGraph, choices: Sequence[int]) -> None:
+        self._graph = graph
+        self._choices = tuple(choices)
+        self.labels = {}
+
+    @cached_property
+    def outcomes(self) -> Distribution[Pay]:
+        with uncollected():
+            return distribution_of_pays(chances_of_pays(chain_of(self._graph, self._choices)))
+
+    @cached_property
+    def wagered(self) -> Mapping[Any, Fraction]:  # type: ignore[override]
+        return {pay: pay.wagered for pay in self.outcomes if pay.wagered}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"outcomes": self.outcomes, "labels": self.labels}  # The table is smaller than the game.
+
+
+class SolvedBet(StrategyBet):
+    """The best or the worst play of a game with no Wins. Solving gave its `rtp`, so its table waits to be asked for."""
+
+    def __init__(self, graph: StateGraph, choices: Sequence[int], strategy: Mapping[Any, Any], rtp: Fraction) -> None:
+        super().__init__(_PaysOfChoices(graph, choices), graph.cost, FrozenDict(strategy))
+        self._rtp = rtp
+
+    def _own_figure(self, name: str) -> Figure:
+        return self._rtp if name == "rtp" else super()._own_figure(name)
 
 
 class WinBet(StrategyBet):

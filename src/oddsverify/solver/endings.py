@@ -1,10 +1,13 @@
 """The chance of each way in which a chain with no `Win` can end."""
 
+import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
+from oddsverify.counting.progress import progress
 from oddsverify.solver.graph import START, StateGraph
 from oddsverify.solver.linear import fixed_point
+from oddsverify.solver.ratios import shortened
 from oddsverify.solver.termination import ending_components
 from oddsverify.wagers.payouts import Pay
 
@@ -14,17 +17,39 @@ def chances_of_pays(chain: StateGraph) -> dict[Pay, Fraction]:
 
     The chances are passed forward from the start, one component at a time, until only Pays hold any.
     """
-    arrivals = {START: Fraction(1)}  # The chance of entering each node from an earlier component.
-    for nodes, is_loop in reversed(ending_components(chain)):
-        visits = {node: arrivals.pop(node, Fraction(0)) for node in nodes}
-        chances = {node: chain.chances(node) for node in nodes}
-        if is_loop:
-            visits = fixed_point(_chances_by_target(nodes, chances), visits, chain.limit)
-        for node in nodes:
-            for target, chance in chances[node].items():
-                if target not in visits:
-                    arrivals[target] = arrivals.get(target, 0) + visits[node] * chance
-    return {chain.pays[node]: chance for node, chance in arrivals.items()}
+    # The chance of entering each node from an earlier component. Reducing a Fraction for every move would take most of
+    # the time, so each is kept as two integers.
+    numerators = [0] * len(chain.nodes)
+    denominators = [1] * len(chain.nodes)
+    numerators[START] = 1
+
+    def pass_on(node: int, numerator: int, denominator: int) -> None:
+        """Share a node's expected number of visits among the nodes that follow it."""
+        (move,) = chain.moves[node]
+        denominator *= move.total
+        for target, weight in zip(move.targets, move.weights, strict=True):
+            common = math.lcm(denominator, denominators[target])
+            so_far = numerators[target] * (common // denominators[target])
+            numerators[target] = so_far + weight * numerator * (common // denominator)
+            denominators[target] = common
+
+    components = ending_components(chain)
+    with progress(len(components), "states") as advance:
+        for nodes, is_loop in reversed(components):
+            if is_loop:
+                arrivals = {node: Fraction(numerators[node], denominators[node]) for node in nodes}
+                chances = {node: chain.chances(node) for node in nodes}
+                for node, visits in fixed_point(_chances_by_target(nodes, chances), arrivals, chain.limit).items():
+                    pass_on(node, *visits.as_integer_ratio())
+            else:
+                (node,) = nodes
+                pass_on(node, *shortened(numerators[node], denominators[node]))
+            for node in nodes:  # Their numbers may be long, and are needed no more.
+                numerators[node] = 0
+                denominators[node] = 1
+            advance(1)
+    reached = (node for node in chain.pays if numerators[node])
+    return {chain.pays[node]: Fraction(numerators[node], denominators[node]) for node in reached}
 
 
 def _chances_by_target(

@@ -8,22 +8,23 @@ from dataclasses import replace
 from fractions import Fraction
 
 from oddsverify.arithmetic.bounds import Bounds, Figure, ends, square_root
-from oddsverify.solver.components import components_of
+from oddsverify.solver.components import Components, components_of
 from oddsverify.solver.graph import START, Move, StateGraph
 from oddsverify.solver.policy import Policy, gross_prizes, range_of_value, variance_added
 from oddsverify.wagers.payouts import Pay
 from oddsverify.wagers.prize_names import PrizeName
 
 _UPDATES_IN_A_LOOP = 5_000  # Stopping early leaves bounds that are true, though wider.
+_SHARE_LOOKED_AT_FIRST = 20  # One in so many of the components. If they show nothing, little time was lost.
 _LONGEST_DENOMINATOR = 10**40  # Fractions grow with each sweep of a loop, so longer ones are rounded outwards.
 
 
 class FigureRanges:
     """The ranges of the figures of a `graph` with no Wins. Strategies may be mixed, so most figures fill theirs."""
 
-    def __init__(self, graph: StateGraph) -> None:
+    def __init__(self, graph: StateGraph, components: Components) -> None:
         self._graph = graph
-        self._components = components_of(graph)
+        self._components = components
 
     def values(self, name: str) -> Sequence[Figure]:
         """Give values and ranges that cover the figure called `name` under every strategy."""
@@ -47,10 +48,14 @@ class FigureRanges:
         """
         graph = self._graph
         rewards = {node: _fingerprint(pay) for node, pay in graph.pays.items()}
-        ties = Policy(graph, self._components, rewards).ties
-        reachable = (node for component in self._components for node in component.nodes)
-        with_choices = (node for node in reachable if len(graph.moves[node]) > 1)
-        return any(len(ties.get(node, ())) < len(graph.moves[node]) for node in with_choices)
+        # Moves that differ are most often found near the end of the game, so that is looked at before the whole.
+        near_the_end = self._components[: len(self._components) // _SHARE_LOOKED_AT_FIRST]
+        for components in (near_the_end, self._components):
+            ties = Policy(graph, components, rewards).ties
+            with_choices = (node for nodes, _ in components for node in nodes if len(graph.moves[node]) > 1)
+            if any(len(ties.get(node, ())) < len(graph.moves[node]) for node in with_choices):
+                return True
+        return False
 
     def _mean(self, of_pay: Callable[[Pay], Fraction | int]) -> Bounds:
         """Give the range of the mean of a function of the ending."""

@@ -104,6 +104,12 @@ class Numbering(dict[K, int]):
         return number
 
 
+def chain_of(graph: StateGraph, choices: Sequence[int]) -> StateGraph:
+    """Give the chain that is left of a graph when each node makes the move whose index is in `choices`."""
+    chain, _ = subgraph(graph, lambda node: graph.moves[node][choices[node] : choices[node] + 1])
+    return chain
+
+
 def subgraph(graph: StateGraph, allowed_moves: Callable[[int], Sequence[Move]]) -> tuple[StateGraph, list[int]]:
     """Give all that can be reached by the allowed moves of each node, and the old number of each of its nodes.
 

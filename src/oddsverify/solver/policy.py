@@ -10,10 +10,12 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 from oddsverify.arithmetic.bounds import Bounds
+from oddsverify.counting.progress import progress
 from oddsverify.solver.components import Components
 from oddsverify.solver.float_guess import guess_choices
 from oddsverify.solver.graph import START, Move, StateGraph
 from oddsverify.solver.linear import fixed_point
+from oddsverify.solver.ratios import shortened
 
 BEST = 1
 WORST = -1
@@ -56,15 +58,14 @@ class Policy:
 
         for node in graph.pays.keys() & self._rewards.keys():
             self._set_value(node, self._rewards[node])
-        for nodes, is_loop in components:
-            if is_loop:
-                self._solve_loop(nodes)
-            else:
-                node = nodes[0]
-                numerator, denominator = self._choose(node)
-                common = math.gcd(numerator, denominator)
-                self._numerators[node] = numerator // common
-                self._denominators[node] = denominator // common
+        with progress(len(components), "states") as advance:
+            for nodes, is_loop in components:
+                if is_loop:
+                    self._solve_loop(nodes)
+                else:
+                    node = nodes[0]
+                    self._numerators[node], self._denominators[node] = shortened(*self._choose(node))
+                advance(1)
 
     def value(self, node: int) -> Fraction:
         """Give the expected sum of the rewards from a node on, its own included."""
@@ -78,6 +79,10 @@ class Policy:
     def interchangeable(self, node: int) -> list[int]:
         """List the indexes of the moves that may be made in a node with no change to any value."""
         return self.ties.get(node, [self.choices[node]])
+
+    def do_all_moves_tie(self) -> bool:
+        """Tell whether no choice in the whole graph makes any difference to a value."""
+        return all(len(self.interchangeable(node)) >= len(moves) for node, moves in enumerate(self._graph.moves))
 
     def _signed_value(self, node: int) -> Fraction:
         return Fraction(self._numerators[node], self._denominators[node])

@@ -17,10 +17,10 @@ from oddsverify.counting.purity import pure
 from oddsverify.counting.rules import check_rule
 from oddsverify.doubts import announce, unused
 from oddsverify.errors import LimitError, OddsError, short_repr, unknown
-from oddsverify.solver.bets import StrategyBet, bet_of, lowest_first, with_ties
+from oddsverify.solver.bets import SolvedBet, StrategyBet, bet_of, lowest_first, with_ties
 from oddsverify.solver.builder import FEWER_STATES, GraphBuilder
 from oddsverify.solver.free_loops import EndingGame
-from oddsverify.solver.graph import LIMIT, StateGraph, StepFunction, StepGame, subgraph
+from oddsverify.solver.graph import LIMIT, START, StateGraph, StepFunction, StepGame, chain_of
 from oddsverify.solver.policy import BEST, WORST, Policy, net_prizes, net_win
 from oddsverify.solver.pots.policy import KEEP_THE_POT, PotPolicy
 from oddsverify.solver.proofs import proof_of_decisions
@@ -79,8 +79,15 @@ def _solved(game: StepGame) -> Solution:
     best_policy = None
     if graph.has_choices:
         best_policy = _policy_of(ending_game, BEST)
-        best = _bet_of_policy("best", ending_game, best_policy, game.digits)
-        worst = _bet_of_policy("worst", ending_game, _policy_of(ending_game, WORST), game.digits)
+        best_ties = LazyTiedMoves(partial(tied_moves, ending_game.graph, best_policy))
+        worst_policy = best_policy
+        worst_ties = best_ties
+        # In a game that is priced to one return every move is as good as any other, so the best play is the worst too.
+        if not (isinstance(best_policy, Policy) and best_policy.do_all_moves_tie()):
+            worst_policy = _policy_of(ending_game, WORST)
+            worst_ties = LazyTiedMoves(partial(tied_moves, ending_game.graph, worst_policy))
+        best = _bet_of_policy(ending_game, best_policy, TiedPlays("best", best_ties), game.digits)
+        worst = _bet_of_policy(ending_game, worst_policy, TiedPlays("worst", worst_ties), game.digits)
     else:
         only_moves = [0] * len(graph.nodes)  # A Choice may have a single move, which the strategy still names.
         best = bet_of(graph, _named_strategy(graph, only_moves), game.digits)
@@ -108,18 +115,22 @@ def _policy_of(game: EndingGame, sign: int) -> Policy | PotPolicy:
     return Policy(game.graph, game.components, net_prizes(game.graph), sign)
 
 
-def _bet_of_policy(side: str, game: EndingGame, policy: Policy | PotPolicy, digits: int) -> StrategyBet:
-    """Make the bet of the "best" or the "worst" side, which knows of the plays that tie with it."""
+def _bet_of_policy(game: EndingGame, policy: Policy | PotPolicy, ties: TiedPlays, digits: int) -> StrategyBet:
+    """Make the bet of the best or the worst side, which knows of the plays that tie with it."""
     listed = game.listed
     choices = game.listed_choices(policy.choices, policy.interchangeable)
-    chain, _ = subgraph(listed, lambda node: listed.moves[node][choices[node] : choices[node] + 1])
-    bet = bet_of(chain, _named_strategy(listed, choices), digits)
+    strategy = _named_strategy(listed, choices)
+    bet: StrategyBet
+    if isinstance(policy, Policy) and not listed.wins:
+        bet = SolvedBet(listed, choices, strategy, rtp=1 + policy.value(START) / listed.cost)
+    else:
+        bet = bet_of(chain_of(listed, choices), strategy, digits)
     if game.free_move:
         bet.remarks += (
-            f"This is the {side} of the strategies that end. A player could also go on for ever at no cost, "
+            f"This is the {ties.side} of the strategies that end. A player could also go on for ever at no cost, "
             f"by moves such as {game.free_move}.",
         )
-    return with_ties(bet, TiedPlays(side, LazyTiedMoves(partial(tied_moves, game.graph, policy))))
+    return with_ties(bet, ties)
 
 
 def _named_strategy(graph: StateGraph, choices: Sequence[int]) -> dict[Any, Any]:

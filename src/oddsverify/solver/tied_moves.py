@@ -9,11 +9,12 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 from oddsverify.counting.memory import uncollected
 from oddsverify.errors import short_repr
 from oddsverify.solver.builder import DerivedGraph
-from oddsverify.solver.components import components_of
+from oddsverify.solver.components import Components, components_of
 from oddsverify.solver.graph import Move, StateGraph, subgraph
 from oddsverify.solver.policy import Policy
 from oddsverify.solver.pots.policy import PotPolicy
@@ -35,6 +36,11 @@ class TiedMoves:
     graph: StateGraph
     example: str
     is_certain: bool = True
+
+    @cached_property
+    def components(self) -> Components:
+        """The components of the graph."""
+        return components_of(self.graph)
 
 
 class LazyTiedMoves:

@@ -11,6 +11,7 @@ from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.ties import Tie, with_tie
 from oddsverify.counting.memory import uncollected
 from oddsverify.errors import LimitError
+from oddsverify.solver.components import Components, components_of
 from oddsverify.solver.figure_ranges import FigureRanges, hit_rate_with_wins, root_of_range, variance_with_wins
 from oddsverify.solver.tied_moves import LazyTiedMoves
 from oddsverify.solver.totals.labels import has_labels, why_labels_clash
@@ -98,11 +99,14 @@ class TiedPlays:
         if graph.wins:
             keeps_labels = has_labels(graph) and not why_labels_clash(graph)
             graph = unrolled(graph, self._first_cap(), keeps_labels)
+            components: Components = components_of(graph)
+        else:
+            components = self.moves().components
         for stake, terms in self.settlements:
             paid = terms.repricing(stake)
             pays = {node: Pay(paid(pay.gross), pay.wagered, pay.label) for node, pay in graph.pays.items()}
             graph = replace(graph, pays=pays)
-        return FigureRanges(graph)
+        return FigureRanges(graph, components)
 
     def _first_cap(self) -> Fraction | None:
         """Give the cap of the first settlement as a multiplier, if it has one."""
