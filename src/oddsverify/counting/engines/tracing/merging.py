@@ -12,7 +12,7 @@ import numpy as np
 from oddsverify.counting.engines.tracing.program import Array
 
 MAX_DENSE = 1 << 23  # The most keys for which each gets an entry of its own in an array.
-_MAX_ENTRIES_PER_CELL = 32  # Past this, clearing and scanning such an array costs more than sorting.
+_MAX_ENTRIES_PER_CELL = 8  # Past this, getting the memory for such an array costs more than sorting.
 # So many keys may wait in later batches however small the first is, since sorting small batches again saves little.
 _MIN_UNMERGED = 1 << 14
 

@@ -39,6 +39,10 @@ _MANY_CELLS = 10**9  # Past so many cells still to visit, a merge is tried even 
 _FEW_STATES = 1 << 21  # So many states are worth holding on the mere chance that they are fewer than the cells.
 _MAX_STATES = 1 << 25  # So many are worth holding if they are sure to be fewer. More would take too much memory.
 
+# A merge that may not pay is tried if so many cells are still to visit for each that it sorts, so that little is lost,
+_CELLS_PER_CELL_RISKED = 50
+_MOST_OVERSTATED = 16  # and if the bound on the states is at most so many times the cells.
+
 
 class CellBudget:
     """The work that a traced count may do, measured in plain calls of the rule.
@@ -152,7 +156,9 @@ def _end_of_stage(program: Program, sizes: Sequence[int], start: int, states: in
         bound = program.max_states(end)
         is_sure_to_halve = bound <= min(cells // 2, _MAX_STATES)
         is_likely_to_shrink = bound <= min(cells * 2, _FEW_STATES)  # The bound overstates the states.
-        if is_sure_to_halve or is_likely_to_shrink:
+        is_cheap_beside_the_rest = cells <= min(cells_without_merging // _CELLS_PER_CELL_RISKED, _FEW_STATES)
+        is_worth_a_try = is_cheap_beside_the_rest and bound <= cells * _MOST_OVERSTATED
+        if is_sure_to_halve or is_likely_to_shrink or is_worth_a_try:
             return end
     return len(sizes)
 
