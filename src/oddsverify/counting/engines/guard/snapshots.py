@@ -6,6 +6,7 @@ announce each write, and are compared only then. All other objects are compared 
 A *holder* is any object, class or cell of a closure. It holds attributes and, if it is a container, items.
 """
 
+import gc
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -93,6 +94,19 @@ class _RecordedContents:
             yield Change(self.holder, None, self.items, items)
 
 
+def _has_only_full_slots(record: _RecordedContents) -> bool:
+    """Tell whether a holder is a cell or has nothing but slots, and has a value in each.
+
+    The collector's list of its values skips an empty slot, so with one a value could move to another slot unseen.
+    """
+    kind = type(record.holder)
+    if kind is CellType:
+        return bool(record.attributes)
+    if issubclass(kind, (*CONTAINERS, np.ndarray)) or holders.namespace_of(record.holder) is not None:
+        return False
+    return 0 < len(record.attributes) == len(holders.slots_of(kind))
+
+
 class _QuickCheck:
     """A quick test that some holders are as they were when this was made. It does not say what has changed.
 
@@ -101,28 +115,34 @@ class _QuickCheck:
 
     def __init__(self, records: Iterable[_RecordedContents]) -> None:
         self._views: list[Any] = []
+        self._with_full_slots: list[Any] = []
         self._without_views: list[_RecordedContents] = []
         for record in records:
             holder = record.holder
             kind = type(holder)
             # A dict gives two views, of its keys and of its values. A cell, a slot, an array or another kind of
-            # container has no such view, and is compared the slow way.
+            # container has no such view. The collector lists what cells and slots hold, and the rest go the slow way.
             if kind is dict:
                 self._views += [holder, holder.values()]
             elif kind in (list, set):
                 self._views.append(holder)
+            elif _has_only_full_slots(record):
+                self._with_full_slots.append(holder)
             elif kind is CellType or holders.slots_of(kind) or issubclass(kind, (*CONTAINERS, np.ndarray)):
                 self._without_views.append(record)
             elif (namespace := holders.namespace_of(holder)) is not None:
                 self._views += [namespace, namespace.values()]
         self._lengths = list(map(len, self._views))
         self._held = list(chain.from_iterable(self._views))
+        self._held_in_slots = gc.get_referents(*self._with_full_slots)
 
     def is_unchanged(self) -> bool:
         """Tell whether every holder still holds the very same objects."""
         for record in self._without_views:
             if any(record.changes()):
                 return False
+        if self._with_full_slots and not same_objects(self._held_in_slots, gc.get_referents(*self._with_full_slots)):
+            return False
         if list(map(len, self._views)) != self._lengths:
             return False
         return all(map(operator.is_, chain.from_iterable(self._views), self._held))
