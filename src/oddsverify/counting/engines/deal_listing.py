@@ -4,12 +4,14 @@
 [((('a',), ('a',)), 2), ((('a',), ('b',)), 2), ((('b',), ('a',)), 2)]
 
 The chance of a deal does not depend on which hand is dealt first. So the largest hand is dealt last, in a loop that
-runs in C, and the hands are then put back in the order that was asked for.
+runs in C, and the hands are then put back in the order that was asked for. Part deals that leave the same
+cards have the same completions, which are listed once for them all.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, starmap
 from typing import Any, NamedTuple, TypeVar
 
 from oddsverify.counting.engines import multisets
@@ -33,13 +35,16 @@ class DealPlan(NamedTuple):
     is_bare: bool = False
 
 
+# The cards that are left, as the place of each kind in the deck with its copies. A user's cards may be slow to compare.
+_Remainder = tuple[tuple[int, int], ...]
+
+
 class _PartDeal(NamedTuple):
-    """The `hands` dealt so far, the `weight` of those, the kinds of card `left`, and the `sizes` of the other hands."""
+    """The `hands` dealt so far, smallest first, the `weight` of those, and the cards that are `left`."""
 
     hands: Deal
     weight: int
-    left: multisets.Kinds
-    sizes: Sequence[int]
+    left: _Remainder
 
 
 def cut_up(cards: Iterable[T], lengths: Iterable[int]) -> tuple[tuple[T, ...], ...]:
@@ -50,8 +55,7 @@ def cut_up(cards: Iterable[T], lengths: Iterable[int]) -> tuple[tuple[T, ...], .
 
 def weighted_deals(kinds: multisets.Kinds, sizes: Sequence[int]) -> list[tuple[Deal, int]]:
     """Return every distinct deal of hands of these sizes, with the number of ways in which it can be dealt."""
-    turns = _turns(sizes)
-    batches = _unfold(turns, [_PartDeal((), 1, kinds, sorted(sizes))])
+    batches = _unfold(DealPlan(kinds, tuple(sizes)), [_before_dealing(kinds)])
     return [(deal, weight) for weight, deals in batches.items() for deal in deals]
 
 
@@ -60,22 +64,21 @@ def pieces(plan: DealPlan, piece_size: int) -> Iterator[tuple[Piece, int]]:
     if plan.is_bare:
         yield from multisets.pieces(plan.kinds, plan.sizes[0], piece_size)
         return
-    turns = _turns(plan.sizes)
     bundle: list[_PartDeal] = []
     bundled = 0
     for part, deals in _parts(plan, piece_size):
         if deals > piece_size:  # Only its last hand is missing.
-            for last_hands, hands in multisets.pieces(part.left, part.sizes[0], piece_size):
-                yield partial(_piece_of_last_hands, turns, part, last_hands), hands
+            for last_hands, hands in multisets.pieces(_kinds_in(plan, part.left), max(plan.sizes), piece_size):
+                yield partial(_piece_of_last_hands, _turns(plan.sizes), part, last_hands), hands
             continue
         if bundled + deals > piece_size:
-            yield partial(_piece_of_parts, turns, bundle), bundled
+            yield partial(_piece_of_parts, plan, bundle), bundled
             bundle = []
             bundled = 0
         bundle.append(part)
         bundled += deals
     if bundle:
-        yield partial(_piece_of_parts, turns, bundle), bundled
+        yield partial(_piece_of_parts, plan, bundle), bundled
 
 
 def _turns(sizes: Sequence[int]) -> list[int]:
@@ -84,71 +87,94 @@ def _turns(sizes: Sequence[int]) -> list[int]:
     return sorted(range(len(sizes)), key=hands_in_turn.__getitem__)
 
 
+def _before_dealing(kinds: multisets.Kinds) -> _PartDeal:
+    return _PartDeal((), 1, tuple((place, copies) for place, (_, copies) in enumerate(kinds)))
+
+
+def _kinds_in(plan: DealPlan, left: _Remainder) -> multisets.Kinds:
+    """Return the cards that are left, each with its copies."""
+    return [(plan.kinds[place][0], copies) for place, copies in left]
+
+
 def _parts(plan: DealPlan, piece_size: int) -> Iterator[tuple[_PartDeal, int]]:
     """Yield part deals that cover the plan, each with the number of deals that complete it.
 
     A part is dealt further until it fits in a piece, or lacks only its last hand.
     """
+    sizes = sorted(plan.sizes)
     known_numbers: dict[tuple[Stock, int], int] = {}
-    stack = [iter([_PartDeal((), 1, plan.kinds, sorted(plan.sizes))])]
+
+    def with_next_hand(part: _PartDeal) -> Iterator[_PartDeal]:
+        for places, ways in multisets.each_weighted_hand(part.left, sizes[len(part.hands)], PIECE):
+            hand, left = _taken(plan, part.left, places)
+            yield _PartDeal((*part.hands, hand), part.weight * ways, left)
+
+    stack = [iter([_before_dealing(plan.kinds)])]
     while stack:
         part = next(stack[-1], None)
         if part is None:
             stack.pop()
             continue
-        key = (stock_of(part.left), len(part.sizes))
+        sizes_to_come = sizes[len(part.hands) :]
+        key = (stock_of(part.left), len(sizes_to_come))
         if key not in known_numbers:
-            known_numbers[key] = number_of_deals(part.left, part.sizes, piece_size).number
-        if known_numbers[key] > piece_size and len(part.sizes) > 1:
-            stack.append(_with_next_hand(part))
+            known_numbers[key] = number_of_deals(part.left, sizes_to_come, piece_size).number
+        if known_numbers[key] > piece_size and len(sizes_to_come) > 1:
+            stack.append(with_next_hand(part))
         else:
             yield part, known_numbers[key]
 
 
-def _with_next_hand(part: _PartDeal) -> Iterator[_PartDeal]:
-    """Yield the part deals that come of dealing one more hand."""
-    size, *later_sizes = part.sizes
-    # Hands are listed as places in the deck, since a user's cards may be slow to compare.
-    places_left = [(place, copies) for place, (_, copies) in enumerate(part.left)]
-    for places, ways in multisets.each_weighted_hand(places_left, size, PIECE):
-        hand = tuple(part.left[place][0] for place in places)
-        left = list(part.left)
-        for place in reversed(places):  # From the end, so that deleting a kind moves none that is still to be taken.
-            card, copies = left[place]
-            if copies > 1:
-                left[place] = (card, copies - 1)
-            else:
-                del left[place]
-        yield _PartDeal((*part.hands, hand), part.weight * ways, left, later_sizes)
+def _taken(plan: DealPlan, left: _Remainder, places: Sequence[int]) -> tuple[tuple[Any, ...], _Remainder]:
+    """Return the hand that has the cards at these places in the deck, and what is left without it."""
+    copies_left = dict(left)
+    for place in places:
+        copies_left[place] -= 1
+        if not copies_left[place]:
+            del copies_left[place]
+    return tuple([plan.kinds[place][0] for place in places]), tuple(copies_left.items())
 
 
-def _unfold(turns: Sequence[int], parts: Sequence[_PartDeal]) -> dict[int, Iterable[Deal]]:
+def _unfold(plan: DealPlan, parts: Sequence[_PartDeal]) -> dict[int, Iterable[Deal]]:
     """Return all the deals that complete some part deals, under their weights."""
-    runs_by_weight: dict[int, list[Iterable[Deal]]] = {}
-    stack = list(parts)
+    *first_sizes, last_size = sorted(plan.sizes)
+    # For each number of hands dealt, the part deals by what they leave and by their weight.
+    groups: list[defaultdict[tuple[_Remainder, int], list[Deal]]] = [defaultdict(list) for _ in plan.sizes]
+    for part in parts:
+        groups[len(part.hands)][part.left, part.weight].append(part.hands)
+
+    runs_by_weight: defaultdict[int, list[tuple[list[Deal], Iterable[tuple[Any, ...]]]]] = defaultdict(list)
     with uncollected():
-        while stack:
-            part = stack.pop()
-            if len(part.sizes) > 1:
-                stack += _with_next_hand(part)
-                continue
-            for ways, last_hands in multisets.hands_by_weight(part.left, part.sizes[0]).items():
-                runs_by_weight.setdefault(part.weight * ways, []).append(_completed(turns, part, last_hands))
-    return {weight: chain.from_iterable(runs) for weight, runs in runs_by_weight.items()}
+        for dealt, size in enumerate(first_sizes):
+            for (left, weight), beginnings in groups[dealt].items():
+                for places, ways in multisets.weighted_hands(left, size):
+                    hand, left_after = _taken(plan, left, places)
+                    groups[dealt + 1][left_after, weight * ways] += [(*hands, hand) for hands in beginnings]
+        for (left, weight), beginnings in groups[-1].items():
+            for ways, last_hands in multisets.hands_by_weight(_kinds_in(plan, left), last_size).items():
+                runs_by_weight[weight * ways].append((beginnings, last_hands))
+    completed = partial(_completed, _turns(plan.sizes))
+    return {weight: chain.from_iterable(starmap(completed, runs)) for weight, runs in runs_by_weight.items()}
 
 
-def _completed(turns: Sequence[int], part: _PartDeal, last_hands: Iterable[tuple[Any, ...]]) -> Iterator[Deal]:
-    """Return the deal that each of the `last_hands` completes, with its hands in the order that was asked for."""
-    columns = [*map(repeat, part.hands), last_hands]
+def _completed(turns: Sequence[int], beginnings: list[Deal], last_hands: Iterable[tuple[Any, ...]]) -> Iterator[Deal]:
+    """Return each of the `beginnings` with each of the `last_hands`, and the hands in the order that was asked for."""
+    columns: list[Iterable[tuple[Any, ...]]]
+    if len(beginnings) == 1:  # The last hands are then needed only once, and need not be kept.
+        columns = [*map(repeat, beginnings[0]), last_hands]
+    else:
+        endings = list(last_hands)
+        columns = [hands * len(endings) for hands in zip(*beginnings, strict=True)]
+        columns.append(chain.from_iterable(map(repeat, endings, repeat(len(beginnings)))))
     return zip(*map(columns.__getitem__, turns), strict=False)
 
 
-def _piece_of_parts(turns: Sequence[int], parts: Sequence[_PartDeal]) -> list[OutcomeBatch]:
-    return [OutcomeBatch(deals, weight) for weight, deals in _unfold(turns, parts).items()]
+def _piece_of_parts(plan: DealPlan, parts: Sequence[_PartDeal]) -> list[OutcomeBatch]:
+    return [OutcomeBatch(deals, weight) for weight, deals in _unfold(plan, parts).items()]
 
 
 def _piece_of_last_hands(turns: Sequence[int], part: _PartDeal, last_hands: multisets.HandPiece) -> list[OutcomeBatch]:
     return [
-        OutcomeBatch(_completed(turns, part, hands), part.weight * ways)
+        OutcomeBatch(_completed(turns, [part.hands], hands), part.weight * ways)
         for ways, hands in last_hands.by_weight().items()
     ]

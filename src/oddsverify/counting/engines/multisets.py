@@ -62,6 +62,11 @@ def hands_by_weight(kinds: Kinds, size: int) -> Mapping[int, Iterable[_Hand]]:
     """Return every distinct hand of `size` cards, under the number of ways in which it can be dealt."""
     if all(copies == 1 for _, copies in kinds):
         return {1: combinations([card for card, _ in kinds], size)}
+    if size == 1:
+        single_cards: dict[int, list[_Hand]] = {}
+        for card, copies in kinds:
+            single_cards.setdefault(copies, []).append((card,))
+        return single_cards
     by_length: list[dict[int, list[_Hand]]] = [{} for _ in range(size + 1)]
     by_length[0][1] = [()]
     deck_size = sum(copies for _, copies in kinds)

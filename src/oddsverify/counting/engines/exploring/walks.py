@@ -61,7 +61,7 @@ OptionLister = Callable[[Any], ForkOptions]  # It is given the label of a fork, 
 
 @dataclass(slots=True)
 class DrawFork:
-    """A fork on the current path, with its options and their weights. It is a draw, or a question about an open draw."""
+    """A fork on the current path, with its options. It is a draw, or a question about an open draw."""
 
     label: object  # What the game asked for here, which must be the same in every run.
     options: Sequence[Any]
