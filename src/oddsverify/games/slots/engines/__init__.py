@@ -34,6 +34,7 @@ These words are used throughout. Amounts are in credits.
 | `moments`, `networks` | first method: means and variances, which need the parts only one or two at a time |
 | `sweep`, `sweep_step` | second method: the whole distribution, which needs all the parts at once |
 | `overlaps` | third method: the hit rate of prizes for counts, by inclusion and exclusion |
+| `free_cells` | the same hit rate where cells are independent, and wilds let all the symbols win together |
 | `mixture`, `reels` | the spins that are to be counted |
 | `automata`, `derived_parts` | the rules of pay as automata, and automata that are made from others |
 | `digits` | packs a screen's win and its awards into one whole number, for the sweep to add up |

@@ -16,7 +16,7 @@ adds up *totals*, whose low digits hold counts and plays, and whose high digits 
 |---|---|
 | the mean, the square, each prize's share, and what the counts award | `moments` |
 | every outcome, and the plays that lines award | the `sweep` |
-| the misses | `overlaps` if many parts all pay for counts; or else a sweep that drops each screen once it wins |
+| the misses | `overlaps` or `free_cells` if many parts all pay for counts; or else a sweep that drops each win |
 """
 
 from __future__ import annotations
@@ -36,6 +36,7 @@ from oddsverify.games.slots.awards import Award, Extras, Feature, Label, Outcome
 from oddsverify.games.slots.engines.automata import Machine, Part
 from oddsverify.games.slots.engines.derived_parts import awarding_part, squared_parts, valued_parts
 from oddsverify.games.slots.engines.digits import Digits, credits_of, most_plays, plays_of
+from oddsverify.games.slots.engines.free_cells import CellsNotFree, FreeCells
 from oddsverify.games.slots.engines.integer_arrays import Array
 from oddsverify.games.slots.engines.mixture import Mixture
 from oddsverify.games.slots.engines.moments import check_size, on_one_screen
@@ -329,6 +330,7 @@ class MixtureCounter(Remembered):
 
         If many parts each win just by reaching some counts, as symbols that pay anywhere do, the sweep would have to
         follow all those counts together. Inclusion and exclusion follows only a few at a time, so it is tried first.
+        Where wilds let all of them win together, independent cells are better filled in symbol by symbol.
         """
         paying = [part for part in self.parts if any(part.machine.ends)]
         thresholds = [part.thresholds for part in paying if part.thresholds]
@@ -337,6 +339,10 @@ class MixtureCounter(Remembered):
         codes_fit = digits.size < CODES_BELOW
         if all_pay_for_counts and len(paying) > _FEW_PARTS and codes_fit:
             overlaps = Overlaps(self.reels, self.mixture.steps, digits.codes(self.reels), self.work.limit)
+            if self.mixture.is_simple and overlaps.may_all_win(thresholds):
+                with suppress(CellsNotFree, LimitError):
+                    cells = FreeCells(self.reels, thresholds, digits.codes(self.reels), self.work.limit)
+                    return self._tallies(digits, {0: cells.misses()})
             # It is refused where many parts can win together, and that is just where the sweep has few states.
             with suppress(LimitError):
                 return self._tallies(digits, overlaps.misses(thresholds))

@@ -125,6 +125,14 @@ class Overlaps:
                 weights_by_end.setdefault(end, {})[code] = weight
         return weights_by_end
 
+    def may_all_win(self, parts: Sequence[Sequence[Threshold]]) -> bool:
+        """Say whether the counts that some parts need may all fit on one screen, as they do if wilds serve them all."""
+        most = 0
+        for reel in self._reels:
+            counts = [reel.seen(first.view) for first, *_ in parts]
+            most += max(map(sum, zip(*counts, strict=True)))
+        return most >= sum(first.least for first, *_ in parts)
+
     def _needed(self, thresholds: Sequence[Threshold]) -> Sequence[Threshold]:
         """Give the first threshold alone if it implies the others, and otherwise all of them.
 

@@ -48,7 +48,9 @@ _PIECE = 1 << 20
 # The unit of a slot's limit is one pair of a state and a face, or one new entry. These are in that unit.
 _WORK_PER_HELD_ENTRY = 40  # By this, the limit bounds the memory as well as the time.
 _WORK_PER_PATH_STEP = 10_000  # A step takes many calls of numpy, however few its entries. A reel's first is free.
-_BYTES_PER_ENTRY = 120
+_COPIES_WHILE_JOINING = 4  # Joining pieces takes so many times the memory that they hold.
+_BYTES_PER_LONG_INTEGER = 48  # Of a weight or a total that is too large for 64 bits, beside its place in an array.
+_TO_SAVE_MEMORY = "use fewer rows, symbols or different prizes"
 
 WeightsByEnd = dict[int, dict[int, int]]  # For each end of a mixture's paths, the weight of each total.
 
@@ -91,6 +93,12 @@ def _pieces(entries: SweepEntries, face_count: int) -> Iterator[tuple[SweepEntri
         first_entry = end_entry
 
 
+def _bytes_of(entries: SweepEntries) -> int:
+    """Give the memory that some entries hold."""
+    long_integers = sum(numbers.size for numbers in entries if numbers.dtype == object)
+    return sum(numbers.nbytes for numbers in entries) + long_integers * _BYTES_PER_LONG_INTEGER
+
+
 def _merged_inputs(inputs: Sequence[int], layers: Iterable[AdderLayer]) -> list[int]:
     """Replace each input by the first one on which all these layers make the same moves, so that more faces merge."""
     table_rows = []
@@ -107,11 +115,14 @@ def _merged_inputs(inputs: Sequence[int], layers: Iterable[AdderLayer]) -> list[
 class _Sweep:
     """A sweep in progress. `entries` has those at each node of the paths, after the reels that it has crossed."""
 
-    def __init__(self, terms: Sequence[SweepTerm], ceiling: int | None, limit: int, executor: Executor | None) -> None:
+    def __init__(
+        self, terms: Sequence[SweepTerm], reel_count: int, ceiling: int | None, limit: int, executor: Executor | None
+    ) -> None:
         self._terms = list(terms)  # One for each row of a state.
         self._ceiling = ceiling
         self._limit = limit
         self._executor = executor
+        self._reel_count = reel_count
         self._reel_number = 0  # Of the next reel to cross.
         self._work_done = 0
         self._weight_bound = 1  # All the entries together weigh no more than this.
@@ -203,7 +214,8 @@ class _Sweep:
                 # Pieces repeat each other's entries. Joining them whenever they have doubled keeps the memory low,
                 # and takes only a few times as long as joining them once.
                 if held > 2 * held_at_last_join + _PIECE:
-                    check_fits(f"the sweep holds {held:,} entries", held * _BYTES_PER_ENTRY, "lower the slot's limit")
+                    needed = _COPIES_WHILE_JOINING * sum(map(_bytes_of, pieces))
+                    check_fits(f"following all the wins together holds {held:,} sums", needed, _TO_SAVE_MEMORY)
                     pieces = [joined(pieces)]
                     held = pieces[0].entry_count
                     held_at_last_join = held
@@ -213,8 +225,9 @@ class _Sweep:
 
     def _check_work(self, work: int) -> None:
         if work > self._limit:
-            size = f"about {work:,} steps of work by reel {self._reel_number + 1}, past the limit of {self._limit:,}"
-            raise past_the_limit(f"following all the wins together takes {size}")
+            # The work so far says little of the whole, which may grow tenfold with each reel that is left.
+            stage = f"on reel {self._reel_number + 1} of {self._reel_count}"
+            raise past_the_limit(f"following all the wins together passes the limit of {self._limit:,} steps {stage}")
 
     def _drop_finished_adders(self) -> None:
         """Move each term on by one reel, and drop the adders that are in state 0 everywhere."""
@@ -227,7 +240,7 @@ class _Sweep:
             self.entries[node] = entries._replace(states=entries.states[is_needed])
 
 
-@within_memory("following all the wins together", "lower the slot's limit")
+@within_memory("following all the wins together", _TO_SAVE_MEMORY)
 def sweep(
     reels: Sequence[Reel],
     steps: Sequence[Sequence[PathStep]],
@@ -241,7 +254,7 @@ def sweep(
     With a `ceiling`, only the totals below it are given, which is far less work. Raises `LimitError` if the work is
     past the `limit`, or does not fit in memory.
     """
-    progress = _Sweep(terms, ceiling, limit, executor)
+    progress = _Sweep(terms, len(reels), ceiling, limit, executor)
     with warm_heap():
         for reel, reel_steps in zip(reels, steps, strict=True):
             progress.cross(reel, reel_steps)
