@@ -540,6 +540,7 @@ class PlainSlot:
             figures["max_win_probability"] = wins.get(self.cap, 0)
         if start == self.paid and self.cap < math.inf:
             figures["max_win_cost"] = (self.means[start] - mean) / price
+            figures["uncapped_variance"] = (self.squares[start] - self.means[start] ** 2) / price**2
         rtp = mean / price
         return figures | {"rtp": rtp, "return_on_wagered": rtp, "house_edge": 1 - rtp, "variance": variance / price**2}
 

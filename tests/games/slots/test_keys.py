@@ -71,6 +71,8 @@ CHANGES = {
     "anywhere": (True, {"lines": None, "ways": False, "clusters": True}),
     "clusters": (True, {"lines": None, "ways": False, "anywhere": True}),
     "tumbles": (True, {}),
+    "top_reel": ({"strip": list("AWB"), "over": [1, 2]}, {"lines": None, "ways": True, "cost": 2, "tumbles": True}),
+    "meter": ({"symbol": "S", "every": 3, "plays": {"free": 1}, "overflow": "keep"}, {}),
 }
 # These say where the work is done, how much of it, and what is no slip. They have a test each.
 ROUTES = {"limit", "executor", "accept"}

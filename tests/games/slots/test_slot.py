@@ -241,3 +241,30 @@ def test_a_misspelt_symbol_on_a_written_screen_is_refused_but_a_filler_is_not():
     assert slot.win([["bell"], ["-"]]) == 1
     with pytest.raises(ov.OddsError, match="no symbol 'Bell': did you mean 'bell'"):
         slot.win([["bell"], ["Bell"]])
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"becomes": {"M": {"A": 300, "B": 701}}},
+        {"becomes": {"M": {"x2": 300, "x3": 701}}, "multiplier_symbols": {"x2": 2, "x3": 3}, "tumbles": True},
+        {"mystery": {"M": {"A": 3, "B": 7}}},
+        {"one_of": [{"weight": 9}, {"weight": 2, "multiplier": 2}]},
+    ],
+)
+def test_the_cycle_and_the_hits_count_stops_and_no_other_draw(keys):
+    reels = [list("ABCMC"), list("BCAM"), list("CMABBC")]
+    slot = Slot(reels, {"A": {3: 9}, "B": {3: 4}, "C": {3: 1}}, rows=1, **keys)
+    assert slot.figure("cycle") == slot.figure("modes.base.cycle") == 5 * 4 * 6
+    first_drop = "drops.1." if "tumbles" in keys else ""
+    assert slot.figure(f"modes.base.{first_drop}pays.C.3.hits") == 2 * 1 * 2
+    assert "Hits are out of 120 stops." in " ".join(str(ov.sheet(slot)).split())
+
+
+def test_the_cycle_counts_weights_heights_and_independent_cells():
+    reels = [[("A", 2), ("B", 3)], list("ABB")]
+    keys = {"pays": {"A": {2: 1}}, "ways": True, "cost": 1}
+    assert Slot(reels, rows={1: 3, 2: 4}, stop_row=0, **keys).figure("cycle") == (5 * 7) * (3 * 7)
+    assert Slot(reels, rows=2, independent=True, **keys).figure("cycle") == 5**2 * 3**2
+    two_sets = Slot(reels, rows=1, one_of=[{"weight": 1}, {"weight": 1, "reels": [list("AB")] * 2}], **keys)
+    assert "cycle" not in two_sets.figures()

@@ -309,3 +309,39 @@ def test_worksheets_and_a_bonus_table(save):
     assert list(slot.provenance.inputs) == ["slot.toml", "math.xlsx"]
     with pytest.raises(ov.OddsError, match='reels = "math.xlsx#Reels"'):
         ov.load(save("slot.toml", "[slot]\n" + keys.replace("#Reels", "")))
+
+
+NEW_KEYS = """
+[slot]
+reels = [["A", "B", "C", 9, "D"], ["B", "C", "W", "A", "D", 9], ["C", 9, "D", "A", "B"]]
+pays = { A = { 3 = 4 }, B = { 3 = 2 }, C = { 3 = 1 }, D = { 3 = 1 } }
+rows = 2
+ways = true
+cost = 5
+wilds = ["W"]
+meter = { symbol = 9, every = 7, plays = { coins = 1 }, overflow = "lose" }
+
+[slot.features.coins.hold]
+coin = 9
+respins = 3
+lands = "1/10"
+values = { 1 = 5, "2.5" = 3 }
+multipliers = { 2 = 1, "1.5" = 1 }
+combine = "add"
+"""
+
+
+def test_a_meter_and_coins_that_multiply_are_read_as_in_python(tmp_path):
+    (tmp_path / "slot.toml").write_text(NEW_KEYS)
+    hold = {"coin": "9", "respins": 3, "lands": "1/10", "values": {1: 5, "2.5": 3}}
+    in_python = Slot(
+        [list("ABC9D"), list("BCWAD9"), list("C9DAB")],
+        {"A": {3: 4}, "B": {3: 2}, "C": {3: 1}, "D": {3: 1}},
+        rows=2,
+        ways=True,
+        cost=5,
+        wilds=["W"],
+        meter={"symbol": "9", "every": 7, "plays": {"coins": 1}, "overflow": "lose"},
+        features={"coins": {"hold": hold | {"multipliers": {2: 1, "1.5": 1}, "combine": "add"}}},
+    )
+    assert ov.load(tmp_path / "slot.toml").rtp == in_python.rtp

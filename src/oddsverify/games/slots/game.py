@@ -21,9 +21,11 @@ from oddsverify.games.slots.awards import BASE, Award
 from oddsverify.games.slots.engines.spins import mix_distributions
 from oddsverify.games.slots.features import Features
 from oddsverify.games.slots.keys import GAME_KEYS, Keys, mapping
+from oddsverify.games.slots.mechanics.meter import read_meter
 from oddsverify.games.slots.mechanics.triggers import read_award
 from oddsverify.games.slots.modes import MODE_KEYS, Mode, read_total_bet
 from oddsverify.games.slots.review.whole_slot import SlotReview
+from oddsverify.games.slots.rounds.meter import with_meter
 from oddsverify.games.slots.rounds.round import PAID_SPIN, SlotRound, own_wins
 from oddsverify.games.slots.rounds.wager import SlotBet
 from oddsverify.games.slots.screens import Window
@@ -33,6 +35,7 @@ from oddsverify.games.slots.work import LIMIT, Work, locked, why_out_of_reach
 from oddsverify.games.wagering import GameAsWager
 from oddsverify.wagers.base import FIGURES, with_warnings
 from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.long_run import LongRunWager
 from oddsverify.wagers.wager import Wager
 
 # What a user may try to assign to. A slot is read once, so that would change no figure.
@@ -97,12 +100,13 @@ class Slot(GameAsWager):
     - `special`: in a feature only, a book game's expanding symbol, as {symbol: weight}.
     - `sticky`: in a feature only, symbols that stay until the series ends.
     - `max_plays`: in a feature only, the most spins in a series.
-    - `hold`: as a feature's one key, a hold and win: its coin, respins, lands, values and full.
+    - `hold`: as a feature's one key, a hold and win: its coin, respins, lands, values, full, multipliers and combine.
     - `anywhere`: a symbol pays for its count on the screen, in place of lines.
     - `clusters`: a symbol pays for each group that touches side to side, in place of lines.
     - `tumbles`: the cells of a win go, and the rest fall. It is True, or has multipliers, step, scatters and carry.
     - `top_reel`: {"strip": symbols, "over": reels}. It lies across those reels, and gives each one more cell.
     - `accumulate`: in a feature only, the multiplier symbols of winning spins add up through the series.
+    - `meter`: {"symbol", "every", "plays", "overflow"}. It counts a symbol from one paid spin to the next.
     - `accept`: the names of the doubts that are no slips in this slot.
 
     Raises `OddsError` for rules that do not fit together, such as a line off the screen, an unknown feature, or free
@@ -160,15 +164,20 @@ class Slot(GameAsWager):
         tumbles: bool | Mapping[str, Any] = False,
         top_reel: Mapping[str, Any] | None = None,
         accumulate: bool | None = None,
+        meter: Mapping[str, Any] | None = None,
         accept: Accept | None = None,
     ) -> None:
-        arguments = locals() | {"meter": None}  # The keys of a mode are handed on by name.
+        arguments = locals()  # The keys of a mode are handed on by name.
         signature_defaults = Slot.__init__.__kwdefaults__ or {}
         defaults = {key: value for key, value in signature_defaults.items() if key in MODE_KEYS}
         keys = Keys(defaults).changed({key: arguments[key] for key in (*MODE_KEYS, "hold")}, origin="")
         check_executor(executor)
         self._work = Work(whole(limit, "limit", 1), executor)
-        self._features = Features(keys, features, read_total_bet(keys, cost), self._work)
+        total_bet = read_total_bet(keys, cost)
+        self._meter = None if meter is None else read_meter(meter)
+        if self._meter:
+            keys = with_meter(keys, self._meter, total_bet, self._work)
+        self._features = Features(keys, features, total_bet, self._work)
         self._max_win = None if max_win is None else positive(max_win, "max_win")
         self._bets = {self._main: self._bet(price=Fraction(1), award=PAID_SPIN)}
         for name, buy in mapping(buys, "buys", '{"bonus": {"cost": 100, "plays": {"free": 10}}}').items():
@@ -178,7 +187,7 @@ class Slot(GameAsWager):
                 self._bets[f"buys.{name}"] = self._bet(*_read_buy(buy, self._features))
         self._figures = FigureTable(self._bets)
         with accepting(accept):
-            self._review = SlotReview(self._features, self._bets, buys)
+            self._review = SlotReview(self._features, self._bets, awards={"buys": buys, "meter": meter})
             self._note(*self._review.notes())
         # A feature's state may be read only when a figure needs it, and must then be reviewed too.
         self._features.check_state = self._review.check_state
@@ -202,7 +211,14 @@ class Slot(GameAsWager):
     @property
     def bets(self) -> Mapping[str, Wager]:
         """The paid `spin`, and `buys.NAME` for each buy."""
-        return FrozenDict({name: with_warnings(bet, self.warnings) for name, bet in self._bets.items()})
+        return FrozenDict({name: with_warnings(self._wager(name), self.warnings) for name in self._bets})
+
+    def _wager(self, name: str) -> Wager:
+        """Give a bet as users have it. A meter ties paid rounds together, but leaves a buy's rounds independent."""
+        bet = self._bets[name]
+        if self._meter and name == self._main:
+            return LongRunWager(bet, why="the slot's meter lasts from round to round")
+        return bet
 
     @property
     def hit_rate(self) -> Figure:
@@ -304,7 +320,7 @@ class Slot(GameAsWager):
             return self._bets[bet].figure(name.removeprefix(f"{bet}."))
         try:
             # The table of figures lacks `max_win` only if a round has no top prize. The bet's error then says why.
-            return self._bets[self._main].figure("max_multiplier" if name == "max_win" else name)
+            return self._wager(self._main).figure("max_multiplier" if name == "max_win" else name)
         except UnknownName as error:
             if error.kind != "figure":
                 raise
@@ -327,6 +343,8 @@ class Slot(GameAsWager):
     def _words(self) -> Iterator[str]:
         """Yield the rules of the whole game as sentences, for the sheet."""
         yield f"A spin costs {in_full(self.cost)} credits, which is the total bet."
+        if self._meter:
+            yield from self._meter.words()
         if self._max_win is not None:
             yield f"A round pays at most {in_full(self._max_win)} total bets."
         for name, bet in self._bets.items():

@@ -62,14 +62,16 @@ class Keys:
         counts only paid spins, so it is inherited only where the change `is_entry` of a `one_of`.
         """
         values = dict(self._values)
+        origins = dict(self.origins)
         if not is_entry:
-            values["meter"] = None
+            values.pop("meter", None)
+            origins.pop("meter", None)
         if any(_is_on(changes.get(key)) for key in WAYS_TO_PAY):
             values |= dict.fromkeys(WAYS_TO_PAY)
         values |= {key: _copied(value) for key, value in changes.items()}
         keys = Keys(self._defaults)
         keys._values = values
-        keys.origins = self.origins | dict.fromkeys(changes, origin)
+        keys.origins = origins | dict.fromkeys(changes, origin)
         return keys
 
     def note_unused(self, key: str, why: str) -> None:

@@ -149,6 +149,16 @@ class SpinRules(Remembered):
         """Whether a prize of the pay table, or of its function, may award plays."""
         return self._slot_has_features and self.paying.may_award
 
+    @property
+    def cycle(self) -> int:
+        """The number of ways in which the reels can stop, each counted by its weight. Later draws are no part of it."""
+        is_independent = self.keys.has("independent")
+        cycle = 1
+        for strip, heights in zip(self.layout.strips.reels, self.layout.heights, strict=True):
+            draws = max(heights) if is_independent else 1
+            cycle *= sum(heights.values()) * sum(weight for _, weight in strip) ** draws
+        return cycle
+
     def _mechanics_given(self, memory: Notes) -> list[Mechanic]:
         """Give the mechanics of the first screen as they are in a series that has this memory."""
         memory_by_key = dict(memory)

@@ -27,7 +27,7 @@ from oddsverify.readers.slots.table import KIND, SlotTable
 
 _KEYS = (*MODE_KEYS, *GAME_KEYS, "hold", "limit", "accept")
 # The keys beside "pays" that name symbols.
-_ROLES = ("wilds", "scatters", "triggers", "mystery", "becomes", "multiplier_symbols", "sticky")
+_ROLES = ("wilds", "scatters", "triggers", "mystery", "becomes", "multiplier_symbols", "sticky", "meter")
 _LISTS = ("reels", "wilds", "expanding", "sticky")  # Of symbols.
 
 
@@ -52,8 +52,11 @@ def _stop_as_text(stop: Any) -> Any:
 
 def _symbols(keys: Mapping[str, Any], *names: str) -> set[str]:
     """The symbols that these keys name."""
-    listings = (keys[key] for key in names if isinstance(keys.get(key), (Mapping, list)))
-    return {symbol for listing in listings for symbol in listing if isinstance(symbol, str)}
+    listings = (keys[key] for key in names if key != "meter" and isinstance(keys.get(key), (Mapping, list)))
+    symbols = [symbol for listing in listings for symbol in listing]
+    if "meter" in names and isinstance(keys.get("meter"), Mapping):
+        symbols.append(keys["meter"].get("symbol"))
+    return {symbol for symbol in symbols if isinstance(symbol, str)}
 
 
 def _on_strips(reels: Any) -> set[str]:
@@ -149,6 +152,8 @@ class _SlotFile:
         the pays are read with the help of the reels' raw cells, and then the reels with the help of the pays.
         """
         keys = {key: _with_symbols_as_text(value) if key in _LISTS else value for key, value in written.items()}
+        if isinstance(meter := keys.get("meter"), Mapping):
+            keys["meter"] = {key: _as_text(value) if key == "symbol" else value for key, value in meter.items()}
         rules = ChainMap(keys, dict(base), {"rows": 3})  # A slot has three rows unless it says otherwise.
         self._with_roles |= _symbols(keys, *_ROLES)
         pays_table = self._table("pays", keys.get("pays"), name)

@@ -4,9 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.doubts import Note, doubt, unused
-from oddsverify.games.slots.awards import Award, Feature, name_of
+from oddsverify.errors import OddsError
+from oddsverify.games.slots.awards import BASE, Award, Feature, name_of
 from oddsverify.games.slots.features import Bonus, FeatureRules, Features
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
+from oddsverify.games.slots.mechanics.mechanic import one_of_kind
+from oddsverify.games.slots.mechanics.meter import Meter
 from oddsverify.games.slots.modes import Mode
 
 
@@ -33,6 +36,18 @@ def never_played(features: Features, played: Collection[str]) -> Iterator[Note]:
             yield doubt("idle-rule", f"{problem}: award it by a buy or by a trigger that can show, or take it out")
 
 
+def check_no_replay(modes: Iterable[Mode], bought: Iterable[Award]) -> None:
+    """Raise `OddsError` if some modes, or the awards that are `bought`, give plays of a paid spin that has a meter."""
+    awarded = [feature for award in bought for feature in award.features()]
+    for mode in modes:
+        awarded += [feature for rules in mode.rules for feature in rules.features_awarded()]
+        if any(rules.prizes_award for rules in mode.rules):
+            awarded += [feature for counting in mode.first_countings() for feature in counting.features_of_prizes]
+    if BASE in awarded:
+        problem = f"meter cannot go with plays of {BASE!r}, since makers differ on whether those count towards it"
+        raise OddsError(f"{problem}: if they do not, award a feature that changes no key")
+
+
 def _most_plays(name: str, awards: Iterable[Award]) -> int:
     """Give the most plays of a feature that any one of the awards gives."""
     most = 0
@@ -43,9 +58,11 @@ def _most_plays(name: str, awards: Iterable[Award]) -> int:
 
 
 def _triggered_by(modes: Iterable[Mode]) -> Iterator[Award]:
-    """Yield every award in the `triggers` of some modes."""
+    """Yield every award in the `triggers` of some modes, and that of any meter."""
     for mode in modes:
         for rules in mode.rules:
+            if meter := one_of_kind(Meter, rules.mechanics):
+                yield meter.rules.award
             for awards in rules.triggers.values():
                 yield from awards.values()
 
@@ -53,9 +70,12 @@ def _triggered_by(modes: Iterable[Mode]) -> Iterator[Award]:
 def _longest_series(features: Features, name: str, first_awards: Iterable[Award]) -> int | None:
     """Give the most plays of a feature that a series can have, or None if triggers and buys do not settle it.
 
-    They do not if the feature retriggers, or if plays may also come from an effect, a line's prize or each of several
-    drops. `first_awards` are what the bets start with.
+    They do not if the feature retriggers, or if plays may also come from an effect, a line's prize, a meter or each of
+    several drops. `first_awards` are what the bets start with.
     """
+    meter = one_of_kind(Meter, features.paid_spin.rules[0].mechanics)
+    if meter and _most_plays(name, [meter.rules.award]):
+        return None
     longest = _most_plays(name, first_awards)
     for awarding in features.names:
         for rules in (rules for mode in features.modes(awarding) for rules in mode.rules):

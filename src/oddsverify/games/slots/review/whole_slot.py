@@ -10,7 +10,12 @@ from oddsverify.errors import LimitError, short_repr
 from oddsverify.games.slots.awards import Feature, name_of
 from oddsverify.games.slots.features import FeatureRules, Features
 from oddsverify.games.slots.modes import Mode
-from oddsverify.games.slots.review.features import doubts_without_reels, never_played, notes_about_plays
+from oddsverify.games.slots.review.features import (
+    check_no_replay,
+    doubts_without_reels,
+    never_played,
+    notes_about_plays,
+)
 from oddsverify.games.slots.review.idle_keys import SlotSymbols, idle_keys, replaced_keys
 from oddsverify.games.slots.review.prizes import doubts_about_prizes
 from oddsverify.games.slots.review.symbols import SymbolUse, dropped_symbols, undeclared_wilds
@@ -43,18 +48,19 @@ def _doubts_about_buys(bets: Mapping[str, SlotBet]) -> Iterator[Note]:
 
 
 class SlotReview:
-    """The review of a slot's `features` and `bets`. `buys` is that key as the user wrote it.
+    """The review of a slot's `features` and `bets`. `awards` has the keys `buys` and `meter` as they were written.
 
     The doubts that are accepted as it is made stay accepted for states that are read later.
     `later` has the accepted doubts that were found in such states.
     """
 
-    def __init__(self, features: Features, bets: Mapping[str, SlotBet], buys: Any) -> None:
+    def __init__(self, features: Features, bets: Mapping[str, SlotBet], awards: Any) -> None:
         self._features = features
         self._bets = bets
         self._accepted = accepted()
         keys_of_spins = [rules.keys for mode in features.modes() for rules, _ in mode.entries]
-        self._switched_off = switched_off(keys_of_spins, buys)
+        self._switched_off = switched_off(keys_of_spins, awards)
+        self._has_meter = features.paid_spin.keys.has("meter")
         self.later: tuple[Note, ...] = ()
 
     def _of_feature(self, feature: Feature, rules: FeatureRules, inherited: Collection[Note]) -> list[Note]:
@@ -119,7 +125,8 @@ class SlotReview:
         # Once symbols have stuck, an effect has new sights, and may then add what seems to be absent.
         # To find out is as much work as the return, so it is done only if something does seem to be absent.
         effect_may_do_more = any(mode.changing and rules.keys.has("effect") for mode in modes for rules in mode.rules)
-        if effect_may_do_more and notes != as_notes(self._notes_so_far(played=None)):
+        # It may also award the paid spin, which a meter does not allow.
+        if effect_may_do_more and (self._has_meter or notes != as_notes(self._notes_so_far(played=None))):
             self._solve_rounds()
             return as_notes(self._notes_so_far(self._played()))
         return notes
@@ -127,14 +134,23 @@ class SlotReview:
     def notes(self) -> tuple[Note, ...]:
         """Give the notes about the slot as it is made. What is past the limit is refused when a figure needs it."""
         try:
-            return self._all_notes()
+            notes = self._all_notes()
         except LimitError:
-            return as_notes(self._notes_so_far(played=None))
+            notes = as_notes(self._notes_so_far(played=None))
+        self._check_meter(self._features.modes())
+        return notes
+
+    def _check_meter(self, modes: Collection[Mode]) -> None:
+        """Raise `OddsError` if the slot has a meter, and some `modes` or a buy can award the paid spin itself."""
+        if self._has_meter:
+            _paid_spin, *buys = self._bets.values()
+            check_no_replay(modes, [bet.round.award for bet in buys])
 
     def check_state(self, feature: Feature, rules: FeatureRules) -> None:
         """Raise a `DoubtError` for the doubts, unless accepted, in a state that is read after the slot was made."""
         notes = self._of_feature(feature, rules, self._of_paid_spin())
         if isinstance(rules, Mode):
+            self._check_meter([rules])
             # Its symbols and keys may be of use in a mode that has no states, or in the first state of its own.
             known = self._features.known.items()
             stateless = [mode for name, mode in known if isinstance(name, str) and isinstance(mode, Mode)]

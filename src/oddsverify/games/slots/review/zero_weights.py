@@ -44,9 +44,9 @@ def _in_draws_without_weight(keys: Keys) -> Iterator[Hashable]:
             yield from (symbol for symbol, weight in weights.items() if exact(weight) == 0)
 
 
-def switched_off(spins: Iterable[Keys], buys: Any) -> set[Hashable]:
-    """Give the symbols and the names of features that have a weight of 0 in the keys of some spins, or in the buys."""
-    names = set(_in_entries_without_weight(buys))
+def switched_off(spins: Iterable[Keys], awards: Any) -> set[Hashable]:
+    """Give the symbols and the names of features that have a weight of 0 in the keys of some spins, or in `awards`."""
+    names = set(_in_entries_without_weight(awards))
     for keys in spins:
         names.update(_in_entries_without_weight(keys["one_of"]))
         names.update(_in_entries_without_weight(keys["triggers"]))

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
 from oddsverify.arithmetic.bounds import Figure
+from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import Award
 from oddsverify.games.slots.keys import Keys
 from oddsverify.games.slots.mechanics.meter import MeterInUse, MeterRules, award_of_fillings, long_run_fillings
@@ -24,7 +26,7 @@ def _notes_of_counts() -> Callable[[int], Award]:
     return _note_of_count
 
 
-class LongRunAwards(Remembered):
+class _LongRunAwards(Remembered):
     """Works out what each count of a meter's symbol awards in the long run.
 
     That depends on the chance of each count. To learn those, it has a paid spin of its own, whose meter awards nothing
@@ -37,11 +39,10 @@ class LongRunAwards(Remembered):
         self._work = work
         noting = paid_spin.changed({"meter": MeterInUse(rules, _notes_of_counts)}, origin="")
         self._noting_spin = Mode(noting, SlotSettings(total_bet, coins=(), work=work, has_features=False))
-
-    def call_effect(self) -> None:
-        """Call any effect now, as the slot is made, before the variables that it reads can change."""
-        if any(rules.keys.has("effect") for rules in self._noting_spin.rules):
-            self._noting_spin.first_countings()
+        if any(spin.keys.has("effect") for spin in self._noting_spin.rules):
+            # The effect is called now, as the slot is made, before the variables that it reads can change.
+            with suppress(LimitError):
+                self._noting_spin.first_countings()
 
     def _work_out(self) -> Callable[[int], Award]:
         chances: defaultdict[int, Figure] = defaultdict(Fraction)
@@ -55,3 +56,9 @@ class LongRunAwards(Remembered):
     def __call__(self) -> Callable[[int], Award]:
         """Give the function from a count to its award. Raises `LimitError` if the paid spin is out of reach."""
         return self.remembered("awards", self._work_out)
+
+
+def with_meter(paid_spin: Keys, rules: MeterRules, total_bet: Fraction, work: Work) -> Keys:
+    """Give the keys of a paid spin whose meter has these `rules`, and is at its level in the long run."""
+    meter = MeterInUse(rules, _LongRunAwards(rules, paid_spin, total_bet, work))
+    return paid_spin.changed({"meter": meter}, origin="")

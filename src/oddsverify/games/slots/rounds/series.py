@@ -216,7 +216,7 @@ class PlayMaker:
         kind = self.features[first]
         if isinstance(kind, HoldAndWin):
             if name not in self._respins:
-                self._respins[name] = Respins(name, kind, self.features.total_bet)
+                self._respins[name] = Respins(name, kind, self.features.total_bet, self.features.work.limit)
             coins = dict(notes)[coin_note(kind.coin)]
             return ((self._respins[name].start(coins), first_count),)
         if isinstance(kind, Bonus):

@@ -24,12 +24,18 @@ def mean_coins(final_coins: FinalCoins) -> Fraction:
     return sum((coins * chance for coins, chance in final_coins.items()), Fraction(0))
 
 
+def chance_of_any(final_coins: FinalCoins, chance_of_one: Fraction) -> Fraction:
+    """Give the chance that a play ends with at least one coin of some kind, from the chance that one coin is of it."""
+    return 1 - sum((chance * (1 - chance_of_one) ** coins for coins, chance in final_coins.items()), Fraction(0))
+
+
 def hold_shares(
     feature: str, hold: HoldAndWin, final_coins: FinalCoins, total_bet: Fraction
 ) -> dict[FigureName, Share]:
     """Give the chance and the credits, in one play, of a full screen and of each value.
 
-    A value's chance is that of at least one coin with it. Values that share a label count as one.
+    A value's chance is that of at least one coin with it. Values that share a label count as one. Its credits are
+    those before any coins multiply it.
     """
     chance_of_full = final_coins.get(hold.cells, Fraction(0))
     shares = {FigureName.of_mode(feature).then("full"): Share(chance_of_full, chance_of_full * hold.full * total_bet)}
@@ -38,9 +44,8 @@ def hold_shares(
     for value, weight in hold.values.items():
         name = name_of_value(feature, value)
         weights[name] += weight
-        credits_per_coin[name] += value.gross * total_bet * Fraction(weight, hold.values.total)
+        credits_per_coin[name] += value.gross * total_bet * Fraction(weight, hold.total_weight)
     for name, weight in weights.items():
-        misses = 1 - Fraction(weight, hold.values.total)
-        all_miss = sum((chance * misses**coins for coins, chance in final_coins.items()), Fraction(0))
-        shares[name] = Share(1 - all_miss, mean_coins(final_coins) * credits_per_coin[name])
+        chance = chance_of_any(final_coins, Fraction(weight, hold.total_weight))
+        shares[name] = Share(chance, mean_coins(final_coins) * credits_per_coin[name])
     return shares

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from oddsverify.arithmetic.bounds import Bounds, Figure, ends
 from oddsverify.errors import LimitError
@@ -22,7 +22,7 @@ from oddsverify.games.slots.engines.counting import ADDED, Share
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin
 from oddsverify.games.slots.rounds.plays import worth
 from oddsverify.games.slots.rounds.wager import SlotBet
-from oddsverify.games.slots.sheet.coins import hold_shares, mean_coins
+from oddsverify.games.slots.sheet.coins import chance_of_any, hold_shares, mean_coins
 from oddsverify.games.slots.sheet.names import FigureName, by_listed_name, two_meanings
 from oddsverify.games.slots.sheet.prizes import ListedPrize, listed_prizes
 from oddsverify.games.slots.sheet.usage import LATER_DROPS, Usage, plays_in
@@ -94,6 +94,13 @@ class FigureTable(Remembered):
         """Say whether any spin of a feature tumbles."""
         return any(mode.tumbles for mode in self.features.modes(feature))
 
+    def cycle(self, feature: str) -> Fraction | None:
+        """Give the number of ways in which a feature's reels can stop, or None unless all its spins have the same."""
+        if feature in self.features.functions:
+            self.usage(feature)  # This reads all its states.
+        cycles = {rules.cycle for mode in self.features.modes(feature) for rules in mode.rules}
+        return Fraction(cycles.pop()) if len(cycles) == 1 else None
+
     def way_to_pay(self, feature: str) -> str:
         """Give the name of a feature's way to pay, such as "lines"; or just "pays", if its spins have several."""
         ways = {rules.paying.name for mode in self.features.modes(feature) for rules in mode.rules}
@@ -124,11 +131,6 @@ class FigureTable(Remembered):
     def _part_of_return(self, feature: str, credits: Figure) -> Figure:
         """Give the part of the game's return that comes from so many credits in each play of a feature."""
         return credits * self._plays(feature) / self.total_bet
-
-    def _cycle(self, feature: str) -> Fraction | None:
-        """Give the total weight of a feature's screens, or None unless all its spins have the same."""
-        cycle = self.usage(feature).cycle()
-        return None if cycle is None else Fraction(cycle)
 
     def _trigger_probability(self, feature: str) -> Fraction:
         """Give the chance that the paid spin itself awards some plays of a feature."""
@@ -171,7 +173,7 @@ class FigureTable(Remembered):
 
     def _formulas_of_feature(self, feature: str) -> dict[FigureName, Formula]:
         """Give the formula of each figure `modes.FEATURE.NAME` that applies to a feature, by its name."""
-        formulas: dict[str, Callable[[str], Figure | None]] = {"plays": self._plays, "cycle": self._cycle}
+        formulas: dict[str, Callable[[str], Figure | None]] = {"plays": self._plays, "cycle": self.cycle}
         if feature != BASE:
             formulas |= {"trigger_probability": self._trigger_probability, "length": self._length}
         formulas |= {"average_win": self._average_win, "contribution": self._contribution}
@@ -204,11 +206,12 @@ class FigureTable(Remembered):
         """Give the formula of each figure of the whole game or of a buy that applies to this slot, by its name."""
         has_cap = self._paid_bet.max_win is not None
         formulas: dict[str, Formula] = {
-            "cycle": partial(self._cycle, BASE),
+            "cycle": partial(self.cycle, BASE),
             "uncapped_rtp": self._paid_bet.uncapped_rtp,
         }
         if has_cap:
             formulas["max_win_cost"] = self._max_win_cost
+            formulas["uncapped_variance"] = self._paid_bet.uncapped_variance
         for name, bet in self.bets.items():
             prefix = "" if bet is self._paid_bet else f"{name}."
             if has_cap:
@@ -244,7 +247,7 @@ class FigureTable(Remembered):
         A tumbling spin lists only its first drop's prizes, so they cannot be added up by payer.
         """
         figures = {} if self.tumbles(feature) else self._by_payer(feature)
-        cycle = self.usage(feature).cycle()
+        cycle = self.cycle(feature)
         for prize in self.prizes(feature):
             if cycle:
                 figures[prize.name.then("hits")] = prize.share.probability * cycle
@@ -261,11 +264,16 @@ class FigureTable(Remembered):
         return figures
 
     def _by_coin(self, feature: str, hold: HoldAndWin) -> Figures:
-        """Give a hold and win's mean number of coins, and the figures of each value and of the full screen."""
+        """Give a hold and win's mean number of coins, and the figures of its values, multipliers and full screen."""
         # The one label of a hold and win's play is the number of coins with which it ends.
         final_coins = {int(coins): share.probability for (_, coins), share in self.usage(feature).by_label().items()}
         figures: Figures = {FigureName.of_mode(feature).then("coins"): mean_coins(final_coins)}
-        for name, share in hold_shares(feature, hold, final_coins, self.total_bet).items():
+        shares = hold_shares(feature, hold, final_coins, self.total_bet)
+        if hold.multipliers:  # They add all that the values and the full screen do not account for.
+            added = cast(Fraction, self.usage(feature).mean()) - sum(share.credits for share in shares.values())
+            chance = chance_of_any(final_coins, hold.chance_of_multiplier)
+            shares[FigureName.of_mode(feature).then("multipliers")] = Share(chance, added)
+        for name, share in shares.items():
             figures |= self._of_share(feature, name, share)
         return figures
 

@@ -26,13 +26,12 @@ _NO_WIN = -1  # The number of the range that holds only 0. Range 0 has the other
 class WinRange(NamedTuple):
     """A range of wins, with its `chance` and its part of the return, `rtp`.
 
-    A spin's range has its `hits`, and a round's has the chance of so much `or_more`.
+    A round's range also has the chance of so much `or_more`.
     """
 
     name: str
     chance: Figure
     rtp: Figure
-    hits: int | None = None
     or_more: Figure | None = None
 
 
@@ -62,7 +61,7 @@ def win_ranges(wins: Distribution[Any], cost: Fraction) -> list[WinRange]:
     ranges = []
     for number in sorted(hits):
         chance = Fraction(hits[number], wins.total)
-        ranges.append(WinRange(_range_name(number), chance, paid[number] / (wins.total * cost), hits[number]))
+        ranges.append(WinRange(_range_name(number), chance, paid[number] / (wins.total * cost)))
     return ranges
 
 

@@ -94,6 +94,7 @@ def _headlines(table: FigureTable, figures: Mapping[str, Figure]) -> Exhibit:
     if "max_win_cost" in figures or "rtp" not in figures:
         captions.append(_Caption("RTP before max_win", "uncapped_rtp", "percent"))
     captions += [
+        _Caption("Variance before max_win", "uncapped_variance", "number"),
         _Caption("What max_win costs", "max_win_cost", "percent"),
         _Caption("Odds of reaching max_win", "max_win_probability", "odds"),
         *(_Caption(f"The same with {buy}", f"{buy}.max_win_probability", "odds") for buy in buys),
@@ -138,8 +139,10 @@ def _note_on_prizes(table: FigureTable, feature: str) -> str:
         where = "on one line, averaged over the lines; a scatter's are on the screen"
     else:
         where = "on the screen"
-    if cycle := table.usage(feature).cycle():
-        sentences = [f"Hits are out of {cycle:,}. Hits and odds are {where}."]
+    if cycle := table.cycle(feature):
+        sentences = [f"Hits are out of {int(cycle):,} stops. Hits and odds are {where}."]
+        if any(end % 1 for prize in table.prizes(feature) for end in ends(prize.share.probability * cycle)):
+            sentences.append("Hits that are not whole are averages, over the lines or over what is drawn for a stop.")
     else:
         sentences = [f"Odds are for one play, {where}."]
     if any(isinstance(payer, Clusters) for payer in payers):
@@ -240,6 +243,10 @@ def _hold_and_win(feature: str, hold: HoldAndWin, figures: Mapping[str, Figure])
         listed.add(name)
         amounts = [Shown(value.gross, "number"), Shown(Fraction(weight), "number")]
         rows.append([value.label or "coin", *amounts, *odds_and_return])
+    for times, weight in hold.multipliers.items():
+        rows.append([f"coin that multiplies by {in_full(times)}", "", Shown(Fraction(weight), "number"), "", ""])
+    if hold.multipliers:
+        rows.append(["what those multipliers add", "", "", *cells.odds_and_return(start.then("multipliers"))])
     rows.append(["full screen", Shown(hold.full, "number"), "", *cells.odds_and_return(start.then("full"))])
     rows.append(["coins at the end, on average", "", cells.cell(start.then("coins"), "number"), "", ""])
     note = "Odds are of at least one in a play. Values that share a label have their odds and return together."
@@ -250,9 +257,11 @@ def _hold_and_win(feature: str, hold: HoldAndWin, figures: Mapping[str, Figure])
 def _ranges_of_paid_spin(table: FigureTable) -> Exhibit:
     """Make the table with a row for each range of the paid spin's own wins, without its features."""
     wins = own_wins(table.features.paid_spin.spin(memory=()).outcomes())
+    cycle = table.cycle(BASE)
     rows: list[list[Cell]] = []
-    for name, chance, rtp, hits, _ in win_ranges(wins, table.total_bet):
-        rows.append([Numeric(name), Shown(Fraction(hits or 0), "number"), Shown(chance, "odds"), Shown(rtp, "percent")])
+    for name, chance, rtp, _ in win_ranges(wins, table.total_bet):
+        hits: Cell = "" if cycle is None else Shown(chance * cycle, "number")
+        rows.append([Numeric(name), hits, Shown(chance, "odds"), Shown(rtp, "percent")])
     note = "These are the paid spin's own wins, all lines together, without its features and before any max_win."
     return Exhibit("Win ranges", ["Win, in total bets", "Hits", "Odds", "Return"], rows, note)
 

@@ -84,11 +84,6 @@ class Usage:
         """Give what one play wins on average, in credits."""
         return sum((play.mean() * weight for play, weight in self.plays.items()), Fraction(0))
 
-    def cycle(self) -> int | None:
-        """Give the cycle of its spins, or None unless they all have the same."""
-        cycles = {spin.cycle for spin in self.spins}
-        return cycles.pop() if len(cycles) == 1 else None
-
     def remarks(self) -> list[str]:
         """Give what its spins say of how they were counted, each remark once."""
         return list({remark: None for spin in self.spins for remark in spin.remarks()})
