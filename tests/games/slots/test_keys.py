@@ -270,7 +270,7 @@ TEN_REELS = {symbol: {n: n * worth for n in range(3, 11)} for worth, symbol in e
 TOO_LARGE = {
     "states without end": (
         slot_keys(triggers={"S": {2: {("free", 0): 1}}}, features={"free": counts_up}, limit=10**7),
-        "states of the feature 'free' may have no end",
+        "the feature 'free' has more than .* states",
     ),
     "sights": (
         {"reels": LONG[:5], "pays": {"A": {5: 1}}, "lines": [[0] * 5], "watch": tuple, "effect": prize_for_a_sight},

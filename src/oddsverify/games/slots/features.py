@@ -146,9 +146,9 @@ class Features:
         if name_of(feature) not in self.names:
             raise unknown("feature", name_of(feature), self.names[1:])
 
-    def _read_mode(self, keys: Keys) -> Mode:
+    def _read_mode(self, keys: Keys, is_a_state: bool = False) -> Mode:
         """Read a mode from all its keys, and check what it awards."""
-        mode = Mode(keys, self._settings)
+        mode = Mode(keys, self._settings._replace(is_a_state=is_a_state))
         for rules, _ in mode.entries:
             for feature in rules.features_awarded():
                 self.check_name(feature)
@@ -165,7 +165,7 @@ class Features:
                 raise OddsError(f"it may not set {key}, which belongs to the whole slot")
         check_known("key", changes, (*MODE_KEYS, "hold"))
         one_of.check_inherited(self.paid_spin.keys, changes)
-        mode = self._read_mode(self.paid_spin.keys.changed(changes, f"feature {name}: "))
+        mode = self._read_mode(self.paid_spin.keys.changed(changes, f"feature {name}: "), name in self.functions)
         retriggers = any(name_of(feature) == name for rules in mode.rules for feature in rules.features_awarded())
         # A carried multiplier needs no longest length, unless the order of several states matters too.
         may_have_no_end = mode.carries_only_a_multiplier and name not in self.functions
@@ -197,8 +197,9 @@ class Features:
         if name not in self.functions:
             raise OddsError(f"the feature {name!r} is no function of a state, so name it without {short_repr(state)}")
         if self._work_on_states > max(self.work.limit, _STATES_UNDER_ANY_LIMIT * _WORK_PER_STATE):
-            problem = f"the states of the feature {name!r} may have no end: there are {len(self.known):,} so far"
-            remedy = "keep in a state only what matters, give max_plays"
+            states = sum(name_of(known) == name for known in self.known)
+            problem = f"the feature {name!r} has more than {states:,} states, which is past the limit"
+            remedy = "keep in a state only what matters, give max_plays if the states go on for ever"
             raise past_the_limit(f"{problem}, and the next is {short_repr(state)}", remedy)
         try:
             keys = self.functions[name](state)

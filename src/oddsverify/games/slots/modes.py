@@ -12,15 +12,14 @@ from oddsverify.errors import OddsError, errors_about
 from oddsverify.games.slots.awards import Notes
 from oddsverify.games.slots.engines.counting import MixtureCounter
 from oddsverify.games.slots.engines.spins import Spin, spin_of
-from oddsverify.games.slots.keys import WAYS_TO_PAY, Keys, ordered
+from oddsverify.games.slots.keys import Keys, ordered
 from oddsverify.games.slots.mechanics import MECHANICS, one_of
 from oddsverify.games.slots.paying.scatters import CountOf
 from oddsverify.games.slots.screens import Symbol
-from oddsverify.games.slots.spin_rules import SlotSettings, SpinRules, way_to_pay
+from oddsverify.games.slots.spin_rules import PAYING_KEYS, SlotSettings, SpinRules, way_to_pay
 from oddsverify.games.slots.work import Remembered
 
-_PAYING_KEYS = ("pays", *WAYS_TO_PAY, "both_ways", "wilds", "wild_multipliers", "scatters")
-MODE_KEYS = (*_PAYING_KEYS, "one_of", *(key for mechanic in MECHANICS for key in mechanic.keys))
+MODE_KEYS = (*PAYING_KEYS, "one_of", *(key for mechanic in MECHANICS for key in mechanic.keys))
 SERIES_KEYS = tuple(key for mechanic in MECHANICS if mechanic.is_of_a_series for key in mechanic.keys)
 
 

@@ -29,10 +29,12 @@ from oddsverify.games.slots.awards import Award, Extras, Feature, Notes, Outcome
 from oddsverify.games.slots.engines.counting import MixtureCounter
 from oddsverify.games.slots.engines.mixture import Mixture
 from oddsverify.games.slots.engines.scanned import ClusterCounter
+from oddsverify.games.slots.engines.shared_spins import shared_spin
 from oddsverify.games.slots.engines.spins import CountedSpin, Spin, spin_of
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade
 from oddsverify.games.slots.engines.tumbles.routes import Routes
 from oddsverify.games.slots.engines.tumbles.spins import TumblingSpin
+from oddsverify.games.slots.fingerprints import fingerprint
 from oddsverify.games.slots.keys import WAYS_TO_PAY, Keys
 from oddsverify.games.slots.mechanics import MECHANICS
 from oddsverify.games.slots.mechanics.accumulate import ACCUMULATE
@@ -70,6 +72,9 @@ _PAYING_READERS: dict[str, Callable[..., Paying]] = {
     "clusters": Clusters,
 }
 
+PAYING_KEYS = ("pays", *WAYS_TO_PAY, "both_ways", "wilds", "wild_multipliers", "scatters")
+_KEYS_OF_THE_PAYERS = (*PAYING_KEYS, "rows", "top_reel", "special", "expanding")  # All that bears on what a face pays.
+
 Mixtures = list[tuple[Mixture, Fraction]]  # Each with its chance.
 
 
@@ -99,6 +104,7 @@ class SlotSettings(NamedTuple):
     coins: tuple[Symbol, ...]
     work: Work
     has_features: bool
+    is_a_state: bool = False  # Whether the mode is one state of a feature, and so may share its count with others.
 
 
 class SpinRules(Remembered):
@@ -112,6 +118,7 @@ class SpinRules(Remembered):
         super().__init__()
         self.keys = keys
         self._slot_has_features = slot.has_features
+        self._is_a_state = slot.is_a_state
         # Every outcome carries this label, which says which entry of the `one_of` it came from.
         self._entry_label = Extras() if entry is None else Extras(labels=(("one_of", str(entry)),))
         strips = read_strips(keys)
@@ -188,11 +195,12 @@ class SpinRules(Remembered):
         already_done = len(self._mechanics_before_memory())
         for mixture, chance in _reduced(self.fresh_mixtures(), self._mechanics_given(memory)[already_done:]):
             self.paying.check(mixture.variants)  # Only now is it known what the reels can show.
-            labelled = mixture.adding(self._entry_label)
-            if isinstance(self.paying, Clusters):  # A cluster can wind over the whole screen, unlike a line or a way.
-                yield ClusterCounter(labelled, self.paying, self.layout.work), chance
-            else:
-                yield MixtureCounter(labelled, self.layout.work), chance
+            yield self._counter_of(mixture.adding(self._entry_label)), chance
+
+    def _counter_of(self, mixture: Mixture) -> MixtureCounter:
+        if isinstance(self.paying, Clusters):  # A cluster can wind over the whole screen, unlike a line or a way.
+            return ClusterCounter(mixture, self.paying, self.layout.work)
+        return MixtureCounter(mixture, self.layout.work)
 
     def countings(self, memory: Notes) -> list[tuple[MixtureCounter, Fraction]]:
         """Give the mixtures that a spin with this memory reduces to, ready to count, each with its chance."""
@@ -237,8 +245,20 @@ class SpinRules(Remembered):
         """Give a spin without its tumbles for each draw of the mystery symbols. In `plainly()` it is a plain one."""
         if is_plain("auto"):  # A slot has no choice of engine, so this asks only whether `plainly()` is in force.
             return list(self._plain_spins(memory))
+        return [(self._counted_spin(counting, memory), chance) for counting, chance in self.countings(memory)]
+
+    def _counted_spin(self, counting: MixtureCounter, memory: Notes) -> Spin:
+        """Give the spin of one of the `countings` for a memory. The states of features share what they can."""
         work = self.layout.work
-        return [(CountedSpin(counting, self.prizes_award, work), chance) for counting, chance in self.countings(memory)]
+        if not self._is_a_state or self.tumbles:
+            return CountedSpin(counting, self.prizes_award, work)
+
+        def spin_of_mixture(mixture: Mixture) -> Spin:
+            return CountedSpin(self._counter_of(mixture), self.prizes_award, work)
+
+        # A memory may add a payer, as a special symbol does.
+        paying = fingerprint([self.keys[key] for key in _KEYS_OF_THE_PAYERS]), memory
+        return shared_spin(counting.mixture, paying, spin_of_mixture, work)
 
     def _routes(self, tumbles: Tumbles) -> list[tuple[Routes, Spin, Fraction]]:
         """Give, for each draw of the mystery symbols, the routes for its tumbles, its first drop and its chance."""

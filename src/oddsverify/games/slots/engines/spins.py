@@ -27,6 +27,7 @@ from oddsverify.games.slots.engines.counting import MixtureCounter, PrizeKey, Sh
 from oddsverify.games.slots.work import Remembered, Work
 
 K = TypeVar("K", bound=Hashable)
+WinTable = Mapping[Fraction | int, int]  # The weight of each win.
 Worth = Callable[[Award], Fraction]  # What an award is expected to win.
 # What one more play of a feature adds to an award's worth, or None if that depends on the rest of the award.
 WorthOfAPlay = Callable[[Feature], Fraction | None]
@@ -147,6 +148,18 @@ class Spin(Remembered, ABC):
         """Give the chance of each award that can happen."""
         weights = self.remembered("awards", self._award_weights)
         return {award: Fraction(weight, weights.total) for award, weight in weights.items() if weight}
+
+    def wins_by_award(self) -> Mapping[Award, WinTable]:
+        """Give the table of the wins that come with each award. The weights are those of the `outcomes`."""
+
+        def split() -> Mapping[Award, WinTable]:
+            tables: defaultdict[Award, dict[Fraction | int, int]] = defaultdict(dict)
+            for (win, award), weight in self.outcomes().items():
+                if weight:
+                    tables[award][win] = weight
+            return dict(tables)
+
+        return self.remembered("wins by award", split)
 
     def _win_by_whole_award(self) -> Mapping[Award, Fraction]:
         """Split the expected win by all that is awarded with it."""

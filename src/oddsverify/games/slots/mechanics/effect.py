@@ -27,12 +27,14 @@ from oddsverify.counting.rules import check_rule, name_of
 from oddsverify.errors import OddsError, about, check_known, short_repr
 from oddsverify.games.slots.awards import Award, Extras, Feature
 from oddsverify.games.slots.engines.mixture import Mixture
+from oddsverify.games.slots.fingerprints import fingerprint
 from oddsverify.games.slots.keys import Keys, mapping, read_plays, read_symbol, read_symbols, weighted_entries
 from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Mechanic, ScreenInPlay, SpinLayout
 from oddsverify.games.slots.screens import Face, Symbol, Window
 from oddsverify.games.slots.work import past_the_limit
 
 _WORK_PER_CALL = 500  # What one call of the effect counts for against the slot's `limit`.
+_WORK_PER_KNOWN_RESULT = 50  # What a call counts for in a feature's state, if an earlier call returned the same.
 _CALLS_UNDER_ANY_LIMIT = 1000  # So few are allowed however low the limit is set.
 # The keys that an effect may return, each with its words for the sheet.
 _RESULT_KEYS = {"cells": "change cells", "prize": "pay", "multiplier": "multiply", "plays": "award plays"}
@@ -96,6 +98,7 @@ class Effect(Mechanic):
         self._limit = layout.work.limit
         self._no_change = _EffectResult(new_cells=((),) * self._reels, extras=Extras())
         self._results: dict[Sights, list[tuple[_EffectResult, Fraction]]] = {}
+        self._results_by_return: dict[Hashable, list[tuple[_EffectResult, Fraction]]] = {}
 
     @classmethod
     def read(cls, keys: Keys, layout: SpinLayout) -> Self | None:
@@ -152,11 +155,18 @@ class Effect(Mechanic):
         total = sum(weight for _, weight in entries)
         return [(result, Fraction(weight, total)) for result, weight in entries if weight]
 
+    def _read_once(self, returned: Any) -> list[tuple[_EffectResult, Fraction]]:
+        """Read what the effect returned, unless it has returned the same before. Reading takes longer than a call."""
+        key = fingerprint(returned)
+        if key not in self._results_by_return:
+            self._results_by_return[key] = self._read_returned(returned)
+        return self._results_by_return[key]
+
     def _results_for(self, sights: Sights) -> list[tuple[_EffectResult, Fraction]]:
         """Give all that the effect may do on seeing some sights, with the chance of each."""
         if sights not in self._results:
             try:
-                self._results[sights] = self._read_returned(self._guarded_effect(sights))
+                self._results[sights] = self._read_once(self._guarded_effect(sights))
             except OddsError as error:
                 raise about(f"the effect, on seeing {short_repr(sights, 200)}", error) from None
             except Exception as error:
@@ -215,7 +225,7 @@ class Effect(Mechanic):
 
     def _results_so_far(self) -> Iterator[_EffectResult]:
         """Yield every result of the calls made so far. Nothing else tells what the user's function can do."""
-        for results in list(self._results.values()):
+        for results in list(self._results_by_return.values()):
             yield from (result for result, _ in results)
 
     def symbols_with_roles(self) -> Iterable[Symbol]:
@@ -239,7 +249,7 @@ class Effect(Mechanic):
 
     def work_done(self) -> int:
         """Give what the calls of the effect so far count for against the slot's limit."""
-        return _WORK_PER_CALL * len(self._results)
+        return _WORK_PER_CALL * len(self._results_by_return) + _WORK_PER_KNOWN_RESULT * len(self._results)
 
     def has_done_nothing(self) -> bool:
         """Say whether the effect has been called, and has never changed a spin."""

@@ -1,27 +1,53 @@
 """A round's plays as step functions for the solver, which gives whatever needs more than moments."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.awards import Award
-from oddsverify.games.slots.engines.spins import Spin, WinStep
+from oddsverify.games.slots.engines.spins import Spin, WinStep, WinTable
 from oddsverify.games.slots.rounds.plays import Following, SlotPlay, SpinPlay, SummedPlay
 from oddsverify.solver.steps import Win
 from oddsverify.wagers.payouts import Pay
 
 
 class _WinGivenAward(NamedTuple):
-    """The step that draws a spin's own win, once its award is known. The plays of a series share these."""
+    """The step that draws the own win of a spin with no top prize, once its award is known."""
 
     spin: Spin
     award: Award
 
 
-_Step = SlotPlay | _WinGivenAward | WinStep
+class _WinFromTable(NamedTuple):
+    """The step that draws a win from a table: the `wins`, lowest first, and their weights.
+
+    All the spins that have the same table share this step, such as the states of a feature.
+    """
+
+    wins: tuple[tuple[Fraction | int, int], ...]
+
+
+class _Aside(NamedTuple):
+    """The step that draws all that a spin gives but the rest of its series: its own win, and other features.
+
+    Each of the `draws` is the state of the own win, the plays of other features, and the chance of both.
+    """
+
+    draws: tuple[tuple["_State", Following, Fraction], ...]
+
+
+_Step = SlotPlay | _WinGivenAward | _WinFromTable | _Aside | WinStep
 _State = tuple[str, int]  # A name for a certificate to show, and the step's number.
+
+
+def _drawing(results: Iterable[tuple[Win | Pay, Fraction]]) -> Distribution[Win | Pay]:
+    """Give the distribution of some results with their chances. A result may be listed more than once."""
+    chances: defaultdict[Win | Pay, Fraction] = defaultdict(Fraction)
+    for result, chance in results:
+        chances[result] += chance
+    return Distribution.from_probabilities(chances)
 
 
 class RoundGame:
@@ -75,43 +101,74 @@ class WholeRound(RoundGame):
     def __init__(self, first: SlotPlay, cap: Fraction | None = None) -> None:
         super().__init__(first)
         self._cap = cap
-        self._wins_by_spin: dict[Spin, Mapping[Award, dict[Fraction | int, int]]] = {}
+        self._own_wins: dict[Spin, Mapping[Award, _State]] = {}
+        self._states_of_tables: dict[int, tuple[WinTable, _State]] = {}  # By a table's id, which holding it keeps good.
 
     def __call__(self, state: _State) -> Distribution[Win | Pay]:
         name, number = state
         step = self._steps[number]
         if isinstance(step, SummedPlay):
             return step.wins(self._cap).map(Pay)
+        if isinstance(step, SpinPlay):
+            return self._after_spin(step)
         if isinstance(step, SlotPlay):
-            return self._after_play(step)
+            branches = step.branches()
+            return _drawing((self._paying(branch.wins, branch.following), branch.chance) for branch in branches)
+        if isinstance(step, _Aside):
+            return _drawing((self._then(own_win, others), chance) for own_win, others, chance in step.draws)
+        if isinstance(step, _WinFromTable):
+            return Distribution({Pay(credits): weight for credits, weight in step.wins})
         if isinstance(step, WinStep):  # A tumbling spin is part of the way through its drops.
             assert step.steps
             return self._next_drop(step.steps(step.place), name)
-        if step.spin.is_unending:  # Its wins cannot be listed, so it is followed drop by drop.
-            return self._next_drop(step.spin.win_with(step.award), name)
-        wins = self._wins_by_award(step.spin)[step.award]
-        return Distribution({Pay(credits): wins[credits] for credits in sorted(wins)})
+        return self._next_drop(step.spin.win_with(step.award), name)
 
-    def _after_play(self, play: SlotPlay) -> Distribution[Win | Pay]:
-        """Give what a play pays at once and leads to."""
-        chances: defaultdict[Win | Pay, Fraction] = defaultdict(Fraction)
-        if isinstance(play, SpinPlay):
-            for award, following, chance in play.branches_by_award():
-                own_win = self._state_of(_WinGivenAward(play.spin, award), f"win of {play.mode}")
-                chances[Win(0, then={own_win: 1, **self._plays(following)})] += chance
-        else:
-            for branch in play.branches():
-                chances[self._paying(branch.wins, branch.following)] += branch.chance
-        return Distribution.from_probabilities(chances)
+    def _then(self, first: _State, following: Following) -> Win:
+        """Give what plays from one state, and makes these plays too."""
+        return Win(0, then={first: 1, **self._plays(following)})
 
-    def _wins_by_award(self, spin: Spin) -> Mapping[Award, dict[Fraction | int, int]]:
-        """Give the weight of each win of a spin, split by its award."""
-        if spin not in self._wins_by_spin:
-            by_award: defaultdict[Award, dict[Fraction | int, int]] = defaultdict(dict)
-            for (credits, award), weight in spin.outcomes().items():
-                by_award[award][credits] = weight
-            self._wins_by_spin[spin] = by_award
-        return self._wins_by_spin[spin]
+    def _after_spin(self, play: SpinPlay) -> Distribution[Win | Pay]:
+        """Draw the rest of a spin's series first, and then all else that it gives.
+
+        Adding up two totals is the dear step. This way it is done once for each way in which the series can go on,
+        and not once for each award, and the spins of a series can share all the rest.
+        """
+        own_wins = self._own_wins_of(play)
+        by_rest: defaultdict[Following, list[tuple[_State, Following, Fraction]]] = defaultdict(list)
+        for award, following, chance in play.branches_by_award():
+            rest = tuple((later, count) for later, count in following if later.mode == play.mode)
+            others = tuple((later, count) for later, count in following if later.mode != play.mode)
+            by_rest[rest].append((own_wins[award], others, chance))
+
+        results = []
+        for rest, draws in by_rest.items():
+            if len(draws) == 1 or not rest:
+                results += [(self._then(own_win, rest + others), chance) for own_win, others, chance in draws]
+                continue
+            chance_of_rest = sum((chance for _, _, chance in draws), Fraction(0))
+            aside = _Aside(tuple((own_win, others, chance / chance_of_rest) for own_win, others, chance in draws))
+            results.append((self._then(self._state_of(aside, f"prizes of {play.mode}"), rest), chance_of_rest))
+        return _drawing(results)
+
+    def _own_wins_of(self, play: SpinPlay) -> Mapping[Award, _State]:
+        """Give, for each award of a play's spin, the state that draws the spin's own win."""
+        spin = play.spin
+        name = f"win of {play.mode}"
+        if spin not in self._own_wins:
+            if spin.is_unending:  # Its wins cannot be listed, so it is followed drop by drop.
+                states = {award: self._state_of(_WinGivenAward(spin, award), name) for award in spin.awards()}
+            else:
+                states = {award: self._state_of_table(table, name) for award, table in spin.wins_by_award().items()}
+            self._own_wins[spin] = states
+        return self._own_wins[spin]
+
+    def _state_of_table(self, table: WinTable, name: str) -> _State:
+        """Give the state that draws from a table. One that has been seen before is not sorted and compared again."""
+        if id(table) not in self._states_of_tables:
+            step = _WinFromTable(tuple(sorted(table.items())))
+            self._states_of_tables[id(table)] = table, self._state_of(step, name)
+        _, state = self._states_of_tables[id(table)]
+        return state
 
     def _next_drop(self, continuations: Mapping[WinStep, Fraction], name: str) -> Distribution[Win | Pay]:
         """Draw one way in which a tumbling spin goes on. Their chances are scaled, since its award is already known."""
