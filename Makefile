@@ -22,6 +22,7 @@ test-slow: $(VENV)/.test
 test-bounds: $(VENV)/.test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(TESTING) -m "not slow" tests/games/slots/test_kernel_*.py \
 		tests/games/slots/test_tumbles.py tests/games/slots/test_groups.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q tests/games/table_poker -k compiled_loops
 
 # The same tests with the lowest version that pyproject.toml allows of each dependency.
 test-lowest: $(LOWEST)/.ready

@@ -125,8 +125,9 @@ def parser() -> ArgumentParser:
             _add_running(command)
         return command
 
-    audit = add("audit", "check claims files; with none, the published figures of the built-in games")
-    audit.add_argument("claims", nargs="*", metavar="CLAIMS.toml")
+    audit = add("audit", "check claims files, or the published figures of the built-in games")
+    claims_help = "a claims file, or the name of a built-in game (default: all that are quick to count)"
+    audit.add_argument("claims", nargs="*", metavar="CLAIMS.toml", help=claims_help)
     audit.add_argument("--format", choices=_FORMATS, default="text")
 
     add("games", "list the built-in games").add_argument("--format", choices=_FORMATS, default="text")
