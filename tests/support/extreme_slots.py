@@ -9,6 +9,7 @@ from fractions import Fraction as F
 STYLES = {
     "scan": ("lines", "ways", "anywhere", "clusters"),
     "histories": ("lines", "ways"),
+    "ways": ("ways",),
     "boxes": ("anywhere",),
 }
 SPINS = 40

@@ -138,6 +138,12 @@ def for_histories(rng):
     return any_of(rng, maker) if rng.random() < 0.5 else maker.slot({})
 
 
+def for_ways(rng):
+    while not (keys := for_histories(rng)).get("ways"):
+        pass
+    return keys
+
+
 def for_boxes(rng):
     odds = {"go": 0.05, "wild_pays": 0, "wild_multipliers": 0, "becomes": 0.03, "first_wild": 0.3, "one_of": 0.1}
     maker = TumbleMaker(rng, "anywhere", rows=(2, 2, 3), **odds)

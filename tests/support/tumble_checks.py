@@ -13,11 +13,12 @@ from plain_tumbles import DEFAULTS, Endless, PlainTumbles, Unbounded, tumblers
 import oddsverify as ov
 from oddsverify.games import Slot
 from oddsverify.games.slots.engines import scanned
-from oddsverify.games.slots.engines.tumbles import boxes, histories, lattice, routes, scan
+from oddsverify.games.slots.engines.tumbles import boxes, histories, lattice, routes, scan, ways
 
 ROUTES = {
     "scan": [scan.ScanRoute],
     "histories": [histories.HistoriesRoute, scan.ScanRoute],
+    "ways": [ways.WaysRoute, histories.HistoriesRoute, scan.ScanRoute],
     "boxes": [boxes.BoxesRoute, scan.ScanRoute],
 }
 ROUND = r"(buys\.\w+\.)?(\w*rtp|variance|hit_rate|max_\w+)"
@@ -36,7 +37,7 @@ def take(patch, route, seams=None):
         for module, name in [
             (boxes, "_WORDS"),
             (boxes, "_KINDS"),
-            *((one, "_PIECE") for one in (boxes, scan, histories)),
+            *((one, "_PIECE") for one in (boxes, scan, histories, ways)),
         ]:
             if seams.random() < 0.5:
                 patch.setattr(module, name, seams.choice([1, 2, 7]))

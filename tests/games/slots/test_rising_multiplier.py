@@ -24,7 +24,7 @@ def carrying_spin(keys, trigger, multiplier=1):
     return slot.bets["spin"].round.features["free"].spin((("tumbles", F(multiplier)),))
 
 
-@pytest.mark.parametrize("route", ["plain", "scan", "histories"])
+@pytest.mark.parametrize("route", ["plain", "scan", "histories", "ways"])
 def test_a_step_pays_as_the_list_of_its_multipliers(monkeypatch, route):
     listed = Slot(**WAYS, tumbles={"multipliers": [1 + STEP * drop for drop in range(40)]})
     expected = listed.rtp, listed.variance, listed.drops([0, 2, 2, 0])
@@ -33,7 +33,7 @@ def test_a_step_pays_as_the_list_of_its_multipliers(monkeypatch, route):
     assert (stepped.rtp, stepped.variance, stepped.drops([0, 2, 2, 0])) == expected
 
 
-@pytest.mark.parametrize("route", ["plain", "scan", "histories"])
+@pytest.mark.parametrize("route", ["plain", "scan", "histories", "ways"])
 def test_carried_moments_equal_a_play_of_every_stop(monkeypatch, route):
     keys = WAYS | {"scatters": {"S": {2: 3}}}
     unmultiplied = Slot(**keys, tumbles=True)

@@ -31,6 +31,7 @@ pytestmark = [pytest.mark.usefixtures("slips_accepted"), pytest.mark.filterwarni
 
 MIXES = [families.one_spin, families.with_features, families.carried, families.holds]
 NAMES = {"plain": "by the plain rule", "scan": "by a compiled scan", "histories": "by histories", "boxes": "by boxes"}
+NAMES["ways"] = "by histories, with sums"
 
 
 def seeds(quick, slow):
@@ -66,7 +67,12 @@ def test_any_mix_of_keys_equals_plain_loops(family, seed):
 @pytest.mark.parametrize("batch", seeds(1, 8))
 @pytest.mark.parametrize(
     ("route", "family"),
-    [("scan", families.one_spin), ("histories", families.for_histories), ("boxes", families.for_boxes)],
+    [
+        ("scan", families.one_spin),
+        ("histories", families.for_histories),
+        ("ways", families.for_ways),
+        ("boxes", families.for_boxes),
+    ],
 )
 def test_each_compiled_route_is_taken_and_equals_plain_loops(route, family, batch):
     batch = range(100 + 8 * batch, 108 + 8 * batch)

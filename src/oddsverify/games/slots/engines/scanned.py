@@ -26,6 +26,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oddsverify.counting.jit.loading import has_numba
 from oddsverify.games.slots.awards import Combination, Extras, Outcome
 from oddsverify.games.slots.engines.counting import MixtureCounter, PrizeKey, Share
 from oddsverify.games.slots.engines.digits import Digits
@@ -40,7 +41,7 @@ from oddsverify.games.slots.engines.tumbles.end_codes import DROP_RADIX
 from oddsverify.games.slots.engines.tumbles.plain import PlainRoute
 from oddsverify.games.slots.engines.tumbles.protocol import Unsuited, need
 from oddsverify.games.slots.engines.tumbles.routes import SMALL, duration
-from oddsverify.games.slots.engines.tumbles.running import has_numba, need_numba
+from oddsverify.games.slots.engines.tumbles.running import need_numba
 from oddsverify.games.slots.paying.clusters import Clusters
 from oddsverify.games.slots.paying.scatters import Scatters
 from oddsverify.games.slots.screens import Face

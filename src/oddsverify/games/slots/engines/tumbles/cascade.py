@@ -55,6 +55,9 @@ class Cascade:
     count for a feature, and the `multipliers`, which give the values that a multiplier symbol may have.
 
     Each winning drop adds the `step` to the multiplier of the next.
+
+    If a top reel lies over the reels in `top_over`, it is the last of the `strips` and `starts`. It tumbles like any
+    reel, with its right end as its top. So its strip is listed backward, and its window runs from right to left.
     """
 
     strips: tuple[tuple[Draw, ...], ...]
@@ -67,6 +70,12 @@ class Cascade:
     notes: Mapping[Symbol, Count]
     multipliers: Mapping[Symbol, Distribution[Fraction]]
     step: Fraction = Fraction(0)
+    top_over: range = range(0)
+
+    @property
+    def reel_count(self) -> int:
+        """The number of reels, without any top reel."""
+        return len(self.starts) - 1 if self.top_over else len(self.starts)
 
     @cached_property
     def symbols(self) -> list[Symbol]:
@@ -113,8 +122,27 @@ class Cascade:
         """Give the plays that so many of a symbol award."""
         return self.triggers[symbol].award(count) if symbol in self.triggers else NO_AWARD
 
+    def as_shown(self, screen: Sequence[Window]) -> tuple[Window, ...]:
+        """Give the reels' windows as a player sees them, with each cell of a top reel in row 0 of the reel under it."""
+        top_cells = dict(zip(reversed(self.top_over), screen[-1], strict=False))
+        reels = enumerate(screen[: self.reel_count])
+        return tuple((top_cells[reel], *window) if reel in top_cells else window for reel, window in reels)
+
+    def _own_cell(self, shown: Cell) -> Cell:
+        """Give the reel and the row that a cell belongs to, from where it is shown."""
+        reel, row = shown
+        if reel not in self.top_over:
+            return shown
+        return (reel, row - 1) if row else (self.reel_count, self.top_over[-1] - reel)
+
     def drop(self, screen: Sequence[Window]) -> Drop:
-        """Give what one screen wins, and the cells that go."""
+        """Give what one screen wins, and the cells that go. The screen has a window for each strip."""
+        if not self.top_over:
+            return self._drop_as_shown(screen)
+        drop = self._drop_as_shown(self.as_shown(screen))
+        return drop._replace(cells=frozenset(map(self._own_cell, drop.cells)))
+
+    def _drop_as_shown(self, screen: Sequence[Window]) -> Drop:
         faces = list(map(Face.of, screen))
         credits = Fraction(0)
         award = NO_AWARD
@@ -215,7 +243,7 @@ class Cascade:
         """Say in words where the reels stop, and how tall they are if that can vary."""
         words = f"the stops {[start.stop for start in starts]}"
         if any(len({start.height for start in reel_starts}) > 1 for reel_starts in self.starts):
-            words += f" with the heights {[start.height for start in starts]}"
+            words += f" with the heights {[start.height for start in starts[: self.reel_count]]}"
         return words
 
     def endless(self, starts: Sequence[Start]) -> OddsError:

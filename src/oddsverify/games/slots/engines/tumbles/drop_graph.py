@@ -88,9 +88,10 @@ class DropGraph:
             self.origins.append(origin)
         return self._numbers[state]
 
-    def _in_order(self, window: Window) -> Window:
+    def _in_order(self, reel: int, window: Window) -> Window:
         """Sort a window if rows don't matter, so that windows with the same symbols are one."""
-        return window if self._cascade.paying.reads_rows else tuple(sorted(window, key=label))
+        is_top_reel = reel == self._cascade.reel_count
+        return window if self._cascade.paying.reads_rows or is_top_reel else tuple(sorted(window, key=label))
 
     def _fill(self, reel: int, reel_state: ReelState) -> dict[Window, Chance]:
         """Give the chance of each window of a reel, once its gaps are filled."""
@@ -102,7 +103,7 @@ class DropGraph:
             taller: dict[Window, Chance] = defaultdict(int)
             for (below, chance), (symbol, weight) in product(windows.items(), draw.items()):
                 symbol_chance = 1 if len(draw) == 1 else Fraction(weight, sum(draw.values()))
-                taller[self._in_order((symbol, *below))] += chance * symbol_chance
+                taller[self._in_order(reel, (symbol, *below))] += chance * symbol_chance
             windows = taller
         return windows
 

@@ -59,6 +59,7 @@ class Encoding:
         self.numbers = {symbol: number for number, symbol in enumerate(cascade.symbols)}
         self.height = max(start.height for starts in cascade.starts for start in starts)
         self.cells = self.height * len(cascade.starts)
+        need(not cascade.top_over, "it has a top reel")
         need(not cascade.is_drawn, "its cells are drawn by chance")
         need(self.height <= _MOST_ROWS and self.cells <= _MOST_CELLS, "its screen is too large")
         need(len(self.numbers) <= _MOST_SYMBOLS, "it has too many symbols")

@@ -52,7 +52,7 @@ _GROWTH = 16  # From one reel to the next.
 _MOST_TABLE_BITS = 23  # At first, the table of histories has at most 2 to this power of rows.
 
 
-def _deciding_reels(cascade: Cascade) -> int:
+def deciding_reels(cascade: Cascade) -> int:
     """Give how many reels decide whether there is a win. Raises `Unsuited` if any later reel has a say.
 
     That is the longest of the symbols' shortest wins: a run that crosses so many reels wins, however it goes on. A wild
@@ -68,9 +68,7 @@ def _deciding_reels(cascade: Cascade) -> int:
     need(not cascade.has_scatters_that_go, "its scatters go")
     lengths = [shortest_win(entries) for entries in cascade.winning_tables.values()]
     need(None not in lengths, "a longer run may win nothing")
-    count = max((length or 0 for length in lengths), default=1)
-    need(count < len(cascade.starts), "every reel decides whether there is a win")
-    return count
+    return max((length or 0 for length in lengths), default=1)
 
 
 def _line_rows(cascade: Cascade) -> Array:
@@ -88,7 +86,8 @@ class HistoriesRoute:
 
     def check_suits(self, job: TumbleJob) -> None:
         cascade = job.cascade
-        deciding = _deciding_reels(cascade)
+        deciding = deciding_reels(cascade)
+        need(deciding < cascade.reel_count, "every reel decides whether there is a win")
         encoding = Encoding.of(job)
         # A kernel adds up weight times pay, over all the deciding reels together or over one later reel.
         most_weight = max(math.prod(cascade.reel_weights[:deciding]), *cascade.reel_weights)
@@ -101,7 +100,7 @@ class HistoriesRoute:
 
     def workload(self, job: TumbleJob) -> Workload:
         """Give the work on the deciding reels. That on the later reels is known only as it is done."""
-        spins = math.prod(job.cascade.start_counts[: _deciding_reels(job.cascade)])
+        spins = math.prod(job.cascade.start_counts[: deciding_reels(job.cascade)])
         return Workload(
             units=Fraction(spins),
             seconds=Fraction(spins, _SPINS_A_SECOND),
@@ -160,7 +159,7 @@ class _HistoryCount:
         self._encoding = encoding
         self._limit = limit
         self._with_pay = with_pay
-        self._deciding = _deciding_reels(cascade)
+        self._deciding = deciding_reels(cascade)
         self._start_counts = cascade.start_counts
         self._reel_weights = cascade.reel_weights
         self._reels = encoding.reels()

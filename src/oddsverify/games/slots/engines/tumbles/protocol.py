@@ -26,6 +26,7 @@ class TumbleJob(NamedTuple):
 
     The moments of what the drops pay are wanted up to some `order`: 0 for chances alone, 1 for means, 2 for squares.
     A drop's multiplier is `cascade.multiplier_at(multipliers, drop)`, which includes the cascade's step.
+    If it `wants_table`, every win must be listed.
 
     Unless the spins are wanted `by_length`, a route may report every spin as having had no drops. If they are, it must
     tell apart the lengths up to that of the `multipliers`. With a step it must tell them all apart, or else give
@@ -38,6 +39,7 @@ class TumbleJob(NamedTuple):
     by_length: bool
     limit: int
     executor: Executor | None
+    wants_table: bool = False
 
 
 class Workload(NamedTuple):

@@ -39,6 +39,25 @@ class WinTable(NamedTuple):
     best: Mapping[SpinEnd, BestSpin]
 
 
+class DropProducts(NamedTuple):
+    """Sums from which the moments up to some `order` follow, for any multipliers.
+
+    For each end, and each sorted tuple of at most `order` drops, `sums` has the total over the spins of their weight
+    times the product of those drops' pays, times the number of orders that the drops can be listed in. The weights are
+    out of a `total`, and a pay is a whole number of `unit`s of credit, before its multiplier.
+    """
+
+    sums: Mapping[SpinEnd, Mapping[tuple[int, ...], int]]
+    total: int
+    unit: Fraction
+    order: int
+
+    @property
+    def longest(self) -> int:
+        """The most winning drops that a spin has."""
+        return max(end.drops for end in self.sums)
+
+
 class DropFigures(NamedTuple):
     """The figures of a spin's drops, which every route gives.
 
@@ -48,6 +67,7 @@ class DropFigures(NamedTuple):
     For each of the first drops, `win_chances` has the chance that it wins, and `mean_pays` has its mean credits before
     its multiplier. `later_pay` is the mean credits of all the drops after those, or None if there can be none.
     A route that has listed every win also gives that `table`, and then at least three moments are there.
+    One that has added up `products` gives those.
 
     A route that has a step, and that lumps spins of several lengths into one end, gives `with_lengths`. For each end
     and each pair of powers, that has the end's part in the mean of the drops' pay to the first power, times their
@@ -59,6 +79,7 @@ class DropFigures(NamedTuple):
     mean_pays: Sequence[Figure]
     later_pay: Figure | None = None
     table: WinTable | None = None
+    products: DropProducts | None = None
     with_lengths: Mapping[SpinEnd, Mapping[tuple[int, int], Figure]] | None = None
 
     def moment_with_length(self, end: SpinEnd, pay_power: int, length_power: int) -> Figure:

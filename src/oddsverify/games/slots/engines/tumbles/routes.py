@@ -19,15 +19,17 @@ from oddsverify.games.slots.engines.tumbles.drop_graph import DropGraph, first_s
 from oddsverify.games.slots.engines.tumbles.histories import HistoriesRoute
 from oddsverify.games.slots.engines.tumbles.lattice import LatticeRoute
 from oddsverify.games.slots.engines.tumbles.plain import PlainRoute
+from oddsverify.games.slots.engines.tumbles.products import figures_of_products
 from oddsverify.games.slots.engines.tumbles.protocol import TumbleJob, TumbleRoute, Unsuited, Workload
-from oddsverify.games.slots.engines.tumbles.results import DropFigures, WinTable, figures_of_table
+from oddsverify.games.slots.engines.tumbles.results import DropFigures, DropProducts, WinTable, figures_of_table
 from oddsverify.games.slots.engines.tumbles.running import need_numba
 from oddsverify.games.slots.engines.tumbles.scan import ScanRoute
+from oddsverify.games.slots.engines.tumbles.ways import WaysRoute
 from oddsverify.games.slots.paying.clusters import Clusters
 from oddsverify.games.slots.work import Remembered, Work, past_the_limit
 
 SMALL = 4000  # With so few first screens, the plain rule is done before numba has loaded.
-FROM_STRIPS: tuple[TumbleRoute, ...] = (HistoriesRoute(), BoxesRoute(), ScanRoute())  # Quickest first.
+FROM_STRIPS: tuple[TumbleRoute, ...] = (WaysRoute(), HistoriesRoute(), BoxesRoute(), ScanRoute())  # Quickest first.
 _LATTICE = LatticeRoute()
 _SECONDS_IN = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
 
@@ -65,6 +67,11 @@ class Routes(Remembered):
     def _with_tables(self) -> dict[Sequence[Fraction], DropFigures]:
         """By their multipliers, the counts that listed every win. Such a count answers every later question."""
         return self.remembered("with tables", dict)
+
+    @property
+    def _products(self) -> list[DropProducts]:
+        """The sums of products that have been counted. They answer later questions up to their order."""
+        return self.remembered("products", list)
 
     def _job(self, multipliers: Sequence[Fraction], order: int) -> TumbleJob:
         return TumbleJob(
@@ -132,10 +139,15 @@ class Routes(Remembered):
         raise (given_up or too_long)[0]
 
     def _count(self, job: TumbleJob) -> DropFigures:
-        """Give a job's figures, from an earlier count that listed every win if there is one."""
+        """Give a job's figures, from an earlier count if that listed every win, or has products enough."""
         if job.multipliers in self._with_tables:
             return self._with_tables[job.multipliers]
+        for products in self._products:
+            if products.order >= job.order and not job.wants_table:
+                return figures_of_products(products, job)
         figures = self._count_by_any_route(job)
+        if figures.products:
+            self._products.append(figures.products)
         if figures.table:
             self._with_tables[job.multipliers] = figures
         return figures
@@ -152,7 +164,7 @@ class Routes(Remembered):
 
     def win_table(self, multipliers: Sequence[Fraction], limit: int, executor: Executor | None) -> WinTable:
         """Give every win of a spin. Raises `LimitError` if a spin has no longest length."""
-        job = self._job(multipliers, order=2)._replace(limit=limit, executor=executor)
+        job = self._job(multipliers, order=2)._replace(limit=limit, executor=executor, wants_table=True)
         table = None if self.is_unending else self._count(job).table
         if table is None:
             raise LimitError(

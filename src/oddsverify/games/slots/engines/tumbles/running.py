@@ -6,8 +6,6 @@ run again with a larger one. It lets go of the interpreter, so threads are enoug
 
 from __future__ import annotations
 
-import hashlib
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
@@ -16,7 +14,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from oddsverify.counting.engines.executors import run_pieces
-from oddsverify.errors import LimitError, OddsError, optional
+from oddsverify.counting.jit.loading import core_count, require_numba, source_hash
 from oddsverify.games.slots.engines.integer_arrays import Array
 from oddsverify.games.slots.engines.tumbles.arrays import (
     EXAMPLE,
@@ -28,35 +26,18 @@ from oddsverify.games.slots.engines.tumbles.arrays import (
 )
 
 P = TypeVar("P")
+R = TypeVar("R")
 
 _FIRST_TABLE_ROWS = 1 << 13  # Each piece makes a table and reads it through. More rows slow that, and save reruns.
 
 
-def _source_hash() -> str | None:
-    """Hash this package's source, which holds all that the kernels are made from. None if it is not in files."""
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("[_a-z]*.py"))]
-    return hashlib.sha256(b"\0".join(sources)).hexdigest() if sources else None
-
-
 # It is taken on import, so that it describes the code that is running even if the files are updated meanwhile.
-SOURCE_HASH = _source_hash()
+SOURCE_HASH = source_hash(Path(__file__).parent)
 
 
 def need_numba(spins: int) -> None:
     """Raise a `LimitError` that says how to install numba, if it is missing."""
-    try:
-        optional("numba", "jit", f"counting {spins:,} spins")
-    except OddsError as error:
-        raise LimitError(str(error)) from None
-
-
-def has_numba() -> bool:
-    """Say whether numba is installed and can be imported."""
-    try:
-        need_numba(0)
-    except LimitError:
-        return False
-    return True
+    require_numba(f"counting {spins:,} spins")
 
 
 class PieceSums(NamedTuple):
@@ -113,12 +94,19 @@ class SpinSums:
         return ((*key, *sums) for key, sums in self._by_key.items())
 
 
+def on_every_core(
+    count_piece: Callable[[P], R], pieces: Iterable[tuple[P, int]], total: int, executor: Executor | None
+) -> Iterator[R]:
+    """Count the pieces on an executor, or else on a thread for each core. Each comes with its part of a `total`."""
+    if executor is not None:
+        yield from run_pieces(count_piece, pieces, total, executor)
+        return
+    with ThreadPoolExecutor(core_count()) as threads:
+        yield from run_pieces(count_piece, pieces, total, threads)
+
+
 def sum_on_every_core(
     count_piece: Callable[[P], PieceSums], pieces: Iterable[tuple[P, int]], total: int, executor: Executor | None
 ) -> SpinSums:
-    """Count the pieces on an executor, or else on a thread for each core. Each comes with its part of a `total`."""
-    if executor is not None:
-        return SpinSums(run_pieces(count_piece, pieces, total, executor))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(cores) as threads:
-        return SpinSums(run_pieces(count_piece, pieces, total, threads))
+    """Count some pieces as `on_every_core` does, and add up their tables."""
+    return SpinSums(on_every_core(count_piece, pieces, total, executor))
