@@ -18,9 +18,12 @@ player's hand. Renaming the suits changes nothing, so one state stands for all t
 |---|---|
 | `game`, `casino_games` | the class `TablePoker`, and the games that are built in |
 | `rules`, `ladders`, `betting`, `pays` | reading the keys: the cards, the lowest hands, the moves, and what is paid |
+| `findings` | notes on keys that may be slips |
 | `card_sets`, `streets` | the states, and the links from each street to the one before |
-| `showdown`, `play` | step 1, and steps 2 to 4 |
+| `showdown`, `engine`, `play` | step 1, step 2, and steps 3 and 4 |
 | `loops`, `compiled_loops` | the inner loops, which numpy can run and numba can compile |
 | `effort` | what a game will take: it picks between those two, or refuses the game |
-| `solution`, `strategies`, `thresholds`, `side_bets` | what a user gets, and what a user gives to `following` |
+| `solution`, `situations`, `strategies` | the bets that a user gets, and the cards and strategies that a user gives |
+| `thresholds`, `sheet_tables` | a play and the rules in words, for a sheet |
+| `side_bets` | bets on the player's hand alone |
 """

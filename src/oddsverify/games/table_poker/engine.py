@@ -17,6 +17,7 @@ from oddsverify.counting.memory import warm_heap, within_memory
 from oddsverify.games.poker.array_ranking import Array
 from oddsverify.games.table_poker.effort import SMALLER_GAME, plan_solving
 from oddsverify.games.table_poker.ladders import steps_by_level
+from oddsverify.games.table_poker.loops import Bands
 from oddsverify.games.table_poker.pays import net_win
 from oddsverify.games.table_poker.rules import TableRules
 from oddsverify.games.table_poker.showdown import DealerShowdown
@@ -98,7 +99,7 @@ class TableEngine:
             counts[pay] += int(count)
         return +counts
 
-    def _bands_and_steps(self, batch: TableBatch) -> tuple[Array, Array]:
+    def _bands_and_steps(self, batch: TableBatch) -> tuple[Bands, Array]:
         bands = self._showdown.bands(batch, self.plan.sweep)
         return bands, self._steps_by_level.take(batch.player_levels.ravel())
 

@@ -15,7 +15,8 @@ from oddsverify.games.exhibits import Exhibit
 from oddsverify.games.solved import SolvedGame
 from oddsverify.games.table_poker.effort import LIMIT
 from oddsverify.games.table_poker.engine import TableEngine
-from oddsverify.games.table_poker.rules import notes_on_idle_keys, read_rules
+from oddsverify.games.table_poker.findings import notes_on_idle_keys, notes_on_likely_slips
+from oddsverify.games.table_poker.rules import read_rules
 from oddsverify.games.table_poker.sheet_tables import exhibit_of_pays, exhibit_of_rules
 from oddsverify.games.table_poker.side_bets import side_bet
 from oddsverify.games.table_poker.situations import StartingHand
@@ -107,7 +108,7 @@ class TablePoker(SolvedGame):
         check_known("rule", misspelt, keys)
         self._rules = read_rules(keys)
         self._limit = whole(limit, "limit", 1)
-        self._note(*notes_on_idle_keys(keys, self._rules))
+        self._note(*notes_on_idle_keys(keys, self._rules), *notes_on_likely_slips(keys, self._rules))
         # `replace` starts from these, so they must not change with the caller's own lists, nor be spent iterators.
         as_read = {
             "ranks": self._rules.cards.ranks,

@@ -14,6 +14,9 @@ import numpy as np
 
 from oddsverify.games.poker.array_ranking import Array
 
+# The deals of each state in each band. The length of a tuple is known to the compiler, which unrolls a loop over it.
+Bands = tuple[Array, ...]
+
 
 def each(count: int) -> Iterable[Any]:
     """Give the indices below `count`, all in one slice."""
@@ -107,20 +110,25 @@ def read(player: RankedHands, table: int, start: int, end: int, signs: Array, co
         cut[table, hand] = count
 
 
-def add_net_wins(bands: Array, steps: Array, net_wins: Array, totals: Array) -> None:
+def add_net_wins(bands: Bands, steps: Array, net_wins: Array, totals: Array) -> None:
     """Add to each state's totals the net wins of its deals, from its count of each band and its step of the ladders."""
     for column in range(len(totals)):
-        for band in range(len(bands)):
-            for state in each(len(steps)):
-                totals[column, state] += bands[band, state] * net_wins[column, band, steps[state]]
+        for state in each(len(steps)):
+            step = steps[state]
+            total = totals[column, state]
+            for band in range(len(bands)):
+                total += bands[band][state] * net_wins[column, band, step]
+            totals[column, state] = total
 
 
-def count_showdowns(bands: Array, steps: Array, paths: Array, deals: Array) -> None:
+def count_showdowns(bands: Bands, steps: Array, paths: Array, deals: Array) -> None:
     """Add up the deals of all the states, along all their paths, in `deals[column, band, step]`."""
     for column in range(len(paths)):
-        for band in range(len(bands)):
-            for state in each(len(steps)):
-                add_at(deals[column, band], steps[state], paths[column, state] * bands[band, state])
+        for state in each(len(steps)):
+            step = steps[state]
+            path_count = paths[column, state]
+            for band in range(len(bands)):
+                add_at(deals[column, band], step, path_count * bands[band][state])
 
 
 def add_to_earlier(totals: Array, firsts: Array, renamings: Array, hand_maps: Array, earlier_totals: Array) -> None:

@@ -8,7 +8,7 @@ for each amount at which the player decides, with the number of the move that is
 import math
 import threading
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import pairwise
@@ -31,6 +31,13 @@ class _BackwardPass(NamedTuple):
     moves: dict[int, Array]
     totals: dict[int, Array]
     mean: Fraction
+
+
+class _EndedPaths(NamedTuple):
+    """The paths of a batch that end in `folds`, by the amount raised, and on the last street its `showdowns`."""
+
+    folds: Counter[Amount]
+    showdowns: Array | None
 
 
 class TablePlay:
@@ -81,7 +88,7 @@ class TablePlay:
         units_won = sum(self.engine.on_every_batch(0, lambda batch: _exact_sum(decide(batch))))
         return _BackwardPass(moves, totals, Fraction(units_won, self._rules.deals * self.engine.scale))
 
-    def _totals_of_earlier_street(self, street: int, decide: "partial[Array]") -> Array:
+    def _totals_of_earlier_street(self, street: int, decide: Callable[[TableBatch], Array]) -> Array:
         """Make the moves of a street, and add each state's totals to those of all the states that it can come from."""
         shape = len(self._rules.rounds[street].before), self.engine.streets[street - 1].size
         by_thread: dict[int, Array] = {}  # Two threads would lose sums if they added to one array.
@@ -130,27 +137,27 @@ class TablePlay:
         rounds = self._rules.rounds
         most_paths = math.prod(math.comb(later.seen, earlier.seen) for earlier, later in pairwise(rounds))
         path_type = np.min_scalar_type(most_paths)
-        moves = self._backward.moves
         deals: Counter[Pay] = Counter()
         earlier_paths = None
         for street, betting in enumerate(rounds):
             kept = self.engine.streets[street].size if street < self._last else 0
             paths = np.zeros((len(betting.after), kept), path_type)
-            for ended in self.engine.on_every_batch(
-                street, partial(self._advance, street, moves, earlier_paths, paths)
-            ):
-                deals.update(ended)
+            advance = partial(self._advance, street, self.moves(street), earlier_paths, paths)
+            folds, showdowns = zip(*self.engine.on_every_batch(street, advance), strict=True)
+            for raised, folded in sum(folds, Counter[Amount]()).items():
+                deals[self._rules.pays.of_fold(raised)] += folded * self._rules.completions(street)
             earlier_paths = paths
+        deals.update(self.engine.by_ending(np.sum(showdowns, axis=0)))
 
         won = sum(net_win(pay) * count for pay, count in deals.items())
         if deals.total() != self._rules.deals or won != self.mean * self._rules.deals:
             raise RuntimeError("the table of outcomes does not add up to the deals and the edge: please report this")
-        return +deals
+        return deals
 
     def _advance(
-        self, street: int, moves: Mapping[int, Array], earlier_paths: Array | None, paths: Array, batch: TableBatch
-    ) -> Counter[Pay]:
-        """Take a batch through its round of betting. Record the `paths` that go on, and return the deals that end."""
+        self, street: int, moves: Array, earlier_paths: Array | None, paths: Array, batch: TableBatch
+    ) -> _EndedPaths:
+        """Take a batch through its round of betting. Record the `paths` that go on, and return those that end."""
         betting = self._rules.rounds[street]
         before = np.zeros((len(betting.before), len(batch.boards), len(batch.hands)), paths.dtype)
         if earlier_paths is None:
@@ -158,26 +165,24 @@ class TablePlay:
         else:
             self.engine.plan.sums.add_from_earlier(earlier_paths, *batch.links, before)
 
-        ended: Counter[Pay] = Counter()
+        folds: Counter[Amount] = Counter()
         after = np.zeros((len(betting.after), batch.size), paths.dtype)
         for raised, arriving in zip(betting.before, before.reshape(-1, batch.size), strict=True):
             if raised not in betting.deciding:
                 after[betting.after.index(raised)] += arriving
                 continue
-            made = moves[street][betting.deciding.index(raised), batch.states]
+            made = moves[betting.deciding.index(raised), batch.states]
             for number, move in enumerate(betting.moves):
                 leaving = arriving * (made == number)
                 if isinstance(move, str):
-                    folds = int((leaving * batch.weights).sum())
-                    ended[self._rules.pays.of_fold(raised)] += folds * self._rules.completions(street)
+                    folds[raised] = int(leaving @ batch.weights)
                 else:
                     after[betting.after.index(raised + move)] += leaving
 
         if street == self._last:
-            ended.update(self.engine.by_ending(self.engine.showdown_deals(batch, after)))
-        else:
-            paths[:, batch.states] = after
-        return ended
+            return _EndedPaths(folds, self.engine.showdown_deals(batch, after))
+        paths[:, batch.states] = after
+        return _EndedPaths(folds, None)
 
 
 def empty_moves(engine: TableEngine, street: int) -> Array:

@@ -1,13 +1,12 @@
 """Reading and checking the keys of `TablePoker`."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from oddsverify.arithmetic.reading import whole
 from oddsverify.counting.cards import ranks
-from oddsverify.doubts import Note, unused
 from oddsverify.errors import OddsError, check_known, errors_about, short_repr
 from oddsverify.games.poker.ranking import HandForm
 from oddsverify.games.poker.variants import USUAL_ORDERS, VariantRanking
@@ -67,6 +66,11 @@ class TableRules:
     ranking: VariantRanking
     rounds: tuple[BettingRound, ...]
     pays: RoundPays
+
+    @property
+    def has_raises(self) -> bool:
+        """Whether the player can ever raise."""
+        return any(self.rounds[-1].after)
 
     def completions(self, street: int) -> int:
         """Return the number of ways to deal the rest, for a player who is in the round of betting with this number."""
@@ -186,28 +190,3 @@ def _read_antes(given: object, ranking: VariantRanking) -> dict[str, BetTerms]:
         with errors_about(f"antes[{short_repr(name)}]"):
             antes[name] = read_terms(terms, ranking)
     return antes
-
-
-def notes_on_idle_keys(keys: Mapping[str, Any], rules: TableRules) -> Iterator[Note]:
-    """Yield a warning for each key that was given and cannot change a round."""
-    bets = {f"antes[{name!r}]": terms for name, terms in keys["antes"].items()}
-    if any(rules.rounds[-1].after):
-        bets["raises"] = keys["raises"]
-    elif keys["raises"]:
-        yield unused("raises is not used, as no decision has a raise: add one to decisions, or leave out raises")
-
-    reasons = {}
-    if not rules.pays.qualifier:
-        reasons[UNQUALIFIED] = "no qualifier keeps the dealer out"
-    if not rules.cards.dealer:
-        reasons |= dict.fromkeys(("tie", "lose"), "a game with no dealer pays every hand as a win")
-    for name, terms in bets.items():
-        for key in reasons:
-            if key in terms:
-                yield unused(f"{key!r} in {name} is not used, as {reasons[key]}: leave it out")
-
-    if rules.pays.qualifier and not any(UNQUALIFIED in terms for terms in bets.values()):
-        yield unused(f"qualifier is not used, as no bet has the key {UNQUALIFIED!r}: give that, or leave out qualifier")
-    for betting in rules.rounds:
-        if betting.moves and not betting.deciding:
-            yield unused(f"decisions[{betting.seen}] is not used, as raise_once has always ended the decisions by then")

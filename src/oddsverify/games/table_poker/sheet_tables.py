@@ -33,7 +33,7 @@ def exhibit_of_rules(rules: TableRules, keys: Mapping[str, Any]) -> Exhibit:
 def exhibit_of_pays(rules: TableRules) -> Exhibit:
     """Return the table of what each bet pays, by the result and by the lowest hand of each step."""
     bets = list(rules.pays.antes.items())
-    if any(rules.rounds[-1].after):
+    if rules.has_raises:
         bets.append(("raises", rules.pays.raises))
     rows = []
     for bet, terms in bets:

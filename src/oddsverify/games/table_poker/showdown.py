@@ -13,7 +13,7 @@ import numpy as np
 from oddsverify.games.poker.array_ranking import Array
 from oddsverify.games.poker.shapes import SuitGroups
 from oddsverify.games.table_poker.card_sets import CardSets, SuitClasses
-from oddsverify.games.table_poker.loops import RankedHands
+from oddsverify.games.table_poker.loops import Bands, RankedHands
 from oddsverify.games.table_poker.rules import TableCards, TableRules
 from oddsverify.games.table_poker.streets import TableBatch
 
@@ -41,10 +41,10 @@ class DealerShowdown:
         self._subsets = self._places_of_subsets(self._hands)
         self._player_subsets: dict[SuitGroups, Array] = {}
 
-    def bands(self, batch: TableBatch, loops: ModuleType) -> Array:
-        """Return the deals of each state of a batch, its weight included, in a row for each band."""
+    def bands(self, batch: TableBatch, loops: ModuleType) -> Bands:
+        """Return the deals of each state of a batch, its weight included, in each band."""
         if not self._cards.dealer:
-            return batch.weights[None]
+            return (batch.weights,)
         if batch.hands.groups not in self._player_subsets:
             self._player_subsets[batch.hands.groups] = self._places_of_subsets(batch.hands)
         player = _ranked(batch.player_levels, self._player_subsets[batch.hands.groups])
@@ -59,7 +59,7 @@ class DealerShowdown:
         for band in reversed(range(1, len(bands))):
             bands[band] -= bands[band - 1]
         bands *= batch.weights
-        return bands
+        return tuple(bands)
 
     def _places_of_subsets(self, hands: CardSets) -> Array:
         """Return the place among the counters of each subset of each hand.
