@@ -247,7 +247,7 @@ class Slot(GameAsWager):
     ) -> tuple[Window, ...]:
         """The windows at these `stops`, before anything is replaced or expands. Where they vary, give their `heights`.
 
-        A `mode` is a name, or a name and a state.
+        A `mode` is a name, or a name and a state. The stop of a top reel comes last, and its cells show in row 0.
         """
         return one_screen.screen_at(self._mode(mode), stops, heights)
 

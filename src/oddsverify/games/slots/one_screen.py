@@ -11,11 +11,13 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.spaces.draws import Draws
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.slots.engines.tumbles.cascade import Start
+from oddsverify.games.slots.mechanics.heights import with_top_cells
 from oddsverify.games.slots.mechanics.mechanic import Stage
 from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.review.spelling import spelt_like
 from oddsverify.games.slots.screens import Screen, StoppedWindow, Symbol, Window
 from oddsverify.games.slots.spin_rules import SpinRules
+from oddsverify.games.slots.tumbling import start_of_top
 
 Drops = tuple[tuple[tuple[Window, ...], Fraction], ...]  # Each drop's screen, and the credits that it wins.
 
@@ -30,10 +32,14 @@ def _read_stops(rules: SpinRules, stops: Sequence[int], heights: Sequence[int] |
         if not rules.layout.has_fixed_heights:
             raise OddsError("the reels vary in height: give heights, one for each reel")
         heights = [min(reel_heights) for reel_heights in possible_heights]
-    if len(stops) != len(strips) or len(heights) != len(strips):
-        raise OddsError(f"a screen has a stop and a height for each of the {len(strips)} reels")
+    top_stops = 1 if rules.top_reel else 0
+    if len(stops) != len(strips) + top_stops or len(heights) != len(strips):
+        of_the_top = ", and last a stop for the top reel" if rules.top_reel else ""
+        raise OddsError(f"a screen has a stop and a height for each of the {len(strips)} reels{of_the_top}")
     stops = [whole(stop, "a stop") for stop in stops]
-    for reel, (stop, height) in enumerate(zip(stops, heights, strict=True)):
+    if rules.top_reel and stops[-1] >= len(rules.top_reel.strip):
+        raise OddsError(f"the top reel has no stop {stops[-1]}: stops count from 0")
+    for reel, (stop, height) in enumerate(zip(stops, heights, strict=False)):
         if stop >= len(strips[reel]) or height not in possible_heights[reel]:
             raise OddsError(f"reel {reel + 1} has no stop {stop} of height {height}: stops count from 0")
     return stops, list(map(int, heights))
@@ -41,7 +47,10 @@ def _read_stops(rules: SpinRules, stops: Sequence[int], heights: Sequence[int] |
 
 def _screen(rules: SpinRules, stops: Sequence[int], heights: Sequence[int]) -> Screen:
     """Give the screen at some stops and heights that have been checked already."""
-    windows = map(rules.layout.strips.window, range(len(stops)), stops, heights)
+    windows = list(map(rules.layout.strips.window, range(len(heights)), stops, heights))
+    if rules.top_reel:
+        for reel, cell in zip(rules.top_reel.over, rules.top_reel.window(stops[-1]), strict=True):
+            windows[reel] = (cell, *windows[reel])
     return Screen.at(stops, windows)
 
 
@@ -67,8 +76,10 @@ def _possible_drops(rules: SpinRules, stops: Sequence[int], heights: Sequence[in
     stop_row = rules.layout.strips.stop_row
     starts = [
         Start(stop=stop, top=stop - stop_row, height=height, weight=1)
-        for stop, height in zip(stops, heights, strict=True)
+        for stop, height in zip(stops, heights, strict=False)
     ]
+    if rules.top_reel:
+        starts.append(start_of_top(rules.top_reel, stops[-1]))
     for cascade in rules.cascades():  # These are the rules of the tumbles, once for each draw of the mystery symbols.
         *winning, (last_screen, _) = cascade.drops(starts)
         (extras,) = cascade.last_drop(cascade.counts_on(last_screen))
@@ -76,7 +87,7 @@ def _possible_drops(rules: SpinRules, stops: Sequence[int], heights: Sequence[in
         for number, (screen, drop) in enumerate(winning):
             wins.append((screen, drop.credits * cascade.multiplier_at(rules.tumbles.multipliers, number)))
         wins.append((last_screen, extras.prize))
-        yield tuple((screen, win * extras.multiplier * rules.multiplier) for screen, win in wins)
+        yield tuple((cascade.as_shown(screen), win * extras.multiplier * rules.multiplier) for screen, win in wins)
 
 
 def drops_at(mode: Mode, stops: Sequence[int], heights: Sequence[int] | None) -> Drops:
@@ -106,7 +117,8 @@ def _stops_of(screen: Sequence[Sequence[Any]]) -> Sequence[int]:
 def _tumbling_win(mode: Mode, screen: Sequence[Sequence[Any]]) -> Fraction:
     """Give the credits of all the drops that start from a screen. Raises `OddsError` unless its stops show it."""
     stops = _stops_of(screen)
-    heights = list(map(len, screen))
+    top_over = mode.rules[0].layout.top_over
+    heights = [len(window) - 1 if reel in top_over else len(window) for reel, window in enumerate(screen)]
     if screen_at(mode, stops, heights) != tuple(map(tuple, screen)):
         raise OddsError(f"{short_repr(screen)} is not what its stops show in this mode")
     return sum((win for _, win in drops_at(mode, stops, heights)), Fraction(0))
@@ -114,7 +126,7 @@ def _tumbling_win(mode: Mode, screen: Sequence[Sequence[Any]]) -> Fraction:
 
 def _has_shape(rules: SpinRules, windows: Sequence[Window]) -> bool:
     """Say whether some windows are as many, and as high, as those of a screen of this spin."""
-    heights = rules.layout.heights
+    heights = with_top_cells(rules.layout.heights, rules.layout.top_over)
     if len(windows) != len(heights):
         return False
     return all(len(window) in reel_heights for window, reel_heights in zip(windows, heights, strict=True))
@@ -191,7 +203,8 @@ def _stopped_windows(rules: SpinRules, reel: int) -> Distribution[Window]:
 def _windows_by_reel(mode: Mode, rules: SpinRules) -> list[Distribution[Window]] | None:
     """Give each reel's windows as the player sees them, or None if the reels are not independent."""
     cells_are_drawn = any(rules.keys[key] for key in ("independent", "mystery", "becomes"))
-    if mode.tumbles and not cells_are_drawn:  # The stops then settle the whole spin, and `win_of` will need them.
+    if mode.tumbles and not cells_are_drawn and not rules.top_reel:
+        # The stops then settle the whole spin, and `win_of` will need them.
         return [_stopped_windows(rules, reel) for reel in range(len(rules.layout.heights))]
     return rules.windows(Stage.REPLACE)
 

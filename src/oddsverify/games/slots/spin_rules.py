@@ -38,7 +38,7 @@ from oddsverify.games.slots.fingerprints import fingerprint
 from oddsverify.games.slots.keys import WAYS_TO_PAY, Keys
 from oddsverify.games.slots.mechanics import MECHANICS
 from oddsverify.games.slots.mechanics.accumulate import ACCUMULATE
-from oddsverify.games.slots.mechanics.heights import read_heights
+from oddsverify.games.slots.mechanics.heights import read_heights, with_top_cells
 from oddsverify.games.slots.mechanics.mechanic import (
     CERTAIN,
     Mechanic,
@@ -50,6 +50,7 @@ from oddsverify.games.slots.mechanics.mechanic import (
 )
 from oddsverify.games.slots.mechanics.multiplier import Multiplier
 from oddsverify.games.slots.mechanics.stops import read_strips
+from oddsverify.games.slots.mechanics.top_reel import TopReel, read_top_over
 from oddsverify.games.slots.mechanics.triggers import Triggers
 from oddsverify.games.slots.mechanics.tumbles import Tumbles
 from oddsverify.games.slots.paying.anywhere import Anywhere
@@ -124,16 +125,18 @@ class SpinRules(Remembered):
         strips = read_strips(keys)
         wilds = read_wilds(keys)
         heights = read_heights(keys["rows"], len(strips.reels))
-        self.paying = _PAYING_READERS[way_to_pay(keys)](keys, heights, wilds)
+        top_over = read_top_over(keys, len(heights))
+        self.paying = _PAYING_READERS[way_to_pay(keys)](keys, with_top_cells(heights, top_over), wilds)
         if isinstance(keys["pays"], PaysWithRanges):
             keys["pays"].check_ranges(self.paying.highest_count(len(heights)))
-        self.layout = SpinLayout(strips, heights, slot.total_bet, wilds, self.paying, slot.coins, slot.work)
+        self.layout = SpinLayout(strips, heights, slot.total_bet, wilds, self.paying, slot.coins, slot.work, top_over)
         self.scatters = read_scatters(keys, slot.total_bet)
         self.mechanics: list[Mechanic] = []
         for kind in MECHANICS:
             mechanic = kind.read(keys, self.layout)
             if mechanic:  # A kind that the keys do not ask for gives None.
                 self.mechanics.append(mechanic)
+        self.top_reel = one_of_kind(TopReel, self.mechanics)
         self.tumbles = one_of_kind(Tumbles, self.mechanics)
         self._first_screen_mechanics = self.mechanics
         if self.tumbles:
@@ -160,7 +163,7 @@ class SpinRules(Remembered):
     def cycle(self) -> int:
         """The number of ways in which the reels can stop, each counted by its weight. Later draws are no part of it."""
         is_independent = self.keys.has("independent")
-        cycle = 1
+        cycle = self.top_reel.total_weight if self.top_reel else 1
         for strip, heights in zip(self.layout.strips.reels, self.layout.heights, strict=True):
             draws = max(heights) if is_independent else 1
             cycle *= sum(heights.values()) * sum(weight for _, weight in strip) ** draws
@@ -262,12 +265,17 @@ class SpinRules(Remembered):
 
     def _routes(self, tumbles: Tumbles) -> list[tuple[Routes, Spin, Fraction]]:
         """Give, for each draw of the mystery symbols, the routes for its tumbles, its first drop and its chance."""
-        cascades = tumbling.cascades(self.layout, self.scatters, self.mechanics, tumbles)
-        # Both list the draws in the same order. The memory is empty, as the first drop does not depend on it.
-        return [
-            (Routes(cascade, tumbles.multipliers, tumbles.carries, self.layout.work), first_drop, chance)
-            for (cascade, chance), (first_drop, _) in zip(cascades, self._first_screens(()), strict=True)
-        ]
+        work = self.layout.work
+        cascades = list(tumbling.cascades(self.layout, self.scatters, self.mechanics, tumbles))
+        # The memory is empty, as the first drop does not depend on it.
+        first_screens = self._first_screens(())
+        routes = []
+        for number, (cascade, chance) in enumerate(cascades):
+            # The first screens go through the draws in the same order, and do so once for each window of a top reel.
+            given_draw = [(spin, joint / chance) for spin, joint in first_screens[number :: len(cascades)]]
+            first_drop = spin_of(given_draw, work)
+            routes.append((Routes(cascade, tumbles.multipliers, tumbles.carries, work), first_drop, chance))
+        return routes
 
     def _tumbling_spins(self, tumbles: Tumbles) -> list[tuple[Spin, Fraction]]:
         """Give a whole tumbling spin and its chance for each draw of the mystery symbols.

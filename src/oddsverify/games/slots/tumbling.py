@@ -27,6 +27,7 @@ from oddsverify.games.slots.mechanics.independent import Independent
 from oddsverify.games.slots.mechanics.mechanic import CERTAIN, Mechanic, SpinLayout, last_drop_counts, one_of_kind
 from oddsverify.games.slots.mechanics.multiplier_symbols import MultiplierSymbols
 from oddsverify.games.slots.mechanics.replacing import Becomes, Mystery
+from oddsverify.games.slots.mechanics.top_reel import TopReel
 from oddsverify.games.slots.mechanics.triggers import Triggers
 from oddsverify.games.slots.mechanics.tumbles import Tumbles
 from oddsverify.games.slots.paying.scatters import Scatters
@@ -82,6 +83,13 @@ def _starts(layout: SpinLayout, is_independent: bool) -> tuple[tuple[Start, ...]
                     starts.append(Start(stop, top, height, height_weight * stop_weight))
         starts_by_reel.append(tuple(starts))
     return tuple(starts_by_reel)
+
+
+def start_of_top(top_reel: TopReel, stop: int) -> Start:
+    """Give the start of a top reel at a stop. A cascade lists its strip backward, so its last cell is its top row."""
+    _, weight = top_reel.strip[stop]
+    cells = len(top_reel.over)
+    return Start(stop, top=-(stop + cells) % len(top_reel.strip), height=cells, weight=weight)
 
 
 def _strips(layout: SpinLayout, independent: Independent | None) -> list[list[Draw]]:
@@ -146,6 +154,11 @@ def cascades(
     strips = _strips(layout, independent)
     starts = _starts(layout, is_independent=independent is not None)
 
+    top_reel = one_of_kind(TopReel, mechanics)
+    if top_reel:
+        strips.append([{symbol: 1} for symbol, _ in reversed(top_reel.strip)])
+        starts += (tuple(start_of_top(top_reel, stop) for stop, (_, weight) in enumerate(top_reel.strip) if weight),)
+
     nothing_revealed: tuple[dict[Symbol, Symbol], Extras, Fraction] = {}, Extras(), CERTAIN
     reveals = mystery.reveals() if mystery else [nothing_revealed]
     for revealed, _, chance in reveals:
@@ -161,5 +174,6 @@ def cascades(
             notes=last_drop_counts([*mechanics, *noted_symbols]),
             multipliers={} if noted_symbols else multipliers,
             step=tumbles.step,
+            top_over=layout.top_over,
         )
         yield cascade, chance

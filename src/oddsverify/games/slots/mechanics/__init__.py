@@ -30,6 +30,7 @@ from oddsverify.games.slots.mechanics.replacing import Becomes, Mystery
 from oddsverify.games.slots.mechanics.special import Special
 from oddsverify.games.slots.mechanics.sticky import Sticky
 from oddsverify.games.slots.mechanics.stops import Stops
+from oddsverify.games.slots.mechanics.top_reel import TopReel
 from oddsverify.games.slots.mechanics.triggers import Triggers
 from oddsverify.games.slots.mechanics.tumbles import Tumbles
 
@@ -37,6 +38,7 @@ MECHANICS: tuple[type[Mechanic], ...] = (
     Rows,
     Stops,
     Independent,
+    TopReel,
     Mystery,
     Becomes,
     Sticky,

@@ -35,6 +35,14 @@ def read_heights(rows: Any, reels: int) -> Heights:
     return heights
 
 
+def with_top_cells(heights: Heights, top_over: range) -> Heights:
+    """Give the heights of the reels' windows, where those under a top reel have one more cell."""
+    return tuple(
+        {height + 1 if reel in top_over else height: weight for height, weight in weights.items()}
+        for reel, weights in enumerate(heights)
+    )
+
+
 @dataclass(frozen=True)
 class Rows(ReelMechanic):
     """Draws each reel's height, and gives the reel an empty window of that height for the stops to fill."""

@@ -29,7 +29,10 @@ _WINDOWS_UNDER_ANY_LIMIT = 1000  # So few are allowed however low the limit is s
 
 @dataclass(frozen=True)
 class SpinLayout:
-    """What is known of a kind of spin before its mechanics are read. `coins` start a hold and win."""
+    """What is known of a kind of spin before its mechanics are read. `coins` start a hold and win.
+
+    The reels in `top_over` have the cell of a top reel, which is not counted in their `heights`.
+    """
 
     strips: ReelStrips
     heights: Heights
@@ -38,11 +41,12 @@ class SpinLayout:
     paying: Paying
     coins: tuple[Symbol, ...]
     work: Work
+    top_over: range
 
     @property
     def cells(self) -> int:
         """The number of cells on the tallest screen."""
-        return sum(map(max, self.heights))
+        return sum(map(max, self.heights)) + len(self.top_over)
 
     @property
     def most_rows(self) -> int:

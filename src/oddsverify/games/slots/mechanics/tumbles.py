@@ -67,6 +67,7 @@ class Tumbles(Mechanic):
     scatters_go: bool
     carries: bool
     fills_from_strip: bool
+    has_top_reel: bool
     place: int | Fraction = 0
 
     @classmethod
@@ -95,6 +96,7 @@ class Tumbles(Mechanic):
             scatters_go=scatters == "go",
             carries=carries,
             fills_from_strip=not keys.has("independent"),
+            has_top_reel=bool(layout.top_over),
         )
 
     @property
@@ -118,6 +120,8 @@ class Tumbles(Mechanic):
         yield "The cells of every win go, the rest fall, and the gaps fill from above, until a drop wins nothing."
         if self.fills_from_strip:
             yield "New cells come from the strip: the stop just above the window comes first, and lands lowest."
+        if self.has_top_reel:
+            yield "Top cells never fall. When they go, the others slide left, and their strip comes in from the right."
         if set(self.multipliers) != {1}:
             yield f"The drops are multiplied by {', '.join(map(in_full, self.multipliers))} in turn; the last holds."
         if self.step:
