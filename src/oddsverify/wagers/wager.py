@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.many_fractions import rising_weights
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.arithmetic.reading import Number
 from oddsverify.counting.distribution import Distribution
@@ -123,12 +123,10 @@ def has_raises(wager: Wager) -> bool:
 
 def weighed_multipliers(wager: Wager) -> Distribution[Fraction] | None:
     """The gross multipliers, lowest first; None unless they are finitely many and their odds are fixed."""
-    weights: Counter[Fraction] = Counter()
-    for ending in wager.endings() or ():
-        if ending.weight is None:
-            return None
-        weights[ending.gross] += ending.weight
-    return Distribution(dict(sorted(weights.items()))) if weights else None
+    endings = wager.endings()
+    if not endings or any(ending.weight is None for ending in endings):
+        return None
+    return Distribution(dict(rising_weights((ending.gross, ending.weight or 0) for ending in endings)))
 
 
 def fixed_odds(wager: Wager, purpose: str) -> Distribution[Fraction]:

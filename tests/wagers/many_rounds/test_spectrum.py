@@ -2,6 +2,7 @@ import mpmath
 import numpy as np
 import pytest
 
+from oddsverify.wagers.many_rounds import inversion, spectrum
 from oddsverify.wagers.many_rounds.effort import SumEffort
 from oddsverify.wagers.many_rounds.spectrum import spectrum_of_sum
 
@@ -14,10 +15,10 @@ PERIOD = 1 << 20
 
 
 def test_no_frequency_that_matters_is_dropped():
-    spectrum = spectrum_of_sum(VALUES, CHANCES, ROUNDS, PERIOD, SumEffort())
+    found = spectrum_of_sum(VALUES, CHANCES, ROUNDS, PERIOD, SumEffort())
     sizes = np.abs(np.fft.rfft(np.bincount(VALUES % PERIOD, CHANCES, PERIOD))) ** ROUNDS
-    assert spectrum.cutoff is None
-    assert list(spectrum.frequencies) == list(np.flatnonzero(sizes > 1e-16)[1:])
+    assert found.cutoff is None
+    assert list(found.frequencies) == list(np.flatnonzero(sizes > 1e-16)[1:])
 
 
 @pytest.mark.parametrize(("period", "is_precise"), [(PERIOD, True), (4096, False)])
@@ -30,3 +31,27 @@ def test_amplitudes_are_within_their_errors(period, is_precise):
             turns = (mpmath.expjpi(mpmath.mpf(2 * frequency * value) / period) for value in VALUES.tolist())
             truth = (mpmath.fdot(WEIGHTS, turns) / 10**6) ** rounds
             assert abs(truth - 1 - complex(offset)) <= error < 1e-10
+
+
+def test_many_values_in_bins_are_within_their_errors():
+    rng = np.random.default_rng(1)
+    values = np.unique(rng.integers(-3000, 90_000, 1500))
+    weights = rng.integers(1, 1000, len(values))
+    frequencies = np.array([1, 2, 40, 333])
+    period = 1 << 27
+    amplitudes = spectrum._by_bins(values, weights / weights.sum(), frequencies, period)
+    with mpmath.workdps(40):
+        for frequency, offset, error in zip(frequencies.tolist(), *amplitudes, strict=True):
+            turns = (mpmath.expjpi(mpmath.mpf(2 * frequency * value) / period) for value in values.tolist())
+            truth = mpmath.fdot(weights.tolist(), turns) / int(weights.sum())
+            assert abs(truth - 1 - complex(offset)) <= error < 1e-12 * abs(offset)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_fewer_values_give_a_window_that_is_no_shorter_and_hardly_longer(sign, monkeypatch):
+    values = sign * (np.arange(5001) ** 2 - 10**6)
+    chances = np.full(len(values), 1 / len(values))
+    from_fewer = inversion._chernoff_edge(values, chances, 1000, 1e-12)
+    monkeypatch.setattr(inversion, "_MOST_VALUES_FOR_AN_EDGE", len(values))
+    from_all = inversion._chernoff_edge(values, chances, 1000, 1e-12)
+    assert from_all < from_fewer < from_all + abs(from_all) / 1000

@@ -7,6 +7,7 @@ sum of independent rounds. With walls it is a random walk that stops at them.
 |---|---|
 | `grid` | one round as whole steps of a grid, or between two such rounds |
 | `sums` | the sum of many rounds with no walls |
+| `gains` | a round in the forms that such a sum needs |
 | `plain_sums`, `spectrum`, `inversion`, `effort` | its engines, and their limits |
 | `walls` | the figures of play between walls, in money, and which of them a rounded grid can bound |
 | `rules` | when play stops, and what a round does until then |

@@ -12,10 +12,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 from oddsverify.errors import LimitError, OddsError, short_repr
 from oddsverify.wagers.base import payout_bracket_of
 from oddsverify.wagers.brackets import BracketDepth
+from oddsverify.wagers.many_rounds.gains import Gains
 from oddsverify.wagers.wager import Ending, Wager, as_played
 
 _Ratio = tuple[int, int]  # A numerator and a denominator, which are far quicker to hash than a Fraction.
@@ -32,10 +34,15 @@ class GridRound:
     weights: Mapping[int, int]
     total: int
 
-    @property
+    @cached_property
     def unbounded(self) -> int:
         """The weight of a win that has no known limit, and must be taken as infinite."""
         return self.total - sum(self.weights.values())
+
+    @cached_property
+    def gains(self) -> Gains:
+        """The wins in the forms that a sum of many rounds needs."""
+        return Gains(self.weights, self.total)
 
     def rounded(self, step: Fraction, *, upwards: bool) -> GridRound:
         """Give the round with each net win rounded down, or `upwards`, to a multiple of another `step`."""
@@ -63,10 +70,19 @@ class RoundOnGrid:
         """The money between two neighbouring points of the grid."""
         return self.down.step
 
-    @property
+    @cached_property
     def is_exact(self) -> bool:
         """Whether `down` and `up` are the same, and so are the round itself."""
         return self.down == self.up
+
+    @cached_property
+    def chance_of_differing(self) -> Fraction:
+        """The least chance with which the lower and the upper round must differ: their total variation distance."""
+        if self.is_exact:
+            return Fraction(0)
+        upper_weights = self.up.weights
+        shared = sum(min(weight, upper_weights.get(steps, 0)) for steps, weight in self.down.weights.items())
+        return 1 - Fraction(shared, self.down.total)
 
     def coarsened(self, step: Fraction) -> RoundOnGrid:
         """Give the round on the grid of another `step`. One that divides the commonest loss keeps the bounds close."""
@@ -117,14 +133,17 @@ def _from_endings(endings: Sequence[Ending], cost: Fraction, stake: Fraction) ->
     for ending in possible:
         nets[_difference(ending.gross, ending.wagered)] += ending.weight or 0
     [table] = _on_one_grid([nets], nets.total(), stake)
-    most_wagered = max(cost, *(ending.wagered for ending in possible))
+    amounts_wagered = {ending.wagered.as_integer_ratio() for ending in possible}
+    most_wagered = max(cost, *(Fraction(*amount) for amount in amounts_wagered))
     return RoundOnGrid(table, table, most_wagered * stake)
 
 
 def _difference(first: Fraction, second: Fraction) -> _Ratio:
     """Give `first` less `second` in lowest terms, several times as quickly as fractions subtract."""
-    numerator = first.numerator * second.denominator - second.numerator * first.denominator
-    denominator = first.denominator * second.denominator
+    first_numerator, first_denominator = first.as_integer_ratio()
+    second_numerator, second_denominator = second.as_integer_ratio()
+    numerator = first_numerator * second_denominator - second_numerator * first_denominator
+    denominator = first_denominator * second_denominator
     common = math.gcd(numerator, denominator)
     return numerator // common, denominator // common
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ from oddsverify.wagers.many_rounds.spectrum import (
 
 _GREATEST_EXPONENT = 600  # Its exponential still fits a float.
 _CHERNOFF_TRIES = 24  # Any rate gives a true bound, and more tries only give a slightly shorter window.
+_MOST_VALUES_FOR_AN_EDGE = 1024  # More would take longer, and give hardly a shorter window.
+_FEWEST_GUESSES = 1024  # An FFT of so many points takes as long as one step of a search.
 _MARGIN = 1.05  # The blur is under 1/70 of the period, as 1,024 frequencies are always kept. This leaves room for it.
 # The frequencies that were left out move a chance by at most 2·(1 + ln(period)) negligible amounts, which is below 90
 # for any period that fits an int64. The sums outside the window and the noise outside the blur add 5 more.
@@ -65,6 +68,7 @@ class InvertedSum:
         copies = np.where(self._frequencies == self._period // 2, 1, 2)
         factors = copies / (self._period * _one_less(damping, turned))
         self._coefficients = (1 + amplitudes.offsets) * noise * factors
+        self._waves: dict[int, float] = {}
         self._wave_at_start = self._wave(self._start)
 
         errors = amplitudes.errors + 512 * ROUNDING * amplitudes.greatest_sizes
@@ -96,15 +100,38 @@ class InvertedSum:
 
     def _crossing(self, level: Fraction) -> tuple[int, int]:
         """Find two close places between which the estimated chance of that place or less reaches the `level`."""
+        # A float is above 1 - level just if it is above this, and floats are far quicker to compare.
+        beyond = float(1 - level)
+        if beyond > 1 - level:
+            beyond = math.nextafter(beyond, -math.inf)
+
         below = self._start - 1
         above = self._start + self._period - 1
+        guesses = self._guesses(beyond)
         while above - below > 1 + self.blur // 8:  # Closer than a small part of the blur is no better.
-            middle = (below + above) // 2
-            if self._estimate(middle + 1) > 1 - level:
+            guesses = [guess for guess in guesses if below < guess < above]
+            middle = guesses[0] if guesses else (below + above) // 2
+            if self._estimate(middle + 1) > beyond:
                 below = middle
             else:
                 above = middle
         return below, above
+
+    def _guesses(self, beyond: float) -> list[int]:
+        """Give two places between which the chance of more is likely to fall to `beyond`. They only guide a search."""
+        estimates = self._rough_estimates
+        stride = self._period // len(estimates)
+        first_below = self._start + stride * int(np.argmax(np.append(estimates, 0) <= beyond)) - 1
+        return [first_below, first_below - stride]
+
+    @cached_property
+    def _rough_estimates(self) -> Floats:
+        """What `_estimate` gives with no damping, at evenly spaced places from the window's start, by one FFT."""
+        size = min(self._period, max(_FEWEST_GUESSES, 1 << len(self._frequencies).bit_length()))
+        turned = angles(self._frequencies * (self._start % self._period), self._period)
+        wound = np.zeros(size, complex)
+        np.add.at(wound, self._frequencies % size, self._coefficients * np.exp(-1j * turned))
+        return 1 - np.arange(size) / size + np.fft.fft(wound).real - self._wave_at_start
 
     def _estimate(self, place: int) -> float:
         """Give the damped chance of a sum from this `place` to the window's end, to within the error."""
@@ -119,8 +146,11 @@ class InvertedSum:
 
     def _wave(self, place: int) -> float:
         """Add up the coefficients, each turned back by its frequency times the `place`."""
-        turned = angles(self._frequencies * (place % self._period), self._period)
-        return float(sum_in_pairs(self._coefficients.real * np.cos(turned) + self._coefficients.imag * np.sin(turned)))
+        if place not in self._waves:  # The searches for the two bounds on a quantile try mostly the same places.
+            turned = angles(self._frequencies * (place % self._period), self._period)
+            terms = self._coefficients.real * np.cos(turned) + self._coefficients.imag * np.sin(turned)
+            self._waves[place] = float(sum_in_pairs(terms))
+        return self._waves[place]
 
 
 def _chernoff_edge(values: Integers, chances: Floats, rounds: int, negligible: float) -> int:
@@ -128,14 +158,34 @@ def _chernoff_edge(values: Integers, chances: Floats, rounds: int, negligible: f
 
     For any rate t, the chance of a or more is at most exp(rounds·E[exp(t·X) - 1] - t·a).
     """
+    additions = 2 * len(values)
+    if len(values) > _MOST_VALUES_FOR_AN_EDGE:
+        values, chances = _spread_out(values, chances)
     greatest = int(values.max())
     slowest = 1 / (int(np.abs(values).max()) * math.sqrt(rounds))
     rates = np.geomspace(slowest, _GREATEST_EXPONENT / max(greatest, 1), _CHERNOFF_TRIES)
     growths = np.expm1(np.outer(rates, values))
-    rounding = (len(values) + 4 * _GREATEST_EXPONENT) * 2 * ROUNDING
+    rounding = (additions + 4 * _GREATEST_EXPONENT) * 2 * ROUNDING
     mean_growths = growths @ chances + rounding * (np.abs(growths) @ chances)
     edges = (rounds * mean_growths + 1 - math.log(negligible)) / rates
     return min(math.ceil(edges.min()), rounds * greatest)
+
+
+def _spread_out(values: Integers, chances: Floats) -> tuple[Integers, Floats]:
+    """Give fewer values: of each run of neighbours just the two ends, which share its chance so as to keep its mean.
+
+    An exponential lies below its chords, so that can only raise its mean. The values must rise or fall.
+    """
+    run_length = 2 * len(values) // _MOST_VALUES_FOR_AN_EDGE + 1
+    firsts = np.arange(0, len(values), run_length)
+    lasts = np.minimum(firsts + run_length, len(values)) - 1
+    runs = np.arange(len(values)) // run_length
+    from_first = np.abs(values - values[firsts][runs])
+    from_last = np.abs(values - values[lasts][runs])
+    from_last[from_first + from_last == 0] = 1  # A run of one value keeps it.
+    shares = chances / (from_first + from_last)
+    end_chances = [np.add.reduceat(shares * distances, firsts) for distances in (from_last, from_first)]
+    return np.concatenate([values[firsts], values[lasts]]), np.concatenate(end_chances)
 
 
 def _one_less(damping: float, turned: Floats) -> Complexes:

@@ -15,6 +15,7 @@ import numpy as np
 
 from oddsverify.arithmetic.bounds import Bounds
 from oddsverify.wagers.many_rounds.effort import SumEffort
+from oddsverify.wagers.many_rounds.gains import PlainRound
 from oddsverify.wagers.many_rounds.inversion import InvertedSum
 
 _BITS_PER_STEP = 30  # A power of a polynomial yields about so many bits in the time of one step in Python.
@@ -44,20 +45,20 @@ class CountedSum:
 
 
 class BoundedSum:
-    """The sum of so many `rounds` that pay whole numbers, from 0 up, with these `weights`. It is known by bounds."""
+    """The sum of so many `rounds`, each like `one_round`. It is known by bounds."""
 
-    def __init__(self, weights: Mapping[int, int], rounds: int, effort: SumEffort) -> None:
-        self._weights = weights
-        self._total_weight = sum(weights.values())
-        self._values = np.array(list(weights), np.int64)
+    def __init__(self, one_round: PlainRound, rounds: int, effort: SumEffort) -> None:
+        self._round = one_round
+        self._weights = one_round.weights
+        self._total_weight = one_round.total
+        self._values = one_round.values
         self._rounds = rounds
         self._effort = effort
-        self._greatest = rounds * max(weights)
+        self._greatest = rounds * one_round.greatest
 
     @cached_property
     def _inverted(self) -> InvertedSum:
-        chances = np.array([weight / self._total_weight for weight in self._weights.values()])
-        return InvertedSum(self._values, chances, self._rounds, self._effort)
+        return InvertedSum(self._values, self._round.chances, self._rounds, self._effort)
 
     def at_least(self, total: int) -> Bounds:
         """Bound the chance of this positive `total` or more."""
@@ -91,7 +92,7 @@ class BoundedSum:
         mean of exp(rate·v).
         """
         rate = self._rate_with_mean((total - 0.5) / self._rounds)  # No finite rate has the greatest value as its mean.
-        top = max(self._weights)
+        top = self._round.greatest
         context = decimal.Context(_TILT_DIGITS, decimal.ROUND_HALF_EVEN, decimal.MIN_EMIN, decimal.MAX_EMAX, traps=[])
         with decimal.localcontext(context):
             exact_rate = decimal.Decimal.from_float(rate)
@@ -122,21 +123,22 @@ class BoundedSum:
         return fast
 
 
-def plain_sum(weights: Mapping[int, int], rounds: int, effort: SumEffort) -> CountedSum | BoundedSum:
-    """Give the sum of so many `rounds` that pay whole numbers, rising from 0, with these `weights`."""
+def plain_sum(one_round: PlainRound, rounds: int, effort: SumEffort) -> CountedSum | BoundedSum:
+    """Give the sum of so many `rounds`, each like `one_round`."""
+    weights = one_round.weights
     if len(weights) == 1 or not rounds:
         return CountedSum({0: 1})
     if rounds == 1:
         return CountedSum(weights)
-    bits = rounds * (sum(weights.values()) - 1).bit_length()
-    if (rounds * max(weights) + 1) * bits <= effort.exact_steps * _BITS_PER_STEP:
+    bits = rounds * (one_round.total - 1).bit_length()
+    if (rounds * one_round.greatest + 1) * bits <= effort.exact_steps * _BITS_PER_STEP:
         return CountedSum(_ways_by_polynomial(weights, rounds))
     # The first test spares working out a vast binomial. Weights of over a thousand bits slow each step down.
     steps_per_total = len(weights) * (1 + bits // 1000)
     most_totals = effort.exact_steps // steps_per_total
     if max(rounds, len(weights)) <= most_totals and math.comb(rounds + len(weights) - 1, len(weights)) <= most_totals:
         return CountedSum(_ways_round_by_round(weights, rounds))
-    return BoundedSum(weights, rounds, effort)
+    return BoundedSum(one_round, rounds, effort)
 
 
 def _ways_by_polynomial(weights: Mapping[int, int], rounds: int) -> dict[int, int]:

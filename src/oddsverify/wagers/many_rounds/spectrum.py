@@ -27,6 +27,10 @@ FEWEST_FREQUENCIES = 1024  # So many are kept, whatever the effort.
 _SPLIT = 8  # Each pass splits a stretch of frequencies into so many.
 _FIRST_SIZE = 4096  # The first pass has at most so many points. An FFT of fewer is no quicker.
 _FFT_POINTS_PER_TERM = 4  # About so many points of an FFT take as long as one term of a direct sum.
+_TERMS_TO_BIN_A_VALUE = 2  # In the same unit, bins take so long for each value,
+_TERMS_PER_BIN = 3  # so long for each bin at each frequency,
+_TERMS_TO_START = 5000  # and so long for their calls of NumPy.
+_TAYLOR_TERMS = 12  # At a quarter of a radian, the rest are less than a rounding of the first.
 _TERMS_AT_ONCE = 1 << 16  # These fit the processor's cache.
 
 
@@ -143,12 +147,19 @@ def _greatest_bulge(values: Integers, chances: Floats, size: int) -> float:
 def _amplitudes(
     values: Integers, chances: Floats, frequencies: Integers, period: int, effort: SumEffort, *, is_last: bool
 ) -> Amplitudes:
-    """Give a round's amplitudes by the quicker way, or in the last pass of a precise effort by the better one."""
+    """Give a round's amplitudes by the quickest way, or in the last pass of a precise effort by the best one."""
     terms = len(frequencies) * len(values)
-    wants_precision = is_last and effort.is_precise and terms <= effort.most_terms
-    if wants_precision or period > min(effort.longest_fft, _FFT_POINTS_PER_TERM * terms):
+    if is_last and effort.is_precise and terms <= effort.most_terms:
         return _by_direct_sums(values, chances, frequencies, period)
-    return _by_fft(values, chances, frequencies, period)
+    bins = int(values[-1] - values[0]) // _bin_width(frequencies, period) + 2
+    ways = [
+        (terms, _by_direct_sums),
+        (_TERMS_TO_BIN_A_VALUE * len(values) + _TERMS_PER_BIN * len(frequencies) * bins + _TERMS_TO_START, _by_bins),
+    ]
+    if period <= effort.longest_fft:
+        ways.append((period // _FFT_POINTS_PER_TERM, _by_fft))
+    _, quickest = min(ways, key=lambda way: way[0])
+    return quickest(values, chances, frequencies, period)
 
 
 def _by_direct_sums(values: Integers, chances: Floats, frequencies: Integers, period: int) -> Amplitudes:
@@ -163,6 +174,36 @@ def _by_direct_sums(values: Integers, chances: Floats, frequencies: Integers, pe
         offsets.imag[batch] = sum_in_pairs((np.sin(turned) * chances).T)
         errors[batch] = 128 * ROUNDING * (np.abs(turned) @ chances)
     return Amplitudes(offsets, errors)
+
+
+def _bin_width(frequencies: Integers, period: int) -> int:
+    """Give the most values in a row whose angles are within a quarter of a radian, at all these rising frequencies."""
+    return period // (26 * max(int(frequencies[-1]), 1)) + 1  # A turn is less than 26 quarters.
+
+
+def _by_bins(values: Integers, chances: Floats, frequencies: Integers, period: int) -> Amplitudes:
+    """Put neighbouring values in bins, and add to each bin's edge a Taylor series in their distances from it.
+
+    That suits many values at low frequencies. As with direct sums, the error is in proportion to the angles.
+    """
+    width = _bin_width(frequencies, period)
+    edges = values // width * width
+    firsts = np.flatnonzero(np.diff(edges, prepend=edges[0] - 1))
+    distances = (values - edges) / width
+    terms = chances.copy()
+    moments = []
+    for order in range(1, _TAYLOR_TERMS + 1):
+        terms *= distances / order
+        moments.append(np.add.reduceat(terms, firsts))
+
+    at_edges = _by_direct_sums(edges[firsts], np.add.reduceat(chances, firsts), frequencies, period)
+    turned_moments = np.exp(1j * angles(np.outer(frequencies, edges[firsts]), period)) @ np.transpose(moments)
+    bin_angles = frequencies * (2 * math.pi * width / period)
+    series = (turned_moments * (1j * bin_angles[:, None]) ** np.arange(1, _TAYLOR_TERMS + 1)).sum(axis=1)
+    # Direct sums allow 128 roundings of the mean angle. Here the sums within a bin, and over the bins, add theirs.
+    additions = int(np.diff(firsts, append=len(values)).max()) + len(firsts)
+    mean_angles = at_edges.errors / (128 * ROUNDING) + 2 * bin_angles * moments[0].sum()
+    return Amplitudes(at_edges.offsets + series, (256 + 2 * additions) * ROUNDING * mean_angles)
 
 
 def _by_fft(values: Integers, chances: Floats, frequencies: Integers, period: int) -> Amplitudes:

@@ -21,13 +21,14 @@ from oddsverify.wagers.brackets import BracketDepth
 from oddsverify.wagers.many_rounds.effort import SumEffort
 from oddsverify.wagers.many_rounds.grid import GridRound, RoundOnGrid, round_on_grid
 from oddsverify.wagers.many_rounds.plain_sums import BoundedSum, CountedSum, plain_sum
-from oddsverify.wagers.many_rounds.spectrum import Floats
 from oddsverify.wagers.wager import Wager
 
 MOST_ROUNDS = 10**12  # Beyond this, a float can no longer tell which frequencies matter.
 # The most steps between a round's least and greatest win, times the root of the rounds. The window of a sum is at most
 # some tens of times as long, and so its places are exact as floats.
 _MOST_STEPS = 1 << 44
+# What is expected less often than this hardly ever comes twice, and a rounded power would hide its chance.
+_TOO_RARE_TO_RECUR = Fraction(1, 10**12)
 
 
 class SumOfRounds:
@@ -108,21 +109,13 @@ class SumOnGrid:
         Raises `LimitError` if wins that have no known limit are too likely for it to have an upper bound.
         """
         high = self._up.quantile_at_most(level)
-        difference = self._rounds * self._chance_of_differing
+        difference = self._rounds * self.round.chance_of_differing
         if difference <= self._effort.unimportant_difference * min(level, 1 - level):
             low = self._up.quantile_at_least(level - difference)
         else:
             low = self._down.quantile_at_least(level)
         step = self.round.step
         return low * step if low == high else Bounds(low * step, high * step)
-
-    @cached_property
-    def _chance_of_differing(self) -> Fraction:
-        """The least chance with which the lower and the upper round must differ: their total variation distance."""
-        down = self.round.down
-        upper_weights = self.round.up.weights
-        shared = sum(min(weight, upper_weights.get(steps, 0)) for steps, weight in down.weights.items())
-        return 1 - Fraction(shared, down.total)
 
     def _at_least_steps(self, steps: int) -> Figure:
         upper = self._up.at_least(steps)
@@ -135,9 +128,8 @@ def _coarse_enough(round: RoundOnGrid, rounds: int) -> RoundOnGrid:
     """Give the round on a grid on which the sum of so many `rounds` fits machine numbers."""
     most_steps = _MOST_STEPS // (math.isqrt(rounds) + 1)
     for table in (round.down, round.up):
-        least = min(table.weights, default=0)
-        span = max(table.weights, default=0) - least
-        if span > most_steps and span > most_steps * math.gcd(*(steps - least for steps in table.weights)):
+        span = max(table.gains.sizes[-1:], default=0)
+        if span > most_steps and span > most_steps * math.gcd(*table.gains.sizes):
             # A power of ten keeps decimal amounts, such as the stake, on the grid.
             money = (max(*round.down.weights, *round.up.weights) - min(round.down.weights)) * round.step
             exponent = math.log10(money.numerator) - math.log10(money.denominator * most_steps)
@@ -160,10 +152,9 @@ class _TableSum:
         self._table = table
         self._rounds = rounds
         self._effort = effort
-        least = min(table.weights, default=0)
-        self._least_total = rounds * least
-        self._gains = [steps - least for steps in table.weights]
-        self._weights = list(table.weights.values())
+        self._least_total = rounds * table.gains.least
+        self._gains = table.gains.sizes
+        self._large_win_by_count: dict[int, Bounds] = {}
         self._small_wins_by_count: dict[int, _SmallWins] = {}
 
     def at_least(self, steps: int) -> Bounds:
@@ -208,22 +199,18 @@ class _TableSum:
 
     def _chance_of_a_large_win(self, count: int) -> Bounds:
         """Bound the chance that some round has a win beyond the `count` lowest."""
-        in_one_round = 1 - Fraction(sum(self._weights[:count]), self._table.total)
-        chance = 1 - Bounds(1 - in_one_round, 1 - in_one_round) ** self._rounds
-        # A rounded power hides a tiny chance, which Bonferroni's inequalities then give.
-        expected = self._rounds * in_one_round
-        return Bounds(max(chance.low, expected - expected**2 / 2), min(chance.high, expected))
+        if count not in self._large_win_by_count:
+            in_one_round = 1 - Fraction(self._table.gains.weights_below[count], self._table.total)
+            self._large_win_by_count[count] = _chance_in_some_round(in_one_round, self._rounds)
+        return self._large_win_by_count[count]
 
     def _small_wins(self, count: int) -> _SmallWins:
         """Give the sum of rounds that have only the `count` lowest wins."""
         if count not in self._small_wins_by_count:
-            gains = self._gains[:count]
-            weights = self._weights[:count]
-            stride = math.gcd(*gains) or 1
-            common = math.gcd(*weights)
-            table = {gain // stride: weight // common for gain, weight in zip(gains, weights, strict=True)}
-            total = plain_sum(table, self._rounds, self._effort)
-            self._small_wins_by_count[count] = _SmallWins(total, stride, 1 - self._chance_of_a_large_win(count))
+            small = self._table.gains.lowest(count)
+            total = plain_sum(small, self._rounds, self._effort)
+            chance = 1 - self._chance_of_a_large_win(count)
+            self._small_wins_by_count[count] = _SmallWins(total, small.stride, chance)
         return self._small_wins_by_count[count]
 
     def _count_that_matters(self, level: Fraction) -> int:
@@ -235,7 +222,7 @@ class _TableSum:
         room = float(1 - level)
         if room < 1e-9:  # The sums of floats below would be too rough.
             return len(self._gains)
-        sizes, chances = self._as_floats
+        sizes, chances = self._table.gains.as_floats
         rest = np.cumsum(chances[::-1])[::-1][1:] + self._table.unbounded / self._table.total
         means = np.cumsum(chances * sizes)[:-1]
         squares = np.cumsum(chances * sizes**2)[:-1]
@@ -244,9 +231,10 @@ class _TableSum:
         will_do = (self._rounds * rest <= room / 2) & (ceilings < sizes[1:])
         return int(will_do.argmax()) + 1 if will_do.any() else len(self._gains)
 
-    @cached_property
-    def _as_floats(self) -> tuple[Floats, Floats]:
-        """The gains, as parts of the greatest, and their chances."""
-        greatest = self._gains[-1] or 1
-        sizes = np.array([gain / greatest for gain in self._gains])
-        return sizes, np.array([weight / self._table.total for weight in self._weights])
+
+def _chance_in_some_round(in_one_round: Fraction, rounds: int) -> Bounds:
+    """Bound the chance that something happens at least once in so many `rounds`."""
+    expected = rounds * in_one_round
+    if expected < _TOO_RARE_TO_RECUR:
+        return Bounds(expected - expected**2 / 2, expected)  # These are Bonferroni's inequalities.
+    return 1 - Bounds(1 - in_one_round, 1 - in_one_round) ** rounds
