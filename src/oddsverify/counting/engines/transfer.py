@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsverify.counting.progress import progress
 from oddsverify.errors import LimitError, OddsError
 
 _Cell = tuple[int, int]
@@ -60,18 +61,20 @@ def count_boards(
     ages = [(height - 1 - row) * columns + (width - 1 - column) for row, column in window]
 
     sweep = _BoardSweep(rows * columns, max_mines, remembered=max(ages))
-    for row, column in product(range(rows), range(columns)):
-        sweep.add_cell(may_be_mine=(row, column) not in safe)
-        completes_a_window = row >= height - 1 and column >= width - 1
-        if completes_a_window:
-            sweep.keep_allowed(rule, ages)
-        sweep.merge()
-        if len(sweep.states) > limit:
-            raise LimitError(
-                f"counting these boards holds {len(sweep.states):,} patterns or more at once, past the limit of "
-                f"{limit:,}: use a narrower board or window, or raise limit= on Boards",
-                option="limit",
-            )
+    with progress(rows * columns, "cells") as advance:
+        for row, column in product(range(rows), range(columns)):
+            sweep.add_cell(may_be_mine=(row, column) not in safe)
+            completes_a_window = row >= height - 1 and column >= width - 1
+            if completes_a_window:
+                sweep.keep_allowed(rule, ages)
+            sweep.merge()
+            if len(sweep.states) > limit:
+                raise LimitError(
+                    f"counting these boards holds {len(sweep.states):,} patterns or more at once, past the limit of "
+                    f"{limit:,}: use a narrower board or window, or raise limit= on Boards",
+                    option="limit",
+                )
+            advance(1)
     return sweep.totals()
 
 

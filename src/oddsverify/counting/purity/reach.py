@@ -60,8 +60,6 @@ from oddsverify.counting.purity.statements import CHANGING_METHODS, CONSTRUCTORS
 MOST_NAMESAKES = 16
 # From each level of tables within a table, so many items are followed. More would slow the check of a large pay table.
 _MOST_NESTED_ITEMS = 4 * MOST_ITEMS
-# The ids of the classes that most annotations name. A dataclass keeps those in the closure of its constructor.
-_PLAIN_CLASSES = frozenset(map(id, {object, *ATOMIC_TYPES, *PLAIN_CONTAINER_TYPES}))
 _WRAPPERS = (partial, partialmethod, property, cached_property, staticmethod, classmethod, MappingProxyType)
 
 Namespace = Mapping[str, Any]  # The attributes of a module, a class or an object.
@@ -158,8 +156,7 @@ class Reach:
     def _visit_all_waiting(self) -> None:
         while self._waiting:
             thing, name = self._waiting.pop()
-            leads_nowhere = type(thing) in ATOMIC_TYPES or id(thing) in _PLAIN_CLASSES
-            if not leads_nowhere and self._is_first_visit(thing, name):
+            if type(thing) not in ATOMIC_TYPES and self._is_first_visit(thing, name):
                 self._visit(thing, name)
 
     def _visit(self, thing: Any, name: Name) -> None:

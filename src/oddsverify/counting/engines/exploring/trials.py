@@ -120,7 +120,7 @@ class TrialRunner:
         self._has_built_table = False
 
     def _error_watch(self) -> ErrorWatch:
-        """Give a watch for the errors that the twin may cause, that the real function would not meet, and may catch."""
+        """Give a watch for the errors that the twin alone may cause, and that the game may catch."""
         return ErrorWatch(TypeError, *_MISSING_VARIABLE) if self._traits.kept.scratch else ErrorWatch(TypeError)
 
     def _run_watched(self, walk: Walk, errors: ErrorWatch) -> Any:
