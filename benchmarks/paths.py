@@ -96,3 +96,12 @@ def two_hands_by_hand():
         for yours in combinations(rest, 2):
             counts[higher_hand((mine, yours))] += 1
     return dict(counts)
+
+
+# A title, our program, the plain one, and the most times as long that ours should take.
+CASES = [
+    ("explore, seven dice", ("paths.explored", seven_dice), ("paths.seven_dice_by_hand",), 5),
+    ("explore, a floored draw", ("paths.explored", floored_pegs), ("paths.explored", plain_pegs), 3),
+    ("solve, the return of 12,000 states", ("paths.race", 110), ("paths.race_by_hand", 110), 4),
+    ("Deals, two hands of two", ("paths.two_hands",), ("paths.two_hands_by_hand",), 1),
+]
