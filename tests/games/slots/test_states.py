@@ -8,7 +8,7 @@ from oddsverify.games.slots.engines.counting import MixtureCounter
 
 REELS = [list(strip) for strip in ("ABSFB", "BWFAS", "FABWS")]
 KEYS = {"reels": REELS, "pays": {"A": {2: 1, 3: 10}, "B": {3: 3}, "F": {3: 1}}, "wilds": ["W"], "rows": 2}
-KEYS |= {"lines": [[0, 0, 0], [1, 1, 1]], "max_win": 30, "wild_multipliers": "add"}
+KEYS |= {"lines": [[0, 0, 0], [1, 1, 1]], "max_win": 30}
 
 
 def fish_and_wilds(window):
@@ -61,7 +61,7 @@ DIFFERENCES = {
 def test_states_that_differ_in_a_key_keep_their_own_figures(key, slips_accepted):
     def free(level):
         triggers = {"S": {2: {("free", level + 1): 1}, 3: {("free", level + 1): 2}}} if level < 2 else {}
-        return {"triggers": triggers} | ({key: DIFFERENCES[key]} if level == 1 else {})
+        return {"triggers": triggers} | ({key: DIFFERENCES[key], "wild_multipliers": "add"} if level == 1 else {})
 
     assert_equals_the_plain_count(lambda: Slot(**KEYS, triggers={"S": {3: {("free", 0): 2}}}, features={"free": free}))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -43,6 +44,7 @@ class ChainTotal(CountedTotal):
         self.step = shape.lattice_step(self.chain)
         self._gaining_win = shape.gaining_win(self.chain, self.components)
         self._lowest_by_length: dict[int, LowestTotals] = {}
+        self._table_refusal: LimitError | None = None
 
     def times(self, factor: Fraction) -> ChainTotal:
         """Give the total of the same chain with every prize multiplied by a positive `factor`."""
@@ -109,9 +111,15 @@ class ChainTotal(CountedTotal):
 
     @cached_property
     def distribution(self) -> Distribution[Fraction]:
-        """Every total with its weight, lowest first. Raises `OddsError` if they have no end."""
+        """Every total with its weight, lowest first. Raises `OddsError` if they have no end, or are too many."""
         self._refuse_if_endless("finite table of outcomes")
-        return exact_table(self.chain, self.components, self.step)
+        if self._table_refusal:
+            raise copy.copy(self._table_refusal)
+        try:
+            return exact_table(self.chain, self.components, self.step)
+        except LimitError as error:  # It is kept, so that the work up to the limit is not done again.
+            self._table_refusal = copy.copy(error)
+            raise
 
     def lowest(self, length: int, tolerance: Fraction) -> LowestTotals:
         """Give the chances of the totals of fewer than `length` steps, with an error of at most `tolerance`."""
