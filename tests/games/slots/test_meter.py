@@ -236,3 +236,29 @@ def test_a_meter_with_no_meaning_is_refused(meter, keys, message):
 def test_overflow_has_no_default():
     with pytest.raises(ov.OddsError, match="it has no overflow"):
         Slot(REELS, PAYS, ways=True, cost=5, meter={"symbol": "S", "every": 7, "plays": {"free": 2}})
+
+
+ORBS = [["A", "B", "x2", "C", "D"], list("BCWAD"), ["C", "x3", "D", "A", "B"], list("DACBW")]
+
+
+@pytest.mark.parametrize(
+    ("keys", "free"),
+    [
+        ({"top_reel": {"strip": list("ASWBSSC"), "over": [1, 2]}}, {}),
+        ({"top_reel": {"strip": list("ASWBSSC"), "over": [1, 2]}, "tumbles": True}, {}),
+        ({"tumbles": {"step": 1}}, {"tumbles": {"step": 1, "carry": True}}),
+        ({"tumbles": True}, {"reels": ORBS, "multiplier_symbols": {"x2": 2, "x3": 3}, "accumulate": True}),
+    ],
+)
+@pytest.mark.usefixtures("slips_accepted")
+@pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")
+def test_a_meter_that_keeps_its_overflow_is_a_trigger_whose_award_is_drawn(keys, free):
+    """No screen has 12 of the symbol, and from 12 equally likely levels, a count fills the meter from so many."""
+    features = {"free": {"triggers": {}, **free}}
+    drawn_awards = {
+        count: [{"weight": count, "plays": {"free": 2}}, {"weight": 12 - count, "plays": {}}] for count in range(1, 12)
+    }
+    usual = {"rows": 2, "ways": True, "cost": 5, "wilds": ["W"], "features": features}
+    triggered = Slot(REELS, PAYS, triggers={"S": drawn_awards}, **usual, **keys)
+    slot = metered({"every": 12}, features=features, **keys)
+    assert (slot.rtp, slot.variance, slot.hit_rate) == (triggered.rtp, triggered.variance, triggered.hit_rate)

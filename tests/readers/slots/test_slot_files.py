@@ -345,3 +345,45 @@ def test_a_meter_and_coins_that_multiply_are_read_as_in_python(tmp_path):
         features={"coins": {"hold": hold | {"multipliers": {2: 1, "1.5": 1}, "combine": "add"}}},
     )
     assert ov.load(tmp_path / "slot.toml").rtp == in_python.rtp
+
+
+TOPPED = """
+[slot]
+reels = [["A", "B", "C", "D"], ["B", "C", "W", "A", "D"], ["C", "D", "A", "B"]]
+pays = { A = { 3 = 4 }, B = { 3 = 2 }, C = { 3 = 1 }, D = { 3 = 1 } }
+rows = 1
+ways = true
+cost = 5
+wilds = ["W"]
+tumbles = true
+top_reel.over = [1, 2]
+"""
+
+
+def topped(folder, strip, table=""):
+    (folder / "top.csv").write_text(table)
+    (folder / "slot.toml").write_text(f"{TOPPED}top_reel.strip = {strip}\n")
+    return ov.load(folder / "slot.toml")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "A\nW\nB\nD\nC\n",
+        *(f"{heading}\r\nA\r\nW\r\nB\r\nD\r\nC\r\n" for heading in ("Top", "Top reel", "Symbol", "Strip")),
+        "Stop;Symbol;Weight\n0;A;2\n1;W;2\n2;B;2\n3;D;2\n4;C;2\n",
+    ],
+)
+def test_a_top_reel_s_strip_may_be_a_table(table, tmp_path):
+    written_out = topped(tmp_path, '["A", "W", "B", "D", "C"]')
+    from_a_table = topped(tmp_path, '"top.csv"', table)
+    assert from_a_table.rtp == written_out.rtp
+    assert "top.csv" in from_a_table.provenance.inputs
+
+
+def test_a_table_of_several_strips_is_no_top_reel_until_its_column_is_named(tmp_path):
+    table = "Reel 1,Reel 2\nB,A\nB,W\nC,B\n"
+    with pytest.raises(ov.OddsError, match=r'a top reel has one: .* strip = \{ file = "top.csv", columns = \["HEADING'):
+        topped(tmp_path, '"top.csv"', table)
+    named = topped(tmp_path, '{ file = "top.csv", columns = ["Reel 2"] }', table)
+    assert named.rtp == topped(tmp_path, '["A", "W", "B"]').rtp

@@ -20,6 +20,8 @@ from oddsverify.readers.tables.sources import Row
 from oddsverify.readers.tables.totals import summary_kind
 
 _MOST_TITLES = 30  # How far down "Reel 1" is looked for: enough for a block of titles, without searching whole strips.
+# The headings of a table with one column, such as a top reel has. A bare list in JSON is headed "item".
+_OVER_A_LONE_STRIP = ("top", "symbol", "symbols", "item")
 # Any word and then a number or a letter, as in "R1", "Strip B" or "3". A spreadsheet may have saved 3 as "3.0".
 _WORD_AND_END = r"(?P<word>\D*?)(?P<end>\d+|[A-Za-z])(?:\.0*)?"
 
@@ -153,7 +155,8 @@ def _is_header(table: SlotTable, row: Row, below: Sequence[Row], symbols: Symbol
     symbol_count = sum(title in symbols_in_row for title in filled)
     # Headings differ from each other, unless each just says "Reel".
     are_several_and_distinct = len(filled) > 1 and len(set(filled)) == len(filled)
-    are_names = are_several_and_distinct or all(map(_says_reel, filled))
+    heads_a_lone_strip = len(filled) == 1 and words(filled[0]) in _OVER_A_LONE_STRIP
+    are_names = are_several_and_distinct or heads_a_lone_strip or all(map(_says_reel, filled))
     if are_names and not symbol_count and not is_numbered_too:
         return True
 
