@@ -3,10 +3,13 @@
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from oddsverify.arithmetic.bounds import Bounds, ends, middle
 from oddsverify.arithmetic.printing import agreed_figures, ratio
+from oddsverify.counting.progress import progress
 from oddsverify.errors import optional
 from oddsverify.games.exhibits import Cell, Exhibit, Shown
 from oddsverify.reports.rendering import one_line
@@ -15,9 +18,11 @@ _LONGEST_CELL = 32_000  # Excel holds 32,767 characters in a cell.
 _LONGEST_TITLE = 31  # Excel's limit on the name of a worksheet.
 _DIGITS_HELD = 15  # The significant digits that Excel keeps.
 _SHOWN_IN_FULL_BELOW = 10**11  # Excel's General format shows eleven digits at most.
+_WIDEST_EXPONENT = 996  # Of 2. Much further from 1 than this, which is 10**300, a float becomes 0 or overflows.
 _WIDEST_COLUMN = 60
 _WIDTH_OF_A_NUMBER = 18
 _TEXT = "@"
+_LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _FORMATS = {"number": "General", "percent": "0.0000%", "odds": '"1 in "#,##0.00'}
 
 
@@ -38,8 +43,8 @@ def _nearest_float(figure: Shown) -> _WrittenCell:
         if not low:  # The chance is 0, or its bounds allow that, so there is no N.
             return _WrittenCell("" if high else "never")
         value = 1 / value
-    size = abs(middle(value))
-    if size and not 1e-300 < size < 1e300:  # Near its limits, a float would become 0 or overflow.
+    top, bottom = (middle(value) if isinstance(value, Bounds) else value).as_integer_ratio()
+    if top and abs(top.bit_length() - bottom.bit_length()) > _WIDEST_EXPONENT:
         return _WrittenCell("")
     if isinstance(value, Bounds):
         digits = agreed_figures(value, _DIGITS_HELD)
@@ -48,8 +53,8 @@ def _nearest_float(figure: Shown) -> _WrittenCell:
         number = float(digits.lstrip("≈").replace(",", ""))
         # A format with fixed decimals would pad the number with zeros that are not proven.
         return _WrittenCell(number, '"1 in "General' if form == "odds" else "General")
-    is_count = form == "number" and value.denominator == 1
-    return _WrittenCell(float(value), "#,##0" if is_count else _FORMATS[form])
+    is_count = form == "number" and bottom == 1
+    return _WrittenCell(top / bottom, "#,##0" if is_count else _FORMATS[form])
 
 
 def _exact_text(cell: Cell) -> str:
@@ -66,7 +71,7 @@ def _is_held_exactly(cell: Cell) -> bool:
         return True
     if cell.form != "number" or isinstance(cell.value, Bounds):
         return False
-    return cell.value.denominator == 1 and abs(cell.value) < _SHOWN_IN_FULL_BELOW
+    return cell.value.denominator == 1 and abs(cell.value.numerator) < _SHOWN_IN_FULL_BELOW
 
 
 def _row(cells: Sequence[Cell], exact_texts: Iterable[str], needs_exact: Sequence[bool]) -> list[_WrittenCell]:
@@ -115,50 +120,70 @@ def _title(wanted: str, taken: Sequence[str]) -> str:
     return next(title for title in titles if title.casefold() not in folded)
 
 
-def _put(cell: Any, value: str | float, form: str) -> None:
-    """Set one of openpyxl's cells, so that text stays the same text."""
-    if isinstance(value, str):
-        # A spreadsheet would read _x0041_ as "A", and XML has no place for the last two code points of the plane.
-        cell.value = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", re.sub("[\ufffe\uffff]", "\ufffd", value))
-        cell.data_type = "s"  # Never a formula or an error.
-        # Without this, editing the cell would turn such text into a formula.
-        cell.quotePrefix = value.startswith(("=", "+", "-", "@"))
-    else:
-        cell.value = value
-    cell.number_format = form
+def _escaped(text: str) -> str:
+    """Give the text that a spreadsheet reads back as this one. It would read _x0041_ as "A"."""
+    # XML has no place for the last two code points of the plane.
+    fit_for_xml = text.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
+    return _LIKE_AN_ESCAPE.sub("_x005F_", fit_for_xml)
+
+
+def _set_widths(worksheet: Any, rows: Sequence[Sequence[_WrittenCell]]) -> None:
+    """Make each column wide enough for its cells in these rows."""
+    from openpyxl.utils import get_column_letter
+
+    for number, column in enumerate(zip_longest(*rows, fillvalue=_WrittenCell("")), start=1):
+        width = max(len(value) if isinstance(value, str) else _WIDTH_OF_A_NUMBER for value, _ in column)
+        worksheet.column_dimensions[get_column_letter(number)].width = min(max(width + 2, 8), _WIDEST_COLUMN)
 
 
 def _fill(worksheet: Any, table: Exhibit) -> None:
-    """Write a table to a worksheet, and make each column wide enough for all but the note."""
-    widths: dict[str, int] = {}
-    for row_number, row in enumerate(_rows(table), start=1):
-        is_the_note = row_number > len(table.rows) + 1
-        for column_number, (value, number_format) in enumerate(row, start=1):
-            if value == "":
-                continue
-            cell = worksheet.cell(row_number, column_number)
-            _put(cell, value, number_format)
-            if not is_the_note:
-                width = len(value) if isinstance(value, str) else _WIDTH_OF_A_NUMBER
-                widths[cell.column_letter] = max(widths.get(cell.column_letter, 8), width + 2)
-    for letter, width in widths.items():
-        worksheet.column_dimensions[letter].width = min(width, _WIDEST_COLUMN)
+    """Write a table to a write-only worksheet, so that text stays the same text."""
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Font
+
+    @cache
+    def styled(column: int, number_format: str, is_header: bool, looks_like_a_formula: bool) -> Any:
+        """Styling a cell is slow, and a row is written out at once, so the rows of a column share their cells."""
+        cell = WriteOnlyCell(worksheet)
+        cell.number_format = number_format
+        cell.quotePrefix = looks_like_a_formula  # Without this, editing the cell would turn its text into a formula.
+        if is_header:
+            cell.font = Font(bold=True)
+        return cell
+
+    def filled(column: int, written: _WrittenCell, is_header: bool) -> Any:
+        value, number_format = written
+        if value == "":
+            return None
+        if isinstance(value, str):
+            cell = styled(column, number_format, is_header, value.startswith(("=", "+", "-", "@")))
+            cell.value = _escaped(value)
+            cell.data_type = "s"  # Never a formula or an error.
+        else:
+            cell = styled(column, number_format, is_header, False)
+            cell.value = value
+        return cell
+
+    with progress(2 * len(table.rows), "steps") as advance:
+        rows = []
+        for row in _rows(table):
+            rows.append(row)
+            advance(1)
+        _set_widths(worksheet, rows[: len(table.rows) + 1])  # The note may run on over its neighbours.
+        worksheet.freeze_panes = "A2"
+        for row in rows:
+            worksheet.append([filled(column, written, row is rows[0]) for column, written in enumerate(row)])
+            advance(1)
 
 
 def as_workbook(tables: Iterable[Exhibit]) -> bytes:
     """An xlsx file with a worksheet for each table that has rows."""
     openpyxl = optional("openpyxl", "files", "writing a workbook")
-    book = openpyxl.Workbook()
-    book.remove(book.active)
+    book = openpyxl.Workbook(write_only=True)
     book.properties.creator = "oddsverify"
     for table in tables:
-        if not table.rows:
-            continue
-        worksheet = book.create_sheet(_title(table.title, book.sheetnames))
-        _fill(worksheet, table)
-        for header in worksheet[1]:
-            header.font = openpyxl.styles.Font(bold=True)
-        worksheet.freeze_panes = "A2"
+        if table.rows:
+            _fill(book.create_sheet(_title(table.title, book.sheetnames)), table)
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
