@@ -7,10 +7,10 @@ because no library gives them all: psutil knows no container's limit, and Dask's
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from oddsverify.errors import LimitError
 
 _NEGLIGIBLE = 32 << 20  # Growth below this says more about the allocator than about the work.
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")  # Versions 2 and 1.
+_ITEMS_BETWEEN_COLLECTIONS = 10_000
+
+T = TypeVar("T")
 
 
 class _MemoryUse(NamedTuple):
@@ -130,6 +133,14 @@ def uncollected() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+def collecting_new_cycles(items: Iterable[T]) -> Iterator[T]:
+    """Yield the items, and now and then free the new cycles. This bounds the memory while the collector is paused."""
+    for number, item in enumerate(items, start=1):
+        if number % _ITEMS_BETWEEN_COLLECTIONS == 0:
+            gc.collect(0)  # This looks only at what was made since the last time.
+        yield item
 
 
 @contextmanager

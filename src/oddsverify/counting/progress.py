@@ -1,8 +1,11 @@
 """A progress bar for long work."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -18,3 +21,11 @@ def progress(total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
 
     with tqdm(total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False) as bar:
         yield bar.update
+
+
+def with_progress(items: Collection[T], unit: str) -> Iterator[T]:
+    """Yield the items, and show how many are done as `progress` does."""
+    with progress(len(items), unit) as advance:
+        for item in items:
+            yield item
+            advance(1)

@@ -12,6 +12,7 @@ from oddsverify.arithmetic.approximating import root, z_score
 from oddsverify.arithmetic.bounds import Bounds, Figure, ends, middle
 from oddsverify.arithmetic.locales import Numeric
 from oddsverify.arithmetic.printing import approximate, described, format_number, in_full, percent, significant
+from oddsverify.counting.memory import uncollected
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.reports.bands import TrueBand, band_table, true_bands
@@ -115,7 +116,8 @@ class SideSheet:
         remarks = remarks_of(side)
         prizes: Sequence[Prize]
         try:
-            prizes = prizes_of(side)
+            with uncollected():  # There may be a great many rows.
+                prizes = prizes_of(side)
         except LimitError as error:
             prizes = ()
             remarks += (f"The table of prizes and the skewness are left out, as {error}.",)

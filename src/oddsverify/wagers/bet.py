@@ -18,7 +18,7 @@ from oddsverify.errors import OddsError, unknown
 from oddsverify.wagers.base import FIGURES, BaseWager, with_warnings
 from oddsverify.wagers.pay_tables import OutcomePays, UnlistedPays, paying
 from oddsverify.wagers.payouts import Pay, Settlement
-from oddsverify.wagers.prizes import Prize, figure_of_prize, weighed_prizes
+from oddsverify.wagers.prizes import Prize, figure_of_prize, index_of, weighed_prizes
 from oddsverify.wagers.stated_return import doubts_about_return
 from oddsverify.wagers.wager import Ending, Proof, has_raises, in_written_order
 
@@ -184,12 +184,21 @@ class Bet(BaseWager[Fraction]):
         return self._chance_of(self.max_multiplier)
 
     def _listed_prizes(self) -> Sequence[Prize] | None:
-        return weighed_prizes(self, self._table.labels) if self._table.labels else None
+        return self._prizes
+
+    @cached_property
+    def _prizes(self) -> Sequence[Prize]:
+        return weighed_prizes(self, self._table.labels)
+
+    @cached_property
+    def _prizes_by_outcome(self) -> Sequence[Prize]:
+        """The prizes as they would be without the labels that the pay table gives."""
+        return weighed_prizes(self)
 
     def _figure_of_prize(self, prize: str, figure: str) -> Figure:
-        labels = self._table.labels
-        if prize in labels and prize not in labels.values():  # An outcome with a label still answers to its name.
-            return figure_of_prize(weighed_prizes(self), prize, figure)
+        # An outcome with a label still answers to its name.
+        if prize in self._table.labels and prize not in index_of(self._prizes).by_label:
+            return figure_of_prize(self._prizes_by_outcome, prize, figure)
         return super()._figure_of_prize(prize, figure)
 
     def proof(self) -> Proof:

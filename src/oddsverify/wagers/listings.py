@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
 from oddsverify.arithmetic.bounds import Bounds, Figure, between, ends
+from oddsverify.arithmetic.many_fractions import sum_of_ratios
 from oddsverify.arithmetic.reading import Number
 from oddsverify.errors import OddsError
 from oddsverify.wagers.base import FIGURES, BaseWager, with_warnings
@@ -38,6 +39,10 @@ def _figure(low: Fraction, high: Fraction) -> Figure:
     return between(low, high, _DIGITS)
 
 
+def _total(values: Iterable[Fraction]) -> Fraction:
+    return sum_of_ratios(value.as_integer_ratio() for value in values)
+
+
 class Listing(BaseWager[Figure]):
     """A wager that is known only by a list of prizes, whose chances are rounded or can come together.
 
@@ -61,11 +66,11 @@ class Listing(BaseWager[Figure]):
             chances = [(row, row.high if worth(row) < 0 else row.low) for row in self._rows]
         else:
             chances = self._chances_favouring(sorted(self._rows, key=worth))
-        return sum((chance * worth(row) for row, chance in chances), Fraction(0))
+        return _total(chance * worth(row) for row, chance in chances)
 
     def _chances_favouring(self, rows: Sequence[Listed]) -> list[tuple[Listed, Fraction]]:
         """Give each of the `rows` a chance. What the lowest chances leave of 1 goes to the first that can take it."""
-        left = 1 - sum((row.low for row in rows), Fraction(0))
+        left = 1 - _total(row.low for row in rows)
         chances = []
         for row in rows:
             extra = min(left, row.high - row.low)
@@ -97,14 +102,16 @@ class Listing(BaseWager[Figure]):
         """Each row's range, narrowed by what the others leave for it."""
         if self._overlapping:
             return [(row.low, row.high) for row in self._rows]
-        spare = 1 - sum(row.low for row in self._rows)
-        excess = sum(row.high for row in self._rows) - 1
+        spare = 1 - _total(row.low for row in self._rows)
+        excess = _total(row.high for row in self._rows) - 1
         return [(max(row.low, row.high - excess), min(row.high, row.low + spare)) for row in self._rows]
 
     def _variance(self, least_return: Fraction, most_return: Fraction) -> Figure:
         """About any centre, the variance is the mean square less the square of the mean's distance from it."""
         centre = (least_return + most_return) / 2
-        furthest = (most_return - least_return) / 2
+        if least_return != most_return:  # Odds such as 1 in 123.45 give it thousands of digits, and fewer do as well.
+            centre = round(centre, 2 * _DIGITS)
+        furthest = max(most_return - centre, centre - least_return)
         low, high = self._mean(lambda row: (row.multiplier / self.cost - centre) ** 2)
         return _figure(max(low - furthest**2, Fraction(0)), high)
 
@@ -145,7 +152,11 @@ class Listing(BaseWager[Figure]):
             raise self._absent(name)
         return super().figure(name)
 
-    def _listed_prizes(self) -> tuple[Prize, ...]:
+    def _listed_prizes(self) -> Sequence[Prize]:
+        return self._prizes
+
+    @cached_property
+    def _prizes(self) -> tuple[Prize, ...]:
         least, most = ends(self._figures["rtp"])
         prizes = []
         for row, (low, high) in zip(self._rows, self._chances, strict=True):

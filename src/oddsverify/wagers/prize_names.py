@@ -12,7 +12,7 @@ from oddsverify.counting.outcomes import label
 from oddsverify.doubts import DoubtError, accepted, announce, doubt
 from oddsverify.errors import unknown
 from oddsverify.wagers.payouts import Pay
-from oddsverify.wagers.prizes import Prize, figure_of_prize, values_of, weighed_prizes
+from oddsverify.wagers.prizes import Prize, WeighedPrizes, figure_of_prize, index_of, values_of
 from oddsverify.wagers.wager import Ending, Wager
 
 _MEANINGS = {"labels": "the prize labelled {}", "outcomes": "the outcome {}", "multipliers": "all that pays {}×"}
@@ -52,23 +52,22 @@ def _endings_with_outcomes(side: Wager) -> list[Ending]:
 
 def _rows_of_outcome(side: Wager, prizes: Sequence[Prize], key: str) -> list[Prize]:
     """The outcomes that print as `key`, as prizes of their own."""
-    named = [ending for ending in _endings_with_outcomes(side) if label(ending.outcome) == key]
-    if any(ending.weight is None for ending in named):  # A table of rounded chances has a row for each outcome.
-        return [row for row in prizes if row.label == key]
-    if not named:
-        return []
-    apart = "\0"  # No other row has this label.
-    return [row for row in weighed_prizes(side, {ending.outcome: apart for ending in named}) if row.label == apart]
+    if isinstance(prizes, WeighedPrizes):
+        return prizes.of_outcome(key)
+    # A table of rounded chances has a row for each outcome.
+    is_an_outcome = any(label(ending.outcome) == key for ending in _endings_with_outcomes(side))
+    return [row for row in prizes if is_an_outcome and row.label == key]
 
 
 def _meanings(side: Wager, prizes: Sequence[Prize], name: PrizeName) -> dict[str, list[Prize]]:
     """The prizes that the name stands for, by each kind of name that it may be."""
+    index = index_of(prizes)
     meanings = {
-        "labels": [row for row in prizes if name.is_label(row.label or None)],
-        "outcomes": _rows_of_outcome(side, prizes, name.key) if name.kind in ("prizes", "outcomes") else [],
-        "multipliers": [row for row in prizes if name.is_multiplier(row.multiplier)],
+        "labels": index.by_label.get(name.key),
+        "outcomes": _rows_of_outcome(side, prizes, name.key),
+        "multipliers": index.by_multiplier.get(name.key),
     }
-    return {kind: rows for kind, rows in meanings.items() if rows}
+    return {kind: rows for kind, rows in meanings.items() if rows and name.kind in ("prizes", kind)}
 
 
 def _keys(side: Wager, prizes: Sequence[Prize], kind: str) -> Iterable[str]:

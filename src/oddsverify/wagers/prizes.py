@@ -1,7 +1,7 @@
 """A bet's prizes, and what each adds to its return."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -11,9 +11,10 @@ from oddsverify.arithmetic.bounds import Figure, middle
 from oddsverify.arithmetic.locales import Numeric
 from oddsverify.arithmetic.many_fractions import sort_key, sum_of_ratios, weighted_sum
 from oddsverify.arithmetic.printing import digits, in_full, significant
+from oddsverify.counting.outcomes import label as outcome_text
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.wagers.payouts import Pay
-from oddsverify.wagers.wager import Wager
+from oddsverify.wagers.wager import Ending, Wager
 
 MOST_ROWS = 30
 OF_A_PRIZE = ("probability", "rtp", "share", "multiplier")
@@ -41,8 +42,10 @@ class Prize:
     wagered: Fraction
 
 
-def _label(outcome: object, all_named: bool) -> str:
-    """The label of an outcome's row: a Pay's own, or the outcome itself where all of the bet's outcomes are text."""
+def _label(outcome: object, all_named: bool, given: Mapping[Any, str] | None) -> str:
+    """The label of an outcome's row: the `given` one, a Pay's own, or the outcome itself if all outcomes are text."""
+    if given and outcome in given:
+        return given[outcome]
     if isinstance(outcome, Pay):
         return outcome.label or ""
     return str(outcome) if all_named else ""
@@ -57,17 +60,62 @@ class WeighedRow(NamedTuple):
     weight: int
 
 
-class WeighedPrizes(Sequence[Prize]):
-    """The prizes of some `rows`, lowest first, in a wager that has `returned` so much of all that was wagered.
+def _rising_rows(endings: Iterable[Ending], labels: Iterable[str]) -> list[WeighedRow]:
+    """Join the endings that are paid alike and have the same one of the `labels`, and put the lowest first."""
+    rows: dict[tuple[object, ...], WeighedRow] = {}
+    for (_, gross, wagered, weight), label in zip(endings, labels, strict=True):
+        key = label, *gross.as_integer_ratio(), *wagered.as_integer_ratio()  # A Fraction is slow to hash.
+        earlier = rows.get(key)
+        rows[key] = WeighedRow(label, gross, wagered, (weight or 0) + (earlier.weight if earlier else 0))
+    return sorted(rows.values(), key=lambda row: (*sort_key(row.multiplier), row.wagered))
 
-    A table may have a great many rows, of which a sheet shows only ranges. So a `Prize` is made only when it is needed.
+
+class PrizeIndex:
+    """Finds some prizes `by_label`, and `by_multiplier` as that is written in full."""
+
+    def __init__(self, prizes: Iterable[Prize]) -> None:
+        self.by_label: dict[str, list[Prize]] = {}
+        self.by_multiplier: dict[str, list[Prize]] = {}
+        self.by_name: dict[str, list[Prize]] = {}  # A sheet names a prize by its label, or else by its multiplier.
+        for prize in prizes:
+            multiplier = in_full(prize.multiplier)
+            self.by_multiplier.setdefault(multiplier, []).append(prize)
+            self.by_name.setdefault(prize.label or multiplier, []).append(prize)
+            if prize.label:
+                self.by_label.setdefault(prize.label, []).append(prize)
+
+
+class WeighedPrizes(Sequence[Prize]):
+    """The prizes of some `endings` with these `labels`, in a wager that has `returned` so much of all it took.
+
+    A table may have a great many `rows`, of which a sheet shows only ranges. So a `Prize` is made only when needed.
     """
 
-    def __init__(self, rows: Sequence[WeighedRow], returned: Fraction) -> None:
-        self.rows = rows
+    def __init__(self, endings: Sequence[Ending], labels: Iterable[str], returned: Fraction) -> None:
+        self.rows = _rising_rows(endings, labels)
+        self._endings = endings
         self._returned = returned
-        self._total = sum(row.weight for row in rows)
-        self._paid = weighted_sum((row.multiplier, row.weight) for row in rows)
+        self._total = sum(row.weight for row in self.rows)
+        self._paid = weighted_sum((row.multiplier, row.weight) for row in self.rows)
+
+    @cached_property
+    def by_names(self) -> PrizeIndex:
+        """The index of the prizes."""
+        return PrizeIndex(self)
+
+    @cached_property
+    def _endings_by_outcome(self) -> dict[str, list[Ending]]:
+        """The endings by the text of their outcomes. One whose outcome is just a `Pay` has no such name."""
+        by_outcome: dict[str, list[Ending]] = {}
+        for ending in self._endings:
+            if not isinstance(ending.outcome, Pay):
+                by_outcome.setdefault(outcome_text(ending.outcome), []).append(ending)
+        return by_outcome
+
+    def of_outcome(self, text: str) -> list[Prize]:
+        """Give the outcomes that print as this `text`, as prizes of their own."""
+        endings = self._endings_by_outcome.get(text, [])
+        return [self._prize(row, row.multiplier * row.weight) for row in _rising_rows(endings, [text] * len(endings))]
 
     def _prize(self, row: WeighedRow, paid: Fraction) -> Prize:
         """Make the prize of a row that has `paid` so much in a cycle."""
@@ -123,20 +171,16 @@ def weighed_prizes(side: Wager, labels: Mapping[Any, str] | None = None) -> Sequ
     The `labels`, by outcome, stand in for the outcomes' own.
     """
     endings = side.endings()
-    if not endings:
+    if not endings or any(ending.weight is None for ending in endings):
         return ()
     all_named = all(isinstance(ending.outcome, str) for ending in endings)
-    rows: dict[tuple[object, ...], WeighedRow] = {}
-    for outcome, gross, wagered, weight in endings:
-        if weight is None:
-            return ()
-        given = labels.get(outcome) if labels else None
-        label = given or _label(outcome, all_named)
-        key = label, *gross.as_integer_ratio(), *wagered.as_integer_ratio()  # A Fraction is slow to hash.
-        earlier = rows.get(key)
-        rows[key] = WeighedRow(label, gross, wagered, weight + earlier.weight if earlier else weight)
-    rising = sorted(rows.values(), key=lambda row: (*sort_key(row.multiplier), row.wagered))
-    return WeighedPrizes(rising, middle(side.figure("return_on_wagered")))
+    row_labels = (_label(ending.outcome, all_named, labels) for ending in endings)
+    return WeighedPrizes(endings, row_labels, middle(side.figure("return_on_wagered")))
+
+
+def index_of(prizes: Sequence[Prize]) -> PrizeIndex:
+    """Give the index of some prizes. A table with weights may be long, so it keeps its own."""
+    return prizes.by_names if isinstance(prizes, WeighedPrizes) else PrizeIndex(prizes)
 
 
 def figure_of_prize(prizes: Sequence[Prize], name: str, figure: str) -> Figure:
@@ -146,12 +190,10 @@ def figure_of_prize(prizes: Sequence[Prize], name: str, figure: str) -> Figure:
     """
     if figure not in OF_A_PRIZE:
         raise unknown("figure of a prize", figure, OF_A_PRIZE)
-    by_name: dict[str, list[Prize]] = {}
-    for row in prizes:
-        by_name.setdefault(row.label or in_full(row.multiplier), []).append(row)
-    named = by_name.get(name) or [row for row in prizes if in_full(row.multiplier) == name]
+    index = index_of(prizes)
+    named = index.by_name.get(name) or index.by_multiplier.get(name)
     if not named:
-        raise unknown("prize", name, by_name)
+        raise unknown("prize", name, index.by_name)
     value, *others = values_of(named, figure)
     if others:
         raise OddsError(f"the endings named {short_repr(name)} pay several multipliers: give each its own label")

@@ -41,6 +41,7 @@ def test_side_bets_settled_in_bulk_are_those_settled_one_by_one(monkeypatch):
         top = rng.randint(2, 50)
         mean = rng.randrange(1, top)
         score = rng.randint(0, top)
-        side_bets.add(score, 3, mean, top)
+        side_bets.oppose(score, 3, mean, top)
+        side_bets.back(score, 3, mean, top)
         expected += np.array([betting.opposing({score: 3}, mean, top), betting.backing({score: 3}, mean, top)])
     assert side_bets.settle() == pytest.approx(expected)

@@ -9,7 +9,7 @@ logarithms. Each side bet is on a round's *score*, and is made at each of the `S
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -65,15 +65,20 @@ class SideBets:
 
     def __init__(self) -> None:
         self._fortunes = np.zeros((2, len(STRENGTHS)))
-        self._rounds_by_shortfall: Counter[float] = Counter()
-        self._rounds_by_return: Counter[float] = Counter()  # A price that was paid counts as a negative round.
+        self._rounds_by_shortfall: dict[float, int] = defaultdict(int)
+        self._rounds_by_return: dict[float, int] = defaultdict(int)  # A price that was paid counts as a negative round.
 
-    def add(self, score: int, rounds: int, mean: int, top: int) -> None:
-        """Add `rounds` of one `score`, in a wager whose scores have this `mean` and never pass `top`."""
-        self._rounds_by_shortfall[_shortfall(score, mean, top)] += rounds
-        self._rounds_by_return[score / top] += rounds
-        self._rounds_by_return[mean / top] -= rounds
-        if len(self._rounds_by_shortfall) + len(self._rounds_by_return) > _MOST_WAITING:
+    def oppose(self, score: int, rounds: int, least_mean: int, top: int) -> None:
+        """Add so many `rounds` of one `score` for those who bet as in `opposing`."""
+        self._rounds_by_shortfall[_shortfall(score, least_mean, top)] += rounds
+        if len(self._rounds_by_shortfall) > _MOST_WAITING:
+            self.settle()
+
+    def back(self, score: int, rounds: int, greatest_mean: int, scale: int) -> None:
+        """Add so many `rounds` of one `score` for those who bet as in `backing`."""
+        self._rounds_by_return[score / scale] += rounds
+        self._rounds_by_return[greatest_mean / scale] -= rounds
+        if len(self._rounds_by_return) > _MOST_WAITING:
             self.settle()
 
     def settle(self) -> Fortunes:

@@ -6,6 +6,7 @@ from functools import cache
 
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.arithmetic.reading import Number, chance
+from oddsverify.counting.memory import uncollected
 from oddsverify.doubts import Accept, as_notes, doubt, names_of, review, unused, warnings_among
 from oddsverify.errors import OddsError
 from oddsverify.evidence.logs import misreadings
@@ -206,7 +207,8 @@ def _judge(log: Log, terms: PayoutTerms, alpha: Fraction) -> JudgedLog:
             carries = Carries(terms.unit, None if wallets is None else wallets.title)
         return LogTally(log.grid.place.file, log.rows(shared_draws, in_order=False), terms, carries)
 
-    return judge_by_draws(log, tally_with, alpha)
+    with uncollected():  # A log may have a great many choices, whose wagers are all kept.
+        return judge_by_draws(log, tally_with, alpha)
 
 
 def _notes_on(log: Log, bets: Mapping[str, LoggedBet], reading: JudgedLog) -> Iterator[str]:

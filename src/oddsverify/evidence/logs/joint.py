@@ -98,8 +98,9 @@ class Sceptics:
             top = len(cuts) * total
             mean = top - sum(counts.edges[cuts.start : cuts.stop])
             for place, rounds in seen:
-                cuts_passed = bisect_right(cuts, place)
-                self._on_exact_odds[watched].add(cuts_passed * total, rounds, mean, top)
+                score = bisect_right(cuts, place) * total
+                self._on_exact_odds[watched].oppose(score, rounds, mean, top)
+                self._on_exact_odds[watched].back(score, rounds, mean, top)
 
     def add_fortunes(self, watched: int, fortunes: Fortunes) -> None:
         """Add the log `fortunes`, by side and strength, that those who watch this made on rounds with inexact odds."""

@@ -19,6 +19,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from oddsverify.arithmetic.approximating import root, z_score
+from oddsverify.counting.progress import with_progress
 from oddsverify.evidence.logs.bets import LogBet
 from oddsverify.evidence.logs.betting import BACKED, OPPOSED
 from oddsverify.evidence.logs.choices import ChoiceFault
@@ -201,7 +202,7 @@ class Judge:
         total_weight = table.edges[-1]
         pool = PooledStakes(rounds_by_stake, len(runs), total_weight)
         p_values = []
-        for group in bet.groups.values():
+        for group in with_progress(bet.groups.values(), "stakes"):
             starts = at_stake(table, bet.terms, group.stake).starts
             counts = count_by_class(table, starts, group.rounds_by_prize)
             if group.impossible == group.rounds:

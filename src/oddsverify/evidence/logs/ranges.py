@@ -16,12 +16,9 @@ import numpy as np
 
 from oddsverify.evidence.logs.betting import (
     BACKED,
-    OPPOSED,
     STRENGTHS,
-    Fortunes,
-    backing,
+    SideBets,
     log_average,
-    opposing,
     p_value_of,
 )
 from oddsverify.evidence.logs.trials import CERTAIN, TrialCounts
@@ -55,12 +52,12 @@ class _WeighedChoice(NamedTuple):
 
 @dataclass
 class _OddsStep:
-    """The choices in one step: the `unlikeliest` to win, the `likeliest`, their `wins`, and the `fortunes` on them."""
+    """The choices in one step: the `unlikeliest` to win, the `likeliest`, their `wins`, and the `side_bets` on them."""
 
     unlikeliest: _WeighedChoice
     likeliest: _WeighedChoice
     wins: TrialCounts = field(default_factory=TrialCounts)
-    fortunes: Fortunes = field(default_factory=lambda: np.zeros((2, len(STRENGTHS))))
+    side_bets: SideBets = field(default_factory=SideBets)
 
 
 def _step_of(weight: int) -> int:
@@ -93,16 +90,16 @@ class ChoiceRanges:
         step.likeliest = max(step.likeliest, weighed)
         step.wins.add(wins)
         # A win scores `CERTAIN`. A round that may or may not have won goes against the sceptic on either side.
-        at_most = {0: wins.rounds - wins.possible_hits, CERTAIN: wins.possible_hits}
-        at_least = {0: wins.rounds - wins.sure_hits, CERTAIN: wins.sure_hits}
-        step.fortunes[OPPOSED] += opposing(at_most, least, CERTAIN)
-        step.fortunes[BACKED] += backing(at_least, greatest, CERTAIN)
+        step.side_bets.oppose(0, wins.rounds - wins.possible_hits, least, CERTAIN)
+        step.side_bets.oppose(CERTAIN, wins.possible_hits, least, CERTAIN)
+        step.side_bets.back(0, wins.rounds - wins.sure_hits, greatest, CERTAIN)
+        step.side_bets.back(CERTAIN, wins.sure_hits, greatest, CERTAIN)
 
     def log_fortune(self, side: int) -> tuple[float, range]:
         """The log of the average fortune of one side's sceptics, and the range in which they earned the most."""
         by_step = np.zeros((len(_STEPS) + 1, len(STRENGTHS)))
         for place, step in self._steps.items():
-            by_step[_STEPS.index(place) + 1] = step.fortunes[side]
+            by_step[_STEPS.index(place) + 1] = step.side_bets.settle()[side]
         # Fortunes are logarithms, so a range's is the difference of two running sums.
         below = by_step.cumsum(axis=0)
         starts, stops = np.triu_indices(len(_STEPS) + 1, 1)

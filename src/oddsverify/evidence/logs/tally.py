@@ -17,7 +17,8 @@ from fractions import Fraction
 from heapq import heappop, heappush
 from pathlib import Path
 
-from oddsverify.counting.progress import progress
+from oddsverify.counting.memory import collecting_new_cycles
+from oddsverify.counting.progress import progress, with_progress
 from oddsverify.errors import error_at
 from oddsverify.evidence.logs.blanks import BlankChoices
 from oddsverify.evidence.logs.carry import Carries
@@ -152,7 +153,7 @@ class BetTally:
         """Put the groups in order of stake and, for a sole exact choice, add what each group was due."""
         self.groups = dict(sorted(self.groups.items(), key=lambda item: item[1].stake))
         if self.sole_exact_choice:
-            for group in self.groups.values():
+            for group in with_progress(self.groups.values(), "stakes"):
                 classes = at_stake(self.sole_exact_choice.table, self.terms, group.stake)
                 self._add_due(group, classes, group.rounds)
                 self.tells_prizes_apart |= len(classes.starts) > 1
@@ -187,7 +188,7 @@ class LogTally:
         batches: dict[LoggedPlay, _Batch] = {}
         unlisted: list[tuple[int, LoggedPlay]] = []  # A heap of impossible rows. Copies arrive before their turn.
         with progress(None, "rows") as advance:
-            for row in rows:
+            for row in collecting_new_cycles(rows):
                 play = row.play
                 batch = batches.get(play) or self._new_batch(play, int(row.number))
                 batch.rounds += row.rounds
@@ -207,7 +208,7 @@ class LogTally:
                     self.carries.add(row, batch.match)
                 advance(len(copies))
         self._list_impossible(unlisted, up_to=math.inf)
-        for play, batch in batches.items():
+        for play, batch in with_progress(batches.items(), "plays"):
             batch.bet.add(play, batch)
         if not self.bets:
             raise error_at(self._log, "it has no rounds, and checking nothing proves nothing")

@@ -111,7 +111,7 @@ class RowPicker:
         picked = 0
         for row in self._grid.counted_rows(self._last_header_row) if counted else self._grid.rows():
             number, cells = row
-            copies = copies_of(number)
+            copies = copies_of(number) if counted else (number,)
             if self._leave_out and (name := self._name_left_out(number, cells)):
                 names_left_out.add(name)
                 skipped["were left out, as asked"] += len(copies)

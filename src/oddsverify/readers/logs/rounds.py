@@ -153,7 +153,7 @@ class Log:
         counted = not is_order_needed and source.delimiter is not None and self._do_rows_repeat()
         for number, cells, play, rounds in self._played(remarks, counted=counted):
             first = first or number
-            last = max(last, copies_of(number)[-1])
+            last = max(last, copies_of(number)[-1]) if counted else number
             all_rounds += rounds
             if may_mislead:
                 used_rows.add(number)

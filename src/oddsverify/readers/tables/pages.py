@@ -14,6 +14,7 @@ from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from oddsverify.counting.memory import uncollected
 from oddsverify.errors import Place, error_at
 from oddsverify.readers.files import MAX_NESTING, TextFile, open_bytes, too_deep
 from oddsverify.readers.tables.cells import looks_numeric
@@ -41,7 +42,8 @@ def markdown_tokens(text: str, path: Path) -> list[Token]:
 
     # The parser drops in silence what lies past its own limit, so ours is the lower.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 4}).enable(["table", "strikethrough"])
-    tokens = parser.parse(text.removeprefix("\ufeff"))
+    with uncollected():
+        tokens = parser.parse(text.removeprefix("\ufeff"))
     for token in tokens:
         if token.level > MAX_NESTING and token.map:
             raise too_deep(Place(path, line=token.map[0] + 1))
@@ -84,6 +86,9 @@ def _runs(inline: Token) -> Iterator[TextRun]:
 
 
 def _text(inline: Token) -> str:
+    """The text of a cell or a paragraph. Most cells are bare numbers, which have no styles to look for."""
+    if inline.content.replace(".", "").isdecimal():
+        return inline.content
     return text_of(list(_runs(inline)))
 
 
@@ -123,16 +128,20 @@ def _rows(tokens: Sequence[Token], table: slice, lines: list[str], path: Path) -
     Markdown silently drops the cells that the header has no room for, and ends a table at an empty line.
     """
     rows: list[Row] = []
+    overfull = []
     for token in tokens[table]:
         if token.type == "tr_open":
             rows.append((_line(token), []))
         elif token.type == "inline":
             rows[-1][1].append(_text(token))
-    written = {number: _cells_written(lines[number - 1]) for number, _ in rows}
-    yield from ((number, cells[: len(written[number])]) for number, cells in rows)
-    for number, cells in rows[1:]:
-        if any(map(str.strip, written[number][len(cells) :])):
-            raise error_at(Place(path, row=number), "it has more cells than the header: write a bar as \\|")
+        elif token.type == "tr_close":
+            number, cells = rows[-1]
+            written = _cells_written(lines[number - 1])
+            if len(rows) > 1 and any(map(str.strip, written[len(cells) :])):
+                overfull.append(number)
+            yield number, cells[: len(written)]
+    if overfull:
+        raise error_at(Place(path, row=overfull[0]), "it has more cells than the header: write a bar as \\|")
     _check_is_not_cut_off(rows, tokens[table.stop :], lines, path)
 
 
