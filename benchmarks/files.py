@@ -43,10 +43,12 @@ def text_sheet_by_hand(index):
             weights[int(payout)] += int(weight)
     total = weights.total()
     rtp = Fraction(sum(payout * weight for payout, weight in weights.items()), 100 * total)
-    lines = [f"RTP {float(rtp):.4%}"]
-    for payout, weight in sorted(weights.items(), reverse=True):
-        chance = weight / total
-        lines.append(f"{payout / 100:12.2f} {weight:16,} {1 / chance:16,.2f} {chance * payout / 100:10.4%}")
+    variance = sum(payout**2 * weight for payout, weight in weights.items()) / (100**2 * total) - rtp**2
+    by_digits = Counter()
+    for payout, weight in weights.items():
+        by_digits[len(str(payout))] += weight
+    lines = [f"RTP {float(rtp):.4%}", f"Variance {variance:.3f}"]
+    lines += (f"Below {10**digits / 100}: 1 in {total / weight:,.2f}" for digits, weight in by_digits.items())
     Path(index).with_name("plain.txt").write_text("\n".join(lines))
     return rtp
 

@@ -98,3 +98,10 @@ def test_adding():
     assert (1 + die == die + "1", sum([die] * 4) == die.sum_of(4)) == (True, True)
     with pytest.raises(ov.OddsError, match="float"):
         die + 0.5
+
+
+@pytest.mark.parametrize("counts", [{1: 1, 2: 1, 6: 4}, {-3: 2, 0: 0, 7: 5}, {5: 3}, {"1/2": 1, "4/3": 2, 9: 7}])
+def test_a_small_sum_is_the_same_with_flint_and_without(monkeypatch, counts):
+    without = ov.Distribution(counts).sum_of(9)
+    monkeypatch.setattr("oddsverify.counting.convolution._FEW_OPERATIONS", -1)
+    assert list(without.items()) == list(ov.Distribution(counts).sum_of(9).items())

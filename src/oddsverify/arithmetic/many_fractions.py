@@ -27,6 +27,11 @@ def sum_of_ratios(ratios: Iterable[Ratio]) -> Fraction:
     return terms[0] if terms else Fraction(0)
 
 
+def sum_of_fractions(values: Iterable[Fraction]) -> Fraction:
+    """Add up some fractions."""
+    return sum_of_ratios(value.as_integer_ratio() for value in values)
+
+
 def weighted_sum(weighted: Iterable[tuple[Fraction | int, int]], power: int = 1) -> Fraction:
     """Add up some values, each raised to a `power` and multiplied by its weight."""
     ratios = ((value.as_integer_ratio(), weight) for value, weight in weighted)

@@ -12,6 +12,8 @@ from oddsverify.arithmetic.printing import brief
 from oddsverify.counting.memory import check_fits
 from oddsverify.errors import LimitError
 
+_FEW_OPERATIONS = 100_000  # With fewer, importing FLINT would take longer than the work.
+
 
 def add_copies(counts: Mapping[Fraction | int, int], copies: int, limit: int) -> dict[Fraction | int, int]:
     """Return the count of each possible total of so many copies, in ascending order of the totals.
@@ -53,6 +55,8 @@ def _bits_of_power(polynomial: Mapping[int, int], power: int) -> int:
 
 def _power(polynomial: Mapping[int, int], power: int) -> list[tuple[int, int]]:
     """Return the exponent and the coefficient of each term of a polynomial's power, in ascending order."""
+    if max(polynomial) * power * len(polynomial) < _FEW_OPERATIONS:
+        return _small_power(polynomial, power)
     from flint import fmpz_mpoly_ctx
 
     # FLINT's type for several variables stores only the terms that are there. A prize table has few, far apart.
@@ -60,3 +64,19 @@ def _power(polynomial: Mapping[int, int], power: int) -> list[tuple[int, int]]:
     result = ring.from_dict({(exponent,): count for exponent, count in polynomial.items()}) ** power
     descending = [(int(exponent), int(count)) for (exponent,), count in result.terms()]
     return descending[::-1]
+
+
+def _small_power(polynomial: Mapping[int, int], power: int) -> list[tuple[int, int]]:
+    """Do what `_power` does without FLINT. The polynomial must have a constant term.
+
+    If q is p**n, then p·q' = n·p'·q, which gives each coefficient of q from the earlier ones (J. C. P. Miller).
+    """
+    coefficients = [polynomial[0] ** power]
+    for degree in range(1, max(polynomial) * power + 1):
+        total = sum(
+            ((power + 1) * exponent - degree) * count * coefficients[degree - exponent]
+            for exponent, count in polynomial.items()
+            if 0 < exponent <= degree
+        )
+        coefficients.append(total // (degree * polynomial[0]))
+    return [(degree, count) for degree, count in enumerate(coefficients) if count]

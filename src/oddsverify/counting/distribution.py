@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
 from fractions import Fraction
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-import numpy as np
-
 from oddsverify.arithmetic.many_fractions import weighted_sum
 from oddsverify.arithmetic.printing import brief, significant
 from oddsverify.arithmetic.reading import Number, amount, read_number, whole
 from oddsverify.counting.convolution import add_copies
-from oddsverify.counting.outcomes import as_number, in_order, label, native, unhashable
+from oddsverify.counting.outcomes import MAY_HOLD_NUMPY, as_number, in_order, label, native, unhashable
+from oddsverify.counting.progress import with_progress
 from oddsverify.counting.purity import pure
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import LimitError, OddsError, reworded, short_repr, unknown
@@ -26,7 +25,6 @@ U = TypeVar("U", bound=Hashable)
 MAX_LISTED = 20_000_000
 _MAX_PAIRS_ADDED = 10 * MAX_LISTED
 _SHOWN_ROWS = 40
-_MAY_HOLD_NUMPY = (np.generic, tuple)
 
 
 def read_counts(outcomes: Iterable[Any] | Mapping[Any, Any]) -> dict[Any, int]:
@@ -93,7 +91,9 @@ class Distribution(Mapping[T, int], Generic[T]):
             # The solver builds one of these for every move, so a clean dict is taken in a single pass.
             total = 0
             for outcome, count in outcomes.items():
-                if type(count) is not int or count < 0 or isinstance(outcome, _MAY_HOLD_NUMPY):
+                if type(count) is not int or count < 0:
+                    break
+                if isinstance(outcome, MAY_HOLD_NUMPY) and native(outcome) is not outcome:
                     break
                 total += count
             else:  # Nothing in it needs reading.
@@ -243,8 +243,16 @@ class Distribution(Mapping[T, int], Generic[T]):
         right = _possible_numbers(addend)
         if len(left) * len(right) > _MAX_PAIRS_ADDED:
             raise LimitError(f"adding {len(left):,} outcomes to {len(right):,} is too much work: map them to fewer")
-        sums = _collect((a + b, count_a * count_b) for a, count_a in left for b, count_b in right)
-        return Distribution(in_order(sums))
+        # Fractions are slow to add and to hash, so the outcomes are scaled to whole numbers.
+        scale = math.lcm(*(value.denominator for value, _ in left + right))
+        scaled_right = [(int(value * scale), count) for value, count in right]
+        sums: dict[int, int] = defaultdict(int)
+        for value, count in with_progress(left, "outcomes"):
+            start = int(value * scale)
+            for step, weight in scaled_right:
+                sums[start + step] += count * weight
+        are_integers = all(isinstance(value, int) for value, _ in left + right)
+        return Distribution({total if are_integers else Fraction(total, scale): sums[total] for total in sorted(sums)})
 
     __radd__ = __add__
 

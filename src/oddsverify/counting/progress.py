@@ -1,7 +1,7 @@
 """A progress bar for long work."""
 
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -23,9 +23,9 @@ def progress(total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
         yield bar.update
 
 
-def with_progress(items: Collection[T], unit: str) -> Iterator[T]:
+def with_progress(items: Iterable[T], unit: str) -> Iterator[T]:
     """Yield the items, and show how many are done as `progress` does."""
-    with progress(len(items), unit) as advance:
+    with progress(len(items) if isinstance(items, Sized) else None, unit) as advance:
         for item in items:
             yield item
             advance(1)

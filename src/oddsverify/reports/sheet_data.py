@@ -11,6 +11,7 @@ from typing import Any
 
 from oddsverify.arithmetic.bounds import Bounds, Figure
 from oddsverify.arithmetic.printing import agreed_figures, as_json, ratio, significant
+from oddsverify.counting.progress import with_progress
 from oddsverify.doubts import names_of
 from oddsverify.games.exhibits import Cell, Exhibit, Shown
 from oddsverify.reports.bands import OUT_OF_REACH
@@ -60,7 +61,7 @@ class SheetData:
         return {name: value for name, value in self.approximate.items() if math.isfinite(value)}
 
     def _prizes(self, side: SideSheet) -> Iterator[dict[str, Any]]:
-        for prize in side.prizes:
+        for prize in with_progress(side.prizes, "prizes"):
             fields = vars(prize).items()
             yield {field: value if field == "label" else as_json(value) for field, value in fields if value is not None}
 

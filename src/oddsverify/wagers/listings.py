@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
 from oddsverify.arithmetic.bounds import Bounds, Figure, between, ends
-from oddsverify.arithmetic.many_fractions import sum_of_ratios
+from oddsverify.arithmetic.many_fractions import sum_of_fractions
+from oddsverify.arithmetic.printing import digits
 from oddsverify.arithmetic.reading import Number
 from oddsverify.errors import OddsError
 from oddsverify.wagers.base import FIGURES, BaseWager, with_warnings
@@ -20,6 +21,7 @@ from oddsverify.wagers.prizes import Prize
 from oddsverify.wagers.wager import Ending, Proof
 
 _DIGITS = 16
+_MOST_DENOMINATORS = 100  # The sums of a table with up to so many rows are quick as they stand.
 _OVERLAP = (
     "The rows overlap, and the table does not say which win together, so it gives only the return and its shares."
 )
@@ -39,8 +41,19 @@ def _figure(low: Fraction, high: Fraction) -> Figure:
     return between(low, high, _DIGITS)
 
 
-def _total(values: Iterable[Fraction]) -> Fraction:
-    return sum_of_ratios(value.as_integer_ratio() for value in values)
+def _on_one_grid(rows: Sequence[Listed]) -> list[Listed]:
+    """Widen each rounded chance a very little, so that all have one denominator. An exact chance stays as it is.
+
+    Odds such as 1 in 123.45 each bring a denominator of their own, and a sum of thousands has a vast one.
+    """
+    rarest = min((row.low for row in rows if row.low), default=Fraction(1))
+    scale = 10 ** (2 * _DIGITS + len(digits(math.ceil(1 / rarest))))
+
+    def widened(row: Listed) -> Listed:
+        low = Fraction(math.floor(row.low * scale), scale)
+        return row._replace(low=low, high=Fraction(math.ceil(row.high * scale), scale))
+
+    return [row if row.low == row.high else widened(row) for row in rows]
 
 
 class Listing(BaseWager[Figure]):
@@ -53,7 +66,7 @@ class Listing(BaseWager[Figure]):
 
     def __init__(self, rows: Sequence[Listed], cost: Fraction, overlapping: bool) -> None:
         self.cost = cost
-        self._rows = tuple(rows)
+        self._rows = tuple(_on_one_grid(rows) if len(rows) > _MOST_DENOMINATORS else rows)
         self._overlapping = overlapping
         if overlapping:
             self.remarks += (_OVERLAP,)
@@ -66,11 +79,11 @@ class Listing(BaseWager[Figure]):
             chances = [(row, row.high if worth(row) < 0 else row.low) for row in self._rows]
         else:
             chances = self._chances_favouring(sorted(self._rows, key=worth))
-        return _total(chance * worth(row) for row, chance in chances)
+        return sum_of_fractions(chance * worth(row) for row, chance in chances)
 
     def _chances_favouring(self, rows: Sequence[Listed]) -> list[tuple[Listed, Fraction]]:
         """Give each of the `rows` a chance. What the lowest chances leave of 1 goes to the first that can take it."""
-        left = 1 - _total(row.low for row in rows)
+        left = 1 - sum_of_fractions(row.low for row in rows)
         chances = []
         for row in rows:
             extra = min(left, row.high - row.low)
@@ -102,16 +115,14 @@ class Listing(BaseWager[Figure]):
         """Each row's range, narrowed by what the others leave for it."""
         if self._overlapping:
             return [(row.low, row.high) for row in self._rows]
-        spare = 1 - _total(row.low for row in self._rows)
-        excess = _total(row.high for row in self._rows) - 1
+        spare = 1 - sum_of_fractions(row.low for row in self._rows)
+        excess = sum_of_fractions(row.high for row in self._rows) - 1
         return [(max(row.low, row.high - excess), min(row.high, row.low + spare)) for row in self._rows]
 
     def _variance(self, least_return: Fraction, most_return: Fraction) -> Figure:
         """About any centre, the variance is the mean square less the square of the mean's distance from it."""
         centre = (least_return + most_return) / 2
-        if least_return != most_return:  # Odds such as 1 in 123.45 give it thousands of digits, and fewer do as well.
-            centre = round(centre, 2 * _DIGITS)
-        furthest = max(most_return - centre, centre - least_return)
+        furthest = (most_return - least_return) / 2
         low, high = self._mean(lambda row: (row.multiplier / self.cost - centre) ** 2)
         return _figure(max(low - furthest**2, Fraction(0)), high)
 

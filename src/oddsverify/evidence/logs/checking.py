@@ -24,7 +24,6 @@ from oddsverify.evidence.logs.untested import why_untested
 from oddsverify.evidence.logs.wording import first_few, odds_failures, tables
 from oddsverify.games.assembling import GameLike, as_game
 from oddsverify.games.bet_functions import LoggedBet
-from oddsverify.games.blackjack.in_logs import OTHER_PLAY, as_testable, assumes_best_play
 from oddsverify.games.game import Game
 from oddsverify.games.stakes import staked_as, unused_meaning
 from oddsverify.options import spelt, switch
@@ -34,7 +33,7 @@ from oddsverify.readers.logs.rounds import Log, LogOptions
 from oddsverify.reports.json_lines import streamed_object
 from oddsverify.reports.rendering import Block, Bullets, Heading, Report, Table, finding_list, warning_lists
 from oddsverify.version import __version__
-from oddsverify.wagers.base import total_bet_of, warnings_of
+from oddsverify.wagers.base import doubt_of_other_play, for_a_log, total_bet_of, warnings_of
 from oddsverify.wagers.wager import Wager
 
 _USUAL_ALPHA = "0.01"
@@ -183,7 +182,7 @@ class _Staking:
         self.stake_is = stake_is
         self.by_any_play = by_any_play
         self.has_slots = False
-        self.assumes_best_play = False
+        self.doubt_of_other_play: str | None = None
 
     def logged_bets(self, wagers: Mapping[str, Wager]) -> dict[str, LoggedBet]:
         """The `wagers`, by name, as a log plays them."""
@@ -192,8 +191,8 @@ class _Staking:
     def as_staked(self, name: str, wager: Wager) -> Wager:
         """The wager whose base stake is what the log calls a stake."""
         self.has_slots |= total_bet_of(wager) is not None
-        self.assumes_best_play |= assumes_best_play(wager)
-        return as_testable(staked_as({name: wager}, self.stake_is)[name], self.by_any_play)
+        self.doubt_of_other_play = self.doubt_of_other_play or doubt_of_other_play(wager)
+        return for_a_log(staked_as({name: wager}, self.stake_is)[name], self.by_any_play)
 
 
 def _judge(log: Log, terms: PayoutTerms, alpha: Fraction) -> JudgedLog:
@@ -308,10 +307,10 @@ def check_log(
         log = Log(file, bets, options)
         reading = _judge(log, terms, level)
         notes += _notes_on(log, bets, reading)
-        if reading.is_refuted and staking.assumes_best_play:
+        if reading.is_refuted and staking.doubt_of_other_play:
             by_any_play = _Staking(stake_is, by_any_play=True).logged_bets(wagers)
             if not _judge(Log(file, by_any_play, options), terms, level).is_refuted:
-                notes.append(doubt("odds-untested", OTHER_PLAY))
+                notes.append(doubt("odds-untested", staking.doubt_of_other_play))
         if not staking.has_slots:
             notes += map(unused, unused_meaning(subject, True, stake_is))
         if level != Fraction(_USUAL_ALPHA) and not reading.judged.levels.bets:

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from oddsverify.arithmetic.reading import exact
 from oddsverify.counting.memory import warm_heap
+from oddsverify.counting.progress import with_progress
 from oddsverify.doubts import doubt
 from oddsverify.errors import OddsError, Place, error_at, short_repr
 from oddsverify.readers.files import TextFile, open_bytes
@@ -183,6 +184,6 @@ def _rows(file: TextFile, findings: list[str]) -> Iterator[list[int]]:
 
 def careful_batches(file: TextFile, findings: list[str]) -> Iterator[RowBatch]:
     """Yield the rows of a file however it was saved, in batches. Raises `OddsError` at a row that is wrong."""
-    rows = _rows(file, findings)
+    rows = with_progress(_rows(file, findings), "rows")
     while batch := list(islice(rows, 20_000)):
         yield list(np.array(batch, np.uint64).T.copy())

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from oddsverify.arithmetic.many_fractions import sum_of_fractions
 from oddsverify.arithmetic.printing import brief, described, in_full, percent
 from oddsverify.doubts import Note
 from oddsverify.errors import OddsError, short_repr
@@ -68,12 +69,12 @@ def _check_chances(table: PrizeRows) -> None:
     if options.overlapping or (table.listed < 1 and options.total):
         return
     spans = list(map(table.span, table.prizes))
-    may_be_rounded = sum(low for low, _ in spans) <= 1 <= sum(high for _, high in spans)
+    may_be_rounded = sum_of_fractions(low for low, _ in spans) <= 1 <= sum_of_fractions(high for _, high in spans)
     if may_be_rounded and options.rounded:
         return
     choices = {rounded: "they are rounded"} if may_be_rounded else {}
     if table.listed > 1:
-        if options.rounded and options.total and sum(low for low, _ in spans) <= 1:
+        if options.rounded and options.total and sum_of_fractions(low for low, _ in spans) <= 1:
             return
         choices[spelt("overlapping", True)] = _WIN_TOGETHER
         raise _refusal(table, f"{their_total}, which is {described(table.listed - 1)} too much: {give(choices)}")

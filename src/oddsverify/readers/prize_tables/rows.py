@@ -12,8 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from oddsverify.arithmetic.many_fractions import sum_of_ratios
+from oddsverify.arithmetic.many_fractions import sum_of_fractions, sum_of_ratios
 from oddsverify.arithmetic.reading import Printed, printed, tidy
+from oddsverify.counting.progress import with_progress
 from oddsverify.errors import OddsError, error_at, reworded, short_repr
 from oddsverify.readers.prize_tables.layout import PrizeLayout
 from oddsverify.readers.prize_tables.numbers import LOSS, Payouts, chances_in, payout_form, read_weight, writes_a_loss
@@ -46,7 +47,7 @@ class TablePrize(NamedTuple):
 
 def total_share(prizes: Iterable[TablePrize]) -> Fraction:
     """The weight or the probability of some prizes together."""
-    return sum_of_ratios(prize.share.as_integer_ratio() for prize in prizes)
+    return sum_of_fractions(prize.share for prize in prizes)
 
 
 def _plain(rows: Iterable[TableRow]) -> list[Row]:
@@ -63,7 +64,7 @@ class PrizeRows:
     def __init__(self, path: Path, given: Mapping[str, Any], is_feature: bool = False) -> None:
         self.options = Options(given, is_feature)
         self.grid = open_grid(path, self.options.columns, self.options.worksheet, self.options.encoding)
-        written = list(self.grid.rows())
+        written = list(with_progress(self.grid.rows(), "rows"))
         self.layout = PrizeLayout(self.grid, written, self.options.columns)
         self.share = self.layout.share
         self.payout = self.layout.payout
@@ -216,7 +217,7 @@ class PrizeRows:
         """Fill `prizes` and `totals` from these rows. One with only odds is a total if it adds up those above."""
         numbers = Numbers(self.grid, (), self._readers(self.payouts), self.decimal)
         writes_losses = self.payouts.are_net and any(writes_a_loss(row.cells[self.payout]) for row in rows)
-        for row in rows:
+        for row in with_progress(rows, "rows"):
             share = self._number(numbers, row, self.share)
             is_a_sum = row.kind is RowKind.UNLABELLED and self._is_a_sum(share)
             if is_a_sum or row.kind in (RowKind.TOTAL, RowKind.SUBTOTAL):

@@ -11,6 +11,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
 
+from oddsverify.arithmetic.many_fractions import sum_of_fractions
 from oddsverify.arithmetic.printing import described, in_full, percent
 from oddsverify.arithmetic.reading import Printed
 from oddsverify.doubts import Note
@@ -89,7 +90,7 @@ def _totals(table: PrizeRows) -> Iterator[str]:
 def _reach(table: PrizeRows, prizes: Sequence[TablePrize]) -> Span:
     """The least and the most that some prizes' shares total, if they are rounded."""
     spans = list(map(table.span, prizes))
-    return sum((low for low, _ in spans), Fraction(0)), sum((high for _, high in spans), Fraction(0))
+    return sum_of_fractions(low for low, _ in spans), sum_of_fractions(high for _, high in spans)
 
 
 def _rows_like_totals(table: PrizeRows) -> Iterator[Note]:
