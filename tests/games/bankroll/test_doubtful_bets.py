@@ -81,8 +81,10 @@ def test_the_refusals_for_rounded_chances_can_be_followed(rounded_flip):
     with pytest.raises(ov.OddsError, match=r"chances are known only as bounds.*a number of rounds with no goal"):
         play.figure("mean_net")
     assert ends(ov.bankroll(rounded_flip, start=20, rounds=10).figure("mean_net")) == (F(-1, 10), F(1, 10))
-    with pytest.raises(ov.OddsError, match=r"only a number of rounds.*at least -19 and at most 20"):
-        play.net_quantile("50%")
+    assert ends(play.net_quantile("10%")) == (-20, -19)
+    assert ends(play.net_quantile("50%")) == (-20, 21)  # A bound cannot tell that no win passes the goal.
+    with pytest.raises(ov.OddsError, match=r"a profit of at least -19 and at most 20"):
+        play.figure("net_at_least.-19.5")
     assert ov.bankroll(rounded_flip, rounds=10).net_quantile("50%") == 0
     for profit in (-19, 20):
         low, high = ends(play.figure(f"net_at_least.{profit}"))

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 from collections import Counter
 from fractions import Fraction as F
 
@@ -11,11 +12,22 @@ import oddsverify as ov
 from oddsverify.arithmetic.bounds import ends
 from oddsverify.cli import main
 from oddsverify.games.bankroll.game import net_paths
-from oddsverify.wagers.many_rounds import absorbed, walks, walls
+from oddsverify.wagers.listings import Listed, Listing
+from oddsverify.wagers.many_rounds import absorbed, flat_play, system_play, walks, walls
 
 RED = ov.Bet.from_multipliers({2: 18, 0: 19})
 FLIP = ov.Bet.from_multipliers({2: 1, 0: 1})
 STREAK = ov.solve(0, lambda _: ov.Distribution({ov.Pay(0): 11, ov.Win(1, then=0): 10})).best
+LEVELS = (F(1, 41), F(1, 5), F(1, 2), F(4, 5), F(40, 41))
+
+
+def quantile(chances, level):
+    """The least balance such that the chance of that or less reaches the level."""
+    below = 0
+    for balance in sorted(chances):
+        below += chances[balance]
+        if below >= level:
+            return balance
 
 
 def holds(figure, truth, digits=9):
@@ -83,7 +95,7 @@ def recurrence(bet, start, rounds, goal=None, per_round=lambda balance: 1):
 def in_floats(monkeypatch):
     """Nothing counts as quick, so the engines that give bounds do all the work."""
     monkeypatch.setattr(walks, "is_quick_to_count", lambda steps, rounds, total: not rounds)
-    monkeypatch.setattr(walls, "is_quick_to_count", lambda steps, rounds, total: not rounds)
+    monkeypatch.setattr(system_play, "is_quick_to_count", lambda steps, rounds, total: not rounds)
     monkeypatch.setattr(absorbed, "_MOST_EXACT_STATES", 0)
     monkeypatch.setattr(absorbed, "_LEAST_BLOCK", 2)
 
@@ -106,9 +118,8 @@ def test_a_few_rounds_are_exact(seed, system):
     play = ov.bankroll(bet, **terms)
     truth, chances = recurrence(bet, **terms)
     assert {name: play.figure(name) for name in truth} == truth
-    for level in (F(1, 40), F(1, 2), F(39, 40)):
-        reached = [b for b in chances if sum(p for other, p in chances.items() if other <= b) >= level]
-        assert play.net_quantile(level) == min(reached) - terms["start"]
+    for level in LEVELS:
+        assert play.net_quantile(level) == quantile(chances, level) - terms["start"]
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -139,13 +150,111 @@ def test_rounded_payouts_give_bounds_or_a_refusal(seed, in_floats, monkeypatch):
     rng = random.Random(seed)
     bet = random_bet(rng, unit=F(1, 10**9 + 7))
     terms = random_terms(rng)
-    monkeypatch.setattr(walls, "_STEPS_IN_A_BET", (10,))
+    monkeypatch.setattr(flat_play, "_STEPS_IN_A_BET", (10,))
     play = ov.bankroll(bet, **terms)
-    for name, truth in recurrence(bet, **terms)[0].items():
+    figures, chances = recurrence(bet, **terms)
+    for name, truth in figures.items():
         try:
             assert contains(play.figure(name), truth), name
         except walls.NoSuchFigure:
             assert not name.endswith("_probability")
+    for level in LEVELS:
+        assert contains(play.net_quantile(level), quantile(chances, level) - terms["start"]), level
+
+
+def rounded_chances(bet, error):
+    """The bet as a list of prizes whose chances are known only to within an error."""
+    total = sum(ending.weight for ending in bet.endings())
+    rows = [
+        Listed(ending.outcome, ending.gross, F(ending.weight, total) - error, F(ending.weight, total) + 2 * error)
+        for ending in bet.endings()
+    ]
+    return Listing(rows, F(1), overlapping=False)
+
+
+@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("system", [{}, {"per_round": a_third}])
+def test_rounded_chances_bound_every_figure_and_quantile(seed, system):
+    rng = random.Random(seed)
+    bet = ov.Bet(
+        ov.Distribution({"a": 11, "b": 5, "c": 2}), {"b": F(rng.randint(3, 6), 2), "c": F(rng.randint(1, 18), 2)}
+    )
+    terms = random_terms(rng) | system
+    play = ov.bankroll(rounded_chances(bet, F(1, 10**5)), **terms)
+    figures, chances = recurrence(bet, **terms)
+    if system:
+        del figures["mean_net"]
+    for name, truth in figures.items():
+        low, high = ends(play.figure(name))
+        assert low <= truth <= high < low + F(1, 20), name
+    for level in LEVELS:
+        assert contains(play.net_quantile(level), quantile(chances, level) - terms["start"]), level
+
+
+@pytest.mark.parametrize("goal", [None, 9])
+@pytest.mark.parametrize("system", [{}, {"per_round": lambda balance: 1 + (balance > 6)}])
+def test_wins_with_no_end_have_quantiles_and_systems(goal, system):
+    """No win of 40 or more changes these figures, so a table cut off there has the same ones."""
+    weights = {wins: 11 * 10**wins * 21 ** (39 - wins) for wins in range(40)} | {40: 10**40}
+    truth, chances = recurrence(ov.Bet.from_multipliers(weights), 4, 4, goal, **system)
+    play = ov.bankroll(STREAK, start=4, rounds=4, goal=goal, **system)
+    for name in ("ruin_probability", "ahead_probability", "mean_rounds", "net_at_least.9"):
+        assert holds(play.figure(name), truth[name], digits=8), name
+    assert [play.net_quantile(level) for level in LEVELS] == [quantile(chances, level) - 4 for level in LEVELS]
+
+
+def test_a_system_is_refused_what_rough_chances_cannot_bound():
+    bet = ov.Bet(ov.Distribution({"a": 11, "b": 9}), {"b": 2})
+    close = ov.bankroll(rounded_chances(bet, F(1, 10**6)), start=5, goal=9, per_round=a_third)
+    assert list(close.figures()) == ["ruin_probability", "goal_probability", "ahead_probability"]
+    with pytest.raises(ov.OddsError, match="so high a quantile"):
+        close.net_quantile("99.9999%")
+    rough = rounded_chances(bet, F(1, 100))
+    with pytest.raises(ov.OddsError, match="give per_round as a number"):
+        ov.bankroll(rough, start=5, goal=9, per_round=a_third).figures()
+    assert "ruin_probability" in ov.bankroll(rough, start=5, goal=9).figures()
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"start": 50, "rounds": 3000},
+        {"start": 300, "goal": 700},
+        {"start": 30, "goal": 70, "per_round": a_third},
+        {"start": 30, "goal": 70, "rounds": 3000, "per_round": a_third},
+    ],
+)
+def test_the_limit_that_an_error_proposes_is_enough(terms):
+    limit = 10**6
+    with pytest.raises(ov.LimitError, match="past the limit of 1,000,000 steps.*limit=") as refusal:
+        ov.bankroll(RED, limit=limit, **terms).figures()
+    proposed = re.search(r"limit=(\d*)", str(refusal.value))[1] or 10**10
+    truth = ov.bankroll(RED, **terms).figure("ruin_probability")
+    assert ends(ov.bankroll(RED, limit=proposed, **terms).figure("ruin_probability")) == ends(truth)
+
+
+def test_a_limit_with_no_start_is_noted():
+    with pytest.warns(ov.OddsWarning, match="limit= is not used"):
+        ov.bankroll(RED, rounds=5, limit=10**12)
+
+
+def test_a_very_fine_grid_with_only_a_goal_is_coarsened_or_refused():
+    """The extra billionth of a win changes no chance here, so the bet without it has the true ones."""
+    fine = ov.Bet.from_multipliers({0: 6, 2 + F(1, 10**9): 3, 3: 1})
+    truth = ov.bankroll(ov.Bet.from_multipliers({0: 6, 2: 3, 3: 1}), start="10.5", goal=20).figure("goal_probability")
+    low, high = ends(ov.bankroll(fine, start="10.5", goal=20).figure("goal_probability"))
+    assert low <= truth <= high < low + F(1, 1000)
+    with pytest.raises(ov.LimitError, match="coarsest grid"):
+        ov.bankroll(fine, start=20_000, goal=40_000).figures()
+    tiny_moves = ov.Bet.from_multipliers({1 - F(1, 10**7): 51, 1 + F(1, 10**7): 49})
+    with pytest.raises(ov.LimitError, match="too many"):
+        ov.bankroll(tiny_moves, start=10, goal=20).figures()
+
+
+def test_a_large_system_gives_a_tiny_chance_only_roughly(monkeypatch):
+    monkeypatch.setattr(absorbed, "_MOST_STATES_REFINED", 0)
+    low, high = ends(ov.bankroll(RED, start=5, goal=4000).figure("goal_probability"))
+    assert low <= (F(19, 18) ** 5 - 1) / (F(19, 18) ** 4000 - 1) <= high < F(1, 10**20)
 
 
 @pytest.mark.parametrize("goal", [None, 9])
@@ -164,8 +273,7 @@ def test_wins_with_no_end_and_a_goal_alone():
     truth = ov.bankroll(ov.Bet.from_multipliers(weights), start=4, goal=15)
     play = ov.bankroll(STREAK, start=4, goal=15)
     assert all(holds(play.figure(name), truth.figure(name)) for name in ("ruin_probability", "mean_rounds"))
-    with pytest.raises(ov.OddsError, match="a profit of at least -3 and at most 11"):
-        play.figure("net_at_least.12")
+    assert holds(play.figure("net_at_least.12"), truth.figure("net_at_least.12"))
 
 
 def test_one_round_can_settle_everything(in_floats):

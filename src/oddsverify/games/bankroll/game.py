@@ -10,17 +10,20 @@ import numpy as np
 from oddsverify.arithmetic.bounds import Figure, ends
 from oddsverify.arithmetic.printing import brief, in_full
 from oddsverify.arithmetic.reading import Number, amount, chance, positive, read_number, whole
-from oddsverify.doubts import as_notes
+from oddsverify.doubts import as_notes, unused
 from oddsverify.errors import LimitError, OddsError, short_repr, unknown
 from oddsverify.games.bankroll.other_plays import OtherPlays
 from oddsverify.games.exhibits import Exhibit, Shown
 from oddsverify.games.game import Game
 from oddsverify.options import spelt
 from oddsverify.wagers.base import warnings_of
+from oddsverify.wagers.many_rounds.effort import USUAL_LIMIT, WorkLimit
 from oddsverify.wagers.many_rounds.enclosing import as_chance, shortened
+from oddsverify.wagers.many_rounds.flat_play import FlatPlay
 from oddsverify.wagers.many_rounds.paths import Paths, chain_paths, flat_paths
 from oddsverify.wagers.many_rounds.sums import SumOfRounds
-from oddsverify.wagers.many_rounds.walls import FlatPlay, NoSuchFigure, SystemPlay, Walls
+from oddsverify.wagers.many_rounds.system_play import SystemPlay
+from oddsverify.wagers.many_rounds.walls import NoSuchFigure, Walls
 from oddsverify.wagers.wager import Wager
 
 _AT_LEAST = "net_at_least."
@@ -99,12 +102,13 @@ class Bankroll(Game):
         per_round: Fraction | Callable[[Fraction], Number],
         rounds: int | None,
         goal: Fraction | None,
+        limit: WorkLimit,
     ) -> None:
         self.start = start
         self.rounds = rounds
         self.goal = goal
         self._per_round = per_round
-        self._play = _play(bet, start, per_round, rounds, goal)
+        self._play = _play(bet, start, per_round, rounds, goal, limit)
         self._known: dict[str, Figure] = {}
         fixed_money = None if callable(per_round) else per_round
         self._other_plays = OtherPlays(
@@ -120,6 +124,8 @@ class Bankroll(Game):
         # Whoever made the bet has accepted its doubts, so they are kept without being announced again.
         warnings = bet.warnings if isinstance(bet, Game) else warnings_of(bet)
         self._notes = as_notes(note for note in warnings if note not in self.provenance.warnings)
+        if start is None and limit.steps != USUAL_LIMIT:
+            self._note(unused(f"{spelt('limit')} is not used, as it limits only play from a start: leave it out"))
 
     def _terms(self) -> str:
         """The arguments, in words."""
@@ -245,6 +251,7 @@ def _play(
     per_round: Fraction | Callable[[Fraction], Number],
     rounds: int | None,
     goal: Fraction | None,
+    limit: WorkLimit,
 ) -> FlatPlay | SystemPlay | _PlayOnCredit:
     """The kind of play that the arguments describe. Raises `OddsError` if they describe none."""
     if start is None:
@@ -260,7 +267,7 @@ def _play(
             f"for a profit of {in_full(goal)}, give {spelt('goal', in_full(start + goal))}",
             option="goal",
         )
-    walls = Walls(start, goal, rounds)
+    walls = Walls(start, goal, rounds, limit)
     return SystemPlay(bet, per_round, walls) if callable(per_round) else FlatPlay(bet, per_round, walls)
 
 
@@ -271,12 +278,16 @@ def bankroll(
     per_round: Number | Callable[[Fraction], Number] = 1,
     rounds: Number | None = None,
     goal: Number | None = None,
+    limit: Number = USUAL_LIMIT,
 ) -> Bankroll:
     """Follow a player who keeps making one `bet`, from a balance of `start`. Without one, every round can be paid for.
 
     `per_round` is the money that opens a round (for a slot, the total bet), or a function from the balance to that.
     Play stops after so many `rounds`, once the balance reaches the `goal`, or at ruin: a balance that cannot cover the
     most that a round can cost, raises included.
+
+    `limit` bounds the steps of work for play from a `start`, and the memory in proportion. The default allows about 20
+    seconds and 800 MB. Where payouts must be rounded to a coarser grid, a higher limit gives closer bounds.
 
     Raises `OddsError` for a bet that leaves the player choices or has no table of outcomes, and for a goal that is not
     above the start. A figure raises `LimitError` if it is out of reach.
@@ -299,4 +310,5 @@ def bankroll(
         per_round if callable(per_round) else positive(per_round, "the money for a round"),
         None if rounds is None else whole(rounds, "the number of rounds"),
         None if goal is None else positive(goal, "the goal"),
+        WorkLimit(whole(limit, "the limit", 1)),
     )

@@ -9,7 +9,8 @@ sum of independent rounds. With walls it is a random walk that stops at them.
 | `sums` | the sum of many rounds with no walls |
 | `gains` | a round in the forms that such a sum needs |
 | `plain_sums`, `spectrum`, `inversion`, `effort` | its engines, and their limits |
-| `walls` | the figures of play between walls, in money, and which of them a rounded grid can bound |
+| `flat_play`, `system_play` | the figures of play between walls, in money, with the same bet or with one that varies |
+| `walls` | what those two share |
 | `rules` | when play stops, and what a round does until then |
 | `walks` | the same bet in every round: it picks one of the engines below |
 | `counted` | a few rounds, in whole numbers |

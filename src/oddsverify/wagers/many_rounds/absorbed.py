@@ -9,14 +9,13 @@ by at most r times the mean number of rounds. Solving again for what was missed 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oddsverify.arithmetic.bounds import Bounds, Figure
 from oddsverify.errors import LimitError
 from oddsverify.wagers.many_rounds.chains import Floats
+from oddsverify.wagers.many_rounds.effort import USUAL_LIMIT, WorkLimit
 from oddsverify.wagers.many_rounds.enclosing import NEGLIGIBLE
 from oddsverify.wagers.many_rounds.rules import Net
 from oddsverify.wagers.many_rounds.transitions import ChainTransitions, FlatTransitions, Objects
@@ -25,66 +24,80 @@ _MOST_EXACT_STATES = 200
 _MOST_EXACT_BITS = 20_000  # Of the determinant. Within these two limits, FLINT needs well under a second.
 _SCALE = 2**1024  # Solutions are whole multiples of its reciprocal, which is well below NEGLIGIBLE.
 _RELATIVE_ERROR = Fraction(1, 10**14)
+_ABSOLUTE_ERROR = Fraction(1, 10**20)  # A tiny chance in a large system may be known no better than this.
 _LEAST_BLOCK = 64  # Smaller blocks would spend their time in Python.
-_MOST_CELLS = 7 * 10**7  # Of the inverses that are kept: 560 MB.
-_MOST_WORK = 10**11  # States times the square of a block's size. This much takes about 20 seconds.
+_MOST_CELLS = 10**8  # Of the factors that are kept: 800 MB.
+# Each further solution adds a dozen digits or more, which only a tiny chance needs. The solutions of one figure have at
+# most so many states in all, which take about a second, or else just the fewest solutions are made.
+_MOST_STATES_REFINED = 200_000
+_FEWEST_SOLUTIONS = 3
 
 
-def _block_size(states: int, longest_move: int) -> int:
-    return min(states, max(longest_move, _LEAST_BLOCK))
+def _block_size(states: int, longest_fall: int) -> int:
+    return min(states, max(longest_fall, _LEAST_BLOCK))
 
 
-def load_of_system(states: int, longest_move: int) -> Fraction:
-    """The share that a system of so many `states` takes of the limit on memory, or of that on time."""
-    block = _block_size(states, longest_move)
-    return max(Fraction(states * block, _MOST_CELLS), Fraction(states * block**2, _MOST_WORK))
+def load_of_system(states: int, longest_fall: int, longest_rise: int) -> Fraction:
+    """The share that a system of so many `states` takes of the usual limit on memory, or of that on time."""
+    block = _block_size(states, longest_fall)
+    # A state keeps a cell for each of its block, and one for each state above that a win may reach.
+    cells = states * (block + longest_rise) - longest_rise**2 // 2
+    return max(Fraction(cells, _MOST_CELLS), Fraction(cells * block, USUAL_LIMIT))
 
 
 class _BandedSystem:
-    """I - Q in floats, factored. Its states are cut into blocks so large that no move passes over one."""
+    """I - Q in floats, factored. Its states are cut into blocks so large that no loss passes over one.
 
-    def __init__(self, transitions: FlatTransitions | ChainTransitions) -> None:
+    The blocks are eliminated from the lowest up. Losses are short and wins may be long, so that is the cheaper way.
+    """
+
+    def __init__(self, transitions: FlatTransitions | ChainTransitions, limit: WorkLimit) -> None:
         size = transitions.size
-        if load_of_system(size, transitions.longest_move) > 1:
-            raise LimitError(
-                f"{size:,} balances lie between ruin and the goal, which are too many to solve for: "
-                "set a number of rounds, or a nearer goal"
-            )
-        block_size = _block_size(size, transitions.longest_move)
+        limit.check(
+            load_of_system(size, transitions.longest_fall, transitions.longest_rise),
+            f"{size:,} balances lie between ruin and the goal, which are too many to solve for",
+            "set a number of rounds or a nearer goal",
+        )
+        block_size = _block_size(size, transitions.longest_fall)
         self._chances = transitions.block
         self._blocks = [range(size)[first : first + block_size] for first in range(0, size, block_size)]
-        self._inverses: list[NDArray[Any]] = []
+        self._inverses: list[Floats] = []
+        # For each block, the chances of going from it to the states above, at once or by way of lower blocks.
+        self._rises: list[Floats] = []
         for place, block in enumerate(self._blocks):
-            pivot = np.eye(len(block)) - self._chances(block, block)
+            onwards = np.array(
+                self._chances(block, range(block.start, min(block.stop + transitions.longest_rise, size)))
+            )
             if place:
-                lower = self._blocks[place - 1]
-                pivot -= self._between(block, lower) @ self._inverses[-1] @ self._between(lower, block)
-            self._inverses.append(np.linalg.inv(pivot))
+                from_below = self._rises[-1]
+                onwards[:, : from_below.shape[1]] += self._falls(place) @ self._inverses[-1] @ from_below
+            self._inverses.append(np.asarray(np.linalg.inv(np.eye(len(block)) - onwards[:, : len(block)]), float))
+            self._rises.append(onwards[:, len(block) :].copy())
 
-    def _between(self, sources: range, targets: range) -> Floats:
-        """A block of Q, laid out in memory as the fast products need it."""
-        return np.ascontiguousarray(self._chances(sources, targets))
+    def _falls(self, place: int) -> Floats:
+        """The chances of going from a block to the one below it, laid out in memory as the fast products need them."""
+        return np.ascontiguousarray(self._chances(self._blocks[place], self._blocks[place - 1]))
 
     def solve(self, rewards: Floats) -> Floats:
         """Nearly the x for which (I - Q) x is the `rewards`."""
-        blocks = self._blocks
-        parts: list[Floats] = []
-        for place, block in enumerate(blocks):
-            part = rewards[block.start : block.stop]
+        solution = rewards.copy()
+        parts = [solution[block.start : block.stop] for block in self._blocks]
+        for place, part in enumerate(parts):
             if place:
-                part = part + self._between(block, blocks[place - 1]) @ parts[-1]
-            parts.append(self._inverses[place] @ part)
-        for place in reversed(range(len(blocks) - 1)):
-            from_above = self._between(blocks[place], blocks[place + 1]) @ parts[place + 1]
-            parts[place] += self._inverses[place] @ from_above
-        return np.concatenate(parts)
+                part += self._falls(place) @ parts[place - 1]
+            part[:] = self._inverses[place] @ part
+        for place, block in reversed(list(enumerate(self._blocks))):
+            rises = self._rises[place]
+            parts[place] += self._inverses[place] @ (rises @ solution[block.stop :][: rises.shape[1]])
+        return solution
 
 
 class AbsorbedChain:
     """The results of play with these `transitions` until it stops, which it must be sure to do."""
 
-    def __init__(self, transitions: FlatTransitions | ChainTransitions) -> None:
+    def __init__(self, transitions: FlatTransitions | ChainTransitions, limit: WorkLimit) -> None:
         self._transitions = transitions
+        self._limit = limit
         self._size = transitions.size
         self._start = transitions.start
         self._total = transitions.total
@@ -104,10 +117,12 @@ class AbsorbedChain:
             return Fraction(0)
         if self._size <= _MOST_EXACT_STATES and self._size * self._total.bit_length() <= _MOST_EXACT_BITS:
             return self._solve_exactly(rewards)
-        for solution, miss in self._ever_closer_solutions(rewards):
+        most_solutions = max(_FEWEST_SOLUTIONS, _MOST_STATES_REFINED * self._limit.most_load // self._size)
+        for count, (solution, miss) in enumerate(self._ever_closer_solutions(rewards), start=1):
             value = Fraction(solution[self._start], _SCALE)
             error = miss * self.longest_mean_play
-            if error <= max(value * _RELATIVE_ERROR, NEGLIGIBLE):
+            is_close_enough = error <= max(value * _RELATIVE_ERROR, NEGLIGIBLE)
+            if is_close_enough or (count >= most_solutions and error <= _ABSOLUTE_ERROR):
                 return Bounds(max(value - error, Fraction(0)), value + error)
         raise _too_long()
 
@@ -133,7 +148,7 @@ class AbsorbedChain:
     @cached_property
     def _system(self) -> _BandedSystem:
         try:
-            return _BandedSystem(self._transitions)
+            return _BandedSystem(self._transitions, self._limit)
         except np.linalg.LinAlgError:
             raise _too_long() from None
 

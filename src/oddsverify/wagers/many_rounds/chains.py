@@ -1,5 +1,6 @@
 """Play as a Markov chain on the nets that it can reach, and that chain followed in floats for a number of rounds."""
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.printing import brief
 from oddsverify.counting.progress import progress
-from oddsverify.errors import LimitError
+from oddsverify.wagers.many_rounds.effort import WorkLimit
 from oddsverify.wagers.many_rounds.enclosing import enclosed
 from oddsverify.wagers.many_rounds.rules import Net, Rules
 
@@ -26,10 +27,12 @@ class Chain:
     """The `nets` that play can reach in so many `rounds`, lowest first, and the edges between them.
 
     Each edge has its entry in `sources` and `targets`, which are places in `nets`, and in `weights`. A net that no edge
-    leaves is one at which play stops. Raises `LimitError` if there are more than `most_edges`.
+    leaves is one at which play stops. Raises `LimitError` if there are more than `most_edges`, which the usual
+    `limit` allows.
     """
 
-    def __init__(self, rules: Rules, rounds: int | None, most_edges: int) -> None:
+    def __init__(self, rules: Rules, rounds: int | None, most_edges: int, limit: WorkLimit) -> None:
+        self._limit = limit
         numbers: dict[Net, int] = {0: 0}  # Nets are numbered as they are met.
         sources: list[int] = []
         targets: list[int] = []
@@ -37,6 +40,8 @@ class Chain:
         newest: list[Net] = [0]
         rounds_played = 0
         most_bits = _MOST_BITS_WITHOUT_ROUNDS if rounds is None else _MOST_BITS
+        most_bits = math.ceil(most_bits * max(limit.most_load, Fraction(1)))
+        most_edges = math.ceil(most_edges * limit.most_load)
         while newest and rounds_played != rounds:
             reached: list[Net] = []
             for net in newest:
@@ -52,10 +57,8 @@ class Chain:
                     weights.append(weight)
                 if len(sources) > most_edges or net.numerator.bit_length() > most_bits:
                     sooner = "a number of rounds or a near goal" if rounds is None else "a nearer goal or fewer rounds"
-                    raise LimitError(
-                        f"play reaches too many different balances, {len(numbers):,} and more: round each bet to "
-                        f"whole coins, and set {sooner}"
-                    )
+                    problem = f"play reaches too many different balances, {len(numbers):,} and more"
+                    raise limit.error(problem, f"round each bet to whole coins and set {sooner}")
             newest = reached
             rounds_played += 1
 
@@ -74,11 +77,8 @@ class Chain:
         Raises `LimitError` if that would take long.
         """
         updates = rounds * (len(self.sources) + 1000)  # The calls to numpy cost a round as much as 1,000 edges do.
-        if updates > _MOST_UPDATES:
-            raise LimitError(
-                f"{brief(rounds)} rounds over {len(self.nets):,} balances would take too long: play fewer rounds, "
-                "or round each bet to whole coins"
-            )
+        problem = f"{brief(rounds)} rounds over {len(self.nets):,} balances would take too long"
+        self._limit.check(Fraction(updates, _MOST_UPDATES), problem, "play fewer rounds, round each bet to whole coins")
         size = len(self.nets)
         edge_chances = (self.weights / self.total).astype(float)
         stays = ~self.plays_on

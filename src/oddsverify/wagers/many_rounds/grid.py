@@ -44,6 +44,19 @@ class GridRound:
         """The wins in the forms that a sum of many rounds needs."""
         return Gains(self.weights, self.total)
 
+    def places_of_wins(self, enough: int | None) -> dict[int, range]:
+        """Give the stretch of each win in the line of all the weights. Wins of `enough` or more share one."""
+        places = {}
+        below = 0
+        for steps, weight in self.weights.items():
+            if enough is not None and steps >= enough:
+                break
+            places[steps] = range(below, below + weight)
+            below += weight
+        if enough is not None:
+            places[enough] = range(below, self.total)
+        return places
+
     def rounded(self, step: Fraction, *, upwards: bool) -> GridRound:
         """Give the round with each net win rounded down, or `upwards`, to a multiple of another `step`."""
         numerator, denominator = (self.step / step).as_integer_ratio()
@@ -83,6 +96,21 @@ class RoundOnGrid:
         upper_weights = self.up.weights
         shared = sum(min(weight, upper_weights.get(steps, 0)) for steps, weight in self.down.weights.items())
         return 1 - Fraction(shared, self.down.total)
+
+    def chance_of_parting(self, enough: int | None = None) -> Fraction:
+        """Bound the chance that the true round and the lower one pay differently, when both meet the same luck.
+
+        Luck is a place in the line of all the weights, from the lowest win up, and the true round pays between the
+        other two at every place. Wins of so many steps as are `enough`, or more, count as alike.
+        """
+        lower_places = self.down.places_of_wins(enough)
+        upper_places = self.up.places_of_wins(enough)
+        alike = 0
+        for steps in lower_places.keys() & upper_places.keys():
+            lower = lower_places[steps]
+            upper = upper_places[steps]
+            alike += max(0, min(lower.stop, upper.stop) - max(lower.start, upper.start))
+        return 1 - Fraction(alike, self.down.total)
 
     def coarsened(self, step: Fraction) -> RoundOnGrid:
         """Give the round on the grid of another `step`. One that divides the commonest loss keeps the bounds close."""

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsverify.wagers.many_rounds.chains import Chain, Floats
+from oddsverify.wagers.many_rounds.effort import WorkLimit
+from oddsverify.wagers.many_rounds.flat_play import FlatPlay
 from oddsverify.wagers.many_rounds.rules import FlatRules
 from oddsverify.wagers.many_rounds.walks import is_countable
-from oddsverify.wagers.many_rounds.walls import FlatPlay
 from oddsverify.wagers.many_rounds.windows import Window
 
 _MOST_EDGES = 1_000_000  # No play that is quick to count has more.
@@ -37,18 +38,18 @@ def chain_paths(chain: Chain, moments: Collection[int], levels: Sequence[float])
     return np.array([_quantiles(nets, chances, levels) for played, chances in by_round if played in moments])
 
 
-def _walk_paths(rules: FlatRules, moments: Collection[int], levels: Sequence[float]) -> Floats:
+def _walk_paths(rules: FlatRules, moments: Collection[int], levels: Sequence[float], limit: WorkLimit) -> Floats:
     """The quantiles of a walk's net, in steps. A player who has passed the ceiling may be counted as at it."""
     rounds = max(moments)
     if rules.floor > 0:
         return np.zeros((len(moments), len(levels)))
     if is_countable(rules, rounds):
-        return chain_paths(Chain(rules, rounds, _MOST_EDGES), moments, levels)
+        return chain_paths(Chain(rules, rounds, _MOST_EDGES, WorkLimit()), moments, levels)
     highest_net = Window(rules, rounds, 1).top
     while True:
         window = Window(rules, rounds, highest_net)
         rows = []
-        for played, moment in enumerate(window.moments()):
+        for played, moment in enumerate(window.moments(limit)):
             if played in moments:
                 chances = np.concatenate([window.ruined(moment.visits), moment.playing, [1]])
                 nets = np.arange(window.top + 1 - len(chances), window.top + 1, dtype=float)
@@ -62,6 +63,6 @@ def flat_paths(play: FlatPlay, moments: Collection[int], levels: Sequence[float]
     """The quantiles of the net after each number of rounds in `moments`, for the same bet in every round."""
     pair = play.pair(Fraction(0))
     step = float(pair.grid.step)
-    low = _walk_paths(pair.down.rules, moments, levels) * step
-    high = low if pair.grid.is_exact else _walk_paths(pair.up.rules, moments, levels) * step
+    low = _walk_paths(pair.down.rules, moments, levels, play.limit) * step
+    high = low if pair.grid.is_exact else _walk_paths(pair.up.rules, moments, levels, play.limit) * step
     return Paths(np.minimum(low, high), np.maximum(low, high))

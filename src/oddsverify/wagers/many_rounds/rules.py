@@ -1,8 +1,10 @@
 """When play stops, and what a round does until then. A player's state is the net: the balance less the start."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from operator import itemgetter
 from typing import Protocol
 
 from oddsverify.arithmetic.printing import brief
@@ -65,7 +67,8 @@ class SystemRules:
     """A betting system: the user's function `per_round` gives the money that opens a round from the balance.
 
     `nets` has the weight of each net win, and `most_wagered` is the most that a round can cost. Both are per unit of
-    that money. The nets of these rules are money.
+    that money, and the lowest comes first. The nets of these rules are money. Unless they `follow_overshoot`, all wins
+    that reach the goal become one, which ends just at the goal.
     """
 
     def __init__(
@@ -75,9 +78,12 @@ class SystemRules:
         per_round: Callable[[Fraction], Number],
         start: Fraction,
         goal: Fraction | None,
+        *,
+        follow_overshoot: bool,
     ) -> None:
+        self._follow_overshoot = follow_overshoot
         self.total = sum(nets.values())
-        self._nets = nets
+        self._nets = list(nets.items())
         self._most_wagered = most_wagered
         self._per_round = pure(per_round, "`per_round`")
         self._start = start
@@ -107,4 +113,11 @@ class SystemRules:
         if self.has_reached_goal(net) or self.is_ruined(net):
             return ()
         stake = self.stake(net)
-        return [(stake * win, weight) for win, weight in self._nets.items()]
+        if self._goal is None or self._follow_overshoot:
+            return [(stake * win, weight) for win, weight in self._nets]
+        to_goal = self._goal - self._start - net
+        short_wins = self._nets[: bisect_left(self._nets, to_goal / stake, key=itemgetter(0))]
+        moves = [(stake * win, weight) for win, weight in short_wins]
+        if reaching := self.total - sum(weight for _, weight in moves):
+            moves.append((to_goal, reaching))
+        return moves

@@ -26,13 +26,14 @@ class FlatTransitions:
         self.start = -rules.floor
         self.total = rules.total
         self._inner_moves = {move: weight for move, weight in rules.moves.items() if abs(move) < self.size}
-        self.longest_move = max(map(abs, self._inner_moves), default=0)
+        self.longest_fall = -min([0, *self._inner_moves])
+        self.longest_rise = max([0, *self._inner_moves])
+        self._chances = np.zeros(2 * self.size + 1)  # By the move. A negative one counts from the end.
+        self._chances[list(self._inner_moves)] = [weight / self.total for weight in self._inner_moves.values()]
 
     def block(self, sources: range, targets: range) -> Floats:
         """The matrix of the chances of going from some states to some others."""
-        least_move = targets[0] - sources[-1]
-        moves = range(least_move, targets[-1] - sources[0] + 1)
-        chances = np.array([self._inner_moves.get(move, 0) / self.total for move in moves])
+        chances = self._chances[np.arange(targets.start - sources[-1], targets.stop - sources.start)]
         return sliding_window_view(chances, len(targets))[::-1]
 
     def weighted_next(self, values: Objects) -> Objects:
@@ -76,7 +77,8 @@ class ChainTransitions:
         self._sources = self._state_of[chain.sources[inner_edges]]
         self._targets = self._state_of[chain.targets[inner_edges]]
         self._weights = chain.weights[inner_edges]
-        self.longest_move = int(np.abs(self._sources - self._targets).max(initial=0))
+        self.longest_fall = int((self._sources - self._targets).max(initial=0))
+        self.longest_rise = int((self._targets - self._sources).max(initial=0))
 
     def block(self, sources: range, targets: range) -> Floats:
         """The matrix of the chances of going from some states to some others."""

@@ -8,6 +8,7 @@ from oddsverify.arithmetic.printing import brief
 from oddsverify.errors import LimitError
 from oddsverify.wagers.many_rounds.absorbed import AbsorbedChain, load_of_system
 from oddsverify.wagers.many_rounds.counted import CountedPlay, is_quick_to_count, most_sums_met
+from oddsverify.wagers.many_rounds.effort import WorkLimit
 from oddsverify.wagers.many_rounds.falls import FallEver
 from oddsverify.wagers.many_rounds.rules import FlatRules
 from oddsverify.wagers.many_rounds.transitions import FlatTransitions
@@ -29,20 +30,17 @@ def is_countable(rules: FlatRules, rounds: int) -> bool:
 def _load_of_solving(rules: FlatRules, ceiling: int) -> Fraction:
     """The share of the limits that play up to a `ceiling` takes, with no limit on its rounds."""
     states = ceiling - rules.floor
-    longest_move = max((abs(move) for move in rules.moves if abs(move) < states), default=0)
+    inner_moves = [0, *(move for move in rules.moves if abs(move) < states)]
     nets = states + rules.worst_loss + rules.best_win
-    return max(load_of_system(states, longest_move), Fraction(nets, _MOST_NETS))
+    return max(load_of_system(states, -min(inner_moves), max(inner_moves)), Fraction(nets, _MOST_NETS))
 
 
-def _absorbed(rules: FlatRules, ceiling: int) -> AbsorbedChain:
+def _absorbed(rules: FlatRules, ceiling: int, limit: WorkLimit) -> AbsorbedChain:
     """Play that goes on until ruin or a `ceiling`. Raises `LimitError` at once if too many nets lie between them."""
-    if _load_of_solving(rules, ceiling) > 1:
-        balances = ceiling - rules.floor + rules.worst_loss + rules.best_win
-        raise LimitError(
-            f"{brief(balances)} balances are too many to follow with no limit on the rounds: "
-            "set a number of rounds, or a nearer goal"
-        )
-    return AbsorbedChain(FlatTransitions(rules, ceiling))
+    balances = ceiling - rules.floor + rules.worst_loss + rules.best_win
+    problem = f"{brief(balances)} balances are too many to follow with no end to the rounds"
+    limit.check(_load_of_solving(rules, ceiling), problem, "set a number of rounds or a nearer goal")
+    return AbsorbedChain(FlatTransitions(rules, ceiling), limit)
 
 
 class StoppingWalk:
@@ -51,14 +49,15 @@ class StoppingWalk:
     It can tell who ends at any net up to `level`.
     """
 
-    def __init__(self, rules: FlatRules, rounds: int | None, level: int) -> None:
+    def __init__(self, rules: FlatRules, rounds: int | None, level: int, limit: WorkLimit) -> None:
         self.rules = rules.clipped(level)
+        self._limit = limit
         self._rounds = rounds
         self._level = level
 
     @cached_property
     def load(self) -> Fraction:
-        """The share of the limits on work that it takes. If that is over 1, its figures raise `LimitError`."""
+        """The share of the usual limits on work that it takes. Past its own limit, its figures raise `LimitError`."""
         if self._rounds is None:
             assert self.rules.ceiling is not None
             return _load_of_solving(self.rules, self.rules.ceiling)
@@ -70,10 +69,10 @@ class StoppingWalk:
     def _engine(self) -> CountedPlay | AbsorbedChain | FollowedWindow:
         if self._rounds is None:
             assert self.rules.ceiling is not None
-            return _absorbed(self.rules, self.rules.ceiling)
+            return _absorbed(self.rules, self.rules.ceiling, self._limit)
         if is_countable(self.rules, self._rounds):
             return CountedPlay(self.rules, self._rounds)
-        return FollowedWindow(Window(self.rules, self._rounds, self._level))
+        return FollowedWindow(Window(self.rules, self._rounds, self._level), self._limit)
 
     @cached_property
     def _lowest_end(self) -> int:
@@ -109,6 +108,14 @@ class StoppingWalk:
             return self._engine.mean_rounds()
         return self._engine.mean_over_rounds(lambda net: 1)
 
+    def settling_win(self, level: int) -> int:
+        """A win so large that whoever has it is sure to end at a `level` or above it."""
+        rules = self.rules
+        if rules.ceiling is not None:
+            return max(rules.ceiling, level) - min(rules.floor, 0)
+        assert self._rounds is not None
+        return max(level, rules.floor) + self._rounds * rules.worst_loss
+
     def longest_mean_play(self) -> Fraction:
         """A bound on the mean number of rounds, from whichever net play starts."""
         if self._rounds is not None:
@@ -124,8 +131,9 @@ class EndlessWalk:
     Otherwise play is solved up to a ceiling so high that it hardly matters.
     """
 
-    def __init__(self, rules: FlatRules) -> None:
+    def __init__(self, rules: FlatRules, limit: WorkLimit) -> None:
         self.rules = rules
+        self._limit = limit
         self._gains = rules.drift > 0
 
     @cached_property
@@ -148,7 +156,7 @@ class EndlessWalk:
     @cached_property
     def _chain(self) -> AbsorbedChain:
         with_ceiling = FlatRules(self.rules.moves, self.rules.floor, self._ceiling)
-        return _absorbed(with_ceiling.clipped(0), self._ceiling)
+        return _absorbed(with_ceiling.clipped(0), self._ceiling, self._limit)
 
     def _ruin_from_ceiling(self) -> Fraction:
         """A bound on the chance of ruin from the ceiling, for a player with the edge."""

@@ -15,15 +15,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from oddsverify.arithmetic.bounds import Bounds, Figure
 from oddsverify.arithmetic.printing import brief
 from oddsverify.counting.progress import progress
-from oddsverify.errors import LimitError
 from oddsverify.wagers.many_rounds.chains import Floats
+from oddsverify.wagers.many_rounds.effort import USUAL_LIMIT, WorkLimit
 from oddsverify.wagers.many_rounds.enclosing import enclosed
 from oddsverify.wagers.many_rounds.falls import FallWithin
 from oddsverify.wagers.many_rounds.rules import FlatRules
 
-_MOST_WORK = 10**11  # The unit of work is one chance multiplied and added. This much takes about 20 seconds.
 _WIDEST = 5 * 10**6
-_COST_OF_CALLS = 30_000  # What a round's calls to numpy cost, in units of work.
+_COST_OF_CALLS = 30_000  # What a round's calls to numpy cost, in steps of work.
 _CACHED_FLOATS = 2**16  # A matrix of this size stays in the processor's cache while it is used.
 
 
@@ -62,19 +61,16 @@ class Window:
         passes = min(passes_to_convolve, len(self._inner_chances)) + 3
         work = rounds * (passes * self.width + _COST_OF_CALLS)
         # The share that it takes of the limit on time, or of that on memory.
-        self.load = max(Fraction(work, _MOST_WORK), Fraction(self.width + rules.worst_loss, _WIDEST))
+        self.load = max(Fraction(work, USUAL_LIMIT), Fraction(self.width + rules.worst_loss, _WIDEST))
 
         # A round rounds a move's chance, its product and each sum. The visits and the rounds above add one each.
         # Then come the sums over the window and over the moves that leave it.
         self.roundings = rounds * (len(self._inner_chances) + 3) + self.width + 2 * len(rules.moves) + 4
 
-    def moments(self) -> Iterator[Moment]:
-        """Where play stands at the start and after each round. Raises `LimitError` if the rounds would take long."""
-        if self.load > 1:
-            raise LimitError(
-                f"{brief(self.rounds)} rounds over {brief(self.width)} balances would take too long: "
-                "play fewer rounds, or bet more in each"
-            )
+    def moments(self, limit: WorkLimit) -> Iterator[Moment]:
+        """Where play stands at the start and after each round. Raises `LimitError` if that is past the `limit`."""
+        problem = f"{brief(self.rounds)} rounds over {brief(self.width)} balances would take too long"
+        limit.check(self.load, problem, "play fewer rounds, bet more in each")
         play_round = self._by_convolution() if self._convolves else self._by_shifted_copies()
         leaving = self.chances_of_reaching(self.top)
         playing = np.zeros(self.width)
@@ -138,9 +134,9 @@ class Window:
 class FollowedWindow:
     """Bounds on the results of play, from following a `window` through all its rounds."""
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, limit: WorkLimit) -> None:
         self._window = window
-        moments = window.moments()
+        moments = window.moments(limit)
         self._end = next(moments)
         with progress(window.rounds, "rounds") as advance:
             for moment in moments:
