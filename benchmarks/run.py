@@ -22,6 +22,7 @@ import cards
 import logs
 import numpy as np
 import ours
+import paths
 import reels
 import shipped
 from tabulate import tabulate
@@ -245,6 +246,15 @@ def shipped_code(rounds=1_000_000):
         print(f"Explore, {play.__name__}: {seconds:.2f} s; {rounds:,} simulated rounds {theirs:.1f} s; {ratio:.0f}x")
 
 
+def paths_around_the_engines():
+    for title, program, baseline, target in paths.CASES:
+        seconds, _, answer = measure(*program)
+        theirs, _, expected = measure(*baseline)
+        if answer != expected:
+            sys.exit(f"{title}: the plain program gives another answer")
+        print(f"{title}: {seconds:.2f} s, {seconds / theirs:.1f}x the plain program's time (target: at most {target}x)")
+
+
 def main(words):
     def wanted(title):
         return not words or any(word in title for word in words)
@@ -302,6 +312,8 @@ def main(words):
         long_bankroll()
     if wanted("explore: plinko, pity and craps"):
         shipped_code()
+    if wanted("paths"):
+        paths_around_the_engines()
     if wanted("cluster"):
         for engine, faces in (("plain", 90), ("traced", 200)):
             alone, shared = two_workers(ours.tangled, faces, 4, engine)
