@@ -27,12 +27,12 @@ from oddsverify.cli.logs import run_log
 from oddsverify.cli.output import show_error, show_result, show_warning
 from oddsverify.counting.engines.plainly import plainly
 from oddsverify.doubts import OddsWarning, accepting, listening
-from oddsverify.errors import OddsError
+from oddsverify.errors import LimitError, OddsError
 from oddsverify.evidence.audits.files import audit_files
 from oddsverify.evidence.certificates.certifying import certify
 from oddsverify.evidence.citations.citing import cite
 from oddsverify.options import spelling
-from oddsverify.reports.sheets import sheet
+from oddsverify.reports.sheets import Sheet, sheet
 from oddsverify.result import Result
 
 
@@ -45,6 +45,13 @@ def _sheet(args: Namespace, money: Mapping[str, Any]) -> Result:
     if args.output:
         result.save(args.output, args.format)
     return result
+
+
+def _check_has_return(shown: Sheet) -> None:
+    """Raise `LimitError` if a sheet has bets, but the return of none of them, even before a cap."""
+    has_return = any(name.rpartition(".")[2] in ("rtp", "uncapped_rtp") for name in shown.figures())
+    if shown.prizes and not has_return:  # `prizes` has an entry for each bet, even one whose prizes are left out.
+        raise LimitError("the sheet has no return, as that is out of reach: its findings say why")
 
 
 def _run(args: Namespace) -> Result | None:
@@ -101,6 +108,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 return 0
             if not args.output:
                 show_result(result, args.format or "text")
+            if isinstance(result, Sheet):
+                _check_has_return(result)
     except KeyboardInterrupt:
         print("oddsverify: interrupted, so nothing was decided", file=sys.stderr)
         return 130
