@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from typing import Protocol, runtime_checkable
 
 from oddsverify.arithmetic.bounds import ends
 from oddsverify.solver.components import components_of
@@ -66,8 +67,17 @@ class Extremes:
         return values[START]
 
 
+@runtime_checkable
+class _KnowsItsExtremes(Protocol):
+    """A game with a solver of its own, which can find its extremes with no graph of states."""
+
+    def extremes(self) -> Extremes: ...
+
+
 def extremes_of(wager: Wager) -> Extremes | None:
-    """Give the means to solve a wager again, if it came from `solve` and has decisions. Any other wager gives None."""
+    """Give the means to solve a wager with decisions again, or None if there are none."""
+    if isinstance(wager, _KnowsItsExtremes):
+        return wager.extremes()
     # A game with a solver of its own has too many states to list. Its class is a subclass with a table of endings.
     if isinstance(wager, Solution) and (type(wager) is Solution or wager.endings() is None):
         return Extremes(wager)
