@@ -7,11 +7,13 @@ not change. That is why no library's search is used.
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from oddsverify.counting.engines.guard.known import never_changed
 from oddsverify.solver.graph import START, StateGraph
 
 _UNSEEN = 0
 
 
+@never_changed
 class Component(NamedTuple):
     """Some `nodes` that can all reach each other. Unless it `is_loop`, it is one node to which play never returns."""
 

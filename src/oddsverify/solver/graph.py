@@ -16,6 +16,7 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from oddsverify.arithmetic.bounds import DIGITS
+from oddsverify.counting.engines.guard.known import never_changed
 from oddsverify.wagers.payouts import Pay
 
 LIMIT = 1_000_000  # The default limit on the number of nodes.
@@ -36,6 +37,7 @@ class StepGame:
     digits: int = DIGITS
 
 
+@never_changed
 @dataclass(slots=True)
 class Move:
     """The nodes to which a move may lead, and the weight of each, out of a `total`. No weight is 0.

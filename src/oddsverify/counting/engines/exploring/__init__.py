@@ -22,7 +22,8 @@ shared among the other results. Here 1/4 comes back, so each of the other values
 Fraction(1, 3)
 
 **Walks run on a twin** (see `guard`). That shows that the function has no other randomness, and that any state it
-keeps between runs cannot matter. Each path is then confirmed by a *replay*: the real function, on real numbers.
+keeps between runs cannot matter. A path is then confirmed by a *replay*: the real function, on real numbers. Where the
+walk was itself a plain run of a faithful copy, only each new result and a sample of the paths are replayed.
 
 The search:
 
@@ -40,6 +41,7 @@ Open draws:
 State and loops:
 
 - `trials`: runs a walk on the twin, and deals with what it left behind. `twin`: the twin for `explore`.
+- `fidelity`: the code and data of which a twin is a faithful copy.
 - `kept_state`, `memos`: the kinds of state that cannot change the odds.
 - `redraws`: sees a loop come back to where it was, at the places that `checkpoints` finds in the bytecode.
 """

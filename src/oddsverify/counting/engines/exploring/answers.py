@@ -46,6 +46,8 @@ class Answers:
         self.throughout: Callable[..., Any] = _cached(operator.call)
         self.split = _cached(_split)
         self.count_of_values = _cached(questions.count_of_values)
+        # The long tables of weights that `choices` has read. `generator` keeps them, and says what the entries are.
+        self.weight_tables: dict[object, Any] = {}
 
 
 def _cached(work: Callable[..., T]) -> Callable[..., T]:

@@ -28,16 +28,22 @@ from oddsverify.counting.engines.exploring.weights import (
     REAL_GENERATOR,
     SMALLEST_CHANCE,
     GivenWeights,
+    WeightedChoice,
     too_fine,
     weighted_choice,
     weighted_options,
 )
+from oddsverify.counting.engines.guard.known import ATOMS
+from oddsverify.counting.engines.guard.snapshots import is_unwritten_list
 from oddsverify.counting.outcomes import unhashable
 from oddsverify.errors import OddsError, short_repr
 
 WIDE = 1 << 16  # A draw of more values is *wide*, and is always left open, as listing it takes too many paths.
 
 GameFunction = Callable[[Any], Any]  # It takes a generator, and gives the result of one round.
+
+_LONG_TABLE = 50  # Fewer weights than this are quick to read at every call.
+_MOST_TABLES = 256  # A game may make a new table in every run, so only so many are remembered.
 
 _NUMERATORS = Domain.of_range(range(RANDOM_VALUES), RANDOM_VALUES)
 _RANDOM_FLOAT = Formula(operator.truediv, DRAW, RANDOM_VALUES)
@@ -135,16 +141,49 @@ class IdealRandom(random.Random):
             if length * SMALLEST_CHANCE > 1:
                 self._refuse(too_fine(Fraction(1, length)))
             return [self.choice(population) for _ in picks]
+        choice = self._weighted_choice(length, weights, cum_weights)
+        call = "choices", choice.weights
+        return [population[self._run.draw(call, lambda _: choice.options)] for _ in picks]
+
+    def _weighted_choice(self, length: int, weights: Any, cum_weights: Any) -> WeightedChoice:
+        """Give the choice that a call of `choices` makes, without reading again a long table that is as it was."""
+        table = cum_weights if weights is None else weights
+        has_one_table = weights is None or cum_weights is None
+        if length < _LONG_TABLE or not has_one_table or not self._is_lasting(table):
+            return self._read_weights(length, weights, cum_weights)
+        tables = self._run.answers.weight_tables
+        key = id(table), length, weights is None
+        if key in tables:
+            _table, items, choice = tables[key]
+            if table is items or table == items:  # Comparing the very same numbers is many times quicker than reading.
+                return choice
+        choice = self._read_weights(length, weights, cum_weights)
+        if ATOMS.issuperset(map(type, table)):
+            if len(tables) == _MOST_TABLES:
+                tables.clear()
+            tables[key] = table, table[:], choice  # The table is held so that its id stays its own.
+        return choice
+
+    def _is_lasting(self, table: Any) -> bool:
+        """Tell whether a table of weights that equals what it was has the same meaning too.
+
+        A list may since have been given equal numbers of another type. A twin's sealed list would have announced that.
+        A replay only confirms its walk, which has seen to it.
+        """
+        if type(table) is list:
+            return isinstance(self._run, Replay)
+        return type(table) is tuple or is_unwritten_list(table)
+
+    def _read_weights(self, length: int, weights: Any, cum_weights: Any) -> WeightedChoice:
+        """Read each weight of a call of `choices`. The run ends if the real generator would mishandle them."""
         if cum_weights is not None:  # The real generator indexes them, so an iterator must fail.
             cum_weights = [cum_weights[index] for index in range(len(cum_weights))]
         real_weights = _real_weights(weights)
         real_cum_weights = _real_weights(cum_weights)
         try:
-            choice = weighted_choice(length, real_weights, real_cum_weights)
+            return weighted_choice(length, real_weights, real_cum_weights)
         except OddsError as error:
             self._refuse(str(error))
-        call = "choices", choice.weights
-        return [population[self._run.draw(call, lambda _: choice.options)] for _ in picks]
 
     def sample(self, population: Any, k: int, *, counts: Iterable[int] | None = None) -> list[Any]:
         """Draw `k` members without replacement. `counts` says how many of each there are."""

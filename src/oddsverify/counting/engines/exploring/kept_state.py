@@ -146,7 +146,8 @@ class KeptState:
     counters: dict[Place, str] = field(default_factory=dict)
     scratch: dict[Place, str] = field(default_factory=dict)
     memos: Memos = field(default_factory=Memos)
-    _owners: dict[int, Any] = field(default_factory=dict)  # They are held so that their ids stay their own.
+    # By id, each object that has such a place. They are held so that their ids stay their own.
+    owners: dict[int, Any] = field(default_factory=dict)
 
     def names(self) -> str:
         """Name the counters and the scratch variables, for a message. The text is empty if there are none."""
@@ -164,7 +165,7 @@ class KeptState:
         is_as_expected = place in self.scratch or (place in self.counters and _is_number(change.after))
         if is_as_expected:
             return False
-        self._owners[id(owner)] = owner
+        self.owners[id(owner)] = owner
         if is_fill(change) and not self.memos.are_full:
             return self.memos.note(place, change, name)
 

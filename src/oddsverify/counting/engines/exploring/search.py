@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.engines.exploring.advice import for_many_paths
+from oddsverify.counting.engines.exploring.domains import UNKNOWN
 from oddsverify.counting.engines.exploring.generator import GameFunction, run_on
 from oddsverify.counting.engines.exploring.ledger import Ledger, LoopBack
 from oddsverify.counting.engines.exploring.trials import TrialRunner
@@ -37,11 +38,12 @@ _BETWEEN_LOOP_CHECKS = 100  # A check for an endless loop costs up to ten runs, 
 _LONGEST_CYCLE = 4  # That check repeats up to so many of the last draws.
 _WALKS_TO_CHECK_FOR_LOOPS = 12  # So many random walks are checked before a function is said to have too many paths.
 _REPLAYED_AT_END = 200  # The first paths are replayed once more at the very end, to show that nothing has drifted.
-_CAN_STAY_OPEN = {
-    "randrange",
-    "getrandbits",
-    "choice",
-}  # The methods whose draws some plans list and others leave open.
+# Where a replay is only a spot check, it is still made of so many first paths, which is all of them in a small game,
+# and then of one path in so many. That number is a prime, so that it keeps in step with no usual draw.
+_ALWAYS_REPLAYED = 1000
+_SPOT_CHECK_INTERVAL = 101
+# The methods whose draws some plans list and others leave open.
+_CAN_STAY_OPEN = {"randrange", "getrandbits", "choice"}
 
 
 class PathSurvey(NamedTuple):
@@ -52,13 +54,14 @@ class PathSurvey(NamedTuple):
 
 
 class PathSearch:
-    """A search by one plan. Each path is found by a trial run of the twin, and its result is the real function's."""
+    """A search by one plan. Each path is found by a trial run of the twin, and each result is the real function's."""
 
     def __init__(self, play: GameFunction, traits: GameTraits, plan: SearchPlan) -> None:
         self._play = play
         self._plan = plan
         self._has_loops = traits.has_loops
         self._trials = TrialRunner(play, traits)
+        self._real_results: dict[Any, Any] = {}  # For each result of a trial run, the real one that confirmed it.
         self._sampler = random.Random(0)
         self._methods_used: set[str] = set()  # Those of the generator, to choose the advice in a refusal.
 
@@ -78,7 +81,8 @@ class PathSearch:
         with progress(None, "paths") as advance:
             for number in range(self._plan.most_paths):
                 walk, trial_result = self._walk(forks)
-                result = self._confirmed(walk, trial_result)
+                is_spot_check = number < _ALWAYS_REPLAYED or number % _SPOT_CHECK_INTERVAL == 0
+                result = self._confirmed(walk, trial_result, is_spot_check)
                 # Without loops no path comes back, so all chances can be kept in one place.
                 ledger.add(walk, result, walk.depth if self._has_loops else 0)
                 if number < _REPLAYED_AT_END and walk.loops_back_to is None:
@@ -99,7 +103,7 @@ class PathSearch:
                     ledger.close(len(forks))
                 if not forks:
                     break
-                forks[-1].taking += 1
+                forks[-1].take(forks[-1].taking + 1)
                 advance(1)
             else:
                 raise self._too_many(f"more than {self._plan.limit:,}")
@@ -132,15 +136,26 @@ class PathSearch:
             raise walk.diverged()
         return walk, result
 
-    def _confirmed(self, walk: Walk, trial_result: Any) -> Any:
-        """Give the real function's result on a path, or its `LoopBack`. Raises `OddsError` if the trial's differs."""
+    def _confirmed(self, walk: Walk, trial_result: Any, is_spot_check: bool) -> Any:
+        """Give the real function's result on a path, or its `LoopBack`. Raises `OddsError` if the trial's differs.
+
+        A walk of a faithful twin that met no stand-in was a plain run of the game. It is replayed only as a spot check,
+        or if its result is new, since the distribution must hold the user's own objects and not the twin's.
+        """
         if walk.loops_back_to is not None:
             return LoopBack(walk.loops_back_to)
+        was_plain_run = not walk.open_draws and self._trials.twin.is_faithful()
+        if was_plain_run and not is_spot_check:
+            result = self._real_results.get(trial_result, UNKNOWN)
+            if result is not UNKNOWN:
+                return result
         result = self._replayed(walk)
         # An object of the user's class never equals one of the twin's copy, so the result's image is compared.
         image = self._trials.twin.image(result)
         if trial_result != image:
             raise _unsteady(walk, trial_result, image)
+        if was_plain_run:
+            self._real_results[trial_result] = result
         self._trials.catch_up()  # The replay may have built a table that later trials need not build again.
         return result
 

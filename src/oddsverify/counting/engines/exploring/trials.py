@@ -56,6 +56,7 @@ class TrialRunner:
         may matter, and `OddsError` if the function fails or cannot be followed.
         """
         traits = self._traits
+        twin = self.twin
         walk.why_no_stand_ins = traits.why_no_stand_ins
         walk.compares_identities = traits.compares_identities
         errors = self._error_watch() if traits.has_loops or traits.has_handlers else None
@@ -67,14 +68,16 @@ class TrialRunner:
             failure = error
         walk.end()
 
-        self.twin.alarm.check()  # The game may have caught the error that a tripwire raised.
+        twin.alarm.check()  # The game may have caught the error that a tripwire raised.
+        traits.kept.memos.count_run()
+        if not (failure or errors) and twin.is_surely_unchanged():
+            return result
         # A run must fill what it missed in a memo, unless an error or a loop cut it short before it could.
         if not failure and walk.loops_back_to is None:
-            self.twin.check_memos()
-        if changes := self.twin.snapshot.changes():
+            twin.check_memos()
+        if changes := twin.snapshot.changes():
             self._note_and_undo(changes)
-        traits.kept.memos.count_run()
-        self.twin.end_run()
+        twin.end_run()
         if vars(traits) != self._traits_of_twin:  # The run has reached a function of another module, and so copied it.
             raise StartOver
         if failure:

@@ -9,10 +9,12 @@ set before it is read, so the twin goes without it. A *memo* is a cache that onl
 each write, and so need not be compared.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from oddsverify.counting.engines.exploring.fidelity import is_faithful_code, is_faithful_object, is_read_only
 from oddsverify.counting.engines.exploring.kept_state import (
     KeptState,
     WriteOnlyContainer,
@@ -22,12 +24,12 @@ from oddsverify.counting.engines.exploring.kept_state import (
 from oddsverify.counting.engines.exploring.memos import watching_members
 from oddsverify.counting.engines.exploring.open_numbers import OpenNumber, made_real
 from oddsverify.counting.engines.exploring.ranges import TwinRange, with_twin_range
-from oddsverify.counting.engines.guard import bytecode
+from oddsverify.counting.engines.guard import bytecode, sealed_objects
 from oddsverify.counting.engines.guard.bytecode import CodeFacts
 from oddsverify.counting.engines.guard.snapshots import ABSENT, Sealed
 from oddsverify.counting.engines.guard.tripwires import is_tripwire, trip
 from oddsverify.counting.engines.guard.twin import Twin
-from oddsverify.counting.libraries import is_library_class, is_ours
+from oddsverify.counting.libraries import is_class, is_library_class, is_ours
 
 # A game may use these functions of ours, and the classes of these packages. They touch no file and draw nothing,
 # and the user's functions that they hold or are given are the twin's.
@@ -58,7 +60,23 @@ class ExploringTwin(Twin):
         self._write_only: list[WriteOnlyContainer] = []
         self._our_caches: set[int] = set()  # The ids of the dicts inside objects of ours, which need no watching.
         self._missed: list[tuple[Any, Any]] = []  # Each memo in which this run has missed a key, with that key.
+        # The first is true while all that has been copied is on the list of `fidelity`. The second says that, besides,
+        # a run can change nothing but sealed containers. Both may turn false in a run that reaches another module.
+        self._has_faithful_parts = True
+        self._has_read_only_parts = not traits.unsealed
         super().__init__()
+
+    def is_faithful(self) -> bool:
+        """Tell whether the runs so far, given real numbers, did just what the real function does. See `fidelity`.
+
+        No twin is faithful once the function is seen to keep state, since the twin hides that state, or undoes it.
+        """
+        # The twin has a new `TwinRange` for each mention of one range, which `is` could show.
+        return self._has_faithful_parts and not (self._kept.owners or self._traits.compares_identities)
+
+    def is_surely_unchanged(self) -> bool:
+        """Tell, with no comparison, whether a run has left nothing to undo. False only means that it may have."""
+        return self._has_read_only_parts and not self.written and self.is_faithful()
 
     def check_memos(self) -> None:
         """Raise `Unsafe` unless the run has put in each memo whatever it sought there and did not find."""
@@ -68,6 +86,7 @@ class ExploringTwin(Twin):
 
     def end_run(self) -> None:
         """Forget what lasts for one run only."""
+        self._has_faithful_parts &= not self.written
         super().end_run()
         self._missed.clear()
         for container in self._write_only:
@@ -95,7 +114,34 @@ class ExploringTwin(Twin):
             if operand != bytecode.TRUTH_VALUE and not bytecode.names_an_object(operand, variables):
                 self._traits.compares_identities = True
         self._traits.has_handlers |= reading.has_handlers
+        self._has_faithful_parts &= is_faithful_code(reading)
+        if reading.attributes & sealed_objects.SILENT_ATTRIBUTES:
+            self.snapshot.distrust_objects()
         return min(reading.special - bytecode.OPERATORS - bytecode.SELF_DESCRIPTION, default=None)
+
+    # Which checks the runs can do without.
+
+    def _judge_part(self, thing: Any, is_imitated: bool) -> None:
+        """Bring back the checks that are needed once a run can reach this object, or a substitute that imitates it."""
+        if self._has_faithful_parts:
+            self._has_faithful_parts = not is_imitated and is_faithful_object(thing)
+            self._has_read_only_parts &= is_read_only(thing)
+        if sealed_objects.may_write_silently(thing):
+            self.snapshot.distrust_objects()
+
+    def before_snapshot(self, copies: list[Any]) -> None:
+        """Seal the objects of each newly copied class that has many.
+
+        One that is known to keep state stays unsealed, since a turn of a loop that announces a write is no redraw.
+        """
+        objects_by_class = defaultdict(list)
+        for copied in copies:
+            if id(self.original(copied)) not in self._kept.owners:
+                objects_by_class[id(type(copied))].append(copied)
+        for kind in filter(is_class, copies):
+            objects = objects_by_class[id(kind)]
+            if len(objects) >= sealed_objects.MANY_OBJECTS and sealed_objects.can_seal(kind):
+                self.snapshot.seal(kind, objects)
 
     # Open numbers, and the built-ins that must not give them away.
 
@@ -164,6 +210,8 @@ class ExploringTwin(Twin):
             thing = made_real(thing)
             if bytecode.is_special(name):
                 self.alarm.trip(f"it uses {name}, which is not on the list of what is known to be safe")
+            if name in sealed_objects.SILENT_ATTRIBUTES:
+                self.snapshot.distrust_objects()
             if access is not setattr and not hasattr(thing, name):
                 # It may be missing only because it is scratch, and then the game reads it before setting it.
                 for (_, scratch_name), title in self._kept.scratch.items():
@@ -179,7 +227,9 @@ class ExploringTwin(Twin):
         """Give a write-only proxy for a container that is a counter or a log, and otherwise the usual substitute."""
         title = self._kept.counters.get((id(thing), None))
         if not title:
-            return super().replacement(thing)
+            substitute = super().replacement(thing)
+            self._judge_part(thing, is_imitated=substitute is not None and substitute is not TwinRange)
+            return substitute
         container = WriteOnlyContainer(thing, self.alarm, title, on_use=self._count_unseen_write)
         self._write_only.append(container)
         return container.proxy

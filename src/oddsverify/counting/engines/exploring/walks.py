@@ -69,6 +69,12 @@ class DrawFork:
     ways_before: int  # The product of the weights that were taken at the earlier forks.
     path_total: int  # The product of the totals of the forks so far, this one included.
     taking: int = 0  # The index of the option on the current path.
+    taken: tuple[Any, Any] = (None, None)  # The label with that option, which every walk through the fork needs.
+
+    def take(self, index: int) -> None:
+        """Lead the current path through the option at this index."""
+        self.taking = index
+        self.taken = self.label, self.options[index]
 
 
 @dataclass(slots=True)
@@ -89,7 +95,8 @@ def impure(evidence: str) -> OddsError:
 class GameRun:
     """What a walk and a replay share: the record of their draws, and the way that they end with an error."""
 
-    error: OddsError | None
+    error: OddsError | None = None
+    answers: Answers
 
     def draws_made(self) -> Sequence[MadeDraw]:
         """Give the draws so far."""
@@ -132,8 +139,13 @@ class Walk(GameRun):
     At a new fork it takes the option that `pick` gives, or else the first.
     """
 
+    _has_ended = False
+    loops_back_to: int | None = None
+    # These two are copied from the `GameTraits` before the run.
+    why_no_stand_ins: str | None = None  # The reason that the game must get real numbers, if there is one.
+    compares_identities = False  # Whether it may use `is` on a number, so that small integers must be real.
+
     def __init__(self, forks: list[DrawFork], plan: SearchPlan, pick: Callable[[DrawFork], int] | None = None) -> None:
-        self.error = None
         self.forks = forks
         self.limit = plan.limit
         self.most_listed = plan.most_listed
@@ -143,11 +155,6 @@ class Walk(GameRun):
         self.depth = 0  # How many forks it has passed.
         self.draws: list[MadeDraw] = []
         self.open_draws: list[OpenDraw] = []
-        self._has_ended = False
-        self.loops_back_to: int | None = None
-        # These two are copied from the `GameTraits` before the run.
-        self.why_no_stand_ins: str | None = None  # The reason that the game must get real numbers, if there is one.
-        self.compares_identities = False  # Whether it may use `is` on a number, so that small integers must be real.
 
     def loop_back(self, depth: int) -> None:
         """Record that the run is back where it was after so many forks. It then ends at its next fork."""
@@ -170,9 +177,8 @@ class Walk(GameRun):
         if fork is None or fork.label != call:
             fork = self._new_fork(fork, call, options)
         self.depth += 1
-        value = fork.options[fork.taking]
-        self.draws.append((call, value))
-        return value
+        self.draws.append(fork.taken)
+        return fork.taken[1]
 
     def fork(self, label: object, options: OptionLister) -> Any:
         """Give the option that this path takes at its next fork."""
@@ -180,7 +186,7 @@ class Walk(GameRun):
         if fork is None or fork.label != label:
             fork = self._new_fork(fork, label, options)
         self.depth += 1
-        return fork.options[fork.taking]
+        return fork.taken[1]
 
     def _new_fork(self, expected: DrawFork | None, label: object, options: OptionLister) -> DrawFork:
         """Append a new fork, choose its option, and give it.
@@ -200,8 +206,7 @@ class Walk(GameRun):
         ways_before, total_before = self._chance_of_forks()
         fork = DrawFork(label, listed, weights, ways_before, path_total=total_before * total)
         self.forks.append(fork)
-        if self._pick:
-            fork.taking = self._pick(fork)
+        fork.take(self._pick(fork) if self._pick else 0)
         return fork
 
     def open_draw(self, call: GeneratorCall, whole_domain: OptionLister) -> OpenDraw:
@@ -231,7 +236,7 @@ class Replay(GameRun):
     """Repeats a walk with real numbers. Each open draw takes the first of the values left to it, or the last."""
 
     def __init__(self, walk: Walk, at_last: bool = False) -> None:
-        self.error = None
+        self.answers = walk.answers
         self._script = walk.draws
         self._at_last = at_last
         self.most_listed = RANDOM_VALUES  # It leaves no draw open, so any large number would do.

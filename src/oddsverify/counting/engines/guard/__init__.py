@@ -47,6 +47,7 @@ The files follow, each of which imports only from those below it.
 - `watching`: runs a trial under a trace hook, which sees the errors that a function catches itself.
 - `sets`: makes the copy of a set keep the original's order.
 - `snapshots`: tells whether a run has changed some objects, and puts them back.
+- `sealed_objects`: makes the many objects of one class announce writes, so that they need not be compared.
 - `classes`, `wrappers`: take apart and rebuild a class, and library objects such as `functools.partial`.
 - `bytecode`: lists what some code names, and what it could do to a stand-in without asking it.
 - `holders`: reads and writes what an object holds, without running any code of its class.

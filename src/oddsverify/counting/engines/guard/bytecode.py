@@ -57,6 +57,7 @@ class CodeFacts:
     special: set[str] = field(default_factory=set)  # Its uses of attributes for which `is_special` is true.
     identities: set[DottedName] = field(default_factory=set)  # The right side of each `is`, unless that is None.
     matches_classes: bool = False  # Whether it has a class pattern, such as `case int():`.
+    builds_sets: bool = False  # Whether it writes a set in braces.
     has_handlers: bool = False  # Whether it can catch an error.
     rebinds: bool = False  # Whether it assigns to an attribute, or to a variable that is not local.
 
@@ -140,6 +141,8 @@ def _read_into(reading: CodeFacts, code: CodeType) -> None:
                 reading.identities.add(operand)
         elif operation == "MATCH_CLASS":
             reading.matches_classes = True
+        elif operation == "BUILD_SET":
+            reading.builds_sets = True
         elif operation == "PUSH_EXC_INFO":  # Every handler opens with this.
             reading.has_handlers = True
 

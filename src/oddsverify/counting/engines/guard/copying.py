@@ -66,6 +66,7 @@ class Copier:
             else:  # Hashing comes last, since a key's `__hash__` may need anything else.
                 container, items = self._unhashed.pop()
                 holders.put_items(container, items)
+        self._twin.before_snapshot(self._not_in_snapshot)
         for holder in self._not_in_snapshot:
             self._twin.snapshot.add(holder)
         self._not_in_snapshot.clear()

@@ -12,11 +12,14 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from types import EllipsisType, NoneType, NotImplementedType
+from typing import TypeVar
 
 import numpy as np
 
 from oddsverify.counting.cards import Card
 from oddsverify.counting.libraries import is_class, is_library_class, is_ours
+
+T = TypeVar("T")
 
 # Values that cannot change, and that hold nothing else.
 ATOMS = frozenset(
@@ -94,10 +97,23 @@ CACHED_FUNCTION = type(lru_cache(abs))  # The type of any function under `cache`
 # The modules that write methods into a user's dataclass, named tuple, enum or ordered class.
 CLASS_HELPERS = frozenset({"collections", "dataclasses", "enum", "functools", "reprlib"})
 
+_NEVER_CHANGED: set[int] = set()  # The ids of the classes that `never_changed` has marked.
+
+
+def never_changed(kind: type[T]) -> type[T]:
+    """Mark an internal class of ours whose objects hold only numbers, and are never changed once they are handed out.
+
+    A twin shares them, which spares it copying and comparing some for each state of a solved game.
+    """
+    _NEVER_CHANGED.add(id(kind))
+    return kind
+
 
 def is_shared(thing: object) -> bool:
     """Tell whether a trial run may use this very object, with no copy."""
     if id(thing) in _shared_objects(len(sys.modules)) or issubclass(type(thing), np.dtype):
+        return True
+    if id(type(thing)) in _NEVER_CHANGED:
         return True
     if type(thing) is object:  # A bare object is a sentinel, and can hold nothing.
         return True

@@ -1,7 +1,8 @@
 """Telling whether a run has changed some objects, and putting them back.
 
 Comparing every table after every run would be too slow. So a twin's lists, dicts and sets are *sealed*: they
-announce each write, and are compared only then. All other objects are compared after every run.
+announce each write, and are compared only then. So are the objects of a class that has many (see
+`sealed_objects`). All other objects are compared after every run.
 
 A *holder* is any object, class or cell of a closure. It holds attributes and, if it is a container, items.
 """
@@ -16,12 +17,13 @@ from typing import Any
 
 import numpy as np
 
-from oddsverify.counting.engines.guard import holders
+from oddsverify.counting.engines.guard import holders, sealed_objects
 from oddsverify.counting.engines.guard.known import CONTAINERS
 
 ABSENT = object()  # In a `Change`, the value of an attribute that does not exist.
 _LARGE = 5000  # A list or an array of more items is too slow to compare after every run.
 
+_WRITTEN = "<written>"  # The name under which a sealed type has its list of writes, which no code can spell.
 _MUTATORS = """__setitem__ __delitem__ __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ append extend insert pop
     popitem remove clear sort reverse update setdefault add discard difference_update intersection_update
     symmetric_difference_update __init__ move_to_end __missing__"""
@@ -31,6 +33,14 @@ class Sealed:
     """A list, dict or set that says when it is written to, so that it need not be compared after every run."""
 
     __slots__ = ()
+
+
+def is_unwritten_list(thing: Any) -> bool:
+    """Tell whether this is a twin's sealed list that has announced no write in this run."""
+    kind = type(thing)
+    if not (issubclass(kind, Sealed) and issubclass(kind, list)):
+        return False
+    return not any(container is thing for container in vars(kind)[_WRITTEN])
 
 
 def sealed_type(base: Any, written: list[Any], members: dict[str, Any]) -> type:
@@ -46,7 +56,7 @@ def sealed_type(base: Any, written: list[Any], members: dict[str, Any]) -> type:
 
         return method
 
-    namespace: dict[str, Any] = {"__slots__": ()}
+    namespace: dict[str, Any] = {"__slots__": (), _WRITTEN: written}
     if base in CONTAINERS:
         namespace |= {name: announcing(name) for name in _MUTATORS.split() if hasattr(base, name)}
     namespace["__class__"] = property(lambda _: base)
@@ -155,9 +165,13 @@ class Snapshot:
         self._written = written
         # Both are keyed by the id of the holder.
         self._always_compared: dict[int, _RecordedContents] = {}
-        self._seldom_compared: dict[int, _RecordedContents] = {}  # Sealed containers and large arrays.
+        self._seldom_compared: dict[int, _RecordedContents] = {}  # Those that are sealed, and large arrays.
         self._quick_check: _QuickCheck | None = None  # It is made only at a time when nothing has changed.
         self._trusts_lists = True
+        self._sealed_objects: set[int] = (
+            set()
+        )  # The ids of those that announce writes, as `sealed_objects` has them do.
+        self._trusts_objects = True
 
     def add(self, holder: Any) -> None:
         """Record what an object holds now."""
@@ -175,7 +189,20 @@ class Snapshot:
             return bool(holder.size > _LARGE)
         if not self._trusts_lists and issubclass(kind, list) and len(holder) <= _LARGE:
             return False
-        return issubclass(kind, Sealed)
+        return issubclass(kind, Sealed) or (self._trusts_objects and id(holder) in self._sealed_objects)
+
+    def seal(self, kind: type, objects: Iterable[Any]) -> None:
+        """Have some objects of a twin's class announce each write. Neither they nor the class may have been added."""
+        if self._trusts_objects:
+            self._sealed_objects.update(map(id, objects))
+            sealed_objects.seal(kind, self._sealed_objects, self._written)
+
+    def distrust_objects(self) -> None:
+        """Compare the sealed objects after every run, since some code within reach may write to them unannounced."""
+        self._trusts_objects = False
+        for key in self._sealed_objects & self._seldom_compared.keys():
+            self._always_compared[key] = self._seldom_compared.pop(key)
+            self._quick_check = None
 
     def distrust_lists(self) -> None:
         """Compare all but the large lists after every run, since heapq writes to a sealed list unannounced."""

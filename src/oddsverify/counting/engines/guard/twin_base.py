@@ -119,6 +119,9 @@ class TwinBase(ABC):
         """Give those of a container's items that its copy gets."""
         return holders.items_of(container)
 
+    def before_snapshot(self, copies: list[Any]) -> None:  # noqa: B027
+        """Take a last look at some finished copies, which are about to be added to the snapshot."""
+
     def is_stand_in(self, value: Any) -> bool:
         """Tell whether this is one of the engine's stand-ins for a real value."""
         return False
