@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsverify.counting.memory import within_memory
+from oddsverify.counting.memory import check_fits, within_memory
 from oddsverify.counting.progress import progress
 from oddsverify.games.slots.engines.grouping import grouped_pairs
 from oddsverify.games.slots.engines.integer_arrays import INT64_BELOW, Array, exact_type
@@ -42,7 +42,8 @@ from oddsverify.games.slots.work import past_the_limit
 
 _SPINS_A_SECOND = 4_000_000  # Of the first reels. Each is one unit of a limit.
 _PLAYS_PER_WORK = 5  # Of one start of a later reel against one history.
-_WORK_PER_ENTRY = 10  # For holding one.
+_BYTES_PER_ENTRY = 190  # At the peak of a stage, with the copies that merging makes.
+_WORK_PER_ENTRY = 20  # For holding one. So the default limit allows a little under 2 GB.
 # One piece of work has so many spins of the first reels, or pairs of a history and a start. Larger pieces need fewer
 # calls from Python, and more memory. Entries are made and merged in small multiples of it.
 _PIECE = 1 << 18
@@ -50,6 +51,12 @@ _PIECE = 1 << 18
 _SPINS_PER_HISTORY = 4  # Of the first reels.
 _GROWTH = 16  # From one reel to the next.
 _MOST_TABLE_BITS = 23  # At first, the table of histories has at most 2 to this power of rows.
+# The work on the later reels is forecast from a sample of entries. The two shares were measured on games of 5 and 6
+# reels, and are on the low side, so that a count which would fit is seldom refused.
+_SAMPLE = 128
+_REELS_FORECAST = 3
+_ENTRIES_PER_PAIR = Fraction(1, 2)  # Of an entry and an edge, once equal entries have merged.
+_EDGES_LEFT = Fraction(2, 3)  # For each entry, from one reel to the next.
 
 
 def deciding_reels(cascade: Cascade) -> int:
@@ -99,12 +106,13 @@ class HistoriesRoute:
         need(len(_line_rows(cascade)) <= 1 << LINE_BITS, "it has too many lines")
 
     def workload(self, job: TumbleJob) -> Workload:
-        """Give the work on the deciding reels. That on the later reels is known only as it is done."""
+        """Give the work on the deciding reels. That on the later reels is forecast as the count goes on."""
         spins = math.prod(job.cascade.start_counts[: deciding_reels(job.cascade)])
         return Workload(
             units=Fraction(spins),
             seconds=Fraction(spins, _SPINS_A_SECOND),
             words=f"its tumbles need {spins:,} spins played, by histories",
+            is_partial=True,
         )
 
     @within_memory("following the histories", "lower the slot's limit")
@@ -173,12 +181,12 @@ class _HistoryCount:
     def figures(self) -> DropFigures:
         """Run every stage, and give the figures of the drops. Raises `LimitError` or `SpinTooLong` on the way."""
         first_spins = math.prod(self._start_counts[: self._deciding])
-        entries = self._run_stage(self._play_deciding_reels, expected_histories=first_spins // _SPINS_PER_HISTORY)
+        entries = self._run_stage(self._play_deciding_reels, self._deciding, first_spins // _SPINS_PER_HISTORY)
         last_reel = len(self._start_counts) - 1
         for reel in range(self._deciding, last_reel + 1):
             # The last reel pays every run, and so hands on no history.
             expected = 0 if reel == last_reel else _GROWTH * len(np.unique(entries.histories))
-            entries = self._run_stage(partial(self._play_later_reel, reel, entries), expected)
+            entries = self._run_stage(partial(self._play_later_reel, reel, entries), reel + 1, expected)
         columns = zip(entries.totals.tolist(), entries.weights.tolist(), entries.examples.tolist(), strict=True)
         return self._encoding.figures(self._as_kernel_rows(columns), self._pay_by_drop)
 
@@ -196,7 +204,40 @@ class _HistoryCount:
         if max(self._spent, entries_held * _WORK_PER_ENTRY) > self._limit:
             raise past_the_limit(f"following the histories takes more than {self._limit:,} steps of work")
 
-    def _run_stage(self, stage: Callable[[Array, list[int]], Iterator[_Tallies]], expected_histories: int) -> _Tallies:
+    def _check_forecast(self, reel: int, entries: _Tallies, histories: Array) -> None:
+        """Raise `LimitError` if the reels from this one on look like too much work, or too much memory.
+
+        The `entries`, with their table of `histories`, may be only some of those that come to the reel.
+        """
+        reels = range(reel, len(self._start_counts))[:_REELS_FORECAST]
+        if not reels or len(entries.histories) < _SAMPLE:
+            return
+        sample = entries.histories[:: len(entries.histories) // _SAMPLE]
+        room = new_table(4 << (len(sample) * self._start_counts[reel]).bit_length())
+        try:
+            sources, _, _ = self._edges(reel, histories, sample, room)
+        except TableFull:  # The forecast only saves time, since the count itself keeps to the limit.
+            return
+        edges_per_entry = Fraction(len(sources), len(sample))
+        entry_count = Fraction(len(entries.histories))
+        work = Fraction(self._spent)
+        for later_reel in reels:
+            work += entry_count * edges_per_entry
+            if later_reel < len(self._start_counts) - 1:  # After the last reel, only the different totals are left.
+                # Totals without pay merge about twice as well.
+                entry_count *= edges_per_entry * _ENTRIES_PER_PAIR / (1 if self._with_pay else 2)
+            edges_per_entry *= _EDGES_LEFT
+        needed = round(max(work, entry_count * _WORK_PER_ENTRY))
+        if needed > self._limit:
+            problem = f"following every total of the histories takes {needed:,} steps of work or more"
+            memory = f"{math.ceil(entry_count * _BYTES_PER_ENTRY / 2**30):,} GB"
+            raise past_the_limit(f"{problem}, and about {memory}, past the limit of {self._limit:,}")
+        totals = f"its histories have about {round(entry_count):,} totals"
+        check_fits(totals, round(entry_count * _BYTES_PER_ENTRY), "shorten the strips")
+
+    def _run_stage(
+        self, stage: Callable[[Array, list[int]], Iterator[_Tallies]], next_reel: int, expected_histories: int
+    ) -> _Tallies:
         """Give the entries after a stage, which fills a new table of histories and adds to the pay by drop.
 
         If the table turns out too small, the stage starts again with a larger one.
@@ -208,7 +249,7 @@ class _HistoryCount:
             histories = new_table(table_rows)
             pay_by_drop = self._pay_by_drop.copy()
             try:
-                entries = self._gathered(stage(histories, pay_by_drop))
+                entries = self._gathered(stage(histories, pay_by_drop), next_reel, histories)
             except TableFull:
                 table_rows *= 4
                 self._spend(entries_held=table_rows // 2)
@@ -218,8 +259,13 @@ class _HistoryCount:
                 self._pay_by_drop = pay_by_drop
                 return entries
 
-    def _gathered(self, pieces: Iterator[_Tallies]) -> _Tallies:
-        """Join some pieces into one, merging from time to time so that they do not fill the memory."""
+    def _gathered(self, pieces: Iterator[_Tallies], next_reel: int, histories: Array) -> _Tallies:
+        """Join a stage's pieces into one, merging from time to time so that they do not fill the memory.
+
+        Each merge is a chance to see that the count is hopeless. The deciding reels give few entries for the time that
+        they take, so theirs are merged early.
+        """
+        fewest_to_merge = _PIECE // 8 if next_reel == self._deciding else 16 * _PIECE
         waiting: list[_Tallies] = []
         held = 0
         held_at_last_join = 0
@@ -227,12 +273,15 @@ class _HistoryCount:
             waiting.append(piece)
             held += len(piece.histories)
             # Joining only once the entries have doubled takes only a few times as long as joining them once.
-            if held > 2 * held_at_last_join + 16 * _PIECE:
+            if held > 2 * held_at_last_join + fewest_to_merge:
                 waiting = [_joined(waiting)]
                 held = len(waiting[0].histories)
                 held_at_last_join = held
                 self._spend(entries_held=held)
-        return _joined(waiting)
+                self._check_forecast(next_reel, waiting[0], histories)
+        entries = _joined(waiting)
+        self._check_forecast(next_reel, entries, histories)
+        return entries
 
     def _totals(self, paid: Array, codes: Array) -> Array:
         """Pack pays and codes into totals, of a type that also holds all that later reels can add."""
@@ -278,8 +327,8 @@ class _HistoryCount:
                 )
                 advance(last - first)
 
-    def _edges(self, reel: int, parents: Array, histories: Array) -> tuple[Array, _Tallies, Array]:
-        """Play a reel against some histories.
+    def _edges(self, reel: int, earlier: Array, parents: Array, histories: Array) -> tuple[Array, _Tallies, Array]:
+        """Play a reel against some `parents` from the `earlier` table, and put the new `histories` in theirs.
 
         Gives the place of each edge's parent, the edges as what they add to an entry, and each parent's pay by drop.
         """
@@ -291,7 +340,7 @@ class _HistoryCount:
         most_runs_in_a_drop = max(len(self._lines), len(self._encoding.numbers))
         runs = np.empty(self._most_drops * most_runs_in_a_drop, np.int64)
         game = self._reels, self._prizes, self._lines
-        edge_count = play_later_reel(*game, reel, self._histories, parents, runs, histories, edges, pays)
+        edge_count = play_later_reel(*game, reel, earlier, parents, runs, histories, edges, pays)
         sources, reached, paid, codes, weights, starts = edges[:edge_count].T.copy()
         return sources, _Tallies(reached, self._totals(paid, codes), weights, starts), pays
 
@@ -312,7 +361,7 @@ class _HistoryCount:
         with progress(len(parents), "histories") as advance:
             for first in range(0, len(parents), at_once):
                 some = slice(first, first + at_once)
-                sources, edges, pays = self._edges(reel, parents[some], histories)
+                sources, edges, pays = self._edges(reel, self._histories, parents[some], histories)
                 pay_type = exact_type(int(parent_weights[some].sum()) * int(pays.max(initial=1)))
                 weighted_pays = parent_weights[some].astype(pay_type) @ pays.astype(pay_type)
                 for drop, pay in enumerate(weighted_pays.tolist()):

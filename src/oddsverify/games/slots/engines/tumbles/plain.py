@@ -17,7 +17,7 @@ from itertools import product
 from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import NO_AWARD, Award
 from oddsverify.games.slots.engines.tumbles.cascade import LISTED_DROPS, Start, at_drop
-from oddsverify.games.slots.engines.tumbles.drop_graph import DropGraph, first_screens
+from oddsverify.games.slots.engines.tumbles.drop_graph import Chance, DropGraph, first_screens
 from oddsverify.games.slots.engines.tumbles.protocol import TumbleJob, Workload
 from oddsverify.games.slots.engines.tumbles.results import BestSpin, DropFigures, SpinEnd, WinTable, figures_of_table
 from oddsverify.games.slots.work import Remembered
@@ -28,7 +28,8 @@ _WORK_PER_SCREEN = 1000  # In the units of a limit.
 _FREE_SCREENS = 2000  # So many take under a second, and are allowed under any limit.
 _SCREENS_A_SECOND = 5000
 
-_Position = tuple[int, Fraction, Award]  # A state, and what a spin has paid and awarded on its way there.
+# A state, and what a spin has paid and awarded on its way there. Most have paid 0, and an int is far quicker to hash.
+_Position = tuple[int, Fraction | int, Award]
 
 # For each pair of powers, and for each state: the sum, over the spins that are in that state, of their chance times the
 # first power of what they have paid, times the second power of their number of winning drops.
@@ -70,18 +71,17 @@ def _play_every_spin(graph: DropGraph, job: TumbleJob) -> DropFigures:
     Spins that are in one state, and have paid and awarded alike, go on as one. They keep their total weight, and the
     stops of one of them, so that the top prize can be named.
     """
-    playing: dict[_Position, tuple[Fraction, Sequence[Start]]] = {
-        (state, Fraction(0), NO_AWARD): (Fraction(weight), graph.origins[state])
-        for state, weight in graph.first_weights.items()
+    playing: dict[_Position, tuple[Chance, Sequence[Start]]] = {
+        (state, 0, NO_AWARD): (weight, graph.origins[state]) for state, weight in graph.first_weights.items()
     }
-    ended: defaultdict[tuple[Fraction, SpinEnd], Fraction] = defaultdict(Fraction)
-    best: dict[SpinEnd, tuple[Fraction, Sequence[Start]]] = {}
+    ended: defaultdict[tuple[Fraction | int, SpinEnd], Chance] = defaultdict(int)
+    best: dict[SpinEnd, tuple[Fraction | int, Sequence[Start]]] = {}
     mean_pays: list[Fraction] = []
     while playing:
         drop = len(mean_pays)
         multiplier = job.cascade.multiplier_at(job.multipliers, drop)
         credits = Fraction(0)
-        still_playing: dict[_Position, tuple[Fraction, Sequence[Start]]] = {}
+        still_playing: dict[_Position, tuple[Chance, Sequence[Start]]] = {}
         for (state, paid, award), (weight, starts) in playing.items():
             for move, chance in graph.moves[state].items():
                 if move.after is None:

@@ -43,11 +43,15 @@ class TumbleJob(NamedTuple):
 
 
 class Workload(NamedTuple):
-    """How much work a count is: in the `units` of a slot's limit, in `seconds` on one core, and in `words`."""
+    """How much work a count is: in the `units` of a slot's limit, in `seconds` on one core, and in `words`.
+
+    If it `is_partial`, that is only the first stage, and the rest may take far longer.
+    """
 
     units: Fraction
     seconds: Fraction
     words: str
+    is_partial: bool = False
 
 
 class TumbleRoute(Protocol):

@@ -25,11 +25,16 @@ from oddsverify.games.slots.engines.tumbles.results import DropFigures, DropProd
 from oddsverify.games.slots.engines.tumbles.running import need_numba
 from oddsverify.games.slots.engines.tumbles.scan import ScanRoute
 from oddsverify.games.slots.engines.tumbles.ways import WaysRoute
+from oddsverify.games.slots.paying.anywhere import Anywhere
 from oddsverify.games.slots.paying.clusters import Clusters
+from oddsverify.games.slots.paying.lines import TableLines
 from oddsverify.games.slots.work import Remembered, Work, past_the_limit
 
 SMALL = 4000  # With so few first screens, the plain rule is done before numba has loaded.
-FROM_STRIPS: tuple[TumbleRoute, ...] = (WaysRoute(), HistoriesRoute(), BoxesRoute(), ScanRoute())  # Quickest first.
+_READINGS_OF_A_USUAL_SCREEN = 50  # Simpler screens are quicker to play, so more of them count as small.
+_FEWEST_PATHS = 5  # The rest of a screen's work is worth about so many lines.
+_WAYS = WaysRoute()
+FROM_STRIPS: tuple[TumbleRoute, ...] = (_WAYS, HistoriesRoute(), BoxesRoute(), ScanRoute())  # Quickest first.
 _LATTICE = LatticeRoute()
 _SECONDS_IN = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
 
@@ -40,6 +45,17 @@ def duration(seconds: Fraction) -> str:
         if seconds >= 2 * length:
             return f"about {round(seconds / length):,} {unit} on one core"
     return f"about {max(2, round(seconds)):,} seconds on one core"
+
+
+def _is_small(cascade: Cascade) -> bool:
+    """Say whether the plain rule would be done about as soon as numba had loaded."""
+    screens = first_screens(cascade)
+    if cascade.is_independent:  # Such cells have many more states than first screens.
+        return screens <= SMALL // 4
+    # The plain rule reads each reel once for each line, or else for each symbol that pays.
+    paths = cascade.paying.lines if isinstance(cascade.paying, TableLines) else cascade.paying.table
+    readings = cascade.reel_count * max(len(paths), _FEWEST_PATHS)
+    return screens * min(readings, _READINGS_OF_A_USUAL_SCREEN) <= SMALL * _READINGS_OF_A_USUAL_SCREEN
 
 
 class Routes(Remembered):
@@ -79,31 +95,54 @@ class Routes(Remembered):
             tuple(multipliers),
             order,
             by_length=self._carries,
-            limit=self._work.limit,
+            # Moments past the second only narrow the bounds on a cap, which is not worth a long wait.
+            limit=self._work.limit if order <= 2 else self._work.limit // (2 * order),
             executor=self._work.executor,
         )
 
     def _candidates(self) -> Sequence[TumbleRoute]:
         """Give the routes to try, quickest first."""
-        # Independent cells have many more states than first screens.
-        small = SMALL // 4 if self.cascade.is_independent else SMALL
-        if is_plain("auto") or first_screens(self.cascade) <= small:
+        if is_plain("auto") or _is_small(self.cascade):
             return [self._plain]
         if self.cascade.is_independent:
             return [_LATTICE, self._plain]
         return [*FROM_STRIPS, self._plain]
 
-    def _too_much(self, workload: Workload, why_plainly: object = None) -> LimitError:
+    def _has_a_quick_hit_rate(self) -> bool:
+        """Say whether the hit rate is within reach at any real size.
+
+        That of clusters needs a scan of every stop. With wilds that pay anywhere, all symbols are followed together,
+        which is quick only for independent cells on a screen of one size.
+        """
+        cascade = self.cascade
+        if isinstance(cascade.paying, Anywhere) and cascade.paying.wilds.listed:
+            return cascade.is_independent and set(cascade.start_counts) == {1}
+        return not isinstance(cascade.paying, Clusters)
+
+    def _has_moments(self) -> bool:
+        """Say whether the sums over histories would give the first two moments within the limit."""
+        job = self._job(self._multipliers, order=2)
+        try:
+            _WAYS.check_suits(job)
+        except Unsuited:
+            return False
+        return _WAYS.workload(job).units <= job.limit
+
+    def _too_much(self, job: TumbleJob, workload: Workload, why_plainly: object = None) -> LimitError:
         """Make the error for work that is past the limit. It names the figures that can still be had."""
         problem = workload.words
         if why_plainly:
             problem += f", and must be played plainly, as {why_plainly}"
-        # The hit rate of clusters needs a scan too.
-        figures = "first_drop_rtp" if isinstance(self.cascade.paying, Clusters) else "hit_rate and first_drop_rtp"
+        figures = "hit_rate and first_drop_rtp" if self._has_a_quick_hit_rate() else "first_drop_rtp"
         remedy = f"ask for {figures}, for which no tumble is counted"
+        if job.wants_table and self._has_moments():
+            remedy = "ask for the return or the variance, which need no list of every win"
         if not self.cascade.is_independent:
             remedy += ", or shorten the strips"
-        return past_the_limit(f"{problem}, which would take {duration(workload.seconds)}", remedy)
+        problem += f", which would take {duration(workload.seconds)}"
+        if workload.is_partial:
+            problem += " for the first reels alone, and maybe far more time and memory for the rest"
+        return past_the_limit(problem, remedy)
 
     def _count_by_any_route(self, job: TumbleJob) -> DropFigures:
         """Give the figures by the first route that suits the job and stays within its limit.
@@ -122,7 +161,7 @@ class Routes(Remembered):
                 if workload.units > job.limit:
                     # The plain route is by far the slowest, so its error also says why a quicker one would not do.
                     why_plainly = unsuited if route is self._plain else None
-                    too_long.append(self._too_much(workload, why_plainly))
+                    too_long.append(self._too_much(job, workload, why_plainly))
                     continue
                 if route.needs_numba:
                     need_numba(first_screens(self.cascade))
@@ -192,7 +231,7 @@ class Routes(Remembered):
         job = self._job(self._multipliers, order=0)
         workload = self._plain.workload(job)
         if workload.units > job.limit:
-            raise self._too_much(workload, "its cells are drawn by chance")
+            raise self._too_much(job, workload, "its cells are drawn by chance")
         graph = self._plain.graph(job)
         self.used[self._plain.name] = None
         return graph

@@ -58,9 +58,9 @@ def run_kernel(kernel: Callable[[KernelSums], None], table_rows: int = _FIRST_TA
     return PieceSums(sums.table[sums.table[:, EXAMPLE] >= 0], sums.pay_by_drop)
 
 
-def run_with_room(kernel: Callable[[KernelSums], None]) -> PieceSums:
-    """Run a kernel with ever larger tables, until one is enough."""
-    table_rows = _FIRST_TABLE_ROWS
+def run_with_room(kernel: Callable[[KernelSums], None], expected_keys: int = 0) -> PieceSums:
+    """Run a kernel with ever larger tables, until one is enough. The first has room for any `expected_keys`."""
+    table_rows = max(_FIRST_TABLE_ROWS, 2 << expected_keys.bit_length())
     while True:
         try:
             return run_kernel(kernel, table_rows)
