@@ -47,17 +47,25 @@ def _factor_bound(numbers: Array) -> int:
 def weighted_product(left: Array, weights: Sequence[int], right: Array) -> Array:
     """Give the matrix whose entry i, j is the sum over k of `left[i, k] * weights[k] * right[j, k]`, exactly."""
     number_type = exact_type(_factor_bound(left) * _factor_bound(right) * sum(weights))
-    weighted_left = left.astype(number_type) * np.array(weights, number_type)
-    right_columns = right.T.astype(number_type)
     if number_type == np.int64 or min(len(left), len(right)) < _ROWS_FOR_FLINT:
-        product: Array = weighted_left @ right_columns
+        product: Array = (left.astype(number_type) * np.array(weights, number_type)) @ right.T.astype(number_type)
         return product
-    # numpy multiplies Python's integers one by one, which flint does far sooner.
+    # numpy multiplies Python's integers one by one, which flint does far sooner. Many edges have the same factors.
     from flint import fmpz_mat
 
-    flint_product = fmpz_mat(weighted_left.tolist()) * fmpz_mat(right_columns.tolist())
+    left_rows, left_numbers = _different_rows(left)
+    right_rows, right_numbers = _different_rows(right)
+    weighted_left = np.array(left_rows, object) * np.array(weights, object)
+    flint_product = fmpz_mat(weighted_left.tolist()) * fmpz_mat(right_rows).transpose()
     entries = [int(entry) for entry in flint_product.entries()]
-    return np.array(entries, object).reshape(len(left), len(right))
+    return np.array(entries, object).reshape(len(left_rows), len(right_rows))[np.ix_(left_numbers, right_numbers)]
+
+
+def _different_rows(matrix: Array) -> tuple[list[list[int]], list[int]]:
+    """Give the different rows of a matrix, and the index among those of each of its rows."""
+    indexes: dict[tuple[int, ...], int] = {}
+    numbers = [indexes.setdefault(tuple(row), len(indexes)) for row in matrix.tolist()]
+    return [list(row) for row in indexes], numbers
 
 
 class _EdgeBatch(NamedTuple):
@@ -107,13 +115,18 @@ class _LayerPair:
         return after
 
 
-def check_size(first: Network, second: Network, repeats: Sequence[int], limit: int) -> None:
-    """Raise `LimitError` if it is too much work to cross each reel with two networks, as often as `repeats` says."""
+def work_of_crossing(first: Network, second: Network, repeats: Sequence[int]) -> int:
+    """Give the work of crossing each reel with two networks, as often as `repeats` says, in the units of a limit."""
     pairs = 0
     for first_layer, second_layer, crossings in zip(first.layers, second.layers, repeats, strict=True):
         # One edge of the second network is free, so that a mean is never refused.
         pairs += crossings * len(first_layer.rows) * max(0, len(second_layer.rows) - 1)
-    work = pairs // _PAIRS_PER_WORK
+    return pairs // _PAIRS_PER_WORK
+
+
+def check_size(first: Network, second: Network, repeats: Sequence[int], limit: int) -> None:
+    """Raise `LimitError` if it is too much work to cross each reel with two networks, as often as `repeats` says."""
+    work = work_of_crossing(first, second, repeats)
     if work > limit:
         raise past_the_limit(f"taking the lines in pairs is {work:,} steps of work, past the limit of {limit:,}")
 

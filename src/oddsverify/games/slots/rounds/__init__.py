@@ -13,7 +13,7 @@ What does need the tables, such as a cap or the chance of a big win, is handed t
 
 - `plays` says what a play is, and has the simple kinds.
 - `series` makes the plays that follow from an award. `respins` does so for a hold and win.
-- `ordered` says what a shortcut for an ordered series is, and `shortcuts` lists them. The files `sticky*` have one.
+- `ordered` says what a shortcut for an ordered series is, and `shortcuts` lists them. `sticky/` is one.
 - `carried` is the shortcut for a multiplier that rises through a series, and `carried_stretches` has its algebra.
 - `equations` solves for the mean, the variance, and how often each play comes.
 - `powers` bounds the higher moments by the same equations, and `capping` bounds a capped round by those or on a grid.

@@ -23,12 +23,12 @@ from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.features import Bonus, Features, retriggers_without_end
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, coin_note
 from oddsverify.games.slots.modes import Mode
-from oddsverify.games.slots.rounds import sticky_memories
 from oddsverify.games.slots.rounds.carried import too_many_multipliers
 from oddsverify.games.slots.rounds.ordered import NeededFigures, OrderedSeries
 from oddsverify.games.slots.rounds.plays import NO_PLAYS, BonusPlay, Branch, Following, ListedPlay, SlotPlay, SpinPlay
 from oddsverify.games.slots.rounds.respins import Respins
 from oddsverify.games.slots.rounds.shortcuts import SHORTCUTS
+from oddsverify.games.slots.rounds.sticky.memories import fewest_memories
 from oddsverify.games.slots.work import past_the_limit
 
 __all__ = ["NeededFigures", "PlayMaker"]
@@ -271,7 +271,7 @@ class PlayMaker:
                 if stand_in is not None:
                     return stand_in
         if self._need is not NeededFigures.MISSES:  # A series that wins nothing has far fewer memories.
-            self._check_memories(feature, sticky_memories.fewest_memories(mode, spins))
+            self._check_memories(feature, fewest_memories(mode, spins))
         return spin_by_spin(memory)
 
     def _lone_spin(self, name: str, spin: Spin, labels: tuple[Label, ...]) -> SlotPlay:

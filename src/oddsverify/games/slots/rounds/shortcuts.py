@@ -2,6 +2,6 @@
 
 from oddsverify.games.slots.rounds.carried import carried_shortcut
 from oddsverify.games.slots.rounds.ordered import Shortcut
-from oddsverify.games.slots.rounds.sticky import sticky_shortcut
+from oddsverify.games.slots.rounds.sticky.shortcut import sticky_shortcut
 
 SHORTCUTS: tuple[Shortcut, ...] = (sticky_shortcut, carried_shortcut)

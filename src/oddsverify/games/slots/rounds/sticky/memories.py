@@ -1,8 +1,6 @@
-"""A series with sticky symbols, without a chain over whole screens.
+"""The memories by which the spins of a sticky series are counted alone.
 
-Where nothing ties what lands on one reel to the others, each reel's held cells are a chain of their own. So before
-any spin of the series, the reels hold their cells independently. That spin can be counted alone, from a memory that
-gives each reel a distribution of held cells in place of one set.
+Such a memory gives each reel a distribution of held cells, in place of one set.
 """
 
 from __future__ import annotations
