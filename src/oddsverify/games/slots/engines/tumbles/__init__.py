@@ -21,6 +21,7 @@ much work it would be, and it counts. `routes` picks one, and `spins` turns its 
 | `plain` | anything small | the rule itself, on every state that a spin can reach |
 | `scan` | anything from strips | every stop, in compiled code |
 | `histories` | lines and ways | the first reels together, then one later reel at a time |
+| `ways` | the moments of ways, with any top reel | histories, with sums in place of every total |
 | `boxes` | anywhere, from strips | half a screen against the other half, in blocks that win alike |
 | `lattice` | anywhere, independent cells | the count of each symbol, drop by drop, with bounds on the rest |
 

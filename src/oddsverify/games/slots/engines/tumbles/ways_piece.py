@@ -35,7 +35,9 @@ from oddsverify.games.slots.work import past_the_limit
 T = TypeVar("T")
 
 SPINS_PER_WORK = 25  # Of the deciding reels, for each unit of a limit.
-_PRODUCTS_PER_SPIN = 30  # So many products of residues take about as long as one of those spins.
+# Playing one start of a later reel against one history takes about as long as one of those spins, and is done twice.
+# For each start, so many terms modulo one prime take as long again.
+_TERMS_PER_SPIN = 300
 _BYTES_PER_WORK = 2  # That one array of a piece may have, for each unit of a limit.
 _FREE_BYTES = 1 << 28  # So many are allowed under any limit.
 _SPINS_PER_ROW = 256  # This sizes the first tables at a guess. One that fills up is made again, larger.
@@ -182,7 +184,7 @@ class WaysCount:
         spins = 0
         for reel in range(self.deciding, len(self.game.start_counts)):
             term_count = int(self._terms.counts[_run_counts(histories, reached)].sum())
-            plays = len(reached) + term_count * len(self.primes) // _PRODUCTS_PER_SPIN
+            plays = 2 * len(reached) + term_count * len(self.primes) // _TERMS_PER_SPIN
             spins += plays * int(self.game.start_counts[reel]) * self.piece_count
             if spins > self.limit * SPINS_PER_WORK:
                 work = f"about {spins // SPINS_PER_WORK:,} steps of work by reel {reel + 1}"
