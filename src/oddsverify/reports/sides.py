@@ -19,7 +19,7 @@ from oddsverify.reports.bands import TrueBand, band_table, true_bands
 from oddsverify.reports.rendering import Block, Table, labelled_row
 from oddsverify.wagers.base import prizes_of, remarks_of, total_bet_of
 from oddsverify.wagers.long_run import has_independent_rounds
-from oddsverify.wagers.prizes import Prize, WeighedPrizes, grouped, rows_of
+from oddsverify.wagers.prizes import Prize, grouped, rows_of, with_weights
 from oddsverify.wagers.volatility import USUAL_CONFIDENCE
 from oddsverify.wagers.wager import Wager
 
@@ -51,10 +51,11 @@ def _times(multiplier: Figure) -> str:
 
 def _skewness(prizes: Sequence[Prize], variance: Fraction, cost: Fraction) -> float | None:
     """The skewness of the net win, or None unless the prizes have weights and differ."""
-    if not isinstance(prizes, WeighedPrizes) or not variance:
+    weighed = with_weights(prizes)
+    if weighed is None or not variance:
         return None
-    mean = prizes.net_moment(1) / cost
-    third = prizes.net_moment(3) / cost**3 - 3 * mean * variance - mean**3  # The third moment about the mean.
+    mean = weighed.net_moment(1) / cost
+    third = weighed.net_moment(3) / cost**3 - 3 * mean * variance - mean**3  # The third moment about the mean.
     size = root(third**2 / variance**3)
     return size if third >= 0 else -size
 

@@ -159,6 +159,11 @@ class WeighedPrizes(Sequence[Prize]):
         return self._prizes[index]
 
 
+def with_weights(prizes: Sequence[Prize]) -> WeighedPrizes | None:
+    """Give the prizes as a table with weights, or None if their chances are rounded or can come together."""
+    return prizes if isinstance(prizes, WeighedPrizes) else None
+
+
 def rows_of(prizes: Sequence[Prize]) -> Sequence[Prize | WeighedRow]:
     """Give each prize's label, multiplier and amount wagered, without working out its other figures."""
     return prizes.rows if isinstance(prizes, WeighedPrizes) else prizes
