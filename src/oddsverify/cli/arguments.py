@@ -155,6 +155,7 @@ def parser() -> ArgumentParser:
     bankroll.add_argument("--per-round", metavar="MONEY", default="1", help="what opens a round (default: 1)")
     bankroll.add_argument("--rounds", metavar="N", help="stop after so many rounds")
     bankroll.add_argument("--goal", metavar="MONEY", help="stop at this balance or more")
+    bankroll.add_argument("--limit", metavar="STEPS", default="1e11", help="the most work to do (default: 1e11)")
     bankroll.add_argument(
         "--net-at-least",
         action="append",

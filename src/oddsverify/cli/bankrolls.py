@@ -44,6 +44,8 @@ def run_bankroll(args: Namespace) -> Sheet:
     """The sheet of many rounds of the bet that the arguments name."""
     game = named_game(args, args.where)
     bet = _chosen_side(_chosen_bet(game, args.bet), args.side)
-    play = bankroll(bet, start=args.start, per_round=args.per_round, rounds=args.rounds, goal=args.goal)
+    play = bankroll(
+        bet, start=args.start, per_round=args.per_round, rounds=args.rounds, goal=args.goal, limit=args.limit
+    )
     name = " ".join(word for word in ("bankroll of", game.name, args.bet, args.side) if word)
     return sheet(for_report(play, game, name, args.net_at_least))

@@ -444,3 +444,11 @@ def test_the_command_picks_a_bet_and_a_side(tmp_path, capsys):
     assert '"goal_probability": "1/4"' in report
     assert '"net_at_least.-1": "1/4"' in report
     assert "offer.py" in report
+
+
+def test_the_command_has_a_limit(tmp_path, capsys):
+    model = tmp_path / "red.py"
+    model.write_text("import oddsverify as ov\nbets = {'red': ov.Bet.from_multipliers({2: 18, 0: 19})}\n")
+    command = ["bankroll", str(model), "--start", "50", "--rounds", "3000", "--limit", "1000000"]
+    assert main(command) == 2
+    assert "--limit" in capsys.readouterr().err
