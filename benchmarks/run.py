@@ -19,6 +19,7 @@ from pathlib import Path
 
 import bankrolls
 import cards
+import files
 import logs
 import numpy as np
 import ours
@@ -219,6 +220,18 @@ def logs_with_targets():
         )
 
 
+def large_files():
+    for title, write, program, target in files.JOBS:
+        with tempfile.TemporaryDirectory() as folder:
+            path = write(folder)
+            seconds, peak, answer = measure(f"files.{program}", path)
+            by_hand, _, expected = measure(f"files.{program}_by_hand", path)
+        if answer != expected:
+            sys.exit(f"{title}: the plain program gives another answer")
+        ratio = f"{seconds / by_hand:.1f}x (target: at most {target}x)"
+        print(f"Files, {title}: {seconds:.2f} s, {peak:.0f} MB; by hand {by_hand:.2f} s; {ratio}")
+
+
 def long_bankroll(start=1000, rounds=20_000):
     weights = bankrolls.jacks_or_better()
     seconds, peak, bounds = measure("bankrolls.proven", weights, start, rounds)
@@ -308,6 +321,8 @@ def main(words):
         blackjack_by_a_chart()
     if wanted("logs with targets"):
         logs_with_targets()
+    if wanted("files"):
+        large_files()
     if wanted("bankroll"):
         long_bankroll()
     if wanted("explore: plinko, pity and craps"):

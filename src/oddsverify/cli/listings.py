@@ -15,7 +15,7 @@ _UNLISTED = (
 )
 
 
-class _Listing(Report):
+class _NameList(Report):
     """A report that judges nothing, and so always holds."""
 
     @property
@@ -23,7 +23,7 @@ class _Listing(Report):
         return True
 
 
-class GameListing(_Listing):
+class GameListing(_NameList):
     """The name of each built-in game, with a line on what the game is."""
 
     def _blocks(self) -> Iterator[Block]:
@@ -34,7 +34,7 @@ class GameListing(_Listing):
         yield json.dumps({"games": SUMMARIES}, indent=2)
 
 
-class FigureListing(_Listing):
+class FigureListing(_NameList):
     """The name and the value of each figure that a game lists."""
 
     def __init__(self, game: Game) -> None:
