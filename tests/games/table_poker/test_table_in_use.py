@@ -128,15 +128,25 @@ def test_a_function_is_called_once_for_each_renaming_only_if_the_guard_cannot_vo
         assert table_of(TablePoker(**SMALL).following({0: by_suitedness})) == expected
     monkeypatch.setattr(strategies, "_spot_check", lambda *_: None)
     monkeypatch.setattr(strategies, "_renamings", None)
-    monkeypatch.setattr(strategies, "partial", lambda *_: None)
     assert table_of(TablePoker(**SMALL).following({0: by_suitedness})) == expected
 
 
 def test_a_wrong_answer_of_the_guard_is_caught_by_the_spot_check(monkeypatch):
     monkeypatch.setattr(
-        strategies, "_moves_on_masked_cards", lambda engine, street, _: play.empty_moves(engine, street)
+        strategies, "_moves_on_masked_cards", lambda engine, street, *_: play.empty_moves(engine, street)
     )
     assert table_of(TablePoker(**SMALL).following({0: by_suitedness})) == PlainTable(SMALL, {0: by_suitedness}).table()
+
+
+def test_a_function_s_own_fault_shows_though_plain_calls_would_be_past_the_limit():
+    game = THREE_CARD.replace(limit=2 * 10**7)
+    with pytest.raises(ov.OddsError, match="given .*A.*the move 2 is not allowed"):
+        game.following(lambda hand, shown, board, raised: 2 if hand[0].rank == 14 else 1)
+    with pytest.raises(ZeroDivisionError):
+        game.following(lambda hand, shown, board, raised: 1 + 0 // (14 - hand[0].rank))
+    with pytest.raises(ov.LimitError, match="every renaming of the suits, since .*hash"):
+        game.following(lambda hand, shown, board, raised: 1 + 0 * hash(hand))
+    assert game.following(lambda hand, shown, board, raised: 1).rtp == game.following({0: 1}).rtp
 
 
 def counting_calls():

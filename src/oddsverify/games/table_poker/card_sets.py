@@ -33,7 +33,7 @@ def bits_of(masks: Array) -> Array:
     return bits
 
 
-class CardSets:
+class CardRows:
     """Sets of `cards` of one size, a row for each, with what is needed to rank them."""
 
     def __init__(self, cards: Array, ranking: VariantRanking) -> None:
@@ -57,7 +57,7 @@ class CardSets:
         return self.ranking.rank_numbers(_sum_over_cards(_CARD_RANK_CODES, self.cards), self.size)
 
 
-class SuitClasses(CardSets):
+class SuitClasses(CardRows):
     """One set from each class of those that differ only by renaming suits within these `groups`.
 
     `weights` has the number of sets in each class.
@@ -80,7 +80,7 @@ class SuitClasses(CardSets):
         return numbers
 
 
-def joined_levels(tables: CardSets, hands: CardSets) -> Array:
+def joined_levels(tables: CardRows, hands: CardRows) -> Array:
     """Return the level of each table's cards with each hand's, in a row for each table.
 
     A hand that shares a card with the table gets a level that means nothing.

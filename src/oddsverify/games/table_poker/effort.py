@@ -28,7 +28,8 @@ _IN_PLAIN_PYTHON = 300
 
 WORTH_COMPILING = 10**9  # With fewer steps, the game is solved before numba has loaded.
 _MOST_WITHOUT_NUMBA = 3 * 10**10
-_MOST_THREADS = 4  # Each has totals of its own, and more would wait for the interpreter between batches.
+_MOST_THREADS = 4  # More would only wait for the interpreter between batches.
+_BYTES_FOR_THREADS = 1 << 28  # More than two threads are used only if they take no more than this together.
 _LARGEST_INT64 = 2**63 - 1
 
 
@@ -37,6 +38,13 @@ class _LoopTurns(NamedTuple):
 
     sweep: int
     sums: int
+
+
+class _MemoryNeeded(NamedTuple):
+    """The bytes that all threads have `shared` among them, and those `for_each_thread`."""
+
+    shared: int
+    for_each_thread: int
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,7 @@ def check_limit(work: str, steps: int, limit: int, remedy: str) -> None:
         raise LimitError(f"{problem}: {remedy}, or raise the game's limit", option="limit")
 
 
-def plan_solving(rules: TableRules, largest_win: Fraction | int, limit: int) -> SolvingPlan:
+def plan_solving(rules: TableRules, largest_win: int, limit: int) -> SolvingPlan:
     """Decide how a game is solved, given the largest size of a net win in the units in which it is counted.
 
     Raises `LimitError` if it is past the `limit`, would not fit in memory, or needs numba and that is missing.
@@ -85,8 +93,10 @@ def plan_solving(rules: TableRules, largest_win: Fraction | int, limit: int) -> 
     if uncompiled_steps > _MOST_WITHOUT_NUMBA:
         require_numba(f"solving a game of {rules.deals:,} deals")
     is_compiled = uncompiled_steps > WORTH_COMPILING and has_numba()
-    threads = min(core_count(), _MOST_THREADS) if is_compiled else 1
-    check_fits(f"the game has {rules.deals:,} deals", _bytes_needed(rules, threads), SMALLER_GAME)
+    memory = _bytes_needed(rules)
+    affordable_threads = max(2, _BYTES_FOR_THREADS // memory.for_each_thread)
+    threads = min(core_count(), _MOST_THREADS, affordable_threads) if is_compiled else 1
+    check_fits(f"the game has {rules.deals:,} deals", memory.shared + threads * memory.for_each_thread, SMALLER_GAME)
     return SolvingPlan(is_compiled, "int64" if fits else "object", threads)
 
 
@@ -125,15 +135,17 @@ def _turns(rules: TableRules) -> _LoopTurns:
     return _LoopTurns(sweep, sums)
 
 
-def _bytes_needed(rules: TableRules, threads: int) -> int:
+def _bytes_needed(rules: TableRules) -> _MemoryNeeded:
     """Return roughly the memory for the moves, the totals, and the lists of both sides' hands."""
     cards = rules.cards
     moves = sum(states_of(rules, betting.seen) * len(betting.deciding) for betting in rules.rounds)
-    totals = sum(states_of(rules, betting.seen) * len(betting.after) for betting in rules.rounds[:-1])
+    totals = 8 * sum(states_of(rules, betting.seen) * len(betting.after) for betting in rules.rounds[:-1])
     player_hands = math.comb(cards.deck_size, cards.player) // _alike_hands(rules, cards.board)
     dealer_hands = math.comb(cards.deck_size, cards.hidden)
     subsets = player_hands * len(shared_subsets(cards, cards.player))
     subsets += dealer_hands * len(shared_subsets(cards, cards.hidden))
-    # A hand takes about 40 bytes in its list, and each thread needs up to 100 more while it works on one table.
-    hands = (player_hands + dealer_hands) * (40 + 100 * threads)
-    return moves + 8 * totals * (threads + 1) + 4 * subsets + hands
+    # These sizes are measured: a hand takes 40 bytes in its list, and 30 to 150 more while a thread works on a table.
+    return _MemoryNeeded(
+        shared=moves + totals + 4 * subsets + 40 * (player_hands + dealer_hands),
+        for_each_thread=totals + 150 * player_hands + 30 * dealer_hands,
+    )

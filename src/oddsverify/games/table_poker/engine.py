@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,13 @@ from oddsverify.games.table_poker.streets import Street, TableBatch, streets_of
 from oddsverify.wagers.payouts import Pay
 
 R = TypeVar("R")
+
+
+class _ListedCards(NamedTuple):
+    """The states of all the `streets`, and the dealer's hands at the `showdown`."""
+
+    streets: list[Street]
+    showdown: DealerShowdown
 
 
 class TableEngine:
@@ -46,26 +53,27 @@ class TableEngine:
         ]
         net_wins = [net_win(pay) for pay in (*self._showdown_pays.flat, *self.fold_pays)]
         self.scale = math.lcm(*(win.denominator for win in net_wins))
-        self.plan = plan_solving(rules, max(map(abs, net_wins)) * self.scale, limit)
+        self.plan = plan_solving(rules, int(max(map(abs, net_wins)) * self.scale), limit)
         in_units = [self.units_won(pay) for pay in self._showdown_pays.flat]
         self._net_wins = np.array(in_units, self.plan.integers).reshape(self._showdown_pays.shape)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out of a pickle what is large and can be made again."""
-        return {name: value for name, value in vars(self).items() if name not in ("streets", "_showdown")}
+        return {name: value for name, value in vars(self).items() if name != "_listed"}
 
     def units_won(self, pay: Pay) -> int:
         """Return the net win of an ending in whole units."""
         return int(net_win(pay) * self.scale)
 
     @cached_property
+    def _listed(self) -> _ListedCards:
+        """Both are made together, before any thread starts, so that no two threads each list the dealer's hands."""
+        return _ListedCards(streets_of(self.rules), DealerShowdown(self.rules))
+
+    @property
     def streets(self) -> list[Street]:
         """The states of each round of betting."""
-        return streets_of(self.rules)
-
-    @cached_property
-    def _showdown(self) -> DealerShowdown:
-        return DealerShowdown(self.rules)
+        return self._listed.streets
 
     def on_every_batch(self, street: int, work: Callable[[TableBatch], R]) -> list[R]:
         """Return the result of some work on each batch of a street's tables, in any order.
@@ -100,7 +108,7 @@ class TableEngine:
         return +counts
 
     def _bands_and_steps(self, batch: TableBatch) -> tuple[Bands, Array]:
-        bands = self._showdown.bands(batch, self.plan.sweep)
+        bands = self._listed.showdown.bands(batch, self.plan.sweep)
         return bands, self._steps_by_level.take(batch.player_levels.ravel())
 
     @cached_property

@@ -12,7 +12,7 @@ import numpy as np
 
 from oddsverify.games.poker.array_ranking import Array
 from oddsverify.games.poker.shapes import SuitGroups
-from oddsverify.games.table_poker.card_sets import CardSets, SuitClasses
+from oddsverify.games.table_poker.card_sets import CardRows, SuitClasses
 from oddsverify.games.table_poker.loops import Bands, RankedHands
 from oddsverify.games.table_poker.rules import TableCards, TableRules
 from oddsverify.games.table_poker.streets import TableBatch
@@ -61,7 +61,7 @@ class DealerShowdown:
         bands *= batch.weights
         return tuple(bands)
 
-    def _places_of_subsets(self, hands: CardSets) -> Array:
+    def _places_of_subsets(self, hands: CardRows) -> Array:
         """Return the place among the counters of each subset of each hand.
 
         Smaller sets come first. Among those of one size, the rising cards a, b, c have the place C(a, 1) + C(b, 2) +

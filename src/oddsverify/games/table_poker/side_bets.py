@@ -9,7 +9,7 @@ from oddsverify.arithmetic.reading import Number, whole
 from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.poker.shapes import class_examples
-from oddsverify.games.table_poker.card_sets import CardSets, joined_levels
+from oddsverify.games.table_poker.card_sets import CardRows, joined_levels
 from oddsverify.games.table_poker.ladders import ANY_HAND, read_ladder, steps_by_level
 from oddsverify.games.table_poker.pays import read_multiplier
 from oddsverify.games.table_poker.rules import TableRules
@@ -33,8 +33,8 @@ def side_bet(rules: TableRules, pays: Mapping[str, Any], board: Number | None) -
 
     # Whose the cards are does not matter, and neither does a suit that has too few for a flush.
     hands, weights = class_examples(rules.cards.ranks, rules.cards.player + seen, (ranking.suits,), ranking.form.size)
-    no_table = CardSets(np.zeros((1, 0), np.int8), ranking)
-    (levels,) = joined_levels(no_table, CardSets(hands, ranking))
+    no_table = CardRows(np.zeros((1, 0), np.int8), ranking)
+    (levels,) = joined_levels(no_table, CardRows(hands, ranking))
     counts = np.zeros(len(ladder.names), np.int64)
     np.add.at(counts, steps_by_level(ladder.strengths, ranking)[levels], weights)
 

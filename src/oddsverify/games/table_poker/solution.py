@@ -76,9 +76,8 @@ class TableSolution(Solution):
         self._warnings = warnings
         self._best_play = TablePlay(engine)
         self._best = self._bet_of(self._best_play)
-        has_choices = any(len(betting.moves) > 1 and betting.deciding for betting in engine.rules.rounds)
-        self._worst = self._bet_of(TablePlay(engine, is_worst=True) if has_choices else self._best_play)
-        self._has_choices = has_choices
+        self._has_choices = any(len(betting.moves) > 1 and betting.deciding for betting in engine.rules.rounds)
+        self._worst = self._bet_of(TablePlay(engine, is_worst=True) if self._has_choices else self._best_play)
         self.states = sum(
             engine.rules.cards.situations(betting.seen) * len(betting.before) for betting in engine.rules.rounds
         )
@@ -121,16 +120,11 @@ class TableSolution(Solution):
             totals = np.array(self._best_play.move_totals(0, batch, raised=0))
             (made,) = self._best_play.moves(0)[:, batch.states]
             for place in np.flatnonzero(batch.weights).tolist():
-                table, hand = divmod(place, len(batch.hands))
+                hand, shown, board = map(as_cards, batch.cards_of(place))
                 weight = int(batch.weights[place])
-                yield StartingHand(
-                    hand=as_cards(batch.hands.cards[hand].tolist()),
-                    shown=as_cards(batch.shown[table].tolist()),
-                    board=as_cards(batch.boards[table].tolist()),
-                    weight=weight,
-                    move=betting.moves[int(made[place])],
-                    value=Fraction(int(totals[made[place], place]), weight * units),
-                )
+                move = int(made[place])
+                value = Fraction(int(totals[move, place]), weight * units)
+                yield StartingHand(hand, shown, board, weight, betting.moves[move], value)
 
     def settled(
         self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None

@@ -8,7 +8,7 @@ guard cannot vouch for a function, that is called on every renaming.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from inspect import signature
 from itertools import chain, groupby, permutations, product
 from typing import Any, TypeAlias
@@ -38,8 +38,8 @@ MoveFunction: TypeAlias = Callable[..., Any]  # It takes the hand, the shown car
 TableStrategy: TypeAlias = Mapping[Any, Any] | MoveFunction
 
 _Situation = tuple[Cards, Cards, Cards]  # The hand, the shown cards and the board.
-# Given the indices of a state's hand, shown cards and board, this yields the situations on which a function is tried.
-_Variants = Callable[[Sequence[int], Sequence[int], Sequence[int]], Iterable[_Situation]]
+_StateCards = tuple[tuple[int, ...], ...]  # The same three of a state, as indices in the deck.
+_Variants = Callable[[_StateCards], Iterable[_Situation]]  # It gives the situations on which a function is tried.
 
 _STEPS_IN_A_CALL = 5000  # Of a user's function, in the unit of the game's limit.
 _SPOT_CHECKS = 100
@@ -118,25 +118,24 @@ def _moves_by_function(engine: TableEngine, street: int, function: MoveFunction)
     rules = engine.rules
     betting = rules.rounds[street]
 
-    def check_calls(situations: int) -> None:
+    def check_calls(situations: int, remedy: str) -> None:
         calls = situations * len(betting.deciding)
-        remedy = "give a ladder for this decision"
         check_limit(f"calling the function some {calls:,} times", calls * _STEPS_IN_A_CALL, engine.limit, remedy)
 
-    check_calls(states_of(rules, betting.seen))
-    renamings = partial(_renamings, rules.cards.suits)
+    remedy = "give a ladder for this decision"
+    check_calls(states_of(rules, betting.seen), remedy)
     with uncollected():
         if not is_plain("auto"):
             try:
-                moves = _moves_on_masked_cards(engine, street, function)
+                moves = _moves_on_masked_cards(engine, street, function, checked)
                 _spot_check(engine, street, checked, moves)
                 return moves
             except NamesSuits as error:
                 raise OddsError(f"the function {error.offence}, {_ONLY_COMPARE}") from None
-            except Unsafe:
-                pass
-        check_calls(rules.cards.situations(betting.seen))
-        return _moves_of_states(engine, street, checked, renamings)
+            except Unsafe as unsafe:
+                remedy = f"it needs a call for every renaming of the suits, since {unsafe}. Change that, {remedy}"
+        check_calls(rules.cards.situations(betting.seen), remedy)
+        return _moves_of_states(engine, street, checked, partial(_renamings, rules.cards.suits))
 
 
 def _check_parameters(function: MoveFunction) -> None:
@@ -147,19 +146,36 @@ def _check_parameters(function: MoveFunction) -> None:
         raise OddsError("a function must take four arguments: (hand, shown, board, raised)") from None
 
 
-def _moves_on_masked_cards(engine: TableEngine, street: int, function: MoveFunction) -> Array:
-    """Return the moves of a guarded copy of the function. Raises `Unsafe` if the guard cannot vouch for them."""
+def _moves_on_masked_cards(engine: TableEngine, street: int, function: MoveFunction, checked: MoveFunction) -> Array:
+    """Return the moves of a guarded copy of the function. Raises `Unsafe` if the guard cannot vouch for them.
+
+    If the copy fails in some state, the `checked` function is tried there, so that a fault of its own shows at once.
+    """
     check_readable()
     twin = MaskingTwin(DECK)
-    orders: dict[tuple[int, ...], list[Cards]] = {}
+    orders = cache(partial(_orders_within_ranks, deck=twin.cards))
+    last_state: _StateCards | None = None
 
-    def in_every_order(*parts: Sequence[int]) -> Iterable[Any]:
-        for indices in map(tuple, parts):
-            if indices not in orders:
-                orders[indices] = _orders_within_ranks(indices, twin.cards)
-        return product(*[orders[tuple(indices)] for indices in parts])
+    def in_every_order(state: _StateCards) -> Iterable[Any]:
+        nonlocal last_state
+        last_state = state
+        return product(*map(orders, state))
 
-    return twin.run_trial(function, lambda masked: _moves_of_states(engine, street, masked, in_every_order))
+    try:
+        return twin.run_trial(function, lambda masked: _moves_of_states(engine, street, masked, in_every_order))
+    except Unsafe as unsafe:
+        if last_state is None:
+            raise
+        refusal = unsafe
+    _real_moves(engine, street, checked, last_state)
+    raise refusal
+
+
+def _real_moves(engine: TableEngine, street: int, function: MoveFunction, state: _StateCards) -> list[int]:
+    """Return the move that a function makes in every renaming of one state, for each amount that may be raised."""
+    betting = engine.rules.rounds[street]
+    situations = list(_renamings(engine.rules.cards.suits, state))
+    return [_one_move(betting, function, situations, raised) for raised in betting.deciding]
 
 
 def _orders_within_ranks(indices: Sequence[int], deck: Sequence[Card]) -> list[Cards]:
@@ -168,10 +184,10 @@ def _orders_within_ranks(indices: Sequence[int], deck: Sequence[Card]) -> list[C
     return [as_cards(list(chain(*order)), deck) for order in product(*by_rank)]
 
 
-def _renamings(suits: int, *parts: Sequence[int]) -> Iterator[Any]:
+def _renamings(suits: int, state: _StateCards) -> Iterator[Any]:
     """Yield each different situation that renaming the suits makes of one, with its cards in the deck's order."""
     renamed = [
-        tuple([tuple(sorted([index - index % 4 + names[index % 4] for index in indices])) for indices in parts])
+        tuple([tuple(sorted([index - index % 4 + names[index % 4] for index in indices])) for indices in state])
         for names in permutations(range(suits))
     ]
     for situation in dict.fromkeys(renamed):
@@ -184,13 +200,15 @@ def _moves_of_states(engine: TableEngine, street: int, function: MoveFunction, v
     moves = empty_moves(engine, street)
     with progress(engine.streets[street].size, "states") as advance:
         for batch in engine.streets[street].batches():
-            hands = batch.hands.cards.tolist()
+            hands = list(map(tuple, batch.hands.cards.tolist()))
             can_be_dealt = batch.weights.reshape(-1, len(hands)) > 0
-            for table, (shown, board) in enumerate(zip(batch.shown.tolist(), batch.boards.tolist(), strict=True)):
+            for table in range(len(batch.boards)):
+                shown = tuple(batch.shown[table].tolist())
+                board = tuple(batch.boards[table].tolist())
                 places = np.flatnonzero(can_be_dealt[table])
                 for row, raised in enumerate(betting.deciding):
                     made = [
-                        _one_move(betting, function, variants(hands[place], shown, board), raised)
+                        _one_move(betting, function, variants((hands[place], shown, board)), raised)
                         for place in places.tolist()
                     ]
                     moves[row, batch.first_state + table * len(hands) + places] = made
@@ -220,14 +238,10 @@ def _one_move(betting: BettingRound, function: MoveFunction, situations: Iterabl
 
 def _spot_check(engine: TableEngine, street: int, function: MoveFunction, moves: Array) -> None:
     """Raise `Unsafe` unless the real function makes these moves in every renaming of some states."""
-    betting = engine.rules.rounds[street]
     stride = math.ceil(engine.streets[street].size / _SPOT_CHECKS)
     for batch in engine.streets[street].batches():
-        for place in range(-batch.first_state % stride, batch.size, stride):
-            if not batch.weights[place]:
-                continue
-            table, hand = divmod(place, len(batch.hands))
-            parts = batch.hands.cards[hand].tolist(), batch.shown[table].tolist(), batch.boards[table].tolist()
-            for raised, made in zip(betting.deciding, moves[:, batch.first_state + place], strict=True):
-                if _one_move(betting, function, _renamings(engine.rules.cards.suits, *parts), raised) != made:
-                    raise Unsafe("on masked suits it differs from the function itself")
+        made = moves[:, batch.states]
+        places = np.arange(-batch.first_state % stride, batch.size, stride)
+        for place in places[batch.weights[places] > 0].tolist():
+            if _real_moves(engine, street, function, batch.cards_of(place)) != made[:, place].tolist():
+                raise Unsafe("on masked suits it differs from the function itself")

@@ -21,7 +21,7 @@ import numpy as np
 from oddsverify.games.poker.array_ranking import Array
 from oddsverify.games.poker.ranking import RANK_COUNT
 from oddsverify.games.poker.shapes import SuitGroups, class_examples
-from oddsverify.games.table_poker.card_sets import CardSets, SuitClasses, bits_of, joined_levels
+from oddsverify.games.table_poker.card_sets import CardRows, SuitClasses, bits_of, joined_levels
 from oddsverify.games.table_poker.rules import TableRules
 
 _STATES_AT_ONCE = 1 << 16  # A larger batch takes fewer calls of NumPy, and falls out of the processor's cache.
@@ -70,17 +70,22 @@ class TableBatch:
             self.shown[tables], self.boards[tables], self.table_weights[tables], self.hands, first_state, links
         )
 
-    @cached_property
-    def tables(self) -> CardSets:
-        """The cards that everybody sees."""
-        return CardSets(np.hstack([self.shown, self.boards]), self.hands.ranking)
+    def cards_of(self, place: int) -> tuple[tuple[int, ...], ...]:
+        """Return the hand, the shown cards and the board of the state at this place in the batch."""
+        table, hand = divmod(place, len(self.hands))
+        return tuple(tuple(cards.tolist()) for cards in (self.hands.cards[hand], self.shown[table], self.boards[table]))
 
-    def clashes(self, hands: CardSets) -> Array:
+    @cached_property
+    def tables(self) -> CardRows:
+        """The cards that everybody sees."""
+        return CardRows(np.hstack([self.shown, self.boards]), self.hands.ranking)
+
+    def clashes(self, hands: CardRows) -> Array:
         """Return whether each hand shares a card with each table, in a row for each table."""
         shared: Array = self.tables.bits[:, None] & hands.bits
         return shared.astype(bool)
 
-    def levels(self, common: CardSets, hands: CardSets) -> Array:
+    def levels(self, common: CardRows, hands: CardRows) -> Array:
         """Return the level of each hand with each table's `common` cards. A clash is one above the highest level."""
         levels = joined_levels(common, hands)
         return np.maximum(levels, self.clashes(hands) * np.uint16(hands.ranking.level_count), out=levels)
@@ -88,7 +93,7 @@ class TableBatch:
     @cached_property
     def player_levels(self) -> Array:
         """The level of the player's hand with the board so far, in a row for each table."""
-        return self.levels(CardSets(self.boards, self.hands.ranking), self.hands)
+        return self.levels(CardRows(self.boards, self.hands.ranking), self.hands)
 
     @cached_property
     def weights(self) -> Array:
@@ -142,7 +147,7 @@ class Street:
 
     def _marks(self, shown: Array, boards: Array) -> Array:
         """Return each table's mark in each suit."""
-        marks = CardSets(boards, self._ranking).masks.astype(np.int64)
+        marks = CardRows(boards, self._ranking).masks.astype(np.int64)
         for cards in shown.T.astype(np.int64):
             marks[np.arange(len(marks)), cards % 4] += (cards // 4 + 1) << RANK_COUNT
         return marks
@@ -181,7 +186,7 @@ class Street:
         (table,), (suit_order,) = self._find(shown[None], board[None])
         block = self._blocks[self._block_of_table[table]]
         row = int(self._first_states[table] - block.first_state) // len(block.hands)
-        (place,) = block.hands.numbers_of(CardSets(hand[None], self._ranking).masks[:, suit_order])
+        (place,) = block.hands.numbers_of(CardRows(hand[None], self._ranking).masks[:, suit_order])
         return block.part(slice(row, row + 1)), int(place)
 
 
