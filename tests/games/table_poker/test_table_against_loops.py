@@ -88,6 +88,14 @@ def test_the_possible_endings_are_those_of_all_the_strategies():
     assert {(ending.gross, ending.wagered) for ending in TablePoker(**STREETS).endings()} == expected
 
 
+@pytest.mark.parametrize(("last", "meekest"), [(["fold", 1], "fold"), ([0, 1], 0)])
+def test_the_limits_of_a_prize_s_chance_are_those_of_the_meekest_and_the_boldest_play(last, meekest):
+    keys = STREETS | {"decisions": {0: [1, 2], 3: last}}
+    tables = [PlainTable(keys, strategy).table() for strategy in ({0: 1, 3: meekest}, {0: 2, 3: 1})]
+    chances = [F(sum(deals for (paid, _), deals in one.items() if paid >= 4), one.total()) for one in tables]
+    assert list(TablePoker(**keys).solve().extremes().mean(lambda prize: F(prize >= 4))) == chances
+
+
 def test_prizes_on_both_sides_of_what_64_bits_hold():
     def with_bonus(antes):
         return STREETS | {"bonus": {"high_card": antes}}

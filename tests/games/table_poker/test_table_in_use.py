@@ -109,6 +109,7 @@ def test_logs_bankrolls_certificates_and_pickles(save, command):
     assert ov.check_log(best, save("log.csv", rows)).holds
     assert ov.check_log(THREE_CARD, "log.csv").holds
     assert not ov.check_log(THREE_CARD, save("wrong.csv", rows + "5,500\n")).holds
+    assert not ov.check_log(THREE_CARD, save("lucky.csv", rows + "5,45\n" * 30)).holds
     assert ov.bankroll(best, start=20, rounds=3).figures()
     ov.certify(best, "best.json")
     assert command("check", "best.json")[0] == 0

@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -48,10 +49,10 @@ class TableEngine:
         self._showdown_pays = np.array(endings, object).transpose(0, 2, 1)
         self._steps_by_level = steps_by_level(rules.pays.steps, rules.ranking)
 
-        self.fold_pays = [
+        self._fold_pays = [
             rules.pays.of_fold(raised) for betting in rules.rounds if betting.may_fold for raised in betting.deciding
         ]
-        net_wins = [net_win(pay) for pay in (*self._showdown_pays.flat, *self.fold_pays)]
+        net_wins = [net_win(pay) for pay in (*self._showdown_pays.flat, *self._fold_pays)]
         self.scale = math.lcm(*(win.denominator for win in net_wins))
         self.plan = plan_solving(rules, int(max(map(abs, net_wins)) * self.scale), limit)
         in_units = [self.units_won(pay) for pay in self._showdown_pays.flat]
@@ -101,9 +102,9 @@ class TableEngine:
         return deals
 
     def by_ending(self, deals: Array) -> Counter[Pay]:
-        """Return deals by what they pay, from deals by column, band and step. A single column stands for all."""
+        """Return deals by what they pay, from deals by column, band and step."""
         counts: Counter[Pay] = Counter()
-        for pay, count in np.broadcast(self._showdown_pays, deals):
+        for pay, count in zip(self._showdown_pays.flat, deals.flat, strict=True):
             counts[pay] += int(count)
         return +counts
 
@@ -112,11 +113,19 @@ class TableEngine:
         return bands, self._steps_by_level.take(batch.player_levels.ravel())
 
     @cached_property
-    def possible_pays(self) -> set[Pay]:
-        """Every ending that some strategy can come to."""
+    def _all_showdowns(self) -> Array:
+        """The sets of cards that can be at the showdown, by band and step, however the player came to it."""
 
         def deals_of(batch: TableBatch) -> Array:
             return self.showdown_deals(batch, paths=np.ones((1, batch.size), np.uint8))
 
-        deals = np.sum(self.on_every_batch(len(self.rules.rounds) - 1, deals_of), axis=0)
-        return {*self.by_ending(deals), *self.fold_pays}
+        return np.asarray(np.sum(self.on_every_batch(len(self.rules.rounds) - 1, deals_of), axis=0)[0])
+
+    def endings_by_deal(self) -> list[tuple[Fraction, list[Pay]]]:
+        """Return the chance of each kind of deal, with every ending that some play of it comes to."""
+        deals = self._all_showdowns
+        total = int(deals.sum())
+        return [
+            (Fraction(int(deals[band, step]), total), [*self._showdown_pays[:, band, step], *self._fold_pays])
+            for band, step in np.argwhere(deals)
+        ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -24,6 +24,7 @@ from oddsverify.games.table_poker.situations import StartingHand, as_cards, find
 from oddsverify.games.table_poker.strategies import MovesOfPlay, TableStrategy, fixed_moves
 from oddsverify.games.table_poker.thresholds import thresholds
 from oddsverify.solver.bets import StrategyBet, lowest_first
+from oddsverify.solver.extremes import Extremes
 from oddsverify.solver.solution import Solution
 from oddsverify.wagers.base import with_warnings
 from oddsverify.wagers.pay_tables import UnlistedPays
@@ -66,6 +67,26 @@ class _TableBet(StrategyBet):
 
     def __repr__(self) -> str:
         return f"<Bet: rtp {described(self.rtp)}>"
+
+
+class _TableExtremes(Extremes):
+    """The limits of a mean over all strategies, as if the player saw every card before betting.
+
+    Foresight is of no use if the worth never falls as the payout rises, since no deal pays less for a larger raise.
+    For such a worth these are the true limits, and for any other they are wider.
+    """
+
+    def __init__(self, engine: TableEngine) -> None:
+        self._engine = engine
+
+    def mean(self, worth: Callable[[Fraction], Fraction]) -> tuple[Fraction, Fraction]:
+        least = Fraction(0)
+        greatest = Fraction(0)
+        for chance, endings in self._engine.endings_by_deal():
+            worths = [worth(pay.gross) for pay in endings]
+            least += chance * min(worths)
+            greatest += chance * max(worths)
+        return least, greatest
 
 
 class TableSolution(Solution):
@@ -141,8 +162,12 @@ class TableSolution(Solution):
         """Every `Pay` that some strategy can reach. They have weights only if there is no choice to make."""
         if not self._has_choices:
             return self.best.endings()
-        pays = lowest_first(self._engine.possible_pays)
+        pays = lowest_first({pay for _, endings in self._engine.endings_by_deal() for pay in endings})
         return tuple(Ending(pay, pay.gross, pay.wagered or self.cost, None) for pay in pays)
+
+    def extremes(self) -> Extremes:
+        """Return what limits the chances of the prizes under any strategy, for the check of a log."""
+        return _TableExtremes(self._engine)
 
     def proof(self) -> Proof:
         raise OddsError(
