@@ -34,7 +34,7 @@ ELSEWHERE = {
     "BlackjackByStrategy StartingHand "
     "LimitError OddsWarning Note DoubtError Bankroll",
     "they look up what is already made, and refuse what they don't have": "BaseWager.figure Game.figure "
-    "_GameWithLadder.figure "
+    "_GameWithLadder.figure TablePoker.figure "
     "PlayedBet.figure Solution.figure Bet.multiplier Poker.category Poker.strength TeenPatti.category "
     "TeenPatti.strength BendRegister.score Keno.bet Plinko.bet Bankroll.figure",
 }

@@ -273,6 +273,8 @@ def test_likely_slips_are_noted():
 def test_hopeless_work_is_refused_before_any_state_is_listed(monkeypatch):
     monkeypatch.setattr(streets, "class_examples", None)
     holdem = ov.load("ultimate-texas-holdem")
+    with pytest.raises(ov.OddsError, match="did you mean 'rtp'"):
+        holdem.figure("best.rpt")
     with pytest.raises(ov.LimitError, match="past the limit .* deal fewer cards"):
         holdem.replace(player=4, dealer=4).figure("best.rtp")
     with pytest.raises(ov.LimitError, match="give the prizes fewer digits"):

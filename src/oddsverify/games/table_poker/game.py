@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.reading import Number, whole
 from oddsverify.counting.cards import Hand
 from oddsverify.errors import check_known
@@ -136,6 +137,10 @@ class TablePoker(SolvedGame):
     @cached_property
     def _solution(self) -> TableSolution:
         return TableSolution(TableEngine(self._rules, self._limit), self.warnings)
+
+    def figure(self, name: str) -> Figure:
+        """The figure called `name`, such as "best.house_edge". An unknown name is refused with nothing solved."""
+        return self.solve().figure(name)
 
     def following(self, strategy: TableStrategy) -> StrategyBet:
         """The bet of a player who keeps to a `strategy`, and plays at best where it says nothing.

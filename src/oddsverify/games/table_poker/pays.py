@@ -62,7 +62,7 @@ def read_bonus(given: Any) -> Fraction:
     """Return the antes that a bonus adds. Pay tables print a bonus of 4 as "4 to 1", so that is 4 too."""
     if isinstance(given, str) and re.search("to|:", given):
         return multiplier(given) - 1
-    return amount(given, "a bonus, which is a number of antes,")
+    return amount(given, "the number of antes")
 
 
 def read_terms(given: object, ranking: VariantRanking) -> BetTerms:
