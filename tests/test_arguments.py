@@ -282,12 +282,16 @@ CASES = [
         {"bet": (ov.Bet(DIE, abs), ov.Bet(DIE, {6: 3})), "wallet": (ov.Wallet(), ov.Wallet(9)), "stake": (1, 2)}
         | {"rounds": (2, 3), **optional(limit=1)},
     ),
-    Case(
-        "bankroll",
-        ov.bankroll,
-        {"bet": (ov.Bet(DIE, {6: 5}), ov.Bet(DIE, {6: 4})), "start": (2, 4), "rounds": (4, 5)}
-        | optional(per_round=2, goal=12),
-        figures,
+    *(
+        Case(
+            "bankroll",
+            ov.bankroll,
+            {"bet": (ov.Bet(DIE, {6: 5}), ov.Bet(DIE, {6: 4})), "start": starts, "rounds": rounds}
+            | optional(per_round=2, goal=goal, limit=1),
+            figures,
+        )
+        # Short play is counted exactly whatever the limit.
+        for starts, rounds, goal in [((2, 4), (4, 5), 12), ((200, 202), (2000, 2001), 300)]
     ),
     Case(
         "Bankroll.net_quantile", ov.bankroll(ov.Bet(DIE, abs), start=1, rounds=2).net_quantile, {"level": ("5%", "50%")}

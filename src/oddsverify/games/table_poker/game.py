@@ -24,6 +24,7 @@ from oddsverify.games.table_poker.situations import StartingHand
 from oddsverify.games.table_poker.solution import TableSolution
 from oddsverify.games.table_poker.strategies import TableStrategy
 from oddsverify.solver.bets import StrategyBet
+from oddsverify.solver.solution import Solution
 from oddsverify.wagers.bet import Bet
 
 _CAVEAT = (
@@ -35,7 +36,9 @@ _CAVEAT = (
 class TablePoker(SolvedGame):
     """A casino poker game, against a dealer or a pay table. A round costs one ante.
 
-    - `player`, `dealer`, `board`: how many cards each gets. With no dealer, the player's hand is paid as a `win`.
+    - `player`: how many cards the player gets.
+    - `dealer`: how many cards the dealer gets. With none, the player's hand is paid as a `win`.
+    - `board`: how many cards the two of them share.
     - `shown`: how many of the dealer's cards the player sees, 0 or 1.
     - `hand`: hands are the best 5, 4 or 3 cards.
     - `order`: the categories from the lowest, if they do not rank as usual for that size.
@@ -45,7 +48,8 @@ class TablePoker(SolvedGame):
     - `antes`: by name, how each bet of one unit that is made before the deal is settled.
     - `raises`: how the raises are settled.
     - `bonus`: a ladder of the antes that are added at the showdown, whatever the dealer has.
-    - `ranks`, `suits`: the deck. Its top rank also plays below its lowest in a straight.
+    - `ranks`: the ranks of the deck. Its top rank also plays below its lowest in a straight.
+    - `suits`: how many suits the deck has, from 1 to 4.
     - `limit`: it bounds the work, in steps of about a nanosecond.
     - `misspelt`: any other keyword, which is refused.
 
@@ -130,7 +134,7 @@ class TablePoker(SolvedGame):
             variant.name = f"{self.name.removesuffix(' variant')} variant"
         return variant
 
-    def solve(self) -> TableSolution:
+    def solve(self) -> Solution:
         """The best and the worst play. Each is worked out when a figure of it is first asked for."""
         return self._solution
 
@@ -155,7 +159,7 @@ class TablePoker(SolvedGame):
         >>> ov.load("three-card-poker").following({0: {"high_card": "fold", "high_card Q": 1}}).house_edge
         Fraction(70219, 2035852)
         """
-        return self.solve().following(strategy)
+        return self._solution.following(strategy)
 
     def values(self, hand: Hand, shown: Hand = "", board: Hand = "", raised: Number = 0) -> dict[Any, Fraction]:
         """The expected net win of each move, in antes and best first, if the later ones are the best.
@@ -163,7 +167,7 @@ class TablePoker(SolvedGame):
         The player holds the `hand`, sees the dealer's `shown` card and the `board` so far, and has `raised` so much.
         Raises `OddsError` if the game has no such decision.
         """
-        return self.solve().values(hand, shown, board, raised)
+        return self._solution.values(hand, shown, board, raised)
 
     def starting_hands(self) -> Iterator[StartingHand]:
         """The best move at the first decision, once for all the situations that differ only by renaming suits.
@@ -172,7 +176,7 @@ class TablePoker(SolvedGame):
         >>> sum(start.weight for start in ov.load("three-card-poker").starting_hands() if start.move == "fold")
         7200
         """
-        return self.solve().starting_hands()
+        return self._solution.starting_hands()
 
     def side_bet(self, pays: Mapping[str, Number], board: Number | None = None) -> Bet:
         """The bet that a ladder `pays` on the player's hand with the board. A hand below the ladder loses.
