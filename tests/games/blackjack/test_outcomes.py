@@ -5,7 +5,6 @@ import random
 from fractions import Fraction as F
 from functools import cache
 
-import numpy as np
 import pytest
 from blackjack_rounds import SMALL_SHOE, dealt_out, game_with, random_rules, random_shoe, table_of, total
 
@@ -103,24 +102,37 @@ def test_bounds_on_a_deep_shoe_hold_and_give_each_prize_four_digits(seed, monkey
 
 
 def test_the_bounds_rest_on_no_rule_being_right(monkeypatch):
-    """Nodes that are far off make the bounds wider, and never false."""
+    """Weights that are too large make the bounds wider, and never false."""
     table = table_of(Blackjack(shoe=DEEP_SHOE, max_hands=2))
-    right = quadrature._gauss_polynomial
+    right = quadrature._weights_for
     caches = (quadrature.depletion_rule, quadrature.shrinkage_rule, quadrature.misfit, mixtures._rules_in_a_row)
-    monkeypatch.setattr(
-        quadrature, "_gauss_polynomial", lambda moments: right(moments) * 1.05 ** np.arange(len(moments) // 2 + 1)
-    )
+    monkeypatch.setattr(quadrature, "_weights_for", lambda nodes, moments: 1.001 * right(nodes, moments))
     monkeypatch.setattr(outcomes.RoundOutcomes, "_exact_table", None)
     monkeypatch.setattr(outcomes, "_WIDEST_BOUNDS", 1)
     monkeypatch.setattr(resplits, "_MOST_SHOES", 30_000)
     try:
         for known in caches:
             known.cache_clear()
-        bounds = assert_bounded(Blackjack(shoe=DEEP_SHOE, max_hands=2), table)
+        assert_bounded(Blackjack(shoe=DEEP_SHOE, max_hands=2), table)
+        monkeypatch.setattr(mixtures, "_SAFETY", 0)  # The bounds then allow for no error.
+        with pytest.raises((AssertionError, ov.OddsError)):
+            assert_bounded(Blackjack(shoe=DEEP_SHOE, max_hands=2), table)
     finally:
         for known in caches:
             known.cache_clear()
-    assert max(high - low for low, high in bounds.values()) > F(1, 10**6)
+
+
+@pytest.mark.slow
+def test_a_strategy_with_very_long_split_hands_has_close_bounds():
+    def greedy(hand, up, moves):
+        if "split" in moves and hand[0] == up == 2:
+            return "split"
+        return "hit" if "hit" in moves and sum(hand) < 19 else "stand"
+
+    wager = Blackjack().following(greedy)
+    table = wager.bets["base"].outcomes.table()
+    mean = sum((gross - wagered) * chance for (wagered, gross), chance in table.items())
+    assert mean.low <= -wager.house_edge <= mean.high < mean.low + F(1, 10**6)
 
 
 @pytest.mark.slow

@@ -34,8 +34,9 @@ from oddsverify.games.blackjack.quadrature import (
     shrinkage_rule,
 )
 
-_MOST_SHRINKAGE_NODES = 5  # Each adds to the work, and with one deck the grid then errs more than this rule.
-_SHRINKAGE_ERROR = 2e-4  # Deals so long are rare, so this leaves about 0.000001 on average.
+# The rule for the whole shoe gets the fewest of these nodes with which its error is at most this part of the sums.
+_SHRINKAGE_NODES = range(3, 8)
+_SHRINKAGE_ERROR = 3e-6
 _GROWTH_RATES = np.geomspace(1.02, 30, 40)  # Any rate gives a true bound, and the best of these a close one.
 _SAFETY = 1.001  # This covers the rounding in the bounds on the errors themselves, many times over.
 
@@ -75,14 +76,15 @@ class FiniteShoeSum:
         self._copies = copies
         self._sizes = sizes
         self._sum_over = sum_over
-        self._shrinkage = shrinkage_rule(sum(copies), sizes.fewest, _shrinkage_nodes(sum(copies), sizes))
+        self._shrinkage, error_of_shrinkage = self._close_shrinkage()
         self._sums_by_level: list[Array] = []
         self._weights_by_level: list[float] = []  # The sum of the sizes of each level's weights.
 
-        self._fixed_error = _SAFETY * (self._error_of_misfits() + self._error_of_shrinkage())
+        self._fixed_error = _SAFETY * (self._error_of_misfits() + error_of_shrinkage)
         # A product of two complex numbers errs by less than three roundings.
         self._rounding_per_weight = _SAFETY * 3 * roundings * ROUNDING * self._sum_over_largest_nodes()
         self.level = -1
+        self.error = self._fixed_error  # Each bound allows for this much, which no higher level takes away.
         self.low = np.zeros_like(self._fixed_error)
         self.high = np.full_like(self._fixed_error, np.inf)
         self.raise_level()
@@ -97,11 +99,11 @@ class FiniteShoeSum:
         # These are the coefficients of Smolyak's formula.
         times = np.array([(-1) ** below * math.comb(len(VALUES) - 1, below) for below in range(self.level, -1, -1)])
         estimate = np.tensordot(times, self._sums_by_level, axes=1)
-        error = self._fixed_error + (np.abs(times) @ self._weights_by_level) * self._rounding_per_weight
+        self.error = self._fixed_error + (np.abs(times) @ self._weights_by_level) * self._rounding_per_weight
         if self.level % 2:
-            self.low = np.maximum(self.low, estimate - error)
+            self.low = np.maximum(self.low, estimate - self.error)
         else:
-            self.high = np.minimum(self.high, estimate + error)
+            self.high = np.minimum(self.high, estimate + self.error)
 
     def _shoes_of_level(self) -> ScaledShoes:
         """Return the shoes of all the products of rules whose levels add up to just this level."""
@@ -125,46 +127,54 @@ class FiniteShoeSum:
         """Bound what the misfits do: one value's error times the other values' sizes, added up over the values."""
         misfits = list(map(misfit, self._copies, self._sizes.most_by_value))
         shares = np.array(self._copies) / sum(self._copies)
-        sizes = [self._power_above(found.size, share) for found, share in zip(misfits, shares, strict=True)]
-        errors = [self._power_above(found.error, share) for found, share in zip(misfits, shares, strict=True)]
+        usual = self._sizes.usual
+        sizes = [_power_above(found.size, share, usual) for found, share in zip(misfits, shares, strict=True)]
+        errors = [_power_above(found.error, share, usual) for found, share in zip(misfits, shares, strict=True)]
         has_the_error = np.eye(len(VALUES), dtype=bool)[:, :, None]
         rates, factors = np.moveaxis(np.where(has_the_error, errors, sizes), -1, 0)
         return self._sum_over(_listed_shoes(rates, factors.prod(axis=1), self._shrinkage))
 
-    def _error_of_shrinkage(self) -> Array:
-        """Bound what the error of the rule for the whole shoe does."""
+    def _close_shrinkage(self) -> tuple[PowerSum, Array]:
+        """Return a rule for the whole shoe that is close enough, or the closest there is, and a bound on its error."""
+        cards = sum(self._copies)
+        most_nodes = (cards - self._sizes.fewest + 1) // 2
+        allowed = _SHRINKAGE_ERROR * self._sum_for_whole_shoe(rate=1, factor=1).sum()
+        for size in _SHRINKAGE_NODES:
+            rule = shrinkage_rule(cards, self._sizes.fewest, min(size, most_nodes))
+            error = self._error_of_shrinkage(rule)
+            if error.sum() <= allowed or size >= most_nodes:
+                break
+        return rule, error
+
+    def _sum_for_whole_shoe(self, rate: float, factor: float) -> Array:
+        """Return the sums for the infinite shoe, in which a deal of n cards counts factor·rate**n times."""
+        power = PowerSum(np.array([rate], float), np.array([factor], float))
+        return self._sum_over(_listed_shoes(np.ones((1, len(VALUES))), np.ones(1), power))
+
+    def _error_of_shrinkage(self, rule: PowerSum) -> Array:
+        """Bound what the error of a rule for the whole shoe does."""
         cards = sum(self._copies)
         most = min(self._sizes.most, cards)
         counts = np.arange(most + 1)
         truth = 1 / depletion(cards, counts)
-        errors = np.abs(truth - self._shrinkage.values(counts)) + self._shrinkage.rounding(counts)
+        errors = np.abs(truth - rule.values(counts)) + rule.rounding(counts)
         errors[: self._sizes.fewest] = 0
         # Each card adds a factor to the values' depletion, and no deal has larger factors than the largest there are.
         factors = [1 - drawn / copies for copies in self._copies for drawn in range(min(copies, most))]
         mildest_depletion = np.cumprod([1, *sorted(factors, reverse=True)[:most]])
-        rate, factor = self._power_above(errors * mildest_depletion, share=1)
-        above_errors = PowerSum(np.array([rate]), np.array([factor]))
-        return self._sum_over(_listed_shoes(np.ones((1, len(VALUES))), np.ones(1), above_errors))
-
-    def _power_above(self, values: Array, share: float) -> tuple[float, float]:
-        """Return a rate and a factor such that no `values[count]` is above factor·rate**count.
-
-        The rate is chosen to keep that small in a usual deal, if each card adds to the count with the chance `share`.
-        """
-        factors = (values * _GROWTH_RATES[:, None] ** -np.arange(len(values))).max(axis=1)
-        best = np.argmin(factors * (1 + share * (_GROWTH_RATES - 1)) ** self._sizes.usual)
-        return _GROWTH_RATES[best], factors[best]
+        # A strategy may draw far more cards than is usual, so one power is fitted to deals that are twice as long.
+        powers = [_power_above(errors * mildest_depletion, 1, times * self._sizes.usual) for times in (1, 2)]
+        return np.asarray(np.min([self._sum_for_whole_shoe(*power) for power in powers], axis=0))
 
 
-def _shrinkage_nodes(cards: int, sizes: DealSizes) -> int:
-    """Return the fewest nodes with which the rule for a shoe of so many cards is close enough, or the most that fit."""
-    most = min(_MOST_SHRINKAGE_NODES, (cards - sizes.fewest + 1) // 2)
-    for size in range(1, most):
-        # This is about the rule's relative error in a deal that has twice the usual number of optional cards.
-        error = math.factorial(size) * math.comb(2 * (sizes.usual - sizes.fewest), 2 * size) / cards**size
-        if error < _SHRINKAGE_ERROR and size < sizes.usual - sizes.fewest:
-            return size
-    return most
+def _power_above(values: Array, share: float, cards: int) -> tuple[float, float]:
+    """Return a rate and a factor such that no `values[count]` is above factor·rate**count.
+
+    The rate keeps that small in a deal of so many `cards`, if each adds to the count with the chance `share`.
+    """
+    factors = (values * _GROWTH_RATES[:, None] ** -np.arange(len(values))).max(axis=1)
+    best = np.argmin(factors * (1 + share * (_GROWTH_RATES - 1)) ** cards)
+    return _GROWTH_RATES[best], factors[best]
 
 
 def shoes_in_level(level: int) -> int:

@@ -20,12 +20,13 @@ from flint import fmpq, fmpq_mat
 
 from oddsverify.games.blackjack.cards import Array
 
-TOP_LEVEL = 5
+TOP_LEVEL = 6  # One deck needs it for its rarest prizes. Six decks mostly stop at level 3 or 4.
 ROUNDING = 2.0**-53  # The greatest relative error of one operation on floats.
 
-# With more nodes than copies, Gauss's nodes all fall on 0. They are moved apart, to the roots of z**m + this. A smaller
-# number would fit better, but give weights so large that rounding takes more than is gained.
-_NODES_APART = 1e-6
+# With more nodes than copies, Gauss's m nodes all fall on 0. They are moved apart, to the m-th roots of this number or
+# of its negative, whichever keeps the rule on its side. It then misses by about so much, once the copies are used up.
+# A smaller number would give weights so large that rounding takes more than is gained.
+_NODES_APART = 1e-4
 
 
 class PowerSum(NamedTuple):
@@ -51,12 +52,15 @@ def depletion(copies: int, counts: Array) -> Array:
 
 @cache
 def depletion_rule(copies: int, level: int) -> PowerSum:
-    """Return the rule of some level for a value with so many copies. Levels above the copies all have one rule."""
+    """Return the rule of some level for a value with so many copies. It has at most one more node than that."""
     size = min(level, copies) + 1
     if not copies:  # No hand that is counted has this value, so only the count 0 comes up.
         return PowerSum(np.ones(1, complex), np.ones(1, complex))
     moments = [Fraction(math.perm(copies, count), copies**count) for count in range(2 * size)]
-    polynomial = [1, *[0] * (size - 1), _NODES_APART] if size > copies else _gauss_polynomial(moments)
+    if size > copies:
+        polynomial = [1.0, *[0.0] * (size - 1), _NODES_APART if level % 2 else -_NODES_APART]
+    else:
+        polynomial = _gauss_polynomial(moments)
     nodes = np.roots(polynomial).astype(complex)
     weights = _weights_for(nodes, moments)
     # The nodes come in conjugate pairs. With their weights exactly so too, half of each sum can be left out.

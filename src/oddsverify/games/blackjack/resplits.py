@@ -24,9 +24,9 @@ from oddsverify.wagers.many_rounds.enclosing import NEGLIGIBLE
 
 # The parts are refined until the bounds on the chance of each prize and of each net win are within both of these. The
 # first gives a rare prize its four digits, and the second gives them to a thousand rounds.
-_RELATIVE_WIDTH = 4e-5
-_ABSOLUTE_WIDTH = 2e-8
-_MOST_SHOES = 1_500_000  # Refining stops after so many, which take about ten seconds. Only small shoes need them all.
+_RELATIVE_WIDTH = 5e-5
+_ABSOLUTE_WIDTH = 5e-8
+_MOST_SHOES = 5_000_000  # Refining stops after so many, which take half a minute. Only small shoes need them all.
 _SHOES_AT_ONCE = 256  # The chances of all the hands in so many shoes stay in the processor's cache.
 _SHOES_IN_A_PRODUCT = 512  # And so do the polynomials of so many.
 
@@ -228,14 +228,17 @@ def bounds_on_splits(analysis: RoundAnalysis, splits: Sequence[tuple[int, SplitH
 
 
 def _refine(parts: Sequence[FiniteShoeSum]) -> None:
-    """Raise the levels of the parts until the bounds are close enough, always where that helps most for the work."""
+    """Raise the levels of the parts until the bounds are close enough, always where that helps most for the work.
+
+    Only the part of a width that a higher level can take away counts here.
+    """
     # This matrix adds up a part's outcomes by their prize, and by their net win.
     wagered, gross = np.indices(parts[0].high.shape).reshape(2, -1)
     margins = np.hstack([amounts[:, None] == np.unique(amounts) for amounts in (gross, gross - wagered)]).astype(float)
     spare_shoes = _MOST_SHOES
     while spare_shoes > 0:
         highs = np.array([part.high.ravel() for part in parts]) @ margins
-        widths = highs - np.array([part.low.ravel() for part in parts]) @ margins
+        widths = np.array([np.maximum(part.high - part.low - 2 * part.error, 0).ravel() for part in parts]) @ margins
         allowed = np.minimum(_RELATIVE_WIDTH * highs.sum(axis=0), _ABSOLUTE_WIDTH)
         too_wide = widths.sum(axis=0) > allowed
         harms = (widths[:, too_wide] / allowed[too_wide]).sum(axis=1)
