@@ -223,6 +223,17 @@ def test_a_count_too_large_for_a_word_is_simply_never_reached():
     routes_that_count(tumbling("anywhere", [list("ABCDE")] * 3, pays, tumbles=False), "plain")
 
 
+def test_boxes_count_a_symbol_that_also_pays_without_the_wilds(monkeypatch):
+    reels = [list("AWBCBD"), list("BADWC"), list("CBDAB"), list("DCWBA")]
+    pays = {"A": {4: 3}, "B": {5: 2}}
+    keys = tumbling("anywhere", reels, pays, rows=2, wilds=["W"], multiplier_symbols={"B": 2})
+    plain = chances(odd_slot(keys).spin().multipliers)
+    taken = watch_routes(monkeypatch)
+    take(monkeypatch, "boxes")
+    assert chances(odd_slot(keys).spin().multipliers) == plain
+    assert taken == ["boxes"]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_boxes_that_are_large_enough_to_cut_equal_the_scan(monkeypatch, seed):
     rng = random.Random(seed)

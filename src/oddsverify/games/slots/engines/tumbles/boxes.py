@@ -26,7 +26,7 @@ import numpy as np
 
 from oddsverify.games.slots.engines.integer_arrays import INT64_BELOW, Array
 from oddsverify.games.slots.engines.tumbles import box_layout as layout
-from oddsverify.games.slots.engines.tumbles.arrays import KernelSums, SpinTooLong
+from oddsverify.games.slots.engines.tumbles.arrays import KernelSums, SpinTooLong, new_table
 from oddsverify.games.slots.engines.tumbles.box_layout import BoxRoom, FieldArrays, field_arrays
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Start
 from oddsverify.games.slots.engines.tumbles.encoding import Encoding
@@ -43,11 +43,14 @@ _MOST_HALVES = 1 << 21  # On one side. They are all held in memory, several time
 _PIECE = 1 << 30  # Pairs of halves in one piece of work, which is about a second.
 _QUICKER_WITHOUT_WINS = 8  # Pairs that win nothing are counted so many times as fast.
 # A cut costs work for each half, and saves work for each pair. So a box is cut if it has so many pairs for each half.
-_LEAST_TO_CUT = 100
+_LEAST_TO_CUT = 60
+# A piece is counted again if its table fills. In real games, its keys are about twice the square root of its pairs.
+_KEYS_PER_ROOT = 2
 # The next four trade memory for speed, and change no result. With less room, the kernel lists the right halves in
 # smaller batches, or stops cutting sooner and plays out more pairs.
 _WORDS = 128  # A batch of right halves fills at most so many words, with a bit for each half.
 _KINDS = 32  # A batch has at most so many different pairs of a weight and the counts that matter on a last screen.
+_KIND_TABLE_ROWS = 64  # A search goes through so many rows, so it finds room for one kind more than a batch may have.
 _POOL_ROWS_PER_HALF = 12  # Each cut and each tumble copies a box's halves to new rows of the pool.
 _CUTS_ON_THE_STACK = 16  # Each cut stacks at most one box for each pair of a left count and a right count.
 
@@ -158,24 +161,22 @@ class _BoxCount:
     def _halves_from(self, first_reel: int) -> Array:
         """Give a row for each way in which half of the reels, from `first_reel` on, can stop.
 
-        A row has the half's weight and number, each reel's counts, each reel's top, and last its sums on the first
-        drop.
+        A row has the half's weight and number, each reel's counts and top, and last its sums on the first drop.
         """
         game = self.game
         start_counts = [len(starts) for starts in self.starts]
         after_last = first_reel + game.half_reels
         picks = np.indices(start_counts[first_reel:after_last]).reshape(game.half_reels, -1)
-        halves = np.zeros((picks.shape[1], layout.HALF_COUNTS + 2 * game.half_reels + _SUM_WORDS), np.int64)
+        halves = np.zeros((picks.shape[1], layout.HALF_REELS + 2 * game.half_reels + _SUM_WORDS), np.int64)
         halves[:, layout.HALF_WEIGHT] = 1
         halves[:, layout.HALF_NUMBER] = np.arange(len(halves)) * math.prod(start_counts[after_last:])
         sums = halves[:, -_SUM_WORDS:]
         for reel_in_half, picked in enumerate(picks):
             _, tops, heights, weights = np.array(self.starts[first_reel + reel_in_half], np.int64)[picked].T
-            tops += game.height  # The running counts are of an extended strip.
-            running = game.running_counts[first_reel + reel_in_half]
-            counts = (running[tops + heights] - running[tops]) & layout.ALL_FIELDS
-            halves[:, layout.HALF_COUNTS + reel_in_half] = counts
-            halves[:, layout.HALF_COUNTS + game.half_reels + reel_in_half] = tops
+            tops += game.first_places[first_reel + reel_in_half]
+            counts = (game.running_counts[tops + heights] - game.running_counts[tops]) & layout.ALL_FIELDS
+            halves[:, layout.HALF_REELS + 2 * reel_in_half] = counts
+            halves[:, layout.HALF_REELS + 2 * reel_in_half + 1] = tops
             halves[:, layout.HALF_WEIGHT] *= weights
             sums += np.stack([counts, counts >> 4], axis=1) & layout.EVEN_FIELDS
         wilds = sums[:, :1] & 255  # Field 0 is the lowest byte of the even word.
@@ -258,17 +259,20 @@ class _BoxCount:
         """Make room for a box of so many halves. The kernel cuts a box only while the pool and stack have room."""
         game = self.game
         possible_counts = game.pays.shape[1]
-        half_columns = layout.HALF_COUNTS + 2 * game.half_reels + _SUM_WORDS * layout.DEEPEST
+        half_columns = layout.HALF_REELS + 2 * game.half_reels + _SUM_WORDS * layout.DEEPEST
         return BoxRoom(
             pool=np.empty((_POOL_ROWS_PER_HALF * halves, half_columns), np.int64),
             stack=np.empty((_CUTS_ON_THE_STACK * possible_counts**2, layout.BOX_COLUMNS), np.int64),
+            listed_sums=np.zeros((_SUM_WORDS, 64 * _WORDS), np.int64),
+            listed_bytes=np.zeros(64 * _WORDS, np.int8),
             at_least=np.zeros((layout.DEEPEST, layout.FIELDS, int(game.shortest.max()) + 1, _WORDS), np.int64),
             most_sums=np.zeros((layout.DEEPEST, _SUM_WORDS), np.int64),
             kinds=np.zeros((_KINDS, 2), np.int64),
+            kind_numbers=new_table(_KIND_TABLE_ROWS),
             of_kind=np.zeros((_KINDS, _WORDS), np.int64),
-            marks=np.zeros((2, _WORDS), np.int64),
+            marks=np.zeros((3, _WORDS), np.int64),
             sorted_rows=np.zeros((2, possible_counts + 1), np.int64),
-            reels=np.zeros((2, 2 * game.half_reels), np.int64),
+            played=np.zeros((2, half_columns), np.int64),
         )
 
     def __call__(self, piece: _Piece) -> PieceSums:
@@ -287,4 +291,5 @@ class _BoxCount:
             room.stack[0] = self._as_row(box, len(left_rows), len(right_rows))
             count_box(self.game, room, _LEAST_TO_CUT, sums)
 
-        return run_with_room(count)
+        pairs = len(left_rows) * len(right_rows)
+        return run_with_room(count, expected_keys=_KEYS_PER_ROOT * math.isqrt(min(pairs, _PIECE)))

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -19,6 +20,7 @@ from oddsverify.games.slots.engines.tumbles.encoding import Encoding
 from oddsverify.games.slots.engines.tumbles.protocol import TumbleJob, Workload, need
 from oddsverify.games.slots.engines.tumbles.results import DropFigures
 from oddsverify.games.slots.engines.tumbles.running import PieceSums, SpinSums, run_with_room, sum_on_every_core
+from oddsverify.games.slots.engines.tumbles.scan_layout import ScanArrays, blank_screen, scan_arrays
 
 SPINS_A_SECOND = 10_000_000  # On one core, roughly.
 SPINS_PER_WORK = 50  # For each unit of a limit.
@@ -50,23 +52,20 @@ class StopScan:
     tumbles: bool
     most_pay: int
 
+    @cached_property
+    def _game(self) -> ScanArrays:
+        return scan_arrays(self.reels, self.prizes, self.lines, self.tumbles)
+
     def __call__(self, fixed_starts: Sequence[int]) -> PieceSums:
         """Play the piece in which the first reels have these starts."""
         from oddsverify.games.slots.engines.tumbles.kernels.scan import play_every_stop
 
-        reels = len(self.reels.start_counts)
-        symbols = len(self.prizes.pays)
-        # The scatters that win and go on any drop, and the symbols that are counted on the last.
-        going = np.flatnonzero(self.prizes.scatter_pays.any(axis=1) | self.prizes.scatter_awards.any(axis=1))
-        counted = np.flatnonzero(self.prizes.code_places)
-        game = self.reels, self.prizes, self.lines, self.tumbles, going, counted
+        game = self._game
 
         def play(sums: KernelSums) -> None:
-            starts = np.zeros(reels, np.int64)
+            starts = np.zeros_like(self.reels.start_counts)
             starts[: len(fixed_starts)] = fixed_starts
-            # Its rows are for the first boards and the present ones, by symbol, and the windows and tops, by reel.
-            scratch = np.zeros((4, max(reels, symbols)), np.int64)
-            play_every_stop(*game, starts, len(fixed_starts), scratch, sums)
+            play_every_stop(game, starts, len(fixed_starts), blank_screen(game), sums)
 
         weight = math.prod(int(self.reels.weights[reel, start]) for reel, start in enumerate(fixed_starts))
         return run_with_room(play)._replace(weight=weight)

@@ -22,6 +22,8 @@ from oddsverify.games.slots.engines.tumbles.arrays import (
 )
 from oddsverify.games.slots.engines.tumbles.kernels.cells import symbol_at, with_wild
 from oddsverify.games.slots.engines.tumbles.kernels.compiling import bit_count, inlined, lowest_bit
+from oddsverify.games.slots.engines.tumbles.kernels.instructions import unsigned
+from oddsverify.games.slots.engines.tumbles.scan_layout import ScanArrays
 
 
 @inlined
@@ -146,7 +148,7 @@ def _group_wins(prizes: PrizeArrays, boards: Array, wilds: int, top_row: int) ->
     pay = gone = 0
     for symbol in range(len(prizes.shortest)):
         unjudged = boards[symbol] | wilds * prizes.takes_wilds[symbol]
-        while unjudged & boards[symbol] and bit_count(unjudged) >= prizes.shortest[symbol]:
+        while bit_count(unjudged) >= prizes.shortest[symbol] and unjudged & boards[symbol]:
             group = unjudged
             if prizes.way_to_pay != ANYWHERE:
                 own_cells = unjudged & boards[symbol]
@@ -160,23 +162,19 @@ def _group_wins(prizes: PrizeArrays, boards: Array, wilds: int, top_row: int) ->
 
 
 @inlined
-def drop_wins(
-    prizes: PrizeArrays, lines: LineArrays, boards: Array, windows: Array, top_row: int, going: Array
-) -> tuple[int, int, int, int]:
-    """Give what a screen pays, the cells that go, the code of its awards, and a bound on the number of those.
-
-    `top_row` is the board of every reel's top cell, and `going` lists the scatters that win and go on any drop.
-    """
+def drop_wins(game: ScanArrays, boards: Array, windows: Array) -> tuple[int, int, int, int]:
+    """Give what a screen pays, the cells that go, the code of its awards, and a bound on the number of those."""
+    prizes = game.prizes
     wilds = awards_code = most_awards = 0
-    for symbol in range(len(prizes.wild_multipliers)):
-        wilds |= boards[symbol] if prizes.wild_multipliers[symbol] else 0
+    for symbol in game.wilds:
+        wilds |= boards[unsigned(symbol)]
     if prizes.way_to_pay == LINES:
-        pay, gone, awards_code, most_awards = _line_wins(prizes, lines, boards, windows, wilds)
+        pay, gone, awards_code, most_awards = _line_wins(prizes, game.lines, boards, windows, wilds)
     elif prizes.way_to_pay == WAYS:
         pay, gone = _ways_wins(prizes, boards, wilds, len(windows))
     else:
-        pay, gone = _group_wins(prizes, boards, wilds, top_row)
-    for symbol in going:
+        pay, gone = _group_wins(prizes, boards, wilds, game.top_row)
+    for symbol in game.going:
         count = bit_count(boards[symbol])
         won = prizes.scatter_pays[symbol, count]
         award = prizes.scatter_awards[symbol, count]

@@ -10,13 +10,12 @@ Spins that end with them can be added up by counting bits.
 """
 
 from oddsverify.games.slots.engines.integer_arrays import Array
-from oddsverify.games.slots.engines.tumbles.arrays import MOST_DROPS, KernelSums, SpinTooLong
+from oddsverify.games.slots.engines.tumbles.arrays import EXAMPLE, MOST_DROPS, KernelSums, SpinTooLong
 from oddsverify.games.slots.engines.tumbles.box_layout import (
     CLOSED,
     DROP,
     FIRST_LEFT,
     FIRST_RIGHT,
-    HALF_COUNTS,
     HALF_NUMBER,
     HALF_WEIGHT,
     KIND_CODE,
@@ -26,22 +25,21 @@ from oddsverify.games.slots.engines.tumbles.box_layout import (
     MARKED_ELSEWHERE,
     MARKED_WINNING,
     PAYS,
+    UNMARKED,
     WINNERS,
     BoxRoom,
     FieldArrays,
 )
 from oddsverify.games.slots.engines.tumbles.kernels.compiling import bit_count, compiled, inlined, lowest_bit
 from oddsverify.games.slots.engines.tumbles.kernels.fields import (
-    code_of_counts,
-    plus_reel,
+    code_of_sums,
     sum_in,
-    sum_in_half,
     sums_column,
-    tumbled_counts,
+    tumble_half,
     winning_fields,
-    with_wilds,
 )
-from oddsverify.games.slots.engines.tumbles.kernels.hash_table import add_weight
+from oddsverify.games.slots.engines.tumbles.kernels.hash_table import add_weight, row_of
+from oddsverify.games.slots.engines.tumbles.kernels.instructions import bytes_at_least, unsigned
 
 _NO_AWARDS = 0  # The code of a spin's awards. No drop awards plays on this route.
 
@@ -53,31 +51,22 @@ def _words_for(halves: int) -> int:
 
 
 @inlined
-def _code_of_half(game: FieldArrays, pool: Array, half: int) -> int:
-    """Give what a half adds to the code of a spin's end, if it shows the last drop."""
-    code = 0
-    for reel in range(game.half_reels):
-        code += code_of_counts(game, pool[half, HALF_COUNTS + reel])
-    return code
+def _code_of_half(game: FieldArrays, half: Array, drop: int) -> int:
+    """Give what a half adds to the code of a spin's end, if this drop is the last."""
+    column = sums_column(game, drop)
+    return code_of_sums(game, half[unsigned(column)], half[unsigned(column + 1)])
 
 
 @inlined
-def _play_pair(game: FieldArrays, room: BoxRoom, drop: int, left: int, right: int, paid: int, sums: KernelSums) -> None:
+def _play_pair(
+    game: FieldArrays, room: BoxRoom, drop: int, left: Array, right: Array, paid: int, sums: KernelSums
+) -> None:
     """Play one pair of halves from a drop to the end of its spin, which has `paid` so much before."""
-    pool = room.pool
-    counts = room.reels[0]
-    tops = room.reels[1]
-    half_reels = game.half_reels
-    weight = pool[left, HALF_WEIGHT] * pool[right, HALF_WEIGHT]
-    spin = pool[left, HALF_NUMBER] + pool[right, HALF_NUMBER]
-    for reel in range(half_reels):
-        counts[reel] = pool[left, HALF_COUNTS + reel]
-        tops[reel] = pool[left, HALF_COUNTS + half_reels + reel]
-        counts[half_reels + reel] = pool[right, HALF_COUNTS + reel]
-        tops[half_reels + reel] = pool[right, HALF_COUNTS + half_reels + reel]
+    weight = left[HALF_WEIGHT] * right[HALF_WEIGHT]
+    spin = left[HALF_NUMBER] + right[HALF_NUMBER]
     column = sums_column(game, drop)
-    even = pool[left, column] + pool[right, column]
-    odd = pool[left, column + 1] + pool[right, column + 1]
+    even = left[unsigned(column)] + right[unsigned(column)]
+    odd = left[unsigned(column + 1)] + right[unsigned(column + 1)]
     winners = winning_fields(game, even, odd)
     while winners:
         pay = 0
@@ -85,39 +74,36 @@ def _play_pair(game: FieldArrays, room: BoxRoom, drop: int, left: int, right: in
         while unpaid:
             field = lowest_bit(unpaid) >> 2  # A set of fields has every fourth bit.
             unpaid &= unpaid - 1  # This clears the lowest bit.
-            pay += game.pays[field, sum_in(even, odd, field)]
-        sums.pay_by_drop[drop] += weight * pay
-        paid += pay * game.multipliers[drop]
+            pay += game.pays[unsigned(field), sum_in(even, odd, field)]
+        sums.pay_by_drop[unsigned(drop)] += weight * pay
+        paid += pay * game.multipliers[unsigned(drop)]
         drop += 1
         if drop == MOST_DROPS:
             sums.long_spin[0] = spin
             raise SpinTooLong
-        even = odd = 0
-        for reel in range(2 * half_reels):
-            counts[reel], tops[reel] = tumbled_counts(game, reel, counts[reel], tops[reel], winners)
-            even, odd = plus_reel(even, odd, counts[reel])
-        even, odd = with_wilds(game, even, odd)
+        left_even, left_odd = tumble_half(game, left, room.played[0], winners)
+        right_even, right_odd = tumble_half(game, right, room.played[1], winners)
+        left = room.played[0]
+        right = room.played[1]
+        even = left_even + right_even
+        odd = left_odd + right_odd
         winners = winning_fields(game, even, odd)
-    code = drop
-    for reel in range(2 * half_reels):
-        code += code_of_counts(game, counts[reel])
-    add_weight(sums.table, paid, code, _NO_AWARDS, weight, spin)
+    add_weight(sums.table, paid, drop + code_of_sums(game, even, odd), _NO_AWARDS, weight, spin)
 
 
 @inlined
-def _list_kinds(game: FieldArrays, room: BoxRoom, first: int, last: int) -> tuple[int, int]:
+def _list_kinds(game: FieldArrays, room: BoxRoom, drop: int, first: int, last: int) -> tuple[int, int]:
     """Fill in `kinds` and `of_kind` for as many of some right halves as there is room for.
 
     Gives the number of kinds, and the row after the last half that was listed.
     """
     kinds = 0
-    last = min(last, first + 64 * room.of_kind.shape[1])
+    room.kind_numbers[:, EXAMPLE] = -1
     for half in range(first, last):
-        weight = room.pool[half, HALF_WEIGHT]
-        code = _code_of_half(game, room.pool, half)
-        kind = 0
-        while kind < kinds and (room.kinds[kind, KIND_WEIGHT] != weight or room.kinds[kind, KIND_CODE] != code):
-            kind += 1
+        weight = room.pool[unsigned(half), HALF_WEIGHT]
+        code = _code_of_half(game, room.pool[unsigned(half)], drop)
+        # The table gives a new key the example that it is offered, which here is the next number.
+        kind = room.kind_numbers[row_of(room.kind_numbers, weight, code, 0, kinds), EXAMPLE]
         if kind == len(room.kinds):
             return kinds, half
         if kind == kinds:
@@ -126,45 +112,54 @@ def _list_kinds(game: FieldArrays, room: BoxRoom, first: int, last: int) -> tupl
             room.of_kind[kind, : _words_for(last - first)] = 0
             kinds += 1
         bit = half - first
-        room.of_kind[kind, bit >> 6] |= 1 << (bit & 63)
+        room.of_kind[unsigned(kind), unsigned(bit >> 6)] |= 1 << (bit & 63)
     return kinds, last
+
+
+@inlined
+def _list_field(room: BoxRoom, field: int, shortest: int, at_least: Array, words: int) -> int:
+    """Fill in the sets `at_least` of one field from the `listed_sums`, and give the highest count that has one."""
+    sums = room.listed_sums[field & 1]
+    for bit in range(64 * words):
+        room.listed_bytes[bit] = sums[bit] >> 8 * (field >> 1)
+    for count in range(shortest + 1):
+        any_half = 0
+        for word in range(words):
+            at_least[count, word] = bytes_at_least(room.listed_bytes, 64 * word, count)
+            any_half |= at_least[count, word]
+        if not any_half:
+            return count - 1
+    return shortest
 
 
 @inlined
 def _list_counts(game: FieldArrays, room: BoxRoom, box: Array, first: int, last: int) -> None:
     """Fill in `at_least` and `most_sums` for some right halves, at each drop so far, for all but its winners.
 
-    A count is cut down to the field's shortest win, since no left half lacks more than that. The winners are left out
+    The counts go up to the field's shortest win, since no left half lacks more than that. The winners are left out
     because every pair of the box is known to win by them.
     """
     words = _words_for(last - first)
     for drop in range(box[DROP] + 1):
         column = sums_column(game, drop)
+        for bit in range(last - first):
+            room.listed_sums[0, bit] = room.pool[first + bit, column]
+            room.listed_sums[1, bit] = room.pool[first + bit, column + 1]
+        room.listed_sums[:, last - first : 64 * words] = 0  # They are compared 64 at a time.
         room.most_sums[drop, :] = 0
         for field in game.paying:
             if (box[WINNERS + drop] >> 4 * field) & 1:
                 continue
-            at_least = room.at_least[drop, field]
-            shortest = game.shortest[field]
-            at_least[: shortest + 1, :words] = 0
-            most = 0
-            for bit in range(last - first):
-                count = min(shortest, sum_in_half(room.pool, first + bit, column, field))
-                at_least[count, bit >> 6] |= 1 << (bit & 63)
-                most = max(most, count)
-            # So far each set has the halves with exactly its count.
-            for count in range(most - 1, -1, -1):
-                for word in range(words):
-                    at_least[count, word] |= at_least[count + 1, word]
+            most = _list_field(room, field, game.shortest[field], room.at_least[drop, field], words)
             room.most_sums[drop, field & 1] += most << 8 * (field >> 1)
 
 
 @inlined
-def _mark_wins(game: FieldArrays, room: BoxRoom, left: int, drop: int, fields: int, marks: Array, words: int) -> None:
+def _mark_wins(game: FieldArrays, room: BoxRoom, left: Array, drop: int, fields: int, marks: Array, words: int) -> None:
     """Mark the listed right halves with which a left half wins, at a drop, by any of a set of fields."""
     column = sums_column(game, drop)
-    even = room.pool[left, column]
-    odd = room.pool[left, column + 1]
+    even = left[column]
+    odd = left[column + 1]
     # One test of all the fields drops those that fall short even with the best of the right halves.
     fields &= winning_fields(game, even + room.most_sums[drop, 0], odd + room.most_sums[drop, 1])
     while fields:
@@ -177,7 +172,7 @@ def _mark_wins(game: FieldArrays, room: BoxRoom, left: int, drop: int, fields: i
 
 
 @inlined
-def _mark_pairs(game: FieldArrays, room: BoxRoom, box: Array, left: int, rights: int) -> None:
+def _mark_pairs(game: FieldArrays, room: BoxRoom, box: Array, left: Array, rights: int) -> None:
     """Fill in the two sets of `marks` for a left half, of so many listed right halves.
 
     The first has those that belong to another box, since a field wins that this box takes as not winning. The second
@@ -197,53 +192,52 @@ def _mark_pairs(game: FieldArrays, room: BoxRoom, box: Array, left: int, rights:
 
 
 @inlined
-def _unmarked(room: BoxRoom, kind: int, word: int) -> int:
-    """Give one word of the right halves of a kind that have neither mark."""
-    bits: int = room.of_kind[kind, word] & ~(room.marks[MARKED_ELSEWHERE, word] | room.marks[MARKED_WINNING, word])
-    return bits
-
-
-@inlined
 def _add_ending_pairs(
     game: FieldArrays,
     room: BoxRoom,
     drop: int,
-    left: int,
+    left: Array,
     first: int,
     words: int,
-    kind: int,
+    kinds: int,
     paid: int,
     sums: KernelSums,
 ) -> int:
-    """Add the spins of a left half with the unmarked right halves of one kind, and give their weight."""
-    pairs = 0
+    """Add the spins of a left half with the right halves that have neither mark, and give their weight."""
+    ending = room.marks[UNMARKED]
     for word in range(words):
-        pairs += bit_count(_unmarked(room, kind, word))
-    if not pairs:
-        return 0
-    word = 0
-    while not _unmarked(room, kind, word):
-        word += 1
-    example = first + 64 * word + lowest_bit(_unmarked(room, kind, word))
-    spin = room.pool[left, HALF_NUMBER] + room.pool[example, HALF_NUMBER]
-    weight: int = pairs * room.pool[left, HALF_WEIGHT] * room.kinds[kind, KIND_WEIGHT]
-    code = drop + _code_of_half(game, room.pool, left) + room.kinds[kind, KIND_CODE]
-    add_weight(sums.table, paid, code, _NO_AWARDS, weight, spin)
-    return weight
+        ending[word] = ~(room.marks[MARKED_ELSEWHERE, word] | room.marks[MARKED_WINNING, word])
+    left_code = drop + _code_of_half(game, left, drop)
+    total_weight = 0
+    for kind in range(kinds):
+        pairs = 0
+        for word in range(words):
+            pairs += bit_count(room.of_kind[kind, word] & ending[word])
+        if not pairs:
+            continue
+        word = 0
+        while not room.of_kind[kind, word] & ending[word]:
+            word += 1
+        example = first + 64 * word + lowest_bit(room.of_kind[kind, word] & ending[word])
+        spin = left[HALF_NUMBER] + room.pool[unsigned(example), HALF_NUMBER]
+        weight = pairs * left[HALF_WEIGHT] * room.kinds[kind, KIND_WEIGHT]
+        add_weight(sums.table, paid, left_code + room.kinds[kind, KIND_CODE], _NO_AWARDS, weight, spin)
+        total_weight += weight
+    return total_weight
 
 
 @inlined
 def _play_winning_pairs(
-    game: FieldArrays, room: BoxRoom, drop: int, left: int, first: int, words: int, paid: int, sums: KernelSums
+    game: FieldArrays, room: BoxRoom, drop: int, left: Array, first: int, words: int, paid: int, sums: KernelSums
 ) -> int:
     """Play out the spins of a left half in which an open field wins, and give their weight."""
     weight = 0
     for word in range(words):
         unplayed = room.marks[MARKED_WINNING, word] & ~room.marks[MARKED_ELSEWHERE, word]
         while unplayed:
-            right = first + 64 * word + lowest_bit(unplayed)
+            right = room.pool[unsigned(first + 64 * word + lowest_bit(unplayed))]
             unplayed &= unplayed - 1
-            weight += room.pool[left, HALF_WEIGHT] * room.pool[right, HALF_WEIGHT]
+            weight += left[HALF_WEIGHT] * right[HALF_WEIGHT]
             _play_pair(game, room, drop, left, right, paid, sums)
     return weight
 
@@ -261,14 +255,17 @@ def settle_pairs(game: FieldArrays, room: BoxRoom, box: Array, has_open_fields: 
     settled_weight = 0
     first = box[FIRST_RIGHT]
     while first < box[LAST_RIGHT]:
-        kinds, last = _list_kinds(game, room, first, box[LAST_RIGHT])
+        last = min(box[LAST_RIGHT], first + len(room.listed_bytes))
+        kinds = 0
+        if not box[WINNERS + drop]:
+            kinds, last = _list_kinds(game, room, drop, first, last)
         words = _words_for(last - first)
         _list_counts(game, room, box, first, last)
-        for left in range(box[FIRST_LEFT], box[LAST_LEFT]):
+        for left_row in range(box[FIRST_LEFT], box[LAST_LEFT]):
+            left = room.pool[left_row]
             _mark_pairs(game, room, box, left, last - first)
-            if not box[WINNERS + drop]:
-                for kind in range(kinds):
-                    settled_weight += _add_ending_pairs(game, room, drop, left, first, words, kind, paid, sums)
+            if kinds:
+                settled_weight += _add_ending_pairs(game, room, drop, left, first, words, kinds, paid, sums)
             if has_open_fields:
                 settled_weight += _play_winning_pairs(game, room, drop, left, first, words, paid, sums)
         first = last

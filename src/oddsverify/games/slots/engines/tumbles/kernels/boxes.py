@@ -14,7 +14,6 @@ from oddsverify.games.slots.engines.tumbles.box_layout import (
     FIRST_LEFT,
     FIRST_RIGHT,
     FREE_ROW,
-    HALF_COUNTS,
     LAST_LEFT,
     LAST_RIGHT,
     NEXT_FIELD,
@@ -25,44 +24,22 @@ from oddsverify.games.slots.engines.tumbles.box_layout import (
 )
 from oddsverify.games.slots.engines.tumbles.kernels.box_pairs import settle_pairs
 from oddsverify.games.slots.engines.tumbles.kernels.compiling import compiled, inlined
-from oddsverify.games.slots.engines.tumbles.kernels.fields import (
-    plus_reel,
-    sum_in_half,
-    sums_column,
-    tumbled_counts,
-    with_wilds,
-)
+from oddsverify.games.slots.engines.tumbles.kernels.fields import sum_in_half, sums_column, tumble_half
+from oddsverify.games.slots.engines.tumbles.kernels.instructions import copy_words, unsigned
 
 _COPIES_AFTER_A_CUT = 3  # A cut copies a box's halves once, and a tumble once more. The third is to spare.
 
 
 @inlined
-def _copy_half(pool: Array, source: int, target: int, columns: int) -> None:
-    """Copy the first so many columns of one row of the pool to another."""
-    for column in range(columns):
-        pool[target, column] = pool[source, column]
-
-
-@inlined
-def _tumble_side(game: FieldArrays, pool: Array, box: Array, first: int, last: int, first_reel: int) -> tuple[int, int]:
+def _tumble_side(game: FieldArrays, pool: Array, box: Array, first: int, last: int) -> tuple[int, int]:
     """Copy some halves to the box's free rows as they are at the next drop, and give the range of the copies."""
     winners = box[WINNERS + box[DROP]]
     new_sums = sums_column(game, box[DROP] + 1)
     first_copy = box[FREE_ROW]
     for source in range(first, last):
-        target = first_copy + source - first
-        _copy_half(pool, source, target, new_sums)
-        even = odd = 0
-        for reel in range(game.half_reels):
-            counts_column = HALF_COUNTS + reel
-            top_column = counts_column + game.half_reels
-            counts, top = tumbled_counts(
-                game, first_reel + reel, pool[source, counts_column], pool[source, top_column], winners
-            )
-            pool[target, counts_column] = counts
-            pool[target, top_column] = top
-            even, odd = plus_reel(even, odd, counts)
-        pool[target, new_sums], pool[target, new_sums + 1] = with_wilds(game, even, odd)
+        half = pool[unsigned(first_copy + source - first)]
+        copy_words(pool[unsigned(source)], half, new_sums)
+        half[unsigned(new_sums)], half[unsigned(new_sums + 1)] = tumble_half(game, half, half, winners)
     box[FREE_ROW] += last - first
     return first_copy, box[FREE_ROW]
 
@@ -70,21 +47,21 @@ def _tumble_side(game: FieldArrays, pool: Array, box: Array, first: int, last: i
 @compiled
 def _tumble_box(game: FieldArrays, pool: Array, box: Array) -> None:
     """Make a box, whose winners are all known, into that of the next drop."""
-    first_left_reel = 0
-    box[FIRST_LEFT], box[LAST_LEFT] = _tumble_side(game, pool, box, box[FIRST_LEFT], box[LAST_LEFT], first_left_reel)
-    box[FIRST_RIGHT], box[LAST_RIGHT] = _tumble_side(
-        game, pool, box, box[FIRST_RIGHT], box[LAST_RIGHT], game.half_reels
-    )
+    box[FIRST_LEFT], box[LAST_LEFT] = _tumble_side(game, pool, box, box[FIRST_LEFT], box[LAST_LEFT])
+    box[FIRST_RIGHT], box[LAST_RIGHT] = _tumble_side(game, pool, box, box[FIRST_RIGHT], box[LAST_RIGHT])
     box[DROP] += 1
     box[NEXT_FIELD] = box[CLOSED] = box[WINNERS + box[DROP]] = box[PAYS + box[DROP]] = 0
 
 
 @inlined
-def _most_of_field(pool: Array, first: int, last: int, column: int, field: int) -> int:
-    """Give the highest sum of a field among some halves."""
+def _tally_side(pool: Array, first: int, last: int, column: int, field: int, tally: Array) -> int:
+    """Count how many of some halves have each sum of a field, and give the highest of those sums."""
+    tally[:] = 0
     most = 0
     for half in range(first, last):
-        most = max(most, sum_in_half(pool, half, column, field))
+        count = sum_in_half(pool, half, column, field)
+        tally[count] += 1
+        most = max(most, count)
     return most
 
 
@@ -94,12 +71,10 @@ def _sort_side(
 ) -> None:
     """Copy the halves that have at least so many of a field to the box's free rows, in order of that count.
 
-    The halves with each count are then those from `rows[count]` to before `rows[count + 1]`.
+    `rows` starts as their tally. The halves with each count are then those from `rows[count]` to before
+    `rows[count + 1]`.
     """
-    # This is a counting sort. Each entry of `rows` is first a tally, then the end of its range, and last its start.
-    rows[:] = 0
-    for half in range(first, last):
-        rows[sum_in_half(pool, half, column, field)] += 1
+    # This is a counting sort. Each entry of `rows` becomes the end of its range, and last its start.
     for count in range(len(rows)):
         if count >= least:
             box[FREE_ROW] += rows[count]
@@ -108,7 +83,7 @@ def _sort_side(
         count = sum_in_half(pool, half, column, field)
         if count >= least:
             rows[count] -= 1
-            _copy_half(pool, half, rows[count], column + 2)
+            copy_words(pool[unsigned(half)], pool[unsigned(rows[count])], column + 2)
 
 
 @compiled
@@ -125,14 +100,14 @@ def _cut_box(game: FieldArrays, room: BoxRoom, depth: int) -> int:
     drop = box[DROP]
     column = sums_column(game, drop)
     shortest = game.shortest[field]
-    most_left = _most_of_field(pool, box[FIRST_LEFT], box[LAST_LEFT], column, field)
-    most_right = _most_of_field(pool, box[FIRST_RIGHT], box[LAST_RIGHT], column, field)
+    lefts = room.sorted_rows[0]
+    rights = room.sorted_rows[1]
+    most_left = _tally_side(pool, box[FIRST_LEFT], box[LAST_LEFT], column, field, lefts)
+    most_right = _tally_side(pool, box[FIRST_RIGHT], box[LAST_RIGHT], column, field, rights)
     if most_left + most_right < shortest:
         return depth
 
     free_row = box[FREE_ROW]
-    lefts = room.sorted_rows[0]
-    rights = room.sorted_rows[1]
     # A half that falls short even with the best half of the other side is in no new box, so it is not copied.
     _sort_side(pool, box, box[FIRST_LEFT], box[LAST_LEFT], column, field, shortest - most_right, lefts)
     _sort_side(pool, box, box[FIRST_RIGHT], box[LAST_RIGHT], column, field, shortest - most_left, rights)
@@ -148,8 +123,7 @@ def _cut_box(game: FieldArrays, room: BoxRoom, depth: int) -> int:
             if rights[right_count] < rights[next_count]:
                 part = room.stack[depth]
                 depth += 1
-                for box_column in range(len(box)):
-                    part[box_column] = box[box_column]
+                copy_words(box, part, len(box))
                 part[FIRST_LEFT] = lefts[left_count]
                 part[LAST_LEFT] = lefts[left_count + 1]
                 part[FIRST_RIGHT] = rights[right_count]

@@ -6,8 +6,9 @@ with a byte for each field.
 """
 
 from oddsverify.games.slots.engines.integer_arrays import Array
-from oddsverify.games.slots.engines.tumbles.box_layout import ALL_FIELDS, EVEN_FIELDS, HALF_COUNTS, FieldArrays
+from oddsverify.games.slots.engines.tumbles.box_layout import ALL_FIELDS, EVEN_FIELDS, HALF_REELS, FieldArrays
 from oddsverify.games.slots.engines.tumbles.kernels.compiling import inlined
+from oddsverify.games.slots.engines.tumbles.kernels.instructions import unsigned
 
 _WINNING_BITS = 0x4040404040404040
 _ONE_IN_EACH_FIELD = 0x0111111111111111
@@ -17,7 +18,7 @@ _WILDS = 1  # As a set of fields.
 @inlined
 def sums_column(game: FieldArrays, drop: int) -> int:
     """Give the column in which a half has the sums of its even fields at a drop. The odd ones are in the next."""
-    return HALF_COUNTS + 2 * game.half_reels + 2 * drop
+    return HALF_REELS + 2 * game.half_reels + 2 * drop
 
 
 @inlined
@@ -29,21 +30,8 @@ def sum_in(even: int, odd: int, field: int) -> int:
 @inlined
 def sum_in_half(pool: Array, half: int, column: int, field: int) -> int:
     """Give one field's sum in a half whose sums start at a column."""
-    word: int = pool[half, column + (field & 1)]
+    word: int = pool[unsigned(half), unsigned(column + (field & 1))]
     return (word >> 8 * (field >> 1)) & 255
-
-
-@inlined
-def plus_reel(even: int, odd: int, counts: int) -> tuple[int, int]:
-    """Add one reel's counts to two words of sums."""
-    return even + (counts & EVEN_FIELDS), odd + ((counts >> 4) & EVEN_FIELDS)
-
-
-@inlined
-def with_wilds(game: FieldArrays, even: int, odd: int) -> tuple[int, int]:
-    """Add the wilds to the sum of each paying field."""
-    wilds = even & 255
-    return even + wilds * game.takes_wilds[0], odd + wilds * game.takes_wilds[1]
 
 
 @inlined
@@ -56,23 +44,36 @@ def winning_fields(game: FieldArrays, even: int, odd: int) -> int:
 
 
 @inlined
-def tumbled_counts(game: FieldArrays, reel: int, counts: int, top: int, winners: int) -> tuple[int, int]:
-    """Give a reel's counts once the winners and the wilds have gone and it has filled, and the new place of its top."""
-    gone = counts & ((winners | _WILDS) * 15)  # Times 15 spreads each field's one bit over all its four.
-    # The product adds up all the fields in the highest one, and what lies above that may wrap round.
-    gaps = ((gone * _ONE_IN_EACH_FIELD) >> 56) & 15
-    new_top = top - gaps
-    fallen_in = (game.running_counts[reel, top] - game.running_counts[reel, new_top]) & ALL_FIELDS
-    # The strip is extended by `height` before its start. The top must stay past that, so that a whole reel can fall.
-    while new_top < game.height:
-        new_top += game.lengths[reel]
-    return counts - gone + fallen_in, new_top
+def tumble_half(game: FieldArrays, before: Array, after: Array, winners: int) -> tuple[int, int]:
+    """Let the winners and the wilds go from a half, and give its two words of sums once it has filled.
+
+    It reads the counts and the tops from the row `before`, and writes them to the row `after`, which may be the same.
+    """
+    going = (winners | _WILDS) * 15  # Times 15 spreads each field's one bit over all its four.
+    even = all_counts = 0
+    for reel in range(game.half_reels):
+        counts_column = unsigned(HALF_REELS + 2 * reel)
+        top_column = unsigned(HALF_REELS + 2 * reel + 1)
+        counts = before[counts_column]
+        top = before[top_column]
+        gone = counts & going
+        # The product adds up all the fields in the highest one, and what lies above that may wrap round.
+        gaps = ((gone * _ONE_IN_EACH_FIELD) >> 56) & 15
+        new_top = unsigned(top - gaps)
+        counts += ((game.running_counts[unsigned(top)] - game.running_counts[new_top]) & ALL_FIELDS) - gone
+        after[counts_column] = counts
+        after[top_column] = game.wrapped_places[new_top]
+        even += counts & EVEN_FIELDS
+        all_counts += counts
+    odd = (all_counts - even) >> 4
+    wilds = even & 255
+    return even + wilds * game.takes_wilds[0], odd + wilds * game.takes_wilds[1]
 
 
 @inlined
-def code_of_counts(game: FieldArrays, counts: int) -> int:
-    """Give what one reel's counts on the last drop add to the code of a spin's end."""
+def code_of_sums(game: FieldArrays, even: int, odd: int) -> int:
+    """Give what two words of sums on the last drop add to the code of a spin's end."""
     code = 0
     for field in game.counted:
-        code += game.code_places[field] * ((counts >> 4 * field) & 15)
+        code += game.code_places[unsigned(field)] * sum_in(even, odd, field)
     return code
