@@ -7,8 +7,10 @@ import pytest
 import oddsverify as ov
 from oddsverify.arithmetic.bounds import ends
 from oddsverify.games import Slot
+from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.rounds.capping import CappedRound
 from oddsverify.games.slots.rounds.round import SlotRound
+from oddsverify.games.slots.rounds.series import PlayMaker
 from oddsverify.games.slots.rounds.wager import SlotBet
 
 REELS = [list(strip) for strip in ("ABCSBCCB", "BWCACSBC", "CABWCBSC")]
@@ -125,3 +127,20 @@ def test_a_gamble_with_too_many_totals_is_a_feature():
     slot = Slot([[("S", 1), ("blank", 98), ("A", 1)]], {"A": {1: 1}}, **keys)
     assert (slot.rtp, slot.hit_rate) == ((mean + 1) / 100, F(2, 100) - F(4, 1000) ** 40 / 100)
     assert slot.variance == (square + 1) / 100 - slot.rtp**2
+
+
+def test_a_bonus_whose_wins_have_no_end_is_listed_as_far_as_the_cap():
+    """A die pays its face, and is rolled again after a six. So it pays 13 or more just after two sixes."""
+    die = ov.solve("roll", lambda _: ov.Distribution([*map(ov.Pay, range(1, 6)), ov.Win(6, then="roll")])).best
+    slot = Slot([["S", "A"]], {"A": {1: 1}}, rows=1, triggers={"S": {1: {"die": 1}}}, features={"die": die}, max_win=13)
+    assert slot.figure("max_win_probability") == F(1, 72)
+    assert slot.rtp == (1 + F(15, 6) + F(45, 36) + F(13, 36)) / 2
+
+
+def test_a_series_whose_tables_are_out_of_reach_is_refused_before_its_states_are_followed(monkeypatch):
+    free = {"tumbles": {"step": 1, "carry": True}, "triggers": {}}
+    slot = Slot(**KEYS, tumbles=True, features={"free": free}, max_win=1000)
+    monkeypatch.setattr(Spin, "outcomes", refuse)
+    monkeypatch.setattr(PlayMaker, "next_in_queue", None)
+    with pytest.raises(ov.LimitError, match="too much"):
+        slot.bets["spin"].round.chain()

@@ -17,7 +17,7 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.errors import LimitError, short_repr
 from oddsverify.games.slots.awards import Award, Feature, Label
 from oddsverify.games.slots.engines.spins import Spin
-from oddsverify.solver.bets import TimesBet
+from oddsverify.solver.bets import TimesBet, WinBet
 from oddsverify.solver.pots.moments import InfiniteFigure
 from oddsverify.wagers.wager import Wager, fixed_odds
 
@@ -151,6 +151,11 @@ class SummedPlay(SlotPlay):
     `LimitError` if it is out of reach. The figures that do not need it then still stand.
     """
 
+    @property
+    def gains_by_a_cap(self) -> bool:
+        """Whether its table may be easier to list if its wins are cut off at a cap."""
+        return False
+
     def wins(self, cap: Fraction | None = None) -> Distribution[Fraction]:
         """Give its table of wins. Wins above any `cap` may be given as the cap, if that makes the table easier."""
         raise LimitError(f"the wins of {self.mode!r} cannot be listed one by one")
@@ -190,9 +195,15 @@ class BonusPlay(SummedPlay):
         self.wager = wager
         self._total_bet = total_bet
 
+    @property
+    def gains_by_a_cap(self) -> bool:
+        """Whether it is a solved game that multiplies a pot, or whose wins have no end. It may then have no table."""
+        wager = self.wager
+        return isinstance(wager, TimesBet) or (isinstance(wager, WinBet) and wager.endings() is None)
+
     def wins(self, cap: Fraction | None = None) -> Distribution[Fraction]:
         wager = self.wager
-        if cap is not None and isinstance(wager, TimesBet):  # A pot may have no table until it is capped.
+        if cap is not None and self.gains_by_a_cap:
             wager = wager.settled(1, cap=cap / self._total_bet)
         if wager.endings() is None:
             raise LimitError(f"the feature {short_repr(self.wager)} has no finite table of outcomes")

@@ -14,12 +14,12 @@ from oddsverify.games.slots.features import Features
 from oddsverify.games.slots.mechanics.triggers import award_in_words
 from oddsverify.games.slots.rounds.equations import Equations
 from oddsverify.games.slots.rounds.ordered import NeededFigures
-from oddsverify.games.slots.rounds.plays import BonusPlay, SlotPlay
+from oddsverify.games.slots.rounds.plays import SlotPlay, SummedPlay
 from oddsverify.games.slots.rounds.powers import power_bounds
 from oddsverify.games.slots.rounds.series import PlayMaker
 from oddsverify.games.slots.rounds.step_games import HitOrMiss, RoundGame, WholeRound
 from oddsverify.games.slots.work import LIMIT, Remembered
-from oddsverify.solver.bets import TimesBet, WinBet
+from oddsverify.solver.bets import WinBet
 from oddsverify.solver.builder import FEWER_STATES, GraphBuilder
 from oddsverify.solver.graph import LIMIT as SOLVER_LIMIT
 from oddsverify.solver.graph import StateGraph, StepGame
@@ -46,7 +46,7 @@ class SlotRound(Remembered, RoundTotal):
     """The total in credits of a round that starts with an `award`: the paid spin, or some plays that are bought.
 
     The mean and the variance come from `equations`, and the hit rate from the spins' misses. Only the rest needs the
-    spins' tables of wins. In those, a bonus that multiplies a pot is cut off at any `bonus_cap`: see `up_to`.
+    spins' tables of wins. In those, a summed play may be cut off at any `bonus_cap`: see `up_to`.
     The round is played `without` the features so named.
     """
 
@@ -114,12 +114,11 @@ class SlotRound(Remembered, RoundTotal):
     def up_to(self, cap: Fraction | None) -> "SlotRound":
         """Give a round whose tables are this one's once totals are cut off at the `cap`, and may be easier to list.
 
-        Only a bonus that multiplies a pot gains by that, as it may have no table until it is capped.
+        Only some summed plays gain by that, such as a bonus that multiplies a pot.
         """
         if cap is None:
             return self
-        bonuses = (play for play in self.equations().plays if isinstance(play, BonusPlay))
-        if not any(isinstance(bonus.wager, TimesBet) for bonus in bonuses):
+        if not any(isinstance(play, SummedPlay) and play.gains_by_a_cap for play in self.equations().plays):
             return self
         if not isinstance(self.mean, Fraction):  # `ranges` needs the exact mean, to make up for what is cut off.
             return self

@@ -31,14 +31,13 @@ from oddsverify.games.slots.rounds.shortcuts import SHORTCUTS
 from oddsverify.games.slots.rounds.sticky.memories import fewest_memories
 from oddsverify.games.slots.work import past_the_limit
 
-__all__ = ["NeededFigures", "PlayMaker"]
-
 _NOTHING = Fraction(0)
 _SERIES_KEYS = "special, sticky or max_plays, or in accumulate or carry"
 
 # What an ordered series costs, in the units of a slot's limit. A lead is one way from a spin to the next.
 _WORK_PER_LEAD = 500
 _WORK_PER_MEMORY = 200_000  # Each memory is a different spin to count.
+_WORK_PER_OUTCOME = 50  # Where the tables are needed, a memory counts for its table, if that is more.
 _MEMORIES_ALWAYS_ALLOWED = 20  # However low the limit is set.
 
 
@@ -120,6 +119,7 @@ class PlayMaker:
         self._plays: dict[Hashable, SlotPlay] = {}
         self._respins: dict[str, Respins] = {}
         self._memories: set[tuple[Feature, Notes]] = set()
+        self._work_per_memory: dict[str, int] = {}  # By the name of a feature, if its spins' tables are needed.
         self._work = 0
 
     def first_play(self, award: Award) -> SlotPlay:
@@ -272,7 +272,17 @@ class PlayMaker:
                     return stand_in
         if self._need is not NeededFigures.MISSES:  # A series that wins nothing has far fewer memories.
             self._check_memories(feature, fewest_memories(mode, spins))
+        if self._need is NeededFigures.ALL and mode.changing and not self._is_plain:
+            self._learn_size_of_tables(name_of(feature), mode.spin(memory))
         return spin_by_spin(memory)
+
+    def _learn_size_of_tables(self, name: str, first_spin: Spin) -> None:
+        """List the first spin of a series whose tables are all needed, and take each later table to be as large.
+
+        So a series whose tables are out of reach is refused before its states are followed.
+        """
+        if not first_spin.is_unending:
+            self._work_per_memory[name] = max(_WORK_PER_MEMORY, _WORK_PER_OUTCOME * len(first_spin.outcomes()))
 
     def _lone_spin(self, name: str, spin: Spin, labels: tuple[Label, ...]) -> SlotPlay:
         """Give the play of a spin of a feature that leads only to other features."""
@@ -292,7 +302,7 @@ class PlayMaker:
         self._work += _WORK_PER_LEAD + (position.allowed or 0)
         if (position.feature, position.memory) not in self._memories:
             self._memories.add((position.feature, position.memory))
-            self._work += _WORK_PER_MEMORY
+            self._work += self._work_per_memory.get(name_of(position.feature), _WORK_PER_MEMORY)
         if self._work > max(self.features.work.limit, _MEMORIES_ALWAYS_ALLOWED * _WORK_PER_MEMORY):
             size = f"more than {len(self._plays):,} states, of {len(self._memories):,} different spins"
             raise past_the_limit(f"a series of {name_of(position.feature)!r} has {size}")

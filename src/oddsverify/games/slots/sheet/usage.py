@@ -18,9 +18,9 @@ from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.engines.tumbles.cascade import LISTED_DROPS
 from oddsverify.games.slots.features import Bonus, FeatureRules
 from oddsverify.games.slots.modes import Mode
+from oddsverify.games.slots.rounds.ordered import NeededFigures
 from oddsverify.games.slots.rounds.plays import SlotPlay
 from oddsverify.games.slots.rounds.round import SlotRound
-from oddsverify.games.slots.rounds.series import NeededFigures
 
 K = TypeVar("K", bound=Hashable)
 
