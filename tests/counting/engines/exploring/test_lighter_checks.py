@@ -1,5 +1,7 @@
 """The checks that `explore` makes less often, each with the fault that it must still catch."""
 
+import os
+import random
 import types
 from collections import Counter
 from fractions import Fraction as F
@@ -8,7 +10,7 @@ from itertools import product
 import pytest
 
 import oddsverify as ov
-from oddsverify.counting.engines.exploring import generator, search, twin
+from oddsverify.counting.engines.exploring import explorer, generator, search, twin, walks
 from oddsverify.counting.engines.guard import copying, snapshots
 
 IMPORTS = "import abc, dataclasses, functools, heapq, operator, warnings\n"
@@ -100,7 +102,7 @@ def test_a_twin_that_differs_on_one_path_is_caught(monkeypatch, few_spot_checks,
     with pytest.raises(ov.OddsError, match="another time"):
         ov.explore(game(source).play)
     # Without the closed list, the figure would be wrong.
-    monkeypatch.setattr(twin.ExploringTwin, "is_faithful", lambda _: True)
+    monkeypatch.setattr(twin.ExploringTwin, "is_faithful", property(lambda _: True, lambda *_: None), raising=False)
     assert ov.explore(game(source).play)[True] == 1
 
 
@@ -213,3 +215,65 @@ def test_the_moves_of_a_solved_game_are_not_copied(calls_of):
     copies = calls_of(copying.Copier, "_copy_object")
     assert ov.explore(lambda rng: solution.values(rng.randint(1, 50))["go"]) == {1: 50}
     assert not {type(thing).__name__ for _, thing, _ in copies} & {"Move", "Component"}
+
+
+def test_a_dropped_draw_is_not_opened_again(calls_of):
+    openings = calls_of(walks.OpenDraw, "__init__")
+    counts = ov.explore(lambda rng: sum(int(rng.random() * 2) for _ in range(9)))
+    assert counts.probability(4) == F(126, 2**9)
+    assert len(openings) < 3 * 2**9
+
+
+# Each statement draws, drops or asks about the draws `a` and `b`, and may add to the result.
+STATEMENTS = [
+    "a = rng.randrange(4)",
+    "b = rng.randrange(4) * 2",
+    "a = 1",
+    "b = 3",
+    "a, b = b, a",
+    "kept = [a + 1]",
+    "seen += (kept[0] > 2,)",
+    "seen += (a < 2,)",
+    "seen += (b == 2,)",
+    "seen += (a % 2 == 0,)",
+    "seen += (a < b,)",
+    "seen += (a + b > 4,)",
+    "seen += (rng.randrange(4) < b,)",
+    "seen += (b <= rng.randrange(4),)",
+    "seen += (rng.randrange(4) > 0,)",
+    "seen += (rng.randrange(2),)",
+]
+
+
+def wrong_programs(count):
+    """Give the random programs of draws that are kept or dropped, for which `explore` differs from a plain loop."""
+    for seed in range(count):
+        body = ["a = rng.randrange(4); b = 0; kept = [0]; seen = ()", *random.Random(seed).choices(STATEMENTS, k=7)]
+        source = "\n ".join(["def play(rng):", *body, "return seen"])
+        draws = source.count("rng.")
+        if draws > 5:
+            continue
+        play = game(source).play
+        truth = Counter()
+        for script in map(iter, product(range(4), repeat=draws)):
+            scripted = types.SimpleNamespace(randrange=lambda stop, script=script: next(script) % stop)
+            truth[play(scripted)] += F(1, 4**draws)
+        try:
+            counts = ov.explore(play)
+        except ov.OddsError:
+            yield source
+            continue
+        if {result: counts.probability(result) for result in counts} != truth:
+            yield source
+
+
+def test_closing_draws_changes_no_chance(monkeypatch):
+    monkeypatch.setattr(explorer, "WIDE", 2)
+    assert not list(wrong_programs(int(os.environ.get("PROGRAMS", "300"))))
+
+
+@pytest.mark.parametrize(("member", "fault"), [("is_held", lambda _: False), ("can_close", property(bool, lambda *_: None))])
+def test_a_draw_that_is_closed_too_soon_fails_that_check(monkeypatch, member, fault):
+    monkeypatch.setattr(explorer, "WIDE", 2)
+    monkeypatch.setattr(walks.OpenDraw, member, fault)
+    assert any(wrong_programs(300))

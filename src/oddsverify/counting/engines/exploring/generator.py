@@ -9,7 +9,7 @@ import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import partialmethod
+from functools import cache, lru_cache, partialmethod
 from typing import Any, NoReturn
 
 from oddsverify.counting.engines.exploring.domains import Domain
@@ -75,7 +75,10 @@ class IdealRandom(random.Random):
         run = self._run
         if isinstance(run, Replay):
             return run.draw(("random",)) / RANDOM_VALUES
-        return OpenNumber(run, run.open_draw(("random",), _numerator_options), _RANDOM_FLOAT).offered()
+        draw = run.open_draw(("random",), _numerator_options)
+        if draw.is_closed:
+            return draw.domain.first / RANDOM_VALUES
+        return OpenNumber(run, draw, _RANDOM_FLOAT).offered()
 
     def uniform(self, a: float, b: float) -> Any:
         """Draw a float from `a` to `b`, by the real generator's own formula."""
@@ -211,7 +214,7 @@ class IdealRandom(random.Random):
         if size <= run.most_listed:
             return run.draw(call, lambda _: ForkOptions(values, weights=None, total=size))
         draw = run.open_draw(call, lambda _: ForkOptions([run.answers.domain(values, size)], weights=None, total=size))
-        return OpenNumber(run, draw, DRAW).offered()
+        return draw.domain.first if draw.is_closed else OpenNumber(run, draw, DRAW).offered()
 
     def _draw_index(self, method: str, length: int) -> Any:
         """Draw a real index. Its very value is needed, so leaving it open would save no paths."""
@@ -291,6 +294,7 @@ def run_on(play: GameFunction, run: Walk | Replay) -> Any:
     return result
 
 
+@lru_cache(maxsize=256)
 def _range_options(call: GeneratorCall) -> ForkOptions:
     """Give the fork of a call whose arguments are those of the `range` that it draws from."""
     _method, *bounds = call
@@ -298,6 +302,7 @@ def _range_options(call: GeneratorCall) -> ForkOptions:
     return ForkOptions(values, weights=None, total=len(values))
 
 
+@cache
 def _numerator_options(call: GeneratorCall) -> ForkOptions:
     """Give the fork that opens a call of `random`. Its one option is all the integers that it may divide."""
     return ForkOptions([_NUMERATORS], weights=None, total=RANDOM_VALUES)

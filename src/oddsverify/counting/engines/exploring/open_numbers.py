@@ -46,12 +46,13 @@ class OpenNumber:
     Most of its special methods are added at the end of this file.
     """
 
-    __slots__ = ("_draw", "_formula", "_value", "_walk")
+    __slots__ = ("_draw", "_formula", "_hold", "_value", "_walk")
     __array_ufunc__ = None  # So that numpy's numbers leave an operation to us.
 
     def __init__(self, walk: Walk, draw: OpenDraw, formula: Formula) -> None:
         self._walk = walk
         self._draw = draw
+        self._hold = draw.hold()
         self._formula = formula
         self._value: Any = UNKNOWN  # Its real value, once that has been found.
 
@@ -91,7 +92,7 @@ class OpenNumber:
 
     def _fork_on_value(self) -> Any:
         """Fork among the values of a number that is not known to have just one, and give this path's."""
-        value, self._draw.domain = self._walk.fork("value", self._value_options)
+        value = self._walk.ask(self._draw, "value", self._value_options)
         self._value = self._real_from_operands() if value is UNKNOWN else value
         return self._value
 
@@ -123,8 +124,7 @@ class OpenNumber:
         `question` is a function of `questions` and its arguments. The answer is UNKNOWN if splitting takes too long.
         `label` lets the walk check that the game asks the same here in every run.
         """
-        answer, self._draw.domain = self._walk.fork(label, lambda _: self._options(*question))
-        return answer
+        return self._walk.ask(self._draw, label, lambda _: self._options(*question))
 
     def _options(self, *question: Any) -> ForkOptions:
         """Give a fork among the answers to a question, each with the part of the domain that gives it."""
@@ -163,6 +163,9 @@ class OpenNumber:
                 return self, other
             return self._real(), other
 
+        if other._draw is not self._draw:  # The forks of each may now depend on the other being open.
+            self._draw.can_close = False
+            other._draw.can_close = False
         if other._known_value() is UNKNOWN and self._known_value() is UNKNOWN:
             if other._draw is not self._draw:  # A formula has one draw, so the number with fewer values is made real.
                 if self._count_of_values() <= other._count_of_values():

@@ -83,6 +83,8 @@ class PathSearch:
                 walk, trial_result = self._walk(forks)
                 is_spot_check = number < _ALWAYS_REPLAYED or number % _SPOT_CHECK_INTERVAL == 0
                 result = self._confirmed(walk, trial_result, is_spot_check)
+                if is_spot_check:  # Moving the bar for every path would take a noticeable share of the time.
+                    advance(1 if number < _ALWAYS_REPLAYED else _SPOT_CHECK_INTERVAL)
                 # Without loops no path comes back, so all chances can be kept in one place.
                 ledger.add(walk, result, walk.depth if self._has_loops else 0)
                 if number < _REPLAYED_AT_END and walk.loops_back_to is None:
@@ -103,8 +105,8 @@ class PathSearch:
                     ledger.close(len(forks))
                 if not forks:
                     break
-                forks[-1].take(forks[-1].taking + 1)
-                advance(1)
+                last = forks[-1]
+                last.take(last.taking + 1)
             else:
                 raise self._too_many(f"more than {self._plan.limit:,}")
         self._trials.finish()
@@ -144,7 +146,7 @@ class PathSearch:
         """
         if walk.loops_back_to is not None:
             return LoopBack(walk.loops_back_to)
-        was_plain_run = not walk.open_draws and self._trials.twin.is_faithful()
+        was_plain_run = not walk.open_draws and self._trials.twin.is_faithful
         if was_plain_run and not is_spot_check:
             result = self._real_results.get(trial_result, UNKNOWN)
             if result is not UNKNOWN:

@@ -59,6 +59,7 @@ class TrialRunner:
         twin = self.twin
         walk.why_no_stand_ins = traits.why_no_stand_ins
         walk.compares_identities = traits.compares_identities
+        walk.has_loops = traits.has_loops
         errors = self._error_watch() if traits.has_loops or traits.has_handlers else None
         result = None
         failure = None
@@ -70,7 +71,7 @@ class TrialRunner:
 
         twin.alarm.check()  # The game may have caught the error that a tripwire raised.
         traits.kept.memos.count_run()
-        if not (failure or errors) and twin.is_surely_unchanged():
+        if twin.is_faithful and twin.is_read_only and not (twin.written or failure or errors):
             return result
         # A run must fill what it missed in a memo, unless an error or a loop cut it short before it could.
         if not failure and walk.loops_back_to is None:
@@ -142,6 +143,7 @@ class TrialRunner:
         twin = self.twin
         must_start_over = False
         for change in changes:
+            twin.is_faithful = False
             must_start_over |= kept.note(change, twin.original(change.holder), twin.describe(change))
         if must_start_over:
             raise StartOver

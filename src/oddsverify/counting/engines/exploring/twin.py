@@ -60,23 +60,12 @@ class ExploringTwin(Twin):
         self._write_only: list[WriteOnlyContainer] = []
         self._our_caches: set[int] = set()  # The ids of the dicts inside objects of ours, which need no watching.
         self._missed: list[tuple[Any, Any]] = []  # Each memo in which this run has missed a key, with that key.
-        # The first is true while all that has been copied is on the list of `fidelity`. The second says that, besides,
-        # a run can change nothing but sealed containers. Both may turn false in a run that reaches another module.
-        self._has_faithful_parts = True
-        self._has_read_only_parts = not traits.unsealed
+        # Whether the runs so far, given real numbers, did just what the real function does. See `fidelity`. That is not
+        # so if the function keeps state, which the twin hides or undoes. A run may turn this false, and never true.
+        self.is_faithful = not self._kept.owners
+        # Whether a faithful run can change nothing but sealed containers, so that the twin need not be compared.
+        self.is_read_only = not traits.unsealed
         super().__init__()
-
-    def is_faithful(self) -> bool:
-        """Tell whether the runs so far, given real numbers, did just what the real function does. See `fidelity`.
-
-        No twin is faithful once the function is seen to keep state, since the twin hides that state, or undoes it.
-        """
-        # The twin has a new `TwinRange` for each mention of one range, which `is` could show.
-        return self._has_faithful_parts and not (self._kept.owners or self._traits.compares_identities)
-
-    def is_surely_unchanged(self) -> bool:
-        """Tell, with no comparison, whether a run has left nothing to undo. False only means that it may have."""
-        return self._has_read_only_parts and not self.written and self.is_faithful()
 
     def check_memos(self) -> None:
         """Raise `Unsafe` unless the run has put in each memo whatever it sought there and did not find."""
@@ -86,7 +75,7 @@ class ExploringTwin(Twin):
 
     def end_run(self) -> None:
         """Forget what lasts for one run only."""
-        self._has_faithful_parts &= not self.written
+        self.is_faithful &= not self.written
         super().end_run()
         self._missed.clear()
         for container in self._write_only:
@@ -113,8 +102,9 @@ class ExploringTwin(Twin):
             # An open number is never a truth value, so `is True` cannot expose one.
             if operand != bytecode.TRUTH_VALUE and not bytecode.names_an_object(operand, variables):
                 self._traits.compares_identities = True
+                self.is_faithful = False  # The twin has a new `TwinRange` for each mention of one range.
         self._traits.has_handlers |= reading.has_handlers
-        self._has_faithful_parts &= is_faithful_code(reading)
+        self.is_faithful &= is_faithful_code(reading)
         if reading.attributes & sealed_objects.SILENT_ATTRIBUTES:
             self.snapshot.distrust_objects()
         return min(reading.special - bytecode.OPERATORS - bytecode.SELF_DESCRIPTION, default=None)
@@ -123,9 +113,9 @@ class ExploringTwin(Twin):
 
     def _judge_part(self, thing: Any, is_imitated: bool) -> None:
         """Bring back the checks that are needed once a run can reach this object, or a substitute that imitates it."""
-        if self._has_faithful_parts:
-            self._has_faithful_parts = not is_imitated and is_faithful_object(thing)
-            self._has_read_only_parts &= is_read_only(thing)
+        if self.is_faithful:
+            self.is_faithful = not is_imitated and is_faithful_object(thing)
+            self.is_read_only &= is_read_only(thing)
         if sealed_objects.may_write_silently(thing):
             self.snapshot.distrust_objects()
 

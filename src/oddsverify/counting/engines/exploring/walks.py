@@ -5,10 +5,15 @@ A `Walk` is a trial run that finds a path. A `Replay` repeats that path for the 
 A *fork* is a point at which the path can go several ways. A draw of few values is a fork with an option for each. A
 draw of many stays *open*: its value is not chosen, and each question that the game asks of it is a fork among the
 answers.
+
+Once the game has dropped every stand-in for a draw, it can ask no more, and the draw is *closed*. Nothing that the game
+then holds tells the draw's remaining values apart. So later walks that begin in the same way give the game the first of
+those values, which is many times quicker than a stand-in.
 """
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
@@ -70,6 +75,7 @@ class DrawFork:
     path_total: int  # The product of the totals of the forks so far, this one included.
     taking: int = 0  # The index of the option on the current path.
     taken: tuple[Any, Any] = (None, None)  # The label with that option, which every walk through the fork needs.
+    closed: ClosedDraw | None = None  # For the fork that opens a draw: how that draw was last closed.
 
     def take(self, index: int) -> None:
         """Lead the current path through the option at this index."""
@@ -77,11 +83,45 @@ class DrawFork:
         self.taken = self.label, self.options[index]
 
 
-@dataclass(slots=True)
+class DrawHold:
+    """What each stand-in for a draw holds, so that it is freed when the last of them is."""
+
+
+@dataclass(slots=True, eq=False)
 class OpenDraw:
     """A draw whose value has not been chosen. Its `domain` narrows as the game asks questions about it."""
 
     domain: Domain
+    position: int  # The index of its fork in the path.
+    questions: int = 0  # How many forks have been about it since.
+    # Whether a real value in its place would leave all other forks as they are. That needs its own forks to stand
+    # together, and its stand-ins never to have met those of another draw.
+    can_close: bool = True
+    is_closed: bool = False
+    _hold: weakref.ref[DrawHold] | None = None
+
+    def hold(self) -> DrawHold:
+        """Give the object that a new stand-in for this draw must keep."""
+        hold = self._hold() if self._hold else None
+        if hold is None:
+            hold = DrawHold()
+            self._hold = weakref.ref(hold)
+        return hold
+
+    def is_held(self) -> bool:
+        """Tell whether any stand-in for this draw still exists."""
+        return self._hold is not None and self._hold() is not None
+
+
+class ClosedDraw(NamedTuple):
+    """A `draw` that had no stand-in left when its walk came to `later_fork`, which has the index `later_position`.
+
+    It serves for as long as that very fork is on the path, since until then no earlier fork takes another option.
+    """
+
+    draw: OpenDraw
+    later_fork: DrawFork
+    later_position: int
 
 
 def impure(evidence: str) -> OddsError:
@@ -141,9 +181,10 @@ class Walk(GameRun):
 
     _has_ended = False
     loops_back_to: int | None = None
-    # These two are copied from the `GameTraits` before the run.
+    # These three are copied from the `GameTraits` before the run.
     why_no_stand_ins: str | None = None  # The reason that the game must get real numbers, if there is one.
     compares_identities = False  # Whether it may use `is` on a number, so that small integers must be real.
+    has_loops = False  # The watch on loops counts forks as they are passed, so no draw is closed under it.
 
     def __init__(self, forks: list[DrawFork], plan: SearchPlan, pick: Callable[[DrawFork], int] | None = None) -> None:
         self.forks = forks
@@ -154,7 +195,7 @@ class Walk(GameRun):
         self._known_forks: Iterator[DrawFork] = iter(forks)
         self.depth = 0  # How many forks it has passed.
         self.draws: list[MadeDraw] = []
-        self.open_draws: list[OpenDraw] = []
+        self.open_draws: list[OpenDraw] = []  # Those that are closed by now are among them.
 
     def loop_back(self, depth: int) -> None:
         """Record that the run is back where it was after so many forks. It then ends at its next fork."""
@@ -172,7 +213,7 @@ class Walk(GameRun):
 
     def draw(self, call: GeneratorCall, options: OptionLister) -> Any:
         """Give the value of a draw whose every value is an option of its fork."""
-        # This is `fork`, written out, since a search spends most of its time here.
+        # Each kind of fork has these first lines written out, since a search spends most of its time in them.
         fork = next(self._known_forks, None)
         if fork is None or fork.label != call:
             fork = self._new_fork(fork, call, options)
@@ -180,13 +221,17 @@ class Walk(GameRun):
         self.draws.append(fork.taken)
         return fork.taken[1]
 
-    def fork(self, label: object, options: OptionLister) -> Any:
-        """Give the option that this path takes at its next fork."""
+    def ask(self, draw: OpenDraw, label: object, options: OptionLister) -> Any:
+        """Fork on a question about an open draw, narrow the draw to this path's part, and give this path's answer."""
         fork = next(self._known_forks, None)
         if fork is None or fork.label != label:
             fork = self._new_fork(fork, label, options)
+        draw.questions += 1
+        if self.depth != draw.position + draw.questions:
+            draw.can_close = False
         self.depth += 1
-        return fork.taken[1]
+        answer, draw.domain = fork.taken[1]
+        return answer
 
     def _new_fork(self, expected: DrawFork | None, label: object, options: OptionLister) -> DrawFork:
         """Append a new fork, choose its option, and give it.
@@ -207,11 +252,34 @@ class Walk(GameRun):
         fork = DrawFork(label, listed, weights, ways_before, path_total=total_before * total)
         self.forks.append(fork)
         fork.take(self._pick(fork) if self._pick else 0)
+        if self.open_draws and not self.has_loops:
+            self._close_dropped_draws(fork)
         return fork
 
+    def _close_dropped_draws(self, new_fork: DrawFork) -> None:
+        """Close each draw that the game can no longer ask about, for the later walks that come to this new fork."""
+        for draw in self.open_draws:
+            if not draw.is_closed and draw.can_close and not draw.is_held():
+                draw.is_closed = True
+                self.forks[draw.position].closed = ClosedDraw(draw, new_fork, self.depth)
+
     def open_draw(self, call: GeneratorCall, whole_domain: OptionLister) -> OpenDraw:
-        """Begin a draw that stays open. Its fork has a single option, which is the domain of all its values."""
-        draw = OpenDraw(self.fork(call, whole_domain))
+        """Begin a draw that stays open. Its fork has a single option, which is the domain of all its values.
+
+        If an earlier walk closed the draw on this same path, that draw is given, and its questions are passed over.
+        """
+        fork = next(self._known_forks, None)
+        if fork is None or fork.label != call:
+            fork = self._new_fork(fork, call, whole_domain)
+        closed = fork.closed
+        forks = self.forks
+        if closed and closed.later_position < len(forks) and forks[closed.later_position] is closed.later_fork:
+            draw = closed.draw
+            for _ in range(draw.questions):
+                next(self._known_forks)
+        else:
+            draw = OpenDraw(fork.taken[1], position=self.depth)
+        self.depth += 1 + draw.questions
         self.open_draws.append(draw)
         self.draws.append((call, draw))
         return draw
