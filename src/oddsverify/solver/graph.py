@@ -74,7 +74,10 @@ class StateGraph:
 
     def successors(self, node: int) -> list[int]:
         """List the nodes to which any move of a node may lead. One that several moves share is listed for each."""
-        return [target for move in self.moves[node] for target in move.targets]
+        targets: list[int] = []
+        for move in self.moves[node]:
+            targets += move.targets
+        return targets
 
     def plays(self, win: int) -> list[tuple[int, int]]:
         """List the nodes from which a Win plays on, each with its number of plays."""

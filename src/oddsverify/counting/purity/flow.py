@@ -68,8 +68,10 @@ class Flow:
         for name, codes in self._codes_named.items():
             origins[name] |= codes
         for code, statements in self._statements.items():
+            own_tables = _own_tables(code, statements)
             for statement in statements:
-                altered.update(map(whole_table, statement.alters))
+                if statement.table not in own_tables:  # Setting an item of a new table changes nothing that it holds.
+                    altered.update(map(whole_table, statement.alters))
                 targets = statement.writes - statement.alters
                 if not statement.is_setup:
                     assigned |= targets.difference(code.co_cellvars)  # A function's own cells are new in each call.
@@ -107,6 +109,19 @@ class Flow:
 
 
 flow_of = lru_cache(maxsize=256)(Flow)
+
+
+def _own_tables(code: CodeType, statements: Iterable[Statement]) -> set[Name]:
+    """Return the local variables that are never given anything but a list or a dict which is written out there."""
+    given_new: set[Name] = set()
+    given_other = set(_parameters(code))
+    for statement in statements:
+        assigned = statement.writes - statement.alters
+        if statement.stores_new_table:
+            given_new |= assigned
+        else:
+            given_other |= assigned
+    return {name for name in given_new - given_other if isinstance(name, Local)}
 
 
 def _all_linked(names: Iterable[Name], links: Mapping[Name, set[Name]]) -> set[Name]:

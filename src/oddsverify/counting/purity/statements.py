@@ -44,6 +44,7 @@ _ATTRIBUTE_FUNCTIONS = frozenset({"getattr", "hasattr", "setattr"})
 # Kinds of step, by the end or the start of their operation's name.
 _VARIABLES = ("_FAST", "_FAST_CHECK", "_GLOBAL", "_NAME", "_DEREF")
 _COLLECTING = ("LIST_APPEND", "LIST_EXTEND", "SET_ADD", "SET_UPDATE", "MAP_ADD", "DICT_UPDATE", "DICT_MERGE")
+_MAKING_TABLES = ("BUILD_LIST", "BUILD_MAP", "BUILD_CONST_KEY_MAP")
 _LEAVING_NOTHING = ("POP_", "END_FOR", "DELETE_", "RERAISE")
 _NO_CONSTANT = object()
 
@@ -72,6 +73,8 @@ class Statement:
     origins: Names = frozenset()  # The names whose very object, or a part of it, it stores or passes on.
     calls: Names = frozenset()  # The names of the function that it calls.
     is_setup: bool = False  # Whether it gives an attribute to an object that is being made.
+    stores_new_table: bool = False  # Whether what it assigns is a list or a dict that is written out right there.
+    table: Name = None  # If it sets an item of a variable, and not of something inside that: the variable's name.
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,7 @@ class Operand:
     name: Name = None  # The name from which it was loaded, if nothing has been done to it since.
     constant: Any = _NO_CONSTANT
     receiver: Names = frozenset()  # For a method that changes its object, the origins of that object.
+    is_new_table: bool = False  # Whether it is a list or a dict that the code has just written out.
 
 
 def variable_name(code: CodeType, text: str) -> Name:
@@ -112,9 +116,15 @@ def _merged(operands: Iterable[Operand]) -> Operand:
 
 def _joined(first: list[Operand], second: list[Operand]) -> list[Operand]:
     """Return the stack where two paths meet. The stacks that they bring are matched from the top."""
-    pairs = zip_longest(reversed(first), reversed(second), fillvalue=Operand())
-    from_the_top = [left if left == right else _merged([left, right]) for left, right in pairs]
+    missing = Operand(is_new_table=True)  # Joining this to an operand adds no name, and no doubt that it is new.
+    pairs = zip_longest(reversed(first), reversed(second), fillvalue=missing)
+    from_the_top = [left if left == right else _either(left, right) for left, right in pairs]
     return from_the_top[::-1]
+
+
+def _either(first: Operand, second: Operand) -> Operand:
+    """Return an operand that is one of these two."""
+    return replace(_merged([first, second]), is_new_table=first.is_new_table and second.is_new_table)
 
 
 def _entry(table: Operand, key: Operand) -> TableEntry | None:
@@ -174,11 +184,15 @@ class _StatementFinder:
     def _write(self, names: Iterable[Name], value: Operand, is_setup: bool = False) -> None:
         """Add the statement that these names are given this value."""
         reads = value.reads | self._tests
-        self.statements.append(Statement(reads, frozenset(names), origins=value.origins, is_setup=is_setup))
+        self.statements.append(
+            Statement(
+                reads, frozenset(names), origins=value.origins, is_setup=is_setup, stores_new_table=value.is_new_table
+            )
+        )
 
-    def _alter(self, names: Names, value: Operand) -> None:
+    def _alter(self, names: Names, value: Operand, table: Name = None) -> None:
         """Add the statement that the objects of these names are changed in place, in a way that rests on `value`."""
-        self.statements.append(Statement(value.reads | self._tests, names, alters=names))
+        self.statements.append(Statement(value.reads | self._tests, names, alters=names, table=table))
 
     def _variable(self, step: Instruction) -> Name:
         """Return the name of the variable that a step loads or stores. Only a `_FAST` one can be a `Local`."""
@@ -258,7 +272,7 @@ class _StatementFinder:
     def _alter_item(self, table: Operand, key: Operand, value: Operand) -> None:
         """Add a change to `table[key]`: to that entry alone if the key is spelt out, and otherwise to the table."""
         entry = _entry(table, key)
-        self._alter(frozenset([entry]) if entry else table.origins, value)
+        self._alter(frozenset([entry]) if entry else table.origins, value, table.name)
 
     def _call(self, step: Instruction) -> None:
         """Add the statements for a call and for what it changes in place, and push its result.
@@ -361,7 +375,8 @@ class _StatementFinder:
             case _:  # Any other step is taken to make its results from all that it takes.
                 builds_empty_table = step.operation.startswith("BUILD_") and step.growth > 0
                 taken = 0 if builds_empty_table else max(1, 1 - step.growth)
-                self._push(_merged(self._pop(taken)), taken + step.growth)
+                result = replace(_merged(self._pop(taken)), is_new_table=step.operation in _MAKING_TABLES)
+                self._push(result, taken + step.growth)
 
 
 @lru_cache(maxsize=1024)
