@@ -272,7 +272,9 @@ def test_closing_draws_changes_no_chance(monkeypatch):
     assert not list(wrong_programs(int(os.environ.get("PROGRAMS", "300"))))
 
 
-@pytest.mark.parametrize(("member", "fault"), [("is_held", lambda _: False), ("can_close", property(bool, lambda *_: None))])
+@pytest.mark.parametrize(
+    ("member", "fault"), [("is_held", lambda _: False), ("can_close", property(bool, lambda *_: None))]
+)
 def test_a_draw_that_is_closed_too_soon_fails_that_check(monkeypatch, member, fault):
     monkeypatch.setattr(explorer, "WIDE", 2)
     monkeypatch.setattr(walks.OpenDraw, member, fault)

@@ -157,6 +157,7 @@ class IdealRandom(random.Random):
         tables = self._run.answers.weight_tables
         key = id(table), length, weights is None
         if key in tables:
+            choice: WeightedChoice
             _table, items, choice = tables[key]
             if table is items or table == items:  # Comparing the very same numbers is many times quicker than reading.
                 return choice
