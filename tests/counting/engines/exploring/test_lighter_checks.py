@@ -279,3 +279,10 @@ def test_a_draw_that_is_closed_too_soon_fails_that_check(monkeypatch, member, fa
     monkeypatch.setattr(explorer, "WIDE", 2)
     monkeypatch.setattr(walks.OpenDraw, member, fault)
     assert any(wrong_programs(300))
+
+
+def test_a_silent_write_needs_the_objects_to_be_distrusted(monkeypatch):
+    monkeypatch.setattr(snapshots.Snapshot, "distrust_objects", lambda _: None)
+    shipped = with_prizes(FROZEN, "PUT(p, 'on', not p.on)")
+    monkeypatch.setattr(search.PathSearch, "_refuse_hopeless", lambda *_, **__: None)
+    assert ov.explore(shipped.play) == {False: 299, True: 1}

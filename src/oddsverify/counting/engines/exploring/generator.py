@@ -10,7 +10,7 @@ import random
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, partialmethod
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from oddsverify.counting.engines.exploring.domains import Domain
 from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
@@ -48,6 +48,14 @@ _MOST_TABLES = 256  # A game may make a new table in every run, so only so many 
 _NUMERATORS = Domain.of_range(range(RANDOM_VALUES), RANDOM_VALUES)
 _RANDOM_FLOAT = Formula(operator.truediv, DRAW, RANDOM_VALUES)
 _SUPPORTED = "randrange, randint, choice, choices, sample, shuffle, getrandbits, randbytes, random and uniform"
+
+
+class _KnownTable(NamedTuple):
+    """A long table of weights that `choices` has read."""
+
+    table: Sequence[Any]  # It is held so that its id stays its own.
+    weights: Sequence[Any]  # What it held then.
+    choice: WeightedChoice
 
 
 class IdealRandom(random.Random):
@@ -156,16 +164,15 @@ class IdealRandom(random.Random):
             return self._read_weights(length, weights, cum_weights)
         tables = self._run.answers.weight_tables
         key = id(table), length, weights is None
-        if key in tables:
-            choice: WeightedChoice
-            _table, items, choice = tables[key]
-            if table is items or table == items:  # Comparing the very same numbers is many times quicker than reading.
-                return choice
+        known: _KnownTable | None = tables.get(key)
+        # Comparing the very same numbers is many times quicker than reading them.
+        if known and (table is known.weights or table == known.weights):
+            return known.choice
         choice = self._read_weights(length, weights, cum_weights)
         if ATOMS.issuperset(map(type, table)):
             if len(tables) == _MOST_TABLES:
                 tables.clear()
-            tables[key] = table, table[:], choice  # The table is held so that its id stays its own.
+            tables[key] = _KnownTable(table, table[:], choice)
         return choice
 
     def _is_lasting(self, table: Any) -> bool:
