@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction as F
 from multiprocessing import get_context
 
+import numpy as np
 import pytest
 
 import oddsverify as ov
@@ -358,3 +359,13 @@ def test_a_sheet_says_when_its_prizes_are_not_in_total_bets():
 
     assert "of which a total bet is 3." in sheet(cost=3)
     assert "of which a total bet" not in sheet(cost=1)
+
+
+@pytest.mark.parametrize("weight", [3, 10**30])
+def test_a_product_of_tables_with_many_equal_rows(weight):
+    rng = np.random.default_rng(0)
+    left = rng.integers(0, 3, (300, 4))
+    right = rng.integers(0, 2, (250, 4))
+    weights = [1, weight, 5, 2]
+    expected = (left.astype(object) * np.array(weights, object)) @ right.T.astype(object)
+    assert moments.weighted_product(left, weights, right).tolist() == expected.tolist()

@@ -36,6 +36,7 @@ from oddsverify.games.slots.work import past_the_limit
 
 _PAIRS_AT_ONCE = 1 << 21  # Of edges. This bounds the memory that a reel takes.
 _PAIRS_PER_WORK = 2  # So many pairs of edges count as one unit of a slot's limit.
+_ROWS_TO_MERGE = 200  # With fewer, finding the equal rows takes longer than it saves.
 _ROWS_FOR_FLINT = 8  # With fewer, converting to flint's matrices takes longer than it saves.
 
 
@@ -44,8 +45,24 @@ def _factor_bound(numbers: Array) -> int:
     return max(1, largest(numbers))
 
 
+def _distinct_rows(table: Array) -> tuple[Array, Array]:
+    """Give a table with each different row once, and the place in it of each of the given table's rows."""
+    numbers: dict[tuple[int, ...], int] = {}
+    places = np.array([numbers.setdefault(tuple(row), len(numbers)) for row in table.tolist()])
+    return np.array(list(numbers), table.dtype), places
+
+
 def weighted_product(left: Array, weights: Sequence[int], right: Array) -> Array:
     """Give the matrix whose entry i, j is the sum over k of `left[i, k] * weights[k] * right[j, k]`, exactly."""
+    if min(len(left), len(right)) < _ROWS_TO_MERGE:
+        return _product_of_rows(left, weights, right)
+    # An automaton that counts has the same factors on the edges from many of its states.
+    left_rows, left_places = _distinct_rows(left)
+    right_rows, right_places = _distinct_rows(right)
+    return _product_of_rows(left_rows, weights, right_rows)[np.ix_(left_places, right_places)]
+
+
+def _product_of_rows(left: Array, weights: Sequence[int], right: Array) -> Array:
     number_type = exact_type(_factor_bound(left) * _factor_bound(right) * sum(weights))
     if number_type == np.int64 or min(len(left), len(right)) < _ROWS_FOR_FLINT:
         product: Array = (left.astype(number_type) * np.array(weights, number_type)) @ right.T.astype(number_type)
