@@ -4,6 +4,7 @@ import copy
 import functools
 import inspect
 import pickle
+import pydoc
 import re
 from pathlib import Path
 
@@ -204,3 +205,12 @@ def test_a_strategy_and_a_games_bets_cannot_be_changed():
     for mapping in (ov.solve(0, offer).best.strategy, table().bets, table().provenance.inputs):
         with pytest.raises(TypeError):
             mapping[0] = "take"
+
+
+@pytest.mark.parametrize("name", CALLABLES)
+def test_help_shows_the_short_name_of_a_type(name):
+    """A module shows its annotations as they are written only if it imports `annotations` from `__future__`."""
+    shown = pydoc.render_doc(CALLABLES[name], renderer=pydoc.plaintext)
+    assert "fractions.Fraction | decimal.Decimal" not in shown
+    assert "fractions.Fraction | oddsverify" not in shown
+    assert "oddsverify.games.game.Game |" not in shown

@@ -1,5 +1,7 @@
 """What the result of every check shares."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from typing import Self
 

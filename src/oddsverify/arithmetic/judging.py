@@ -1,5 +1,7 @@
 """Holding a printed figure against the true value."""
 
+from __future__ import annotations
+
 import math
 import operator
 import re

@@ -1,5 +1,7 @@
 """Printing exact numbers of any length."""
 
+from __future__ import annotations
+
 import decimal
 from collections.abc import Callable
 from decimal import Decimal

@@ -1,5 +1,7 @@
 """The one door through which numbers enter."""
 
+from __future__ import annotations
+
 import numbers
 import re
 import unicodedata

@@ -1,5 +1,7 @@
 """Playing cards, and reading them from text."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

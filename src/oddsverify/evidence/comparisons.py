@@ -1,5 +1,7 @@
 """Running someone's implementation against the exact one."""
 
+from __future__ import annotations
+
 import math
 import numbers
 from collections.abc import Callable, Iterable

@@ -1,5 +1,7 @@
 """What keno and plinko share: a plain bet for each of the player's choices."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 from oddsverify.arithmetic.printing import percent

@@ -1,5 +1,7 @@
 """What every game offers to audits, sheets and citations: bets, and figures by name."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -124,7 +126,7 @@ class Game:
             raise failure or unknown("figure", name, self.figures())
         return joined_figures(found)[name]
 
-    def _parts_with_figures(self) -> list[tuple[str, "Wager | Game"]]:
+    def _parts_with_figures(self) -> list[tuple[str, Wager | Game]]:
         """Its bets, and the games among its facts, each after its prefix. They know figures that they do not list."""
         bets = [(figure_prefix(self, name), bet) for name, bet in self.bets.items()]
         facts = leaves(self._kept_facts)

@@ -3,6 +3,8 @@
 The hands are put in their true order. An evaluator that is right about each hand and the next is right about all.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import cycle, pairwise, permutations

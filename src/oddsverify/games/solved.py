@@ -1,5 +1,7 @@
 """A game whose one bet is a `Solution`, as mines and video poker are."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any

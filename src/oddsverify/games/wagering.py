@@ -1,5 +1,7 @@
 """A game that can be used wherever its main bet can."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, cast

@@ -1,5 +1,7 @@
 """Finding a game by its name or its path, and passing its file to the reader for its kind."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path

@@ -1,5 +1,7 @@
 """The picture of a bankroll over time."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Pictures of particular games. Each function returns its Axes, and draws on `ax` if given one."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Pictures, drawn with matplotlib. Each function returns its Axes, and draws on `ax` if given one."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any

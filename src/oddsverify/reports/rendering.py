@@ -1,5 +1,7 @@
 """Reports as headings, sentences and tables, written as text, Markdown or HTML. Whatever is in them stays text."""
 
+from __future__ import annotations
+
 import html
 import re
 import unicodedata

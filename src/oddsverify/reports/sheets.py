@@ -1,5 +1,7 @@
 """The PAR sheet of a game."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Iterator
 from fractions import Fraction

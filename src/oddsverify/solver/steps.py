@@ -1,5 +1,7 @@
 """What a step function may return, besides a `Pay` and a `Distribution`."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum

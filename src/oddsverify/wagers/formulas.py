@@ -1,5 +1,7 @@
 """The return of a bet as a formula in its prizes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any

@@ -1,5 +1,7 @@
 """Reading what an outcome pays, and what is really paid after rounding and a cap."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """A bet's prizes, and what each adds to its return."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

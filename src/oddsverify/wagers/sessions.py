@@ -1,5 +1,7 @@
 """The exact distribution of a wallet after many rounds."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
 from fractions import Fraction

@@ -1,5 +1,7 @@
 """Boards of mines under a rule about every window of cells."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor

@@ -1,5 +1,7 @@
 """Several hands dealt from one deck, like nested loops over `itertools.combinations`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from concurrent.futures import Executor
 from typing import Any

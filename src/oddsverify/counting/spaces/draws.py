@@ -1,5 +1,7 @@
 """Independent draws, like `itertools.product`."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor

@@ -1,5 +1,7 @@
 """Hands dealt without replacement, like `itertools.combinations`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from typing import Any

@@ -1,5 +1,7 @@
 """Holding claims against a game's figures."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 

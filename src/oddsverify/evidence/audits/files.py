@@ -1,5 +1,7 @@
 """Audits of claims files, and the audit of the built-in games against the figures published for them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from pathlib import Path
 

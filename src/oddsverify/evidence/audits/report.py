@@ -1,5 +1,7 @@
 """The result of an audit, and how it is shown."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,5 +1,7 @@
 """Writing a certificate. docs/certificates.md gives the format, and checker.py rechecks it."""
 
+from __future__ import annotations
+
 import io
 import json
 from collections.abc import Iterator

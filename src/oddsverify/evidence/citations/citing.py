@@ -1,5 +1,7 @@
 """Rewriting the citation marks of Markdown files, and nothing around them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

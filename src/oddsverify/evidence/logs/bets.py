@@ -1,5 +1,7 @@
 """What a checked log says of one bet."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from fractions import Fraction
 

@@ -1,5 +1,7 @@
 """Checking a log of real play against the exact game."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache

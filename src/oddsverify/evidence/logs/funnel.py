@@ -4,6 +4,8 @@ A *group* is the rounds of one bet at one stake. Its *tolerance* is how far an h
 one. That narrows with the square root of the rounds, and so draws a funnel.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from typing import Any
 

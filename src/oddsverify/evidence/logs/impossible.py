@@ -1,5 +1,7 @@
 """The rounds of a log whose payouts the game cannot produce."""
 
+from __future__ import annotations
+
 import json
 import tempfile
 import weakref

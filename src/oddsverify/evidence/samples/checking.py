@@ -1,5 +1,7 @@
 """Whether observed counts are consistent with a bet."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,5 +1,7 @@
 """A player who keeps making one bet, as a game whose figures can be claimed and cited."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Callable, Sequence
 from fractions import Fraction

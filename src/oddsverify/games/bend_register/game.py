@@ -10,6 +10,8 @@ Before the draw the player picks one ticket, and only that ticket pays:
 A hit pays 96% of the stake, times the number of draws, over the number of draws that hit. A miss pays nothing.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache

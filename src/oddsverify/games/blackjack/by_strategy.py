@@ -1,5 +1,7 @@
 """Blackjack as it is played by someone who keeps to a strategy."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 from oddsverify.doubts import Note

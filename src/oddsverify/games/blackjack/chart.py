@@ -3,6 +3,8 @@
 A *play* is the moves to try in turn, and is written as letters: "Ds" is to double, or else to stand.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Self

@@ -1,5 +1,7 @@
 """Keno: pick some numbers, and be paid by how many of them are drawn."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from fractions import Fraction

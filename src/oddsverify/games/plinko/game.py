@@ -1,5 +1,7 @@
 """Plinko: a ball bounces left or right at each row of pegs, and is paid by the pocket that it falls into."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping, Sequence
 from math import comb

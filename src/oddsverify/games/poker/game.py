@@ -1,5 +1,7 @@
 """The class `Poker`: the best five cards of a hand, with any wilds."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,5 +1,7 @@
 """Turning the cards that a user names into a state, and states into cards."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple

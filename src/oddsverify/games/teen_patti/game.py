@@ -1,5 +1,7 @@
 """The class `TeenPatti`, which takes hands as users write them and gives the game's odds."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping

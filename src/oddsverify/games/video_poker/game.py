@@ -1,5 +1,7 @@
 """The class `VideoPoker`, for any pay table, and the game Jacks or Better."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 

@@ -212,9 +212,7 @@ class KenoLayout:
             for catches, entry in cells.items():
                 if first_prize <= catches <= most_catches and not multipliers.get(catches):
                     written = short_repr(entry.cell) if entry.cell else "empty"
-                    problem = (
-                        f"the prize for {catches} catches of {ticket.picks} picks is {written}"
-                    )
+                    problem = f"the prize for {catches} catches of {ticket.picks} picks is {written}"
                     advice = "write the prize, or 0 if there is none"
                     self._file.notes.append(entry.position.doubt("missing-cells", f"{problem}: {advice}"))
                     return

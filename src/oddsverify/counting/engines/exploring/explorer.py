@@ -8,6 +8,8 @@ To *survey* a plan is to estimate its number of paths from a few random ones. Th
 learnt of it so far, such as its memos and whether it loops. They are handed on from each search to the next.
 """
 
+from __future__ import annotations
+
 import random
 from collections.abc import Callable
 from contextlib import suppress
