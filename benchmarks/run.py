@@ -26,6 +26,7 @@ import ours
 import paths
 import reels
 import shipped
+import table_poker
 from tabulate import tabulate
 
 LOOKUP_ROWS = 10_000_000
@@ -317,6 +318,8 @@ def main(words):
         tumbling_slots()
     if wanted("cards: the rest"):
         card_games()
+    if wanted("table poker"):
+        table_poker.report()
     if wanted("blackjack by a chart"):
         blackjack_by_a_chart()
     if wanted("logs with targets"):

@@ -11,7 +11,7 @@ from oddsverify.wagers.many_rounds.effort import WorkLimit
 from oddsverify.wagers.many_rounds.flat_play import FlatPlay
 from oddsverify.wagers.many_rounds.rules import FlatRules
 from oddsverify.wagers.many_rounds.walks import is_countable
-from oddsverify.wagers.many_rounds.windows import Window
+from oddsverify.wagers.many_rounds.windows import SumWindow
 
 _MOST_EDGES = 1_000_000  # No play that is quick to count has more.
 
@@ -45,9 +45,9 @@ def _walk_paths(rules: FlatRules, moments: Collection[int], levels: Sequence[flo
         return np.zeros((len(moments), len(levels)))
     if is_countable(rules, rounds):
         return chain_paths(Chain(rules, rounds, _MOST_EDGES, WorkLimit()), moments, levels)
-    highest_net = Window(rules, rounds, 1).top
+    highest_net = SumWindow(rules, rounds, 1).top
     while True:
-        window = Window(rules, rounds, highest_net)
+        window = SumWindow(rules, rounds, highest_net)
         rows = []
         for played, moment in enumerate(window.moments(limit)):
             if played in moments:

@@ -12,7 +12,7 @@ from oddsverify.wagers.many_rounds.effort import WorkLimit
 from oddsverify.wagers.many_rounds.falls import FallEver
 from oddsverify.wagers.many_rounds.rules import FlatRules
 from oddsverify.wagers.many_rounds.transitions import FlatTransitions
-from oddsverify.wagers.many_rounds.windows import FollowedWindow, Window
+from oddsverify.wagers.many_rounds.windows import FollowedWindow, SumWindow
 
 _MOST_NETS = 500_000  # Each has a long integer in every step of a solution. This many take about 20 seconds.
 
@@ -63,7 +63,7 @@ class StoppingWalk:
             return _load_of_solving(self.rules, self.rules.ceiling)
         if is_countable(self.rules, self._rounds):
             return Fraction(0)
-        return Window(self.rules, self._rounds, self._level).load
+        return SumWindow(self.rules, self._rounds, self._level).load
 
     @cached_property
     def _engine(self) -> CountedPlay | AbsorbedChain | FollowedWindow:
@@ -72,7 +72,7 @@ class StoppingWalk:
             return _absorbed(self.rules, self.rules.ceiling, self._limit)
         if is_countable(self.rules, self._rounds):
             return CountedPlay(self.rules, self._rounds)
-        return FollowedWindow(Window(self.rules, self._rounds, self._level), self._limit)
+        return FollowedWindow(SumWindow(self.rules, self._rounds, self._level), self._limit)
 
     @cached_property
     def _lowest_end(self) -> int:

@@ -38,7 +38,7 @@ class Moment(NamedTuple):
     rounds_above: float
 
 
-class Window:
+class SumWindow:
     """The nets from `bottom` up to but not including `top`: enough to tell who ends so many `rounds` at a `level`."""
 
     def __init__(self, rules: FlatRules, rounds: int, level: int) -> None:
@@ -134,7 +134,7 @@ class Window:
 class FollowedWindow:
     """Bounds on the results of play, from following a `window` through all its rounds."""
 
-    def __init__(self, window: Window, limit: WorkLimit) -> None:
+    def __init__(self, window: SumWindow, limit: WorkLimit) -> None:
         self._window = window
         moments = window.moments(limit)
         self._end = next(moments)
