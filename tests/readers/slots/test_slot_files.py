@@ -387,3 +387,8 @@ def test_a_table_of_several_strips_is_no_top_reel_until_its_column_is_named(tmp_
         topped(tmp_path, '"top.csv"', table)
     named = topped(tmp_path, '{ file = "top.csv", columns = ["Reel 2"] }', table)
     assert named.rtp == topped(tmp_path, '["A", "W", "B"]').rtp
+
+
+def test_counts_of_symbols_are_no_top_reel(tmp_path):
+    with pytest.raises(ov.OddsError, match="a top reel needs them in their order"):
+        topped(tmp_path, '"top.csv"', "Symbol,Reel 1\nA,2\nW,1\nB,3\n")

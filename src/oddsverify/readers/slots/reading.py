@@ -11,7 +11,7 @@ from oddsverify.doubts import DoubtError, Note, announce, doubt, notes_about, un
 from oddsverify.errors import OddsError, check_known, errors_about
 from oddsverify.games.game import Game
 from oddsverify.games.slots.game import Slot
-from oddsverify.games.slots.keys import BY_COUNT, GAME_KEYS, WAYS_TO_PAY, Counts, Keys, listed, mapping
+from oddsverify.games.slots.keys import BY_COUNT, GAME_KEYS, WAYS_TO_PAY, Keys, listed, mapping
 from oddsverify.games.slots.mechanics.heights import read_heights
 from oddsverify.games.slots.modes import MODE_KEYS, read_total_bet
 from oddsverify.options import spelling, spelt
@@ -195,8 +195,9 @@ class _SlotFile:
         if table is None:
             return written
         with self._reading(table):
-            strips = StripTable(table, known).reels
-            if isinstance(strips, Counts):
+            strip_table = StripTable(table, known)
+            strips = strip_table.reels
+            if strip_table.has_counts:
                 raise table.grid.error(0, None, "it counts the symbols, but a top reel needs them in their order")
             if len(strips) > 1:
                 problem = f"it has {len(strips)} strips, but a top reel has one"

@@ -87,6 +87,7 @@ class StripTable:
         written = dict(table.rows)  # A weight of 0 is no padding, and 1.000 is not the symbol 1.
         self._written = {number: written[number] for number, _ in self._body}
         self._numbers = self._read_numbers(counted)
+        self.has_counts = layout.symbols is not None  # Its reels then say how many of each symbol, in no order.
         self.reels: list[Strip]
         if layout.symbols is None:
             self.reels = [self._strip(column, layout.weights.get(reel)) for reel, column in enumerate(layout.reels)]

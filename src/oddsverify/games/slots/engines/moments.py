@@ -63,6 +63,7 @@ def weighted_product(left: Array, weights: Sequence[int], right: Array) -> Array
 
 
 def _product_of_rows(left: Array, weights: Sequence[int], right: Array) -> Array:
+    """Give the `weighted_product` by multiplying out every row, in numbers that cannot overflow."""
     number_type = exact_type(_factor_bound(left) * _factor_bound(right) * sum(weights))
     if number_type == np.int64 or min(len(left), len(right)) < _ROWS_FOR_FLINT:
         product: Array = (left.astype(number_type) * np.array(weights, number_type)) @ right.T.astype(number_type)
