@@ -91,4 +91,4 @@ def test_the_bound_on_the_square_is_met_by_the_worst_total():
 @pytest.mark.parametrize("cap", [F(2), F(9), F(20), F(1000)])
 @pytest.mark.parametrize("points", [1, 3, 16, 500])
 def test_the_bounds_from_a_grid_hold_the_capped_figures(cap, points):
-    assert_capped_bounds_hold(cap_bounds.from_grid(chain_total(), cap, points), cap)
+    assert_capped_bounds_hold(cap_bounds.from_grid(chain_total(), cap, cap / points), cap)

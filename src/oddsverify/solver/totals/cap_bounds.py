@@ -103,13 +103,13 @@ class _OnAGrid(NamedTuple):
     square_loss: Bounds
 
 
-def from_grid(total: ChainTotal, cap: Fraction, points: int) -> CappedBounds:
-    """Bound a capped total by rounding its prizes to a grid of so many `points` below the cap.
+def from_grid(total: ChainTotal, cap: Fraction, spacing: Fraction) -> CappedBounds:
+    """Bound a capped total by rounding its prizes to the multiples of a `spacing`.
 
     Raises `LimitError` if that is too much work.
     """
-    below = _on_a_grid(total, cap, cap / points, math.floor)
-    above = _on_a_grid(total, cap, cap / points, math.ceil)
+    below = _on_a_grid(total, cap, spacing, math.floor)
+    above = _on_a_grid(total, cap, spacing, math.ceil)
     pairs = zip(below.capped, above.capped, strict=True)
     direct = CappedBounds(*(Bounds(lower.low, upper.high) for lower, upper in pairs))
     mean = total.mean - Bounds(below.mean_loss.low, above.mean_loss.high)

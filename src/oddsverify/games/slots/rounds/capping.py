@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import count
 from operator import attrgetter
 
 from oddsverify.arithmetic.bounds import DIGITS, Bounds, Figure, between, ends
@@ -23,9 +24,9 @@ _NARROW_FOR_A_CHANCE = Fraction(1, 10**3)  # A grid's error in a chance shrinks 
 _NEGLIGIBLE_CHANCE = Fraction(1, 10**20)
 
 _HIGHER_ORDERS = (4, 8, 16)  # Each may take a count of its own, so they are few.
-_FIRST_POINTS = 256
-_REFINEMENT = 8  # Each grid has so many times the points of the last, so all the earlier ones add little to its time.
-_WORK_PER_TERM = 50  # A term is one point of a grid at one state. At the default limit, the finest takes seconds.
+_FEWEST_POINTS = 100  # Below the cap. A coarser grid tells too little to be worth trying.
+_REFINEMENT = 10  # Each grid has so many times the points of the last, so the earlier ones add little to its time.
+_WORK_PER_TERM = 15  # A term is one point of a grid at one state. At the default limit, the finest takes about 15 s.
 
 
 class CappedRound(Remembered):
@@ -68,8 +69,8 @@ class CappedRound(Remembered):
         for known in self._by_moments(self._round):
             yield known
         with suppress(LimitError):
-            for points in self._grids():
-                known = known.narrowed(self.remembered(points, partial(self._by_grid, points)))
+            for spacing in self._grids():
+                known = known.narrowed(self.remembered(spacing, partial(self._by_grid, spacing)))
                 yield known
             return
         # A round without some features pays no more, and may have the moments that the whole round lacks.
@@ -94,17 +95,18 @@ class CappedRound(Remembered):
             for order in _HIGHER_ORDERS:
                 yield from_moments(self._cap, mean, square, round.power_bounds(order))
 
-    def _grids(self) -> list[int]:
-        """List the numbers of points of the grids within the limit, coarsest first. Raises `LimitError` for none."""
+    def _grids(self) -> list[Fraction]:
+        """List the spacings of the grids within the limit, coarsest first. Raises `LimitError` if there are none."""
         total = self._round.up_to(self._cap).chain_total()
         most_points = self._round.features.work.limit // (_WORK_PER_TERM * total.products())
-        if most_points < _FIRST_POINTS:
+        if most_points < _FEWEST_POINTS:
             raise LimitError("the round has too many states for a grid")
-        # With powers of 2, each grid has all the points of the coarser ones.
-        grids = [1 << (most_points.bit_length() - 1)]
-        while grids[0] >= _FIRST_POINTS * _REFINEMENT:
-            grids.insert(0, grids[0] // _REFINEMENT)
-        return grids
+        # Prizes tend to be round numbers, so a round spacing leaves most of them as they are.
+        round_spacings = (total.step * digit * 10**zeros for zeros in count() for digit in (1, 2, 5))
+        spacings = [next(spacing for spacing in round_spacings if self._cap / spacing <= most_points)]
+        while self._cap / spacings[0] >= _FEWEST_POINTS * _REFINEMENT:
+            spacings.insert(0, spacings[0] * _REFINEMENT)
+        return spacings
 
-    def _by_grid(self, points: int) -> CappedBounds:
-        return from_grid(self._round.up_to(self._cap).chain_total(), self._cap, points)
+    def _by_grid(self, spacing: Fraction) -> CappedBounds:
+        return from_grid(self._round.up_to(self._cap).chain_total(), self._cap, spacing)
