@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from oddsverify.arithmetic.reading import tidy
+from oddsverify.arithmetic.reading import exact, tidy
 from oddsverify.readers.multipliers.prices import price_in
 from oddsverify.readers.tables.accounting import heads_remarks
 from oddsverify.readers.tables.headings import read_heading, words
@@ -76,6 +76,7 @@ _ROLES: dict[Role, str] = {
     Content.PRIZE: rf"(.* )?({_PRIZE})( amounts?)?|amounts?|values?|tables?|data|config|keno|plinko",
 }
 _WHOLE = re.compile(r"(-?\d{1,9})(?:[.,]0{1,2})?")
+_WITH_EXPONENT = re.compile(r"\d{1,9}(?:[.,]\d{0,20})?e[+-]?\d{1,2}", re.IGNORECASE)
 _SOME_OF = re.compile(r"(?<![\d.])(\d{1,9}) ?(?:/|of|out of) ?(\d{1,9})")
 _RANGE = re.compile(r"(\d{1,9}) ?(?:(?:-|–|to) ?(\d{1,9})|\+|or more)")
 
@@ -124,12 +125,23 @@ def risk_label(text: str) -> Label:
     return Label(LabelAxis.RISK, name=str(text))
 
 
+def without_exponent(text: str) -> str:
+    """Write a whole number such as 1.20E+01 as 12, and leave any other text as it is.
+
+    A spreadsheet's scientific format is often set for a whole table, and so for its picks and catches too.
+    """
+    if not _WITH_EXPONENT.fullmatch(text):
+        return text
+    number = exact(text.replace(",", "."))
+    return str(number) if number.denominator == 1 else text
+
+
 def numbered_labels(text: str, bare_axis: LabelAxis) -> list[Label]:
     """The labels in a text such as "3", "Pick 3", "8-9", "2 of 3" or "8 low". Any other text has none.
 
     A number is on the `bare_axis`, unless a word beside it says what it counts.
     """
-    plain = tidy(text[:200])
+    plain = without_exponent(tidy(text[:200]))
     if whole := _WHOLE.fullmatch(plain):
         return [Label(bare_axis, int(whole[1]))]
     some_of = _SOME_OF.search(plain)

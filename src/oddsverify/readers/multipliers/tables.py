@@ -19,6 +19,7 @@ from oddsverify.readers.multipliers.labels import (
     numbered_labels,
     risk_label,
     title_labels,
+    without_exponent,
 )
 from oddsverify.readers.multipliers.prizes import read_prize
 from oddsverify.readers.tables.accounting import check_no_number_is_cut, doubts_about_cells
@@ -368,7 +369,7 @@ class _MultiplierTable:
         rest = [cell for cell in cells[start + 1 :] if cell]
         risks = [cell for cell in rest[:1] if not _has_numbers(cell) and not is_blank(cell)]
         prizes = [item for cell in rest[len(risks) :] for item in items_in(cell) or [cell]]
-        size = whole_number(cells[start])
+        size = whole_number(without_exponent(cells[start]))
         is_one_list = cells[start] == cells[start:][len(rest)] and prizes[:-1] == prizes[:-1][::-1]
         if size and (risks or (size + 1 == len(prizes) and not is_one_list)):  # The row starts with its picks or rows.
             labels += [Label(LabelAxis.SIZE, size), *map(risk_label, risks)]
