@@ -36,4 +36,6 @@ def in_full(value: Fraction | int) -> str:
     """A sum of money or a multiplier, exactly: a decimal where that is short, else a fraction."""
     if value.denominator == 1 or 10**20 % value.denominator:
         return ratio(value)
-    return fixed(Fraction(value), 20, grouped=False)[0].rstrip("0")
+    scaled = digits(abs(value.numerator) * (10**20 // value.denominator)).zfill(21)
+    sign = "-" if value.numerator < 0 else ""
+    return f"{sign}{scaled[:-20]}.{scaled[-20:].rstrip('0')}"

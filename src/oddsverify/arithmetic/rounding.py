@@ -3,8 +3,14 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from oddsverify.errors import unknown
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Whole = TypeVar("Whole", int, "NDArray[Any]")
 
 
 def _half_up(units: Fraction) -> int:
@@ -33,15 +39,20 @@ def round_to(value: Fraction, unit: Fraction, rounding: str) -> Fraction:
     return -size if value < 0 else size
 
 
-def divided(top: int, bottom: int, rounding: str) -> int:
-    """A quotient of positive integers, rounded. It is many times quicker than going through a `Fraction`."""
-    quotient, rest = divmod(top, bottom)
+def divided(top: Whole, bottom: int, rounding: str) -> Whole:
+    """A quotient of positive integers, rounded. It is many times quicker than going through a `Fraction`.
+
+    The `top` may be an array. No step on the way is larger than 2 * top + 4 * bottom.
+    """
+    quotient: Any
     if rounding == "down":
-        return quotient
-    if rounding == "up":
-        rounds_up = rest > 0
-    elif 2 * rest == bottom:
-        rounds_up = rounding == "half-up" or quotient % 2 == 1
+        quotient = top // bottom
+    elif rounding == "up":
+        quotient = (top + bottom - 1) // bottom
     else:
-        rounds_up = 2 * rest > bottom
-    return quotient + 1 if rounds_up else quotient
+        raised_by_half = 2 * top + bottom  # This is over twice the bottom.
+        quotient = raised_by_half // (2 * bottom)
+        if rounding == "half-even":
+            went_up_to_odd = raised_by_half % (4 * bottom) == 2 * bottom  # Only a tie is raised to a whole number.
+            quotient -= went_up_to_odd
+    return cast(Whole, quotient)

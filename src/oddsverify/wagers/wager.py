@@ -118,7 +118,8 @@ def side_prefixes(wager: Wager) -> dict[str, Wager]:
 
 def has_raises(wager: Wager) -> bool:
     """Whether the total wagered is ever other than the cost."""
-    return any(ending.wagered != wager.cost for ending in wager.endings() or ())
+    cost = wager.cost.as_integer_ratio()  # Fractions are slow to compare.
+    return any(ending.wagered.as_integer_ratio() != cost for ending in wager.endings() or ())
 
 
 def weighed_multipliers(wager: Wager) -> Distribution[Fraction] | None:

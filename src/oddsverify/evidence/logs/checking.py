@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.arithmetic.reading import Number, chance
@@ -208,8 +209,7 @@ def _judge(log: Log, terms: PayoutTerms, alpha: Fraction) -> JudgedLog:
             carries = Carries(terms.unit, None if wallets is None else wallets.title)
         return LogTally(log.grid.place.file, log.rows(shared_draws, in_order=False), terms, carries)
 
-    with uncollected():  # A log may have a great many choices, whose wagers are all kept.
-        return judge_by_draws(log, tally_with, alpha)
+    return judge_by_draws(log, tally_with, alpha)
 
 
 def _notes_on(log: Log, bets: Mapping[str, LoggedBet], reading: JudgedLog) -> Iterator[str]:
@@ -287,7 +287,6 @@ def check_log(
     file = as_path(path)
     level = chance(alpha, "alpha")
     terms = PayoutTerms(unit, rounding, cap, switch("carry", carry))
-    staking = _Staking(stake_is)
     options = LogOptions(
         decimal=decimal,
         worksheet=worksheet,
@@ -300,12 +299,27 @@ def check_log(
         wallets=carry,
         settlement=terms.settlement,
     )
+    with uncollected():  # A log may have a great many choices, whose wagers are all kept until the result is made.
+        return _checked(subject, file, options, terms, level, stake_is, accept)
+
+
+def _checked(
+    subject: Game,
+    file: Path,
+    options: LogOptions,
+    terms: PayoutTerms,
+    level: Fraction,
+    stake_is: str | None,
+    accept: Accept | None,
+) -> LogCheck:
+    """Do the work of `check_log`, once its arguments are read."""
+    staking = _Staking(stake_is)
     with review(accept) as notes:
         wagers = bets_as_logged(subject, file, options)
         bets = staking.logged_bets(wagers)
         if not bets:
             raise OddsError(f"{subject.name} has no bets, so there is nothing to check a log against")
-        misreadings.check_not_reversed(columns, bets.values())
+        misreadings.check_not_reversed(options.columns, bets.values())
         log = Log(file, bets, options)
         reading = _judge(log, terms, level)
         notes += _notes_on(log, bets, reading)

@@ -13,7 +13,6 @@ import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -60,7 +59,7 @@ class _SeenByClass(NamedTuple):
         least, rest = divmod(winning_weight * CERTAIN, total)  # The chance is rounded both ways, to keep it inside.
         greatest = least + 1 if rest else least
         loss = TrialCounts(rounds=1, least_weight=least, greatest_weight=greatest)
-        win = replace(loss, sure_hits=1, possible_hits=1)
+        win = TrialCounts(rounds=1, sure_hits=1, possible_hits=1, least_weight=least, greatest_weight=greatest)
         return cls(edges, [0] * len(starts), loss, win)
 
 

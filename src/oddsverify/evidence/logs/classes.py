@@ -11,12 +11,17 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from oddsverify.arithmetic.rounding import divided
 from oddsverify.evidence.logs.prize_lists import PrizeList, Ratio
 from oddsverify.evidence.logs.terms import PayoutTerms
 from oddsverify.evidence.samples.statistics import goodness_of_fit
+from oddsverify.wagers.payouts import Settlement
+
+_FEWEST_FOR_ARRAYS = 50  # With fewer prizes, a loop is quicker than the calls of numpy.
 
 
 class ClassCounts(NamedTuple):
@@ -27,7 +32,7 @@ class ClassCounts(NamedTuple):
 
     def p_value(self) -> float:
         """The p-value of these counts alone."""
-        return goodness_of_fit([high - low for low, high in pairwise(self.edges)], self.seen)
+        return goodness_of_fit(self.edges, self.seen)
 
 
 @dataclass(slots=True)
@@ -57,14 +62,39 @@ def count_by_class(table: PrizeList, starts: Sequence[int], rounds_by_prize: Map
     seen = [0] * len(starts)
     for prize, rounds in rounds_by_prize.items():
         seen[bisect_right(starts, prize) - 1] += rounds
+    if len(starts) == len(table):  # Each prize is a class of its own.
+        return ClassCounts(table.edges, seen)
     edges = [table.edges[start] for start in starts]
     return ClassCounts([*edges, table.edges[-1]], seen)
 
 
+class RoundedPrizes(NamedTuple):
+    """The `starts` of the classes at a stake, and the weighted sums of the units `paid` and of their `squares`."""
+
+    starts: Sequence[int]
+    paid: int
+    squares: int
+
+
 def _rounded(table: PrizeList, terms: PayoutTerms, stake: Fraction) -> AtStake:
     """The wager at a stake where each payout is rounded to the unit, so that prizes that round alike are one class."""
-    stake_top, stake_bottom = terms.in_units(stake)
-    units_paid = terms.settlement.units_paid
+    round_prizes = rounded_in_arrays if len(table) >= _FEWEST_FOR_ARRAYS else rounded_one_by_one
+    starts, paid, squares = round_prizes(table, terms.settlement, terms.in_units(stake))
+    total = table.edges[-1]
+    unit_top, unit_bottom = terms.unit_ratio
+    mean = paid * unit_top, total * unit_bottom
+    variance = (squares * total - paid * paid) * unit_top**2, (total * unit_bottom) ** 2
+    return AtStake(starts, (mean, variance))
+
+
+def _as_key(starts: list[int]) -> Sequence[int]:
+    """Give rising starts in a form that can be hashed. If they skip no prize, that is a range, which is small."""
+    return range(len(starts)) if starts[-1] == len(starts) - 1 else tuple(starts)
+
+
+def rounded_one_by_one(table: PrizeList, settlement: Settlement, stake_in_units: Ratio) -> RoundedPrizes:
+    """Round what each prize pays at a stake."""
+    stake_top, stake_bottom = stake_in_units
     starts = []
     units_below = -1
     paid = 0
@@ -72,18 +102,34 @@ def _rounded(table: PrizeList, terms: PayoutTerms, stake: Fraction) -> AtStake:
     for place, (prize_top, prize_bottom) in enumerate(table.ratios):
         units = 0
         if prize_top:
-            units = units_paid(prize_top * stake_top, prize_bottom * stake_bottom)
+            units = settlement.units_paid(prize_top * stake_top, prize_bottom * stake_bottom)
             weighted_units = table.weights[place] * units
             paid += weighted_units
             squares += weighted_units * units
         if units != units_below:
             starts.append(place)
         units_below = units
-    total = table.edges[-1]
-    unit_top, unit_bottom = terms.unit_ratio
-    mean = paid * unit_top, total * unit_bottom
-    variance = (squares * total - paid * paid) * unit_top**2, (total * unit_bottom) ** 2
-    return AtStake(tuple(starts), (mean, variance))
+    return RoundedPrizes(_as_key(starts), paid, squares)
+
+
+def rounded_in_arrays(table: PrizeList, settlement: Settlement, stake_in_units: Ratio) -> RoundedPrizes:
+    """Give what `rounded_one_by_one` does, quickly where the numbers fit into 64 bits."""
+    arrays = table.arrays
+    stake_top, stake_bottom = stake_in_units
+    if arrays is None or 2 * int(arrays.numerators[-1]) * stake_top + 4 * arrays.denominator * stake_bottom >= 2**63:
+        return rounded_one_by_one(table, settlement, stake_in_units)
+    units = divided(arrays.numerators * stake_top, arrays.denominator * stake_bottom, settlement.rounding)
+    most_units = settlement.units_paid(int(arrays.numerators[-1]) * stake_top, arrays.denominator * stake_bottom)
+    units = np.minimum(units, most_units)  # This applies any cap.
+    starts = np.flatnonzero(np.diff(units, prepend=-1))
+    if table.edges[-1] * most_units**2 >= 2**63:  # The sums might overflow, so Python's integers take over.
+        units = units.astype(object)
+    weighted_units = arrays.weights * units
+    return RoundedPrizes(
+        starts=_as_key(starts.tolist()),
+        paid=int(weighted_units.sum()),
+        squares=int(weighted_units @ units),
+    )
 
 
 def _unrounded(table: PrizeList, terms: PayoutTerms, stake: Fraction) -> AtStake:

@@ -4,13 +4,26 @@ import math
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsverify.arithmetic.amounts import Amounts
 from oddsverify.arithmetic.bounds import middle
 from oddsverify.arithmetic.many_fractions import rising_weights
 from oddsverify.wagers.base import truncated_table_of
 from oddsverify.wagers.wager import Wager, as_played, has_raises
 
 Ratio = tuple[int, int]  # A numerator and a denominator, for loops in which a Fraction would be too slow.
+
+
+class WeightedNumerators(NamedTuple):
+    """Prizes as rising `numerators` over one `denominator`, with their `weights`."""
+
+    numerators: NDArray[Any]
+    denominator: int
+    weights: NDArray[Any]
 
 
 class PrizeList:
@@ -47,6 +60,18 @@ class PrizeList:
 
     def __len__(self) -> int:
         return len(self.prizes)
+
+    @cached_property
+    def arrays(self) -> WeightedNumerators | None:
+        """The prizes of a wager with exact odds as arrays, or None if the numerators do not fit into 64 bits.
+
+        The weights are Python's own integers unless their total fits too.
+        """
+        amounts = Amounts.of(self.prizes)
+        if not amounts.has_whole_numerators or amounts.numerators[-1] >= 2**63:
+            return None
+        weights = np.array(self.weights, np.int64 if self.edges[-1] < 2**63 else object)
+        return WeightedNumerators(np.array(amounts.numerators, np.int64), amounts.denominator, weights)
 
     @cached_property
     def has_raises(self) -> bool:

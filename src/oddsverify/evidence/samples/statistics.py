@@ -1,7 +1,12 @@
-"""The test of how often each prize came, against the prizes' exact weights."""
+"""The test of how often each prize came, against the prizes' exact weights.
 
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+Prizes are listed lowest first, and their `edges` are the cumulative weights: prize i has the weight from `edges[i]` to
+`edges[i + 1]`. A log may have a few rounds at each of many stakes, so the work follows the rounds and not the prizes.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from oddsverify.evidence.samples.binomial import binomial_test
@@ -20,22 +25,26 @@ class _SeenAndWeight(NamedTuple):
     weight: int
 
 
-def _cells(weights: Sequence[int], rounds: int) -> list[slice]:
+def _start_of_run(edges: Sequence[int], stop: int, weight: int) -> int:
+    """The first prize of the shortest run that ends before `stop` and has at least this `weight`, or -1 if none has."""
+    return bisect_right(edges, edges[stop] - weight, hi=stop) - 1
+
+
+def _cells(edges: Sequence[int], rounds: int) -> list[range]:
     """Neighbouring prizes joined into cells, from the top down, until each cell expects enough rounds."""
-    total = sum(weights)
-    needed = _FEWEST_EXPECTED * total  # Like `gathered`, this is a number of rounds times the total weight.
-    if len(weights) > _MOST_CELLS:
+    total = edges[-1]
+    prizes = len(edges) - 1
+    needed = _FEWEST_EXPECTED * total  # This is a number of rounds times the total weight.
+    if prizes > _MOST_CELLS:
         needed = max(needed, rounds * total // _MOST_CELLS)
+    least_weight = -(-needed // rounds)
     starts = []
-    gathered = 0
-    for prize in reversed(range(len(weights))):
-        gathered += weights[prize] * rounds
-        if gathered >= needed:
-            starts.append(prize)
-            gathered = 0
+    start = prizes
+    while (start := _start_of_run(edges, start, least_weight)) >= 0:
+        starts.append(start)
     starts.reverse()
     # The lowest cell also takes any prizes below it, which were too few for a cell of their own.
-    return [slice(start, stop) for start, stop in pairwise([0, *starts[1:], len(weights)])]
+    return [range(start, stop) for start, stop in pairwise([0, *starts[1:], prizes])]
 
 
 def _test_of_cells(cells: Sequence[_SeenAndWeight], rounds: int, total: int) -> float:
@@ -49,48 +58,64 @@ def _test_of_cells(cells: Sequence[_SeenAndWeight], rounds: int, total: int) -> 
     return float(mpmath.gammainc(degrees_of_freedom / 2, statistic / 2, mpmath.inf, regularized=True))
 
 
-def _top_runs(weights: Sequence[int], observed: Sequence[int]) -> list[_SeenAndWeight]:
+def _top_runs(edges: Sequence[int]) -> list[range]:
     """The runs of prizes that end at the top: one for each fourfold step in their chance, short of all the prizes.
 
     Several rare prizes may together come too seldom, though none does alone. Runs of nearly the same chance would test
     nearly the same thing, and each takes a share of alpha, so they are spaced out.
     """
-    total = sum(weights)
+    prizes = len(edges) - 1
     runs = []
-    latest_weight = 0
-    for seen, weight in zip(accumulate(reversed(observed)), accumulate(reversed(weights)), strict=True):
-        if weight >= 4 * latest_weight and weight < total:
-            runs.append(_SeenAndWeight(seen, weight))
-            latest_weight = weight
+    start = prizes - 1
+    while start >= 0 and edges[start] > 0:
+        runs.append(range(start, prizes))
+        weight = edges[-1] - edges[start]
+        start = min(start - 1, _start_of_run(edges, prizes, 4 * weight))
     return runs
 
 
-def _test_of_each(counts: Sequence[_SeenAndWeight], rounds: int, total: int) -> float:
-    """The lowest exact p-value of several counts, times their number. It may be above 1."""
-    return len(counts) * min(binomial_test(seen, rounds, weight, total) for seen, weight in set(counts))
+def _prizes_worth_testing(edges: Sequence[int], observed: Sequence[int], rounds: int) -> set[int]:
+    """Some prizes, among which are all whose own p-value may be below 1.
+
+    A prize that never came has the p-value 1 if its chance is below 1 / (rounds + 1), as no count is then likelier than
+    0. Any likelier prize is too wide to lie between two of rounds + 1 evenly spaced points.
+    """
+    prizes = range(len(observed))
+    if rounds >= len(prizes):
+        return set(prizes)
+    points = (edges[-1] * step // (rounds + 1) for step in range(rounds + 1))
+    return {*compress(prizes, observed), *(bisect_right(edges, point) - 1 for point in points)}
 
 
-def goodness_of_fit(weights: Sequence[int], observed: Sequence[int]) -> float:
-    """A p-value for counts of prizes, listed lowest first, that stays valid however rare some are.
+def _lowest_p_value(counts: Iterable[_SeenAndWeight], rounds: int, total: int) -> float:
+    """The lowest exact p-value of some counts, which is 1 if there are none."""
+    return min((binomial_test(seen, rounds, weight, total) for seen, weight in set(counts)), default=1.0)
+
+
+def goodness_of_fit(edges: Sequence[int], observed: Sequence[int]) -> float:
+    """A p-value for the `observed` counts of prizes with these `edges`, that stays valid however rare some are.
 
     Chi-square judges cells that expect enough rounds. The prizes that had to share a cell are judged by exact binomial
     tests, of each prize and of each run of top prizes. The tests share alpha, by Bonferroni's rule.
     """
-    total = sum(weights)
+
+    def counted(run: range) -> _SeenAndWeight:
+        return _SeenAndWeight(sum(observed[run.start : run.stop]), edges[run.stop] - edges[run.start])
+
+    total = edges[-1]
     rounds = sum(observed)
-    if len(weights) <= 2:
-        return binomial_test(observed[-1], rounds, weights[-1], total)
-    cells = []
-    rare_prizes: list[_SeenAndWeight] = []
-    for cell in _cells(weights, rounds):
-        cells.append(_SeenAndWeight(sum(observed[cell]), sum(weights[cell])))
-        if cell.stop - cell.start > 1:
-            rare_prizes += map(_SeenAndWeight, observed[cell], weights[cell])
-    p_of_cells = _test_of_cells(cells, rounds, total)
-    if not rare_prizes:
+    if len(observed) <= 2 or not rounds:
+        return binomial_test(observed[-1], rounds, total - edges[-2], total)
+    cells = _cells(edges, rounds)
+    p_of_cells = _test_of_cells(list(map(counted, cells)), rounds, total)
+    common_prizes = {cell.start for cell in cells if len(cell) == 1}
+    rare_count = len(observed) - len(common_prizes)
+    if not rare_count:
         return p_of_cells
-    p_of_prizes = _test_of_each(rare_prizes, rounds, total)
-    p_of_runs = _test_of_each(_top_runs(weights, observed), rounds, total)
+    rare_prizes = _prizes_worth_testing(edges, observed, rounds) - common_prizes
+    p_of_prizes = rare_count * _lowest_p_value((counted(range(at, at + 1)) for at in rare_prizes), rounds, total)
+    runs = _top_runs(edges)
+    p_of_runs = len(runs) * _lowest_p_value(map(counted, runs), rounds, total)
     p_of_rare = 2 * min(p_of_prizes, p_of_runs)  # The two have equal shares.
     if len(cells) == 1:  # One cell tests nothing, so the rare prizes have all of alpha.
         return min(1.0, p_of_rare)
