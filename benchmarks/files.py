@@ -146,17 +146,23 @@ def workbook_sheet(path):
 
 
 def workbook_sheet_by_hand(path):
+    """Write the values of our worksheet of prizes, with none of its formats, and none of the other worksheets."""
     import openpyxl
 
     prizes = _read_prizes(path)
     total = sum(weight for _, weight in prizes)
+    paid = sum(multiplier * weight for multiplier, weight in prizes)
     book = openpyxl.Workbook()
-    book.active.append(["Pays", "Weight", "Probability", "One in", "Return"])
-    for multiplier, weight in prizes:
-        chance = weight / total
-        book.active.append([float(multiplier), weight, chance, 1 / chance, float(multiplier) * chance])
+    headers = ["Bet", "Prize", "Multiplier", "Multiplier, exact", "Wagered", "Weight", "Odds", "Chance, exact"]
+    book.active.append([*headers, "Return", "Return, exact", "Share", "Share, exact"])
+    for number, (multiplier, weight) in enumerate(prizes, start=2):
+        chance = Fraction(weight, total)
+        rtp = multiplier * chance
+        share = multiplier * weight / paid
+        row = ["base", f"row {number}", float(multiplier), str(multiplier), 1, weight, total / weight, str(chance)]
+        book.active.append([*row, float(rtp), str(rtp), float(share), str(share)])
     book.save(Path(path).with_name("plain.xlsx"))
-    return sum(multiplier * weight for multiplier, weight in prizes) / total
+    return paid / total
 
 
 JOBS = [  # A title, the writer of the input, the name of our program, and the most times the plain one's time to take.

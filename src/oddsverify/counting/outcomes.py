@@ -13,6 +13,7 @@ from oddsverify.errors import OddsError, short_repr
 T = TypeVar("T")
 
 MAY_HOLD_NUMPY = (np.generic, tuple)
+_NEVER_SHORTENED = 10**9  # `brief` gives all the digits of a smaller number.
 
 
 def native(outcome: Any) -> Any:
@@ -34,6 +35,8 @@ def label(outcome: object) -> str:
     """
     if isinstance(outcome, str):
         return outcome
+    if type(outcome) is int and abs(outcome) < _NEVER_SHORTENED:  # A sheet may ask this of a great many states.
+        return str(outcome)
     if isinstance(outcome, (int, Fraction)) and not isinstance(outcome, bool):
         return brief(outcome).replace(",", "")
     if isinstance(outcome, (set, frozenset)):  # A set's own order changes with the hash seed.

@@ -11,6 +11,7 @@ from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.locales import Numeric
 from oddsverify.arithmetic.printing import described, in_full, percent
 from oddsverify.arithmetic.reading import Number, chance
+from oddsverify.counting.memory import uncollected
 from oddsverify.doubts import announce, unused
 from oddsverify.errors import unknown
 from oddsverify.games.assembling import GameLike, as_game
@@ -181,7 +182,9 @@ class Sheet(Report):
         chosen = format or _SUFFIXES.get(target.suffix.lower(), "text")
         if chosen not in (*self._formats, "xlsx"):
             raise unknown("format", chosen, (*self._formats, "xlsx"))
-        write_output(target, self._as_data().as_xlsx() if chosen == "xlsx" else f"{self.render(chosen)}\n".encode())
+        with uncollected():  # There may be a great many rows.
+            content = self._as_data().as_xlsx() if chosen == "xlsx" else f"{self.render(chosen)}\n".encode()
+        write_output(target, content)
 
 
 def body_of(sheet: Sheet, reading: Iterable[str] = ()) -> Iterator[Block]:

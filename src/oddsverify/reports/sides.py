@@ -19,7 +19,7 @@ from oddsverify.reports.bands import TrueBand, band_table, true_bands
 from oddsverify.reports.rendering import Block, Table, labelled_row
 from oddsverify.wagers.base import prizes_of, remarks_of, total_bet_of
 from oddsverify.wagers.long_run import has_independent_rounds
-from oddsverify.wagers.prizes import Prize, grouped, rows_of, with_weights
+from oddsverify.wagers.prizes import Prize, amounts_wagered, grouped, with_weights
 from oddsverify.wagers.volatility import USUAL_CONFIDENCE
 from oddsverify.wagers.wager import Wager
 
@@ -54,8 +54,8 @@ def _skewness(prizes: Sequence[Prize], variance: Fraction, cost: Fraction) -> fl
     weighed = with_weights(prizes)
     if weighed is None or not variance:
         return None
-    mean = weighed.net_moment(1) / cost
-    third = weighed.net_moment(3) / cost**3 - 3 * mean * variance - mean**3  # The third moment about the mean.
+    mean = weighed.rows.net_moment(1) / cost
+    third = weighed.rows.net_moment(3) / cost**3 - 3 * mean * variance - mean**3  # The third moment about the mean.
     size = root(third**2 / variance**3)
     return size if third >= 0 else -size
 
@@ -135,8 +135,7 @@ class SideSheet:
 
     @cached_property
     def has_raises(self) -> bool:
-        cost = self.cost.as_integer_ratio()
-        return any(row.wagered.as_integer_ratio() != cost for row in rows_of(self.prizes))
+        return any(wagered != self.cost for wagered in amounts_wagered(self.prizes))
 
     def _summary(self) -> Iterator[list[str]]:
         """The rows of the table of headline figures: a title, the value, and the exact value."""

@@ -20,6 +20,7 @@ from oddsverify.wagers.prize_names import PrizeName, check_one_meaning, figure_b
 from oddsverify.wagers.prizes import Prize, figure_of_prize, weighed_prizes
 from oddsverify.wagers.volatility import confidence_in, names_volatility_index, volatility_index
 from oddsverify.wagers.wager import Ending, TruncatedTable, Wager, as_played
+from oddsverify.wagers.weighed_endings import WeighedEndings
 
 FIGURES = (
     "rtp",
@@ -193,6 +194,10 @@ class BaseWager(Generic[F]):
         """The prizes, lowest first, or None if they simply follow from the weights of the endings."""
         return None
 
+    def _weighed_endings(self) -> WeighedEndings | None:
+        """The endings as columns, or None if they must be gathered from `endings`."""
+        return None
+
     def _truncated_table(self) -> TruncatedTable | None:
         """The lowest multipliers of a wager that has no finite table of them."""
         return None
@@ -225,6 +230,11 @@ def prizes_of(side: Wager) -> Sequence[Prize]:
     """The prizes of a wager that leaves no choice, lowest first. There are none if it has no table of them."""
     listed = _optional_parts(as_played(side))._listed_prizes()
     return weighed_prizes(side) if listed is None else listed
+
+
+def weighed_endings_of(side: Wager) -> WeighedEndings | None:
+    """The endings of a wager as columns, or None unless they are finitely many and all have weights."""
+    return _optional_parts(side)._weighed_endings() or WeighedEndings.of(side.endings())
 
 
 def truncated_table_of(wager: Wager, purpose: str) -> TruncatedTable:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from itertools import compress
+from typing import Any, cast
 
-from oddsverify.arithmetic.bounds import Figure
-from oddsverify.arithmetic.many_fractions import rising_weights, sort_key, weighted_sum
+from oddsverify.arithmetic.amounts import Amounts
+from oddsverify.arithmetic.bounds import Figure, middle
+from oddsverify.arithmetic.many_fractions import rising_weights
 from oddsverify.arithmetic.printing import described
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.counting.distribution import Distribution
@@ -16,11 +18,12 @@ from oddsverify.counting.outcomes import label
 from oddsverify.doubts import Accept, accepting, announce
 from oddsverify.errors import OddsError, unknown
 from oddsverify.wagers.base import FIGURES, BaseWager, with_warnings
-from oddsverify.wagers.pay_tables import OutcomePays, UnlistedPays, paying
+from oddsverify.wagers.pay_tables import BetTable, MultiplierPays, OutcomePays, paying
 from oddsverify.wagers.payouts import Pay, Settlement
-from oddsverify.wagers.prizes import Prize, figure_of_prize, index_of, weighed_prizes
+from oddsverify.wagers.prizes import Prize, WeighedPrizes, figure_of_prize, index_of, weighed_prizes
 from oddsverify.wagers.stated_return import doubts_about_return
 from oddsverify.wagers.wager import Ending, Proof, has_raises, in_written_order
+from oddsverify.wagers.weighed_endings import WeighedEndings
 
 
 class Bet(BaseWager[Fraction]):
@@ -39,7 +42,7 @@ class Bet(BaseWager[Fraction]):
     """
 
     remarks: tuple[str, ...] = ()
-    _table: OutcomePays | UnlistedPays
+    _table: BetTable
 
     def __init__(
         self,
@@ -48,7 +51,7 @@ class Bet(BaseWager[Fraction]):
         cost: Number = 1,
     ) -> None:
         self._cost = positive(cost, "the cost")
-        self._table = outcomes if isinstance(outcomes, UnlistedPays) else OutcomePays.read(outcomes, pays, self.cost)
+        self._table = outcomes if isinstance(outcomes, BetTable) else OutcomePays(outcomes, pays, self.cost)
 
     @property
     def cost(self) -> Fraction:
@@ -127,31 +130,32 @@ class Bet(BaseWager[Fraction]):
             return [self.cost] * len(self.outcomes)
         return [self._table.wagered.get(outcome, self.cost) for outcome in self.outcomes]
 
-    def _weighted(self, values: Iterable[Fraction]) -> Iterable[tuple[Fraction, int]]:
-        """Pair a value for each outcome with that outcome's weight."""
-        return zip(values, self.outcomes.values(), strict=True)
+    @property
+    def _has_table(self) -> bool:
+        """Whether the outcomes can be listed. Where they cannot, a subclass gives no `endings`."""
+        return True
 
-    def _mean(self, values: Iterable[Fraction], power: int = 1) -> Fraction:
-        """Give the mean of a value for each outcome, raised to a power."""
-        return weighted_sum(self._weighted(values), power) / self.outcomes.total
+    def _weighed_endings(self) -> WeighedEndings | None:
+        return self._columns if self._has_table else None
 
-    def _chance_of(self, multiplier: Fraction) -> Fraction:
-        """Give the chance of being paid just this multiplier."""
-        ratio = multiplier.as_integer_ratio()
-        weights = (weight for gross, weight in self._weighted(self._table.gross) if gross.as_integer_ratio() == ratio)
-        return Fraction(sum(weights), self.outcomes.total)
+    @cached_property
+    def _columns(self) -> WeighedEndings:
+        weights = self._table.weight_column()
+        if self._table.wagered:
+            wagered = Amounts.of(self._all_wagered())
+        else:
+            wagered = Amounts([self.cost.numerator] * len(weights), self.cost.denominator)
+        return WeighedEndings(self._table.gross_column(), wagered, weights)
+
+    def _weight_of(self, numerator: int | Fraction) -> int:
+        """Give the weight of the multiplier that has this `numerator` in the column of multipliers."""
+        is_paid = [gross == numerator for gross in self._columns.gross.numerators]
+        return sum(compress(self._columns.weights, is_paid))
 
     @cached_property
     def multipliers(self) -> Distribution[Fraction]:
         """The gross multipliers, lowest first."""
-        return Distribution(dict(rising_weights(self._weighted(self._table.gross))))
-
-    @cached_property
-    def _returns(self) -> Sequence[Fraction]:
-        """For each outcome, the cost plus the net win: the multiplier, less whatever was wagered on top of the cost."""
-        if not self._table.wagered:
-            return self._table.gross
-        return [ending.gross - ending.wagered + self.cost for ending in self._endings]
+        return Distribution(dict(rising_weights(zip(self._table.gross, self.outcomes.values(), strict=True))))
 
     @cached_property
     def _known_figures(self) -> dict[str, Fraction]:
@@ -166,29 +170,32 @@ class Bet(BaseWager[Fraction]):
         return self._known_figures[name]
 
     def _worked_out(self, name: str) -> Fraction:
+        columns = self._columns
         match name:
             case "cycle":
-                return Fraction(self.outcomes.total)
+                return Fraction(columns.total)
             case "rtp":
-                return self._mean(self._returns) / self.cost
-            case "return_on_wagered" if not self._table.wagered:
-                return self._mean(self._table.gross) / self.cost
+                return 1 + columns.net_moment(1) / self.cost
             case "return_on_wagered":
-                return self._mean(self._table.gross) / self._mean(self._all_wagered())
+                return columns.paid / (columns.paid - columns.net_moment(1) * columns.total)
             case "variance":
-                return self._mean(self._returns, power=2) / self.cost**2 - self.rtp**2
+                return (columns.net_moment(2) - columns.net_moment(1) ** 2) / self.cost**2
             case "hit_rate":
-                return 1 - self._chance_of(Fraction(0))
-            case "max_multiplier":
-                return max((gross for gross, weight in self._weighted(self._table.gross) if weight), key=sort_key)
-        return self._chance_of(self.max_multiplier)
+                return Fraction(columns.total - self._weight_of(0), columns.total)
+        top = max(compress(columns.gross.numerators, columns.weights))
+        if name == "max_multiplier":
+            return Fraction(top, columns.gross.denominator)
+        return Fraction(self._weight_of(top), columns.total)
 
     def _listed_prizes(self) -> Sequence[Prize] | None:
         return self._prizes
 
     @cached_property
     def _prizes(self) -> Sequence[Prize]:
-        return weighed_prizes(self, self._table.labels)
+        if not self._has_table:
+            return ()
+        returned = middle(self.figure("return_on_wagered"))
+        return WeighedPrizes(self._columns, self._table.label_column(), returned, self.endings)
 
     @cached_property
     def _prizes_by_outcome(self) -> Sequence[Prize]:
@@ -229,3 +236,12 @@ class Bet(BaseWager[Fraction]):
 
     def __repr__(self) -> str:
         return f"<Bet: {len(self.outcomes):,} outcomes, rtp {described(self.rtp)}>"
+
+
+def bet_of_amounts(multipliers: Amounts, weights: Sequence[int], cost: Fraction) -> Bet:
+    """Give the bet that `Bet.from_multipliers` would, without reading each number again.
+
+    The `multipliers` must all differ, no number may be negative, and some weight must be above 0.
+    """
+    # `Bet` also takes a `BetTable`, but its public signature does not show that.
+    return Bet(cast(Distribution[Fraction], MultiplierPays(multipliers, weights)), {}, cost)

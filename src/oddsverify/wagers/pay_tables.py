@@ -1,16 +1,18 @@
 """What each outcome of a bet pays, and what was wagered on it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
+from oddsverify.arithmetic.amounts import Amounts
 from oddsverify.counting.distribution import Distribution
 from oddsverify.counting.purity import pure
 from oddsverify.counting.rules import check_rule
 from oddsverify.errors import OddsError, about, check_known, short_repr
 from oddsverify.wagers.payouts import Pay, multiplier
+from oddsverify.wagers.prizes import row_labels
 
 
 def paying(outcomes: object, pays: Callable[[Any], Any] | Mapping[Any, Any]) -> list[Any]:
@@ -58,21 +60,43 @@ def _pays_inside(outcome: Any) -> Iterable[Pay]:
         yield from _pays_inside(tuple(getattr(outcome, part.name) for part in fields(outcome) if part.compare))
 
 
-@dataclass(frozen=True)
-class OutcomePays:
-    """The `gross` multiplier of each of the `outcomes`, what was `wagered` and the `labels`, where they are stated.
+class BetTable:
+    """What a `Bet` keeps: its `outcomes`, the `gross` multiplier of each, what was `wagered` and the `labels`.
 
-    The multipliers are listed in the order of the outcomes, since an outcome may be slow to hash, as a fraction is.
+    Its figures and its sheet use only the columns that are given here, so a subclass may have those without outcomes.
     """
 
-    outcomes: Distribution[Any]
-    gross: Sequence[Fraction]
     wagered: Mapping[Any, Fraction]
-    labels: Mapping[Any, str] = field(default_factory=dict)  # An outcome that is a Pay has its own label.
+    labels: Mapping[Any, str]  # An outcome that is a Pay has its own label.
 
-    @classmethod
-    def read(cls, outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mapping[Any, Any], cost: Fraction) -> Self:
-        """Read what a user says that each outcome pays. An error names the outcome."""
+    @cached_property
+    def outcomes(self) -> Distribution[Any]:
+        raise NotImplementedError
+
+    @cached_property
+    def gross(self) -> Sequence[Fraction]:
+        """The multipliers in the order of the outcomes, since an outcome may be slow to hash, as a fraction is."""
+        raise NotImplementedError
+
+    def gross_column(self) -> Amounts:
+        """Give the gross multiplier of each outcome."""
+        return Amounts.of(self.gross)
+
+    def weight_column(self) -> Sequence[int]:
+        """Give the weight of each outcome."""
+        return list(self.outcomes.values())
+
+    def label_column(self) -> Sequence[str]:
+        """Give the label of each outcome's row on a sheet."""
+        return row_labels(self.outcomes, self.labels)
+
+
+class OutcomePays(BetTable):
+    """What a user says that each of the `outcomes` `pays`. An error in reading that names the outcome."""
+
+    def __init__(
+        self, outcomes: Distribution[Any], pays: Callable[[Any], Any] | Mapping[Any, Any], cost: Fraction
+    ) -> None:
         gross = []
         wagered = {}
         labels = {}
@@ -86,16 +110,19 @@ class OutcomePays:
                     wagered[outcome] = staked
             except OddsError as error:
                 raise about(f"the outcome {short_repr(outcome)}", error) from None
-        return cls(outcomes, gross, wagered, labels)
+        self.outcomes = outcomes
+        self.gross = gross
+        self.wagered = wagered
+        self.labels = labels
 
 
-class UnlistedPays:
+class UnlistedPays(BetTable):
     """A table whose outcomes are `Pay`s with no raises. They may be many, so it is made only when it is asked for."""
 
     def __init__(self, listing: Callable[[], Distribution[Pay]]) -> None:
         self._listing = listing
-        self.wagered: Mapping[Any, Fraction] = {}
-        self.labels: Mapping[Any, str] = {}
+        self.wagered = {}
+        self.labels = {}
 
     @cached_property
     def outcomes(self) -> Distribution[Pay]:
@@ -104,3 +131,33 @@ class UnlistedPays:
     @cached_property
     def gross(self) -> Sequence[Fraction]:
         return [pay.gross for pay in self.outcomes]
+
+
+class MultiplierPays(BetTable):
+    """A table whose outcomes are different `multipliers` with these `weights`.
+
+    They may be very many, so they become fractions only when they are asked for.
+    """
+
+    def __init__(self, multipliers: Amounts, weights: Sequence[int]) -> None:
+        self._multipliers = multipliers
+        self._weights = weights
+        self.wagered = {}
+        self.labels = {}
+
+    @cached_property
+    def outcomes(self) -> Distribution[Fraction]:
+        return Distribution(dict(zip(self.gross, self._weights, strict=True)))
+
+    @cached_property
+    def gross(self) -> Sequence[Fraction]:
+        return [self._multipliers[place] for place in range(len(self._multipliers))]
+
+    def gross_column(self) -> Amounts:
+        return self._multipliers
+
+    def weight_column(self) -> Sequence[int]:
+        return self._weights
+
+    def label_column(self) -> Sequence[str]:
+        return [""] * len(self._weights)

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple, overload
+from operator import lt
+from typing import Any, overload
 
+from oddsverify.arithmetic.amounts import Amounts
 from oddsverify.arithmetic.bounds import Figure, middle
 from oddsverify.arithmetic.locales import Numeric
-from oddsverify.arithmetic.many_fractions import sort_key, sum_of_ratios, weighted_sum
 from oddsverify.arithmetic.printing import digits, in_full, significant
 from oddsverify.counting.outcomes import label as outcome_text
 from oddsverify.errors import OddsError, short_repr, unknown
 from oddsverify.wagers.payouts import Pay
 from oddsverify.wagers.wager import Ending, Wager
+from oddsverify.wagers.weighed_endings import WeighedEndings
 
 MOST_ROWS = 30
 OF_A_PRIZE = ("probability", "rtp", "share", "multiplier")
@@ -53,23 +55,29 @@ def _label(outcome: object, all_named: bool, given: Mapping[Any, str] | None) ->
     return str(outcome) if all_named else ""
 
 
-class WeighedRow(NamedTuple):
-    """What is known of a prize before any division: its `label`, `multiplier`, `wagered` and `weight`."""
-
-    label: str
-    multiplier: Fraction
-    wagered: Fraction
-    weight: int
+def row_labels(outcomes: Collection[object], given: Mapping[Any, str] | None = None) -> list[str]:
+    """List the label of each outcome's row on a sheet. The `given` labels, by outcome, stand in for their own."""
+    all_named = all(isinstance(outcome, str) for outcome in outcomes)
+    return [_label(outcome, all_named, given) for outcome in outcomes]
 
 
-def _rising_rows(endings: Iterable[Ending], labels: Iterable[str]) -> list[WeighedRow]:
-    """Join the endings that are paid alike and have the same one of the `labels`, and put the lowest first."""
-    rows: dict[tuple[object, ...], WeighedRow] = {}
-    for (_, gross, wagered, weight), label in zip(endings, labels, strict=True):
-        key = label, *gross.as_integer_ratio(), *wagered.as_integer_ratio()  # A Fraction is slow to hash.
-        earlier = rows.get(key)
-        rows[key] = WeighedRow(label, gross, wagered, (weight or 0) + (earlier.weight if earlier else 0))
-    return sorted(rows.values(), key=lambda row: (*sort_key(row.multiplier), row.wagered))
+def _rising_rows(endings: WeighedEndings, labels: Sequence[str]) -> tuple[WeighedEndings, Sequence[str]]:
+    """Join the endings that are paid alike and have the same one of the `labels`, and put the lowest first.
+
+    Gives the joined endings and their labels.
+    """
+    gross = endings.gross.numerators
+    wagered = endings.wagered.numerators
+    if all(map(lt, gross, gross[1:])):  # They rise already, and no two pay alike.
+        return endings, labels
+    first_places: dict[tuple[object, ...], int] = {}
+    weights: dict[int, int] = {}  # Of each row, by the place of its first ending.
+    for place, row in enumerate(zip(labels, gross, wagered, strict=True)):
+        first = first_places.setdefault(row, place)
+        weights[first] = weights.get(first, 0) + endings.weights[place]
+    places = sorted(weights, key=lambda place: (gross[place], wagered[place]))
+    rows = WeighedEndings(endings.gross.at(places), endings.wagered.at(places), [weights[place] for place in places])
+    return rows, [labels[place] for place in places]
 
 
 class PrizeIndex:
@@ -90,15 +98,20 @@ class PrizeIndex:
 class WeighedPrizes(Sequence[Prize]):
     """The prizes of some `endings` with these `labels`, in a wager that has `returned` so much of all it took.
 
-    A table may have a great many `rows`, of which a sheet shows only ranges. So a `Prize` is made only when needed.
+    A table may have a great many `rows`, of which a sheet shows only ranges. So a `Prize` is made only when needed,
+    and `list_endings` is called only to find an outcome by its name.
     """
 
-    def __init__(self, endings: Sequence[Ending], labels: Iterable[str], returned: Fraction) -> None:
-        self.rows = _rising_rows(endings, labels)
-        self._endings = endings
+    def __init__(
+        self,
+        endings: WeighedEndings,
+        labels: Sequence[str],
+        returned: Fraction,
+        list_endings: Callable[[], Sequence[Ending] | None],
+    ) -> None:
+        self.rows, self._labels = _rising_rows(endings, labels)
+        self._list_endings = list_endings
         self._returned = returned
-        self._total = sum(row.weight for row in self.rows)
-        self._paid = weighted_sum((row.multiplier, row.weight) for row in self.rows)
 
     @cached_property
     def by_names(self) -> PrizeIndex:
@@ -109,46 +122,43 @@ class WeighedPrizes(Sequence[Prize]):
     def _endings_by_outcome(self) -> dict[str, list[Ending]]:
         """The endings by the text of their outcomes. One whose outcome is just a `Pay` has no such name."""
         by_outcome: dict[str, list[Ending]] = {}
-        for ending in self._endings:
+        for ending in self._list_endings() or ():
             if not isinstance(ending.outcome, Pay):
                 by_outcome.setdefault(outcome_text(ending.outcome), []).append(ending)
         return by_outcome
 
     def of_outcome(self, text: str) -> list[Prize]:
         """Give the outcomes that print as this `text`, as prizes of their own."""
-        endings = self._endings_by_outcome.get(text, [])
-        return [self._prize(row, row.multiplier * row.weight) for row in _rising_rows(endings, [text] * len(endings))]
+        endings = WeighedEndings.of(self._endings_by_outcome.get(text))
+        if endings is None:
+            return []
+        return list(self._each_prize(*_rising_rows(endings, [text] * len(endings.weights))))
 
-    def _prize(self, row: WeighedRow, paid: Fraction) -> Prize:
+    def _prize(self, label: str, multiplier: Fraction, wagered: Fraction, weight: int, paid: Fraction) -> Prize:
         """Make the prize of a row that has `paid` so much in a cycle."""
-        share = paid / self._paid if paid else paid
-        chance = Fraction(row.weight, self._total)
-        return Prize(row.label, row.multiplier, row.weight, chance, share * self._returned, share, row.wagered)
+        share = paid / self.rows.paid if paid else paid
+        chance = Fraction(weight, self.rows.total)
+        return Prize(label, multiplier, weight, chance, share * self._returned, share, wagered)
+
+    def _each_prize(self, rows: WeighedEndings, labels: Sequence[str]) -> Iterator[Prize]:
+        for place, weight in enumerate(rows.weights):
+            multiplier = rows.gross[place]
+            yield self._prize(labels[place], multiplier, rows.wagered[place], weight, multiplier * weight)
 
     def joined(self, start: int, stop: int) -> Prize:
         """Give the prizes from `start` to just before `stop` as one, with the label and multiplier of the last."""
-        rows = self.rows[start:stop]
-        together = rows[-1]._replace(weight=sum(row.weight for row in rows))
-        return self._prize(together, weighted_sum((row.multiplier, row.weight) for row in rows))
-
-    def net_moment(self, power: int) -> Fraction:
-        """Give the mean of the net win, in base stakes, raised to a power."""
-
-        def terms() -> Iterator[tuple[int, int]]:
-            for _, multiplier, wagered, weight in self.rows:
-                paid_top, paid_bottom = multiplier.as_integer_ratio()
-                staked_top, staked_bottom = wagered.as_integer_ratio()
-                net_top = paid_top * staked_bottom - staked_top * paid_bottom
-                yield weight * net_top**power, (paid_bottom * staked_bottom) ** power
-
-        return sum_of_ratios(terms()) / self._total
+        rows = self.rows
+        weights = rows.weights[start:stop]
+        paid = rows.gross.at(range(start, stop)).weighted_sum(weights)
+        last = stop - 1
+        return self._prize(self._labels[last], rows.gross[last], rows.wagered[last], sum(weights), paid)
 
     @cached_property
     def _prizes(self) -> tuple[Prize, ...]:
-        return tuple(self._prize(row, row.multiplier * row.weight) for row in self.rows)
+        return tuple(self._each_prize(self.rows, self._labels))
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.rows.weights)
 
     def __iter__(self) -> Iterator[Prize]:
         return iter(self._prizes)
@@ -166,23 +176,32 @@ def with_weights(prizes: Sequence[Prize]) -> WeighedPrizes | None:
     return prizes if isinstance(prizes, WeighedPrizes) else None
 
 
-def rows_of(prizes: Sequence[Prize]) -> Sequence[Prize | WeighedRow]:
-    """Give each prize's label, multiplier and amount wagered, without working out its other figures."""
-    return prizes.rows if isinstance(prizes, WeighedPrizes) else prizes
+def amounts_wagered(prizes: Sequence[Prize]) -> set[Fraction]:
+    """Give the different amounts that are wagered on the way to some prizes, without working out their figures."""
+    if isinstance(prizes, WeighedPrizes):
+        wagered = prizes.rows.wagered
+        return {Fraction(numerator, wagered.denominator) for numerator in set(wagered.numerators)}
+    return {prize.wagered for prize in prizes}
 
 
-def weighed_prizes(side: Wager, labels: Mapping[Any, str] | None = None) -> Sequence[Prize]:
+def _multipliers_of(prizes: Sequence[Prize]) -> Amounts:
+    """Give each prize's multiplier, without working out its other figures."""
+    if isinstance(prizes, WeighedPrizes):
+        return prizes.rows.gross
+    return Amounts.of([prize.multiplier for prize in prizes])
+
+
+def weighed_prizes(side: Wager) -> Sequence[Prize]:
     """The prizes of a wager whose endings have weights, lowest first. Any other wager has none.
 
     Outcomes that have names or labels keep their own rows, and others are joined if they pay alike.
-    The `labels`, by outcome, stand in for the outcomes' own.
     """
-    endings = side.endings()
-    if not endings or any(ending.weight is None for ending in endings):
+    endings = side.endings() or ()
+    weighed = WeighedEndings.of(endings)
+    if weighed is None:
         return ()
-    all_named = all(isinstance(ending.outcome, str) for ending in endings)
-    row_labels = (_label(ending.outcome, all_named, labels) for ending in endings)
-    return WeighedPrizes(endings, row_labels, middle(side.figure("return_on_wagered")))
+    labels = row_labels([ending.outcome for ending in endings])
+    return WeighedPrizes(weighed, labels, middle(side.figure("return_on_wagered")), side.endings)
 
 
 def index_of(prizes: Sequence[Prize]) -> PrizeIndex:
@@ -256,19 +275,20 @@ def _joined(prizes: Sequence[Prize], start: int, stop: int) -> Prize:
 
 def grouped(prizes: Sequence[Prize], unit: Fraction = Fraction(1)) -> list[tuple[str, Prize]]:
     """Give rising prizes with their multipliers as text, in some `unit`. A long list is joined into ranges."""
-    rows = rows_of(prizes)
+    multipliers = _multipliers_of(prizes)
+    places = range(len(prizes))
 
-    def range_of(row: Prize | WeighedRow) -> Fraction | int:
-        return _range_start(row.multiplier / unit)
+    def range_of(place: int) -> Fraction | int:
+        return _range_start(multipliers[place] / unit)
 
     groups = []
     start = 0
-    while start < len(rows):
-        stop = bisect_right(rows, range_of(rows[start]), key=range_of) if len(rows) > MOST_ROWS else start + 1
+    while start < len(places):
+        stop = bisect_right(places, range_of(start), key=range_of) if len(places) > MOST_ROWS else start + 1
         joined = _joined(prizes, start, stop)
         if stop - start > 1:
             joined = replace(joined, label=Numeric(f"{stop - start:,} prizes"))
-        ends = dict.fromkeys(significant(row.multiplier / unit, 9) for row in (rows[start], rows[stop - 1]))
+        ends = dict.fromkeys(significant(multipliers[place] / unit, 9) for place in (start, stop - 1))
         groups.append((" to ".join(ends), joined))
         start = stop
     return groups

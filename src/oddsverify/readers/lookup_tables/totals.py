@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsverify.arithmetic.amounts import Amounts
 from oddsverify.doubts import doubt
 from oddsverify.errors import OddsError, Place, error_at
 from oddsverify.readers.files import TextFile
 from oddsverify.readers.lookup_tables.rows import NotPlainDigits, RowBatch, careful_batches, fast_batches
-from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.bet import Bet, bet_of_amounts
 
 # A weight is added in two halves of 32 bits, each to a sum of 64 bits. This many halves stay below 2**64.
 MAX_ROWS = 2**32
@@ -48,11 +49,12 @@ class _WeightSums:
         np.add.at(self._halves[1], places, weights >> np.uint64(32))
 
     def by_payout(self) -> Counter[int]:
-        totals = self._of_large_payouts.copy()
+        """Give the total weight of each payout, lowest payout first."""
         payouts = np.flatnonzero(self._is_seen)
-        for payout, low, high in zip(payouts.tolist(), *self._halves[:, payouts].tolist(), strict=True):
-            totals[payout] = low + (high << 32)
-        return totals
+        lows, highs = self._halves[:, payouts].astype(object)  # Python's integers do not overflow.
+        totals = dict(zip(payouts.tolist(), (lows + (highs << 32)).tolist(), strict=True))
+        totals.update(sorted(self._of_large_payouts.items()))
+        return Counter(totals)
 
 
 class ModeTotals:
@@ -83,8 +85,7 @@ class ModeTotals:
             self.ids.sort()
 
     def bet(self, cost: Fraction) -> Bet:
-        weights = {Fraction(payout, 100): self.weights[payout] for payout in sorted(self.weights)}
-        return Bet.from_multipliers(weights, cost)
+        return bet_of_amounts(Amounts(list(self.weights), 100), list(self.weights.values()), cost)
 
     def faults(self, path: Path) -> list[str]:
         """The doubts about the rows, and notes on what the platform would reject."""
