@@ -145,6 +145,7 @@ TABLE_KEYS = {
     "antes": ({"ante": {"unqualified": "push"}}, {"ante": {"unqualified": 3}}),
     **optional(shown=1, raise_once=True, raises={"win": 3}, bonus={"pair": 1}, limit=1, misspelt=1),
     **optional(order=["high_card", "flush", "straight", "pair", "three_of_a_kind", "straight_flush"]),
+    **ACCEPT,
 }
 TABLE = TablePoker(ranks="JQKA", hand=3, player=1, dealer=2, shown=1, board=2, decisions={1: [0, 1], 2: ["fold", 1]})
 CASES = [
@@ -156,7 +157,12 @@ CASES = [
         TABLE.values,
         {"hand": ("Kc", "Ac"), "shown": ("Qd", "Ad"), "board": ("Jc Qh", "Jc"), **optional(raised=1)},
     ),
-    Case("TablePoker.side_bet", TABLE.side_bet, {"pays": ({"pair": 2}, {"pair": 3}), **optional(board=1)}, figures),
+    Case(
+        "TablePoker.side_bet",
+        TABLE.replace(player=3).side_bet,
+        {"pays": ({"flush": 2}, {"flush": 3}), **optional(board=1, hand=4), **ACCEPT},
+        figures,
+    ),
     Case("Bounds", ov.Bounds, {"low": (0, 1), "high": (2, 3)}, repr),
     Case("Distribution", ov.Distribution, {"outcomes": ("ab", "abb")}),
     Case("Distribution.from_probabilities", ov.Distribution.from_probabilities, {"probabilities": ({0: 1}, {1: 1})}),

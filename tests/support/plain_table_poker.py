@@ -208,4 +208,5 @@ def random_keys(seed, most_deals=8000):
         "antes": {name: terms() for name in ["ante", "blind"][: rng.randint(1, 2)]},
         "raises": terms(),
         "bonus": {random_lowest_hand(rng, keys): rng.choice([0, 1, "1/3"])},
+        "accept": ["unclear-unit", "prize-order", "idle-rule"],
     }

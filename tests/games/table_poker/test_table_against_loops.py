@@ -49,8 +49,13 @@ def test_ladders_and_functions_for_some_decisions(seed):
 
         return choose
 
+    def ladder_of(moves, seen):
+        ladder = random_ladder(rng, keys, moves)
+        is_whole_hand = keys["player"] + seen >= keys["hand"]
+        return {name: ladder[name] for name in ladder if is_whole_hand or not name.startswith(("straight", "flush"))}
+
     strategy = {
-        seen: rng.choice([function_of(moves), random_ladder(rng, keys, moves)])
+        seen: rng.choice([function_of(moves), ladder_of(moves, seen)])
         for seen, moves in keys["decisions"].items()
         if seen in game.best.strategy and rng.random() < 0.7
     }
@@ -135,7 +140,7 @@ def test_a_side_bet_is_a_game_with_no_dealer_and_no_decision(seed):
     pays = random_ladder(random.Random(seed), keys, ["lose", "push", "3 to 2", 7])
     alone = {key: keys[key] for key in ("ranks", "suits", "hand", "order", "player", "board")}
     expected = PlainTable(alone | {"antes": {"side": {"win": pays}}}).table()
-    multipliers = TablePoker(**keys).side_bet(pays).multipliers
+    multipliers = TablePoker(**keys).side_bet(pays, accept=keys["accept"]).multipliers
     assert {(paid, 1): multipliers.probability(paid) for paid, hands in multipliers.items() if hands} == {
         ending: F(deals, expected.total()) for ending, deals in expected.items()
     }

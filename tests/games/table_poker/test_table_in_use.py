@@ -49,7 +49,7 @@ def test_side_bets_count_the_hands_that_poker_counts():
     holdem = ov.load("ultimate-texas-holdem")
     for board in (3, 5):
         expected = {name: hands for name, hands in Poker(dealt=2 + board).categories.items() if hands}
-        assert dict(holdem.side_bet(dict.fromkeys(expected, 1), board).outcomes) == expected
+        assert dict(holdem.side_bet(dict.fromkeys(expected, 2), board).outcomes) == expected
     assert THREE_CARD.side_bet({"pair": 2}).outcomes["nothing"] == 16440
 
 
@@ -172,6 +172,7 @@ def counting_calls():
         ({0: lambda hand, shown, board, raised: "fold"}, "given .*'fold' is not allowed: choose from 0, 2"),
         ({1: lambda hand, shown, board, raised: True}, "a move is .* not True"),
         ({0: {"pair": 2}}, "after 0 board cards: the ladder leaves out the hands below 'pair'"),
+        ({0: {"high_card": 0, "flush": 2}}, "'flush' takes 3 cards, and only 2 count here"),
         ({0: {"high_card": 1}}, "the move 1 is not allowed"),
         ({2: 1}, "no decision after 2 board cards: the player decides after 0 or 1"),
         ({"high_card": 0}, "maps the number of board cards seen"),
@@ -189,9 +190,9 @@ def test_a_strategy_is_refused(strategy, message):
         (("Ac Ad",), "sees 1 of the dealer's cards"),
         (("Ac Ad", "Ac"), "repeated"),
         (("Ac As", "Kc"), "As is not in this game's deck"),
-        (("Ac 2c", "Kc"), "2c is not in this game's deck"),
+        (("Ac 2c", "Kc"), "2c is not in this game's deck, which has JQKA"),
         (("Ac Ad", "Kc", "Qc Qd"), "no decision after 2"),
-        (("Ac Ad", "Kc", "Qc", 1), "raised is one of 0, 2"),
+        (("Ac Ad", "Kc", "Qc", 1), "has raised 0 or 2, but raised is 1"),
     ],
 )
 def test_a_situation_is_refused(situation, message):
@@ -207,6 +208,8 @@ def test_a_situation_is_refused(situation, message):
         ({"hand": 4}, "too few cards: dealer and board make 3"),
         ({"hand": 2}, "hand is 5, 4 or 3"),
         ({"player": 8}, "too many cards"),
+        ({"ranks": "6-A"}, "ranks: '6-A' looks like a range"),
+        ({"ranks": "2-7, J-A"}, "looks like a range"),
         ({"suits": 5}, "suits is at most 4"),
         ({"shown": 2}, "shown is 0 or 1"),
         ({"dealer": 0}, "no card to show"),
@@ -225,7 +228,7 @@ def test_a_situation_is_refused(situation, message):
         ({"antes": {}}, "at least one bet"),
         ({"antes": {"win": {}}}, "where the name of a bet belongs"),
         ({"bonus": {"strait": 1}}, "bonus: unknown category of 3 cards 'strait': did you mean 'straight'"),
-        ({"bonus": {"full_house": 1}}, "unknown category of 3 cards 'full_house'"),
+        ({"bonus": {"full_house": 1}}, "a hand of 3 cards cannot be 'full_house'"),
         ({"bonus": {"royal_flush": 1}}, 'write "straight_flush A"'),
         ({"bonus": {"pair T": 1, "pair 10": 2}}, "are the same hand"),
         ({"bonus": {"pair": "5 for 1"}}, "bonus: the step 'pair'"),
@@ -250,7 +253,6 @@ def test_senseless_rules_are_refused_by_name(changes, message):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"qualifier": "pair"}, "qualifier is not used"),
         ({"raises": {"unqualified": "push"}}, "'unqualified' in raises is not used"),
         ({"dealer": 0, "shown": 0, "antes": {"ante": {"win": 0, "tie": 2}}, "raises": {"win": 0}}, "'tie' in antes"),
         ({"decisions": {}, "raises": {"win": 3}}, "raises is not used"),
@@ -264,10 +266,87 @@ def test_an_idle_key_is_warned_of(changes, message):
     assert game.best.warnings == game.warnings != ()
 
 
-def test_likely_slips_are_noted():
-    assert "no dealer, so raises always wins" in TablePoker(**SMALL | {"dealer": 0, "shown": 0}).findings[-1]
-    assert "is gross" in TablePoker(**SMALL | {"raises": {"win": {"high_card": 1, "pair": 2}}}).findings[0]
-    assert ov.load("mississippi-stud").findings == ov.load("ultimate-texas-holdem").findings == ()
+NO_DEALER = {"dealer": 0, "shown": 0, "antes": {"ante": {"win": {"high_card": "lose", "pair": "1 to 1"}}}}
+
+
+def raises_win(**ladder):
+    return {"raises": {"win": ladder}}
+
+
+@pytest.mark.parametrize(
+    ("slip", "name", "mended"),
+    [
+        ({"raises": {"win": 1}}, "unclear-unit", {"raises": {"win": "1 to 1"}}),
+        (raises_win(high_card="1", pair="2"), "unclear-unit", raises_win(high_card="push", pair=2)),
+        (raises_win(high_card="1 to 1", pair=4), "unclear-unit", raises_win(high_card="1 to 1", pair="4 for 1")),
+        ({"qualifier": "pair", "raises": {"unqualified": 0}}, "unclear-unit", {"raises": {"unqualified": "push"}}),
+        ({"qualifier": "pair"}, "idle-rule", {"raises": {"unqualified": "push"}}),
+        (NO_DEALER, "return-too-high", {"raises": NO_DEALER["antes"]["ante"]}),
+        (raises_win(high_card=3, pair=2), "prize-order", raises_win(high_card=2, pair=3)),
+        (
+            {"bonus": {"straight": 1, "flush": 2}},
+            "prize-order",
+            {"order": ["high_card", "pair", "straight", "flush", "three_of_a_kind", "straight_flush"]},
+        ),
+    ],
+)
+def test_a_likely_slip_is_a_doubt_until_it_is_mended_or_accepted(slip, name, mended):
+    with pytest.raises(ov.DoubtError) as refusal:
+        TablePoker(**SMALL | slip)
+    assert refusal.value.names == (name,)
+    assert TablePoker(**SMALL | slip | mended).findings == ()
+    variant = TablePoker(**SMALL | slip, accept=name).replace(suits=2)
+    assert [note.doubt for note in variant.best.warnings] == [name]
+
+
+def test_the_built_in_games_raise_no_doubt():
+    for name in ("caribbean-stud", "casino-holdem", "ultimate-texas-holdem", "four-card-poker", "mississippi-stud"):
+        assert ov.load(name).findings == ()
+
+
+PAIR_PLUS = {"pair": 1, "flush": 4, "straight": 6, "three_of_a_kind": 30, "straight_flush": 40}
+PAIR_PLUS_ODDS = {hand: f"{won} to 1" for hand, won in PAIR_PLUS.items()}
+
+
+def test_a_side_bet_that_is_copied_without_its_odds_is_a_doubt():
+    for pays in (PAIR_PLUS, PAIR_PLUS_ODDS | {"flush": 4}):
+        with pytest.raises(ov.DoubtError, match="unclear-unit"):
+            THREE_CARD.side_bet(pays)
+    accepted = THREE_CARD.side_bet(PAIR_PLUS, accept="unclear-unit")
+    assert accepted.rtp == F(3744 + 4 * 1096 + 6 * 720 + 30 * 52 + 40 * 48, 22100)
+    assert accepted.warnings
+
+
+def test_a_side_bet_on_three_cards_of_a_five_card_game():
+    game = ov.load("let-it-ride")
+    with pytest.raises(ov.OddsError, match="takes 5 cards, and only 3 count here: give hand=3"):
+        game.side_bet(PAIR_PLUS_ODDS, board=0)
+    assert game.side_bet(PAIR_PLUS_ODDS, board=0, hand=3).house_edge == F(128, 5525)
+    with pytest.raises(ov.OddsError, match="only 2 count here: .* suited"):
+        ov.load("casino-holdem").side_bet({"flush": 4}, board=0)
+
+
+def test_a_variant_cannot_change_half_of_a_shared_pay_table():
+    game = TablePoker(**SMALL | NO_DEALER, raises=NO_DEALER["antes"]["ante"])
+    richer = {"win": {"high_card": "lose", "pair": "2 to 1"}}
+    with pytest.raises(ov.OddsError, match="raises would keep the old one"):
+        game.replace(antes={"ante": richer})
+    with pytest.raises(ov.OddsError, match="antes would keep the old one"):
+        game.replace(raises=richer)
+    both = {"antes": {"ante": richer}, "raises": richer}
+    assert table_of(game.replace(**both).best) == PlainTable(SMALL | NO_DEALER | both).table()
+
+
+def test_hands_and_moves_may_be_written_as_people_write_them():
+    game = THREE_CARD.replace(
+        ranks="2-3-4-5-6-7-8-9-10-J-Q-K-A",
+        qualifier="High Card q",
+        decisions={0: ["Fold", "raise 1"]},
+        bonus={"Straight": 1, "Three-of-a-Kind": 4, "straight flush": "5 TO 1"},
+    )
+    assert game.best.outcomes == THREE_CARD.best.outcomes
+    small = TablePoker(**SMALL)
+    assert small.following({0: "check"}).outcomes == small.following({0: 0}).outcomes
 
 
 def test_hopeless_work_is_refused_before_any_state_is_listed(monkeypatch):

@@ -18,7 +18,7 @@ player's hand. Renaming the suits changes nothing, so one state stands for all t
 |---|---|
 | `game`, `casino_games` | the class `TablePoker`, and the games that are built in |
 | `rules`, `ladders`, `betting`, `pays` | reading the keys: the cards, the lowest hands, the moves, and what is paid |
-| `findings` | notes on keys that may be slips |
+| `findings` | doubts and warnings about keys that may be slips |
 | `card_sets`, `streets` | the states, and the links from each street to the one before |
 | `showdown`, `engine`, `play` | step 1, step 2, and steps 3 and 4 |
 | `loops`, `compiled_loops` | the inner loops, which numpy can run and numba can compile |

@@ -62,11 +62,14 @@ def read_amount(given: Any, what: str) -> Amount:
 
 
 def read_move(given: object) -> TableMove:
-    """Return a user's move. Raises `OddsError` if it is neither a fold nor an amount."""
-    if isinstance(given, str) and given == FOLD:
-        return FOLD
+    """Return a user's move. It is "fold" or an amount, or has the words that a sheet gives it, as "raise 2"."""
+    move = given.strip().lower() if isinstance(given, str) else given
+    if isinstance(move, str):
+        if move == FOLD:
+            return FOLD
+        move = 0 if move == "check" else move.removeprefix("raise ")
     try:
-        return read_amount(given, "a raise")
+        return read_amount(move, "a raise")
     except OddsError:
         raise OddsError(f'a move is "fold", 0 to check, or a raise in antes, not {short_repr(given)}') from None
 

@@ -10,13 +10,14 @@ from typing import Any
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.reading import Number, whole
 from oddsverify.counting.cards import Hand
-from oddsverify.errors import check_known
+from oddsverify.doubts import Accept, accepting, read_accept
+from oddsverify.errors import OddsError, check_known
 from oddsverify.frozen import FrozenDict
 from oddsverify.games.exhibits import Exhibit
 from oddsverify.games.solved import SolvedGame
 from oddsverify.games.table_poker.effort import LIMIT
 from oddsverify.games.table_poker.engine import TableEngine
-from oddsverify.games.table_poker.findings import notes_on_idle_keys, notes_on_likely_slips
+from oddsverify.games.table_poker.findings import doubts_on_pays, notes_on_idle_keys
 from oddsverify.games.table_poker.rules import read_rules
 from oddsverify.games.table_poker.sheet_tables import exhibit_of_pays, exhibit_of_rules
 from oddsverify.games.table_poker.side_bets import side_bet
@@ -51,6 +52,7 @@ class TablePoker(SolvedGame):
     - `ranks`: the ranks of the deck. Its top rank also plays below its lowest in a straight.
     - `suits`: how many suits the deck has, from 1 to 4.
     - `limit`: it bounds the work, in steps of about a nanosecond.
+    - `accept`: the names of the doubts to accept.
     - `misspelt`: any other keyword, which is refused.
 
     A bet is settled by the keys `win` ("1 to 1"), `tie` ("push"), `lose` ("lose") and `unqualified` (as the hands
@@ -91,9 +93,10 @@ class TablePoker(SolvedGame):
         ranks: str | Iterable[str | int] = "23456789TJQKA",
         suits: Number = 4,
         limit: Number = LIMIT,
+        accept: Accept = (),
         **misspelt: object,
     ) -> None:
-        keys = {
+        keys: dict[str, Any] = {
             "player": player,
             "dealer": dealer,
             "board": board,
@@ -109,11 +112,13 @@ class TablePoker(SolvedGame):
             "ranks": ranks,
             "suits": suits,
             "limit": limit,
+            "accept": sorted(read_accept(accept)),
         }
         check_known("rule", misspelt, keys)
         self._rules = read_rules(keys)
         self._limit = whole(limit, "limit", 1)
-        self._note(*notes_on_idle_keys(keys, self._rules), *notes_on_likely_slips(keys, self._rules))
+        with accepting(keys["accept"]):
+            self._note(*notes_on_idle_keys(keys, self._rules), *doubts_on_pays(keys, self._rules))
         # `replace` starts from these, so they must not change with the caller's own lists, nor be spent iterators.
         as_read = {
             "ranks": self._rules.cards.ranks,
@@ -125,11 +130,19 @@ class TablePoker(SolvedGame):
     def replace(self, **changes: Any) -> TablePoker:
         """A variant, in which the keys given as `changes` stand in place of this game's.
 
+        If one ladder pays both an ante and the raises, a change to it must give both keys.
+
         >>> import oddsverify as ov
         >>> ov.load("three-card-poker").replace(bonus={}).best.house_edge
         Fraction(8813253, 101792600)
         """
         variant = TablePoker(**self._keys | changes)
+        left_as_is = {"antes", "raises"} - changes.keys()
+        if left_as_is and _has_shared_table(self._keys) and not _has_shared_table(self._keys | changes):
+            raise OddsError(
+                f"one table pays the ante and the raises, and {left_as_is.pop()} would keep the old one: "
+                "give both antes and raises"
+            )
         if self.name != TablePoker.name:
             variant.name = f"{self.name.removesuffix(' variant')} variant"
         return variant
@@ -178,16 +191,20 @@ class TablePoker(SolvedGame):
         """
         return self._solution.starting_hands()
 
-    def side_bet(self, pays: Mapping[str, Number], board: Number | None = None) -> Bet:
+    def side_bet(
+        self, pays: Mapping[str, Number], board: Number | None = None, hand: Number | None = None, accept: Accept = ()
+    ) -> Bet:
         """The bet that a ladder `pays` on the player's hand with the board. A hand below the ladder loses.
 
-        With `board`, only so many of the board's cards count.
+        With `board`, only so many of the board's cards count. A `hand` of another size than the game's is ranked as
+        usual for that size. `accept` names the doubts to accept.
 
         >>> import oddsverify as ov
         >>> ov.load("three-card-poker").side_bet({"pair": "2 to 1"}).hit_rate
         Fraction(283, 1105)
         """
-        return side_bet(self._rules, pays, board)
+        with accepting(accept):
+            return side_bet(self._rules, pays, board, hand)
 
     def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
         """Return the sheet's tables of the rules and of the pays, and an empty list of what was left out."""
@@ -196,6 +213,12 @@ class TablePoker(SolvedGame):
     def __repr__(self) -> str:
         cards = self._rules.cards
         return f"<TablePoker {self.name!r}: player {cards.player}, dealer {cards.dealer}, board {cards.board}>"
+
+
+def _has_shared_table(keys: Mapping[str, Any]) -> bool:
+    """Return whether a win of the raises is paid by the same ladder as a win of one of the antes."""
+    table = keys["raises"].get("win")
+    return isinstance(table, Mapping) and any(terms.get("win") == table for terms in keys["antes"].values())
 
 
 def _copied(keys: Any) -> Any:

@@ -1,5 +1,6 @@
 """Lowest hands such as "pair J", and ladders, which map the lowest hand of each step to a value."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 from oddsverify.counting.cards import RANKS, ranks
 from oddsverify.errors import OddsError, errors_about, short_repr, unknown
 from oddsverify.games.poker.array_ranking import Array
+from oddsverify.games.poker.ranking import CATEGORIES
 from oddsverify.games.poker.variants import VariantRanking
 
 T = TypeVar("T")
@@ -19,6 +21,7 @@ ANY_HAND = "high_card"
 
 # The copies of each rank that a category is named by. Any other cards of the hand are single.
 _SETS = {"pair": (2,), "two_pair": (2, 2), "three_of_a_kind": (3,), "full_house": (3, 2), "four_of_a_kind": (4,)}
+_OF_A_WHOLE_HAND = ("straight", "flush", "straight_flush", "royal_flush")  # Fewer cards than a hand make none of these.
 
 
 def read_lowest_hand(text: object, ranking: VariantRanking) -> int:
@@ -28,18 +31,30 @@ def read_lowest_hand(text: object, ranking: VariantRanking) -> int:
     """
     if not isinstance(text, str) or not text.split():
         raise OddsError(f'a lowest hand is a category and its leading ranks, such as "pair J", not {short_repr(text)}')
-    category, *words = text.split()
+    category, words = _split_category(text)
     size = ranking.form.size
     if category == "royal_flush":
         top = ranking.form.ranks[-1]
         if size != 5 or words:
             raise OddsError(f'"royal_flush" has five cards, and takes no ranks: write "straight_flush {LETTERS[top]}"')
         return ranking.strength("straight_flush", [top])
+    if category in CATEGORIES and category not in ranking.order:
+        raise OddsError(f"a hand of {size} cards cannot be {category!r}: leave it out, or change hand")
     if category not in ranking.order:
         raise unknown(f"category of {size} cards", category, [*ranking.order, *(["royal_flush"] if size == 5 else [])])
     leading = ranks(" ".join(words))
     _check_leading_ranks(text, leading, _copies_of_ranks(category, size))
     return ranking.strength(category, leading)
+
+
+def _split_category(text: str) -> tuple[str, list[str]]:
+    """Return the category that a lowest hand starts with, and its other words. "Full House" is "full_house"."""
+    words = text.split()
+    for length in range(len(words), 0, -1):
+        category = re.sub("[ -]", "_", " ".join(words[:length]).lower())
+        if category in CATEGORIES:
+            return category, words[length:]
+    return words[0], words[1:]
 
 
 def _copies_of_ranks(category: str, size: int) -> tuple[int, ...]:
@@ -78,6 +93,18 @@ class HandLadder(Generic[T]):
     def at(self, strength: int) -> T:
         """Return the value for a hand of this strength."""
         return self.values[bisect_right(self.strengths, strength) - 1]
+
+
+def check_enough_cards(ladder: HandLadder[Any], cards: int, ranking: VariantRanking, remedy: str) -> None:
+    """Raise `OddsError` if a ladder for so many `cards` has a straight or a flush, and these need more.
+
+    Its writer means suited or connected cards, and the step would never be reached.
+    """
+    size = ranking.form.size
+    for name in ladder.names:
+        category, _ = _split_category(name)
+        if cards < size and category in _OF_A_WHOLE_HAND:
+            raise OddsError(f"{name!r} takes {size} cards, and only {cards} count here: {remedy}")
 
 
 def steps_by_level(strengths: Sequence[int], ranking: VariantRanking) -> Array:

@@ -58,11 +58,19 @@ def read_multiplier(given: Any) -> Fraction:
         raise OddsError(f'{error} (a bet pays odds such as "2 to 1", a gross multiplier, "push" or "lose")') from None
 
 
+def is_net_odds(given: object) -> bool:
+    """Return whether a prize is written like "4 to 1" or "4:1", with the stake paid on top."""
+    return isinstance(given, str) and re.search("to|:", given, re.IGNORECASE) is not None
+
+
 def read_bonus(given: Any) -> Fraction:
     """Return the antes that a bonus adds. Pay tables print a bonus of 4 as "4 to 1", so that is 4 too."""
-    if isinstance(given, str) and re.search("to|:", given):
+    if is_net_odds(given):
         return multiplier(given) - 1
-    return amount(given, "the number of antes")
+    try:
+        return amount(given, "the number of antes")
+    except OddsError as error:
+        raise OddsError(f'{error} (a bonus has no stake of its own: to add 4 antes, write 4 or "4 to 1")') from None
 
 
 def read_terms(given: object, ranking: VariantRanking) -> BetTerms:

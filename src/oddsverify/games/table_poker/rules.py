@@ -97,9 +97,7 @@ class TableRules:
 
 def read_rules(keys: Mapping[str, Any]) -> TableRules:
     """Return the rules that these keys state. Raises `OddsError`, naming the key, if they make no sense."""
-    size = whole(keys["hand"], "hand")
-    if size not in USUAL_ORDERS:
-        raise OddsError(f"hand is 5, 4 or 3, the number of cards that count, not {size}")
+    size = read_hand_size(keys["hand"])
     cards = _read_cards(keys)
     _check_enough_cards(cards, size)
     with errors_about("order"):
@@ -109,10 +107,28 @@ def read_rules(keys: Mapping[str, Any]) -> TableRules:
     return TableRules(cards, ranking, tuple(rounds), _read_pays(keys, cards, ranking))
 
 
+def read_hand_size(given: Any) -> int:
+    """Return the number of cards that make a hand. Raises `OddsError` unless it is 5, 4 or 3."""
+    size = whole(given, "hand")
+    if size not in USUAL_ORDERS:
+        raise OddsError(f"hand is 5, 4 or 3, the number of cards that count, not {size}")
+    return size
+
+
+def _read_ranks(given: Any) -> tuple[int, ...]:
+    """Return the ranks of the deck, rising. Raises `OddsError` for a range such as "6-A", which would be two ranks."""
+    deck_ranks = tuple(sorted(ranks(given)))
+    dashes = given.count("-") if isinstance(given, str) else 0
+    is_list_with_dashes = dashes > 1 and dashes == len(deck_ranks) - 1
+    if dashes and not is_list_with_dashes:
+        raise OddsError(f'{given!r} looks like a range: write out every rank, as in "6789TJQKA"')
+    return deck_ranks
+
+
 def _read_cards(keys: Mapping[str, Any]) -> TableCards:
     """Return the deck, and the numbers of cards that are dealt."""
     with errors_about("ranks"):
-        deck_ranks = tuple(sorted(ranks(keys["ranks"])))
+        deck_ranks = _read_ranks(keys["ranks"])
     cards = TableCards(
         ranks=deck_ranks,
         suits=whole(keys["suits"], "suits", 1),

@@ -18,6 +18,7 @@ def exhibit_of_rules(rules: TableRules, keys: Mapping[str, Any]) -> Exhibit:
         ["deck", f"{' '.join(LETTERS[rank] for rank in cards.ranks)} in {cards.suits} suits"],
         ["cards", f"player {cards.player}, dealer {cards.dealer} with {cards.shown} shown, board {cards.board}"],
         ["hand", f"the best {rules.ranking.form.size} cards"],
+        ["straights", "ranks that are neighbours in this deck, whose top rank also plays low"],
         ["order", ", ".join(rules.ranking.order)],
     ]
     if keys["qualifier"] is not None:

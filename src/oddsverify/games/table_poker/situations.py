@@ -14,6 +14,7 @@ from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.poker.array_ranking import Array
 from oddsverify.games.table_poker.betting import Amount, TableMove, listed, read_amount
 from oddsverify.games.table_poker.engine import TableEngine
+from oddsverify.games.table_poker.ladders import LETTERS
 from oddsverify.games.table_poker.rules import TableCards
 from oddsverify.games.table_poker.streets import TableBatch
 
@@ -68,7 +69,8 @@ def find_state(engine: TableEngine, hand: Hand, shown: Hand, board: Hand, raised
     deciding = rules.rounds[street].deciding
     antes = read_amount(raised, "raised")
     if antes not in deciding:
-        raise OddsError(f"raised is one of {listed(deciding)} at this decision, not {listed([antes])}")
+        amounts = " or ".join(listed([amount]) for amount in deciding)
+        raise OddsError(f"at this decision the player has raised {amounts}, but raised is {listed([antes])}")
     indices = [_indices(part, rules.cards) for part in (held, turned_up, shared)]
     return FoundState(street, *engine.streets[street].locate(*indices), antes)
 
@@ -78,5 +80,6 @@ def _indices(held: Cards, table: TableCards) -> Array:
     suits = "cdhs"[: table.suits]
     for card in held:
         if card.rank not in table.ranks or card not in DECK or card.suit not in suits:
-            raise OddsError(f"the card {card} is not in this game's deck, whose suits are {', '.join(suits)}")
+            ranks = "".join(LETTERS[rank] for rank in table.ranks)
+            raise OddsError(f"the card {card} is not in this game's deck, which has {ranks} in the suits {suits}")
     return np.array([DECK.index(card) for card in held], np.int8)

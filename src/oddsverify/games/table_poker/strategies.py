@@ -29,7 +29,7 @@ from oddsverify.games.poker.array_ranking import Array
 from oddsverify.games.table_poker.betting import Amount, BettingRound, TableMove
 from oddsverify.games.table_poker.effort import check_limit, states_of
 from oddsverify.games.table_poker.engine import TableEngine
-from oddsverify.games.table_poker.ladders import read_ladder, steps_by_level
+from oddsverify.games.table_poker.ladders import check_enough_cards, read_ladder, steps_by_level
 from oddsverify.games.table_poker.play import TablePlay, empty_moves
 from oddsverify.games.table_poker.situations import Cards, as_cards, find_state
 from oddsverify.games.table_poker.streets import TableBatch
@@ -100,7 +100,10 @@ def fixed_moves(engine: TableEngine, strategy: TableStrategy) -> dict[int, Array
 def _moves_by_ladder(engine: TableEngine, street: int, given: Any) -> Array:
     """Return the moves that go by the strength of the player's hand with the board so far."""
     ranking = engine.rules.ranking
-    ladder = read_ladder(given, engine.rules.rounds[street].number_of, ranking)
+    betting = engine.rules.rounds[street]
+    ladder = read_ladder(given, betting.number_of, ranking)
+    remedy = "leave the step out, or give a function to play suited or connected cards"
+    check_enough_cards(ladder, engine.rules.cards.player + betting.seen, ranking, remedy)
     moves_by_level = np.array(ladder.values)[steps_by_level(ladder.strengths, ranking)]
     moves = empty_moves(engine, street)
 

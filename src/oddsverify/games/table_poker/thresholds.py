@@ -38,7 +38,7 @@ def thresholds(play: TablePlay) -> dict[str, str]:
             amounts = list(alike)
             when = "" if has_one_decision else f"{betting.seen} on the board, "
             if betting.deciding != (0,):
-                when += f"raised {listed(amounts)} so far, "
+                when += f"raised {' or '.join(listed([amount]) for amount in amounts)} so far, "
             for hands, move in _in_words(runs_by_amount[amounts[0]], betting, rules.ranking):
                 lines[when + hands] = move
     return lines
