@@ -7,6 +7,7 @@ import math
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 
 from reels import FOLDER
 
@@ -14,6 +15,9 @@ import oddsverify as ov
 from oddsverify.games import Slot
 from oddsverify.games.slots.engines.tumbles import routes, scan
 from oddsverify.games.slots.engines.tumbles.encoding import Encoding
+
+SECONDS_IN_A_YEAR = 31_557_600
+TOP_STOPS = 30  # Of the tall game's top reel.
 
 # By separate computation: the return and the top prize in total bets.
 ANSWERS = {
@@ -24,8 +28,23 @@ ANSWERS = {
 }
 
 
-def _load(name):
-    return ov.load(FOLDER / "tumbles" / name / "slot.toml")
+# By separate computation, the figures of the two games with tall reels.
+TALL_ANSWERS = {
+    "slot": {
+        "uncapped_rtp": "5903380394528289047292697404625173411211583/6535570744850851880239104000000000000000000",
+        "modes.base.contribution": "2935090420658442397/4194304000000000000",
+        "modes.free.trigger_probability": "184204272623061549/16777216000000000000",
+    },
+    "top-reel": {"rtp": "3609643276176926765029/4026531840000000000000", "hit_rate": "14092029063/40960000000"},
+}
+
+
+def _load(name, file="slot"):
+    return ov.load(FOLDER / "tumbles" / name / f"{file}.toml")
+
+
+def _rules(name):
+    return _load(name).bets["spin"].round.features.paid_spin.rules[0]
 
 
 def _load_compiled_code():
@@ -34,6 +53,8 @@ def _load_compiled_code():
     strips, pays = [list("ABC"), list("BAC"), list("CAB")], {"A": {2: 1, 3: 2}}
     for keys in ({"ways": True}, {"anywhere": True}, {"clusters": True}, {"anywhere": True, "independent": True}):
         Slot(strips, pays, rows=1, cost=1, tumbles=True, **keys).figure("rtp")
+    Slot(strips, pays, rows=1, cost=1, tumbles=True, ways=True).spin()
+    scan.scan_of(Encoding(_rules("ways").cascades()[0], [1], 10**9))([0] * 6)
     routes.SMALL = small
 
 
@@ -58,13 +79,40 @@ def fresh_return():
     return seconds, float(rtp.high - rtp.low)
 
 
-def scan_of_a_slice(name, spins=20_000_000):
+def tall_return(file):
+    """The processor's seconds for the return, the hit rate and the trigger's chance of a game with tall reels."""
+    slot = _load("tall", file)
+    seconds, figures = _timed(lambda: {name: slot.figure(name) for name in ["hit_rate", *TALL_ANSWERS[file]]})
+    for name, answer in TALL_ANSWERS[file].items():
+        assert figures[name] == Fraction(answer), name
+    return seconds
+
+
+def tall_capped_return():
+    """The processor's seconds for the variance and the capped return, and the width of that return's bounds."""
+    slot = _load("tall")
+    seconds, (_, rtp) = _timed(lambda: (slot.variance, slot.rtp))
+    assert rtp.low < Fraction(TALL_ANSWERS["slot"]["uncapped_rtp"]) < rtp.low + Fraction(5, 10_000)
+    return seconds, float(rtp.high - rtp.low)
+
+
+def tall_scan():
+    """The years that the scan would need for the paid spin of each game with tall reels.
+
+    The scan knows no top reel, so that game is taken to be as quick for each spin, at every stop of its top reel.
+    """
+    rate, spins = scan_of_a_slice("tall", free_reels=2)
+    years = spins / rate / SECONDS_IN_A_YEAR
+    return {"slot": years, "top-reel": years * TOP_STOPS}
+
+
+def scan_of_a_slice(name, spins=20_000_000, free_reels=3):
     """The spins that it plays in a second, on random stops of the first reels, and the number of all the spins."""
-    rules = _load(name).bets["spin"].round.features.paid_spin.rules[0]
+    rules = _rules(name)
     work = scan.scan_of(Encoding(rules.cascades()[0], rules.tumbles.multipliers, 10**9))
     sizes, rng = work.reels.start_counts.tolist(), random.Random(0)
-    each = math.prod(sizes[-3:])
-    firsts = [[rng.randrange(size) for size in sizes[:-3]] for _ in range(spins // each)]
+    each = math.prod(sizes[-free_reels:])
+    firsts = [[rng.randrange(size) for size in sizes[:-free_reels]] for _ in range(spins // each)]
     seconds, _ = _timed(lambda: list(map(work, firsts)))
     return len(firsts) * each / seconds, math.prod(sizes)
 

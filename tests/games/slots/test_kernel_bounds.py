@@ -344,3 +344,51 @@ def test_the_lattice_calls_endless_just_what_plain_loops_do(monkeypatch, seed):
             odd_slot(keys).figure("rtp")
     else:
         assert agrees(odd_slot(keys).rtp, tumbler.mean())
+
+
+# The sums over the histories of ways, which list no wins
+
+
+def sums_count(keys):
+    """Hold the return and the variance to the plain loops, and say whether the sums over histories gave both."""
+    expected = PlainTumbles(keys).figures()
+    with pytest.MonkeyPatch.context() as patch:
+        take(patch, "ways")
+        taken = watch_routes(patch)
+        slot = odd_slot(keys)
+        assert (slot.variance, slot.rtp) == (expected["variance"], expected["rtp"])
+    return set(taken) == {"ways"}
+
+
+def with_ways_symbols(count):
+    symbols = [f"P{number}" for number in range(count)]
+    reels = [stopping([*symbols, idle], count - 2, count - 1, count) for idle in "xyz"]
+    return tumbling("ways", reels, {symbol: {2: 1, 3: 4} for symbol in symbols})
+
+
+def with_heavy_last_reel(weight):
+    """Both reels before it are heavy too, so that the spins together weigh far more than a word holds."""
+    heavy = [("A", 2**20), ("B", 2**20 - 1)]
+    return tumbling("ways", [heavy, heavy, [("A", weight - 1), ("B", 1)]], {"A": {2: 3, 3: 2**10}})
+
+
+def with_heavy_sum(weight):
+    """Each spin's own weight fits a word, and four that win nothing add up in one sum."""
+    return tumbling("ways", [[(symbol, weight) for symbol in "Axy"] + [("z", weight)], ["B"], ["A"]], {"A": {2: 1}})
+
+
+SUMS_EDGES = {
+    "15 symbols": lambda past: with_ways_symbols(15 + past),
+    "14 rows": lambda past: with_screen(4, 14 + past, "ways"),
+    "62 runs": lambda past: with_chain(62 + past, "ways"),
+    "a prize's square": lambda past: tumbling("ways", [list("AB"), list("AB")], {"A": {2: 2**31 - 1 + past}}),
+    "a later reel's weight": lambda past: with_heavy_last_reel(WORD - 1 + past),
+    "a sum of weights": lambda past: with_heavy_sum(2**60 - 1 + past),
+}
+
+
+@pytest.mark.usefixtures("deep_recursion")
+@pytest.mark.parametrize("edge", SUMS_EDGES)
+def test_the_sums_count_at_their_bound_and_give_way_one_past_it(edge):
+    assert sums_count(SUMS_EDGES[edge](0))
+    assert not sums_count(SUMS_EDGES[edge](1))

@@ -19,7 +19,7 @@ from tumble_checks import agrees, check_top_stops, note_of, take, wrong_figures
 import oddsverify as ov
 from oddsverify import checker
 from oddsverify.games import Slot
-from oddsverify.games.slots.engines.tumbles import boxes, scan
+from oddsverify.games.slots.engines.tumbles import boxes, scan, ways
 
 REELS = [list(strip) for strip in ("ABCSBCAD", "BWDACSBC", "CADWCBSD")]
 PLAIN = {"reels": REELS, "wilds": ["W"], "scatters": {"S": {3: 1}}, "tumbles": True}
@@ -214,6 +214,15 @@ def test_an_executor_is_used_and_changes_nothing(monkeypatch, kind, route, keys)
         assert merged(chances(slot.spin().multipliers)) == PlainTumbles(keys).own_wins("base")
         assert route in note_of(ov.sheet(slot).render(), "base")
     assert executor.given
+
+
+@pytest.mark.parametrize("kind", [Threads, pytest.param(Processes, marks=pytest.mark.slow)])
+def test_an_executor_shares_out_the_sums_over_histories(monkeypatch, kind):
+    take(monkeypatch, "ways")
+    monkeypatch.setattr(ways, "_PIECE", 50)
+    with kind(2) as executor:
+        assert Slot(**WAYS, executor=executor).variance == PlainTumbles(WAYS).figures()["variance"]
+    assert executor.given > 1
 
 
 # Sheets, audits and logs

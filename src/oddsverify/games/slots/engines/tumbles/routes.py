@@ -33,8 +33,7 @@ from oddsverify.games.slots.work import Remembered, Work, past_the_limit
 SMALL = 4000  # With so few first screens, the plain rule is done before numba has loaded.
 _READINGS_OF_A_USUAL_SCREEN = 50  # Simpler screens are quicker to play, so more of them count as small.
 _FEWEST_PATHS = 5  # The rest of a screen's work is worth about so many lines.
-_WAYS = WaysRoute()
-FROM_STRIPS: tuple[TumbleRoute, ...] = (_WAYS, HistoriesRoute(), BoxesRoute(), ScanRoute())  # Quickest first.
+FROM_STRIPS: tuple[TumbleRoute, ...] = (WaysRoute(), HistoriesRoute(), BoxesRoute(), ScanRoute())  # Quickest first.
 _LATTICE = LatticeRoute()
 _SECONDS_IN = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
 
@@ -119,15 +118,6 @@ class Routes(Remembered):
             return cascade.is_independent and set(cascade.start_counts) == {1}
         return not isinstance(cascade.paying, Clusters)
 
-    def _has_moments(self) -> bool:
-        """Say whether the sums over histories would give the first two moments within the limit."""
-        job = self._job(self._multipliers, order=2)
-        try:
-            _WAYS.check_suits(job)
-        except Unsuited:
-            return False
-        return _WAYS.workload(job).units <= job.limit
-
     def _too_much(self, job: TumbleJob, workload: Workload, why_plainly: object = None) -> LimitError:
         """Make the error for work that is past the limit. It names the figures that can still be had."""
         problem = workload.words
@@ -135,8 +125,8 @@ class Routes(Remembered):
             problem += f", and must be played plainly, as {why_plainly}"
         figures = "hit_rate and first_drop_rtp" if self._has_a_quick_hit_rate() else "first_drop_rtp"
         remedy = f"ask for {figures}, for which no tumble is counted"
-        if job.wants_table and self._has_moments():
-            remedy = "ask for the return or the variance, which need no list of every win"
+        if job.wants_table and self._products:
+            remedy = "ask for the return, which needs no list of every win"
         if not self.cascade.is_independent:
             remedy += ", or shorten the strips"
         problem += f", which would take {duration(workload.seconds)}"

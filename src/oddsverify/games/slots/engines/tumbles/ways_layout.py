@@ -182,7 +182,8 @@ class WaysLayout:
         """Raise `Unsuited` unless the kernels' products of so many factors fit in a word.
 
         The deciding reels multiply one spin's weight by the ways of its runs, or by the pay of those that have ended.
-        Their sums are checked as they grow. A later reel multiplies its whole weight by ways on it, or by prizes.
+        Their sums are checked as they grow. A later reel multiplies its whole weight by ways on it.
+        Prizes are multiplied only by each other.
         """
         cascade = self._cascade
         deciding = self._reels[: self._deciding]
@@ -190,7 +191,7 @@ class WaysLayout:
         heaviest = math.prod(max(start.weight for start in cascade.starts[reel]) for reel in deciding)
         products = [heaviest * (self._most_ways(deciding) * max(1, short_prizes)) ** order, self._top_prize**order]
         for reel in self._reels[self._deciding :]:
-            products.append(cascade.reel_weights[reel] * max(self._most_ways([reel]), self._top_prize) ** order)
+            products.append(cascade.reel_weights[reel] * self._most_ways([reel]) ** order)
         need(max(products) < INT64_BELOW, "its weights and prizes are too large for compiled code")
 
     def most_pay(self) -> int:

@@ -40,9 +40,12 @@ SPINS_PER_WORK = 25  # Of the deciding reels, for each unit of a limit.
 _TERMS_PER_SPIN = 300
 _BYTES_PER_WORK = 2  # That one array of a piece may have, for each unit of a limit.
 _FREE_BYTES = 1 << 28  # So many are allowed under any limit.
+_WORD_BYTES = 8
 _SPINS_PER_ROW = 256  # This sizes the first tables at a guess. One that fills up is made again, larger.
+_RESIDUE_BYTES = 4
 _FEWEST_ROWS = 1 << 10
 _SUMS_PER_ROW = 16
+_HISTORIES_PER_CODE = 64
 _HISTORIES_AT_ONCE = 1 << 10  # The first later reel has by far the most, so their worths are not all kept.
 _RUNS_ROOM = MOST_RUNS + FIELDS + 2  # A kernel lists a whole drop's runs before it checks their number.
 
@@ -137,9 +140,14 @@ class WaysCount:
     def _play_deciding_reels(self, piece: WaysPiece, rows: int) -> HistorySums:
         from oddsverify.games.slots.engines.tumbles.kernels.ways_deciding import play_deciding_reels
 
-        by_reel = np.zeros((4, self.deciding), np.int64)
-        top_cells = np.zeros(len(self.game.start_counts), np.int64)
-        spin = SpinScratch._make([*by_reel, top_cells, np.ones(_RUNS_ROOM, np.int64)])
+        spin = SpinScratch(
+            starts=np.zeros(self.deciding, np.int64),
+            counts=np.zeros(self.deciding, np.int64),
+            tops=np.zeros(self.deciding, np.int64),
+            crossing=np.zeros(self.deciding, np.int64),
+            top_cells=np.zeros(len(self.game.start_counts), np.int64),
+            ways=np.ones(_RUNS_ROOM, np.int64),
+        )
         # Most of this room is never touched, and so takes no memory. An offset of 0 would mean that an entry has none.
         sums = np.zeros(rows * _SUMS_PER_ROW * self.order**2, np.int64)
         found = HistorySums(new_table(rows), new_table(rows), sums, used=np.ones(1, np.int64))
@@ -154,7 +162,7 @@ class WaysCount:
     def _scratch(self, reel: int, term_count: int) -> ReelScratch:
         """Make room to play a reel against histories that have at most so many terms."""
         starts = int(self.game.start_counts[reel])
-        self._check_bytes(8 * starts * term_count)
+        self._check_bytes(_WORD_BYTES * starts * term_count)
         return ReelScratch(
             drops=np.zeros((MOST_RUNS, 2), np.int64),
             groups=new_table(4 << starts.bit_length()),
@@ -171,7 +179,7 @@ class WaysCount:
 
         next_histories = new_table(rows)
         is_reached = np.zeros(rows + 1, bool)
-        codes = new_table(rows)
+        codes = new_table(max(_FEWEST_ROWS, rows // _HISTORIES_PER_CODE))
         scratch = self._scratch(reel, term_count=1)
         find_histories(self.game, self._terms, reel, histories, reached, scratch, next_histories, is_reached, codes)
         return next_histories, np.flatnonzero(is_reached), codes
@@ -179,11 +187,13 @@ class WaysCount:
     def _later_reels(self, histories: Array, reached: Array) -> Iterator[_LaterReel]:
         """Yield each later reel, and last the blank one, with the histories that come to it.
 
-        It raises `LimitError` before it plays a reel that would take too long, if every piece were like this one.
+        It raises `LimitError` before it plays a reel that needs too much memory, or too long if all pieces are alike.
         """
         spins = 0
         for reel in range(self.deciding, len(self.game.start_counts)):
             term_count = int(self._terms.counts[_run_counts(histories, reached)].sum())
+            if reel > self.deciding:  # All this reel's worths will be kept at once, each for at least one code.
+                self._check_bytes(_RESIDUE_BYTES * term_count * len(self.primes))
             plays = 2 * len(reached) + term_count * len(self.primes) // _TERMS_PER_SPIN
             spins += plays * int(self.game.start_counts[reel]) * self.piece_count
             if spins > self.limit * SPINS_PER_WORK:
@@ -207,7 +217,7 @@ class WaysCount:
         offsets = np.zeros(len(reel.histories) + 1, np.int64)
         offsets[parents] = np.cumsum(term_counts) - term_counts
         by_term = len(codes), len(self.primes)
-        self._check_bytes(4 * int(term_counts.sum()) * math.prod(by_term))
+        self._check_bytes(_RESIDUE_BYTES * int(term_counts.sum()) * math.prod(by_term))
         worths = HistoryWorths(reel.histories, offsets, codes, np.zeros((term_counts.sum(), *by_term), np.int32))
         most_terms = int(term_counts.max())
         add_up_worths(
@@ -238,7 +248,7 @@ class WaysCount:
         listed = np.column_stack([entries[:, 0], entries[:, OFFSET], offsets[code_numbers]])
         later_codes = self._worths(reel, reel.reached[:1], later).codes
         shape = int(term_counts.sum()), len(later_codes), len(self.primes)
-        self._check_bytes(8 * math.prod(shape))
+        self._check_bytes(_WORD_BYTES * math.prod(shape))
         products = np.zeros(shape, np.int64)
         scratch = self._scratch(reel.reel, term_count=1)
         for first in range(0, len(reel.reached), _HISTORIES_AT_ONCE):

@@ -181,6 +181,16 @@ def _number_runs(game: WaysArrays, reel: int, drop_count: int, going_on: int, sc
 
 
 @inlined
+def _product_modulo(first: int, second: int, prime: int) -> int:
+    """Give the residue of a product that may be too large for a word. Division is slow, and mostly not needed."""
+    if first >= prime or second >= prime:
+        first %= prime
+        second %= prime
+    product = first * second
+    return product if product < prime else product % prime
+
+
+@inlined
 def _run_count(histories: Array, history: int) -> int:
     return int(histories[history - 1, RUN_COUNT]) if history else 0
 
@@ -218,10 +228,11 @@ def add_up_worths(
             for term in range(term_count):
                 # A term's runs that end here give their prizes. The others give their ways, and then their worths.
                 later_term = renumbered_term(terms, term, scratch.places)
-                factor = scratch.group_sums[group, later_term] * term_value(terms, term, scratch.prizes)
+                ways = scratch.group_sums[group, later_term]
+                prizes = term_value(terms, term, scratch.prizes)
                 later_row = later.offsets[history] + later_term
                 for prime in range(len(primes)):
-                    residue = factor if factor < primes[prime] else factor % primes[prime]
+                    residue = _product_modulo(ways, prizes, primes[prime])
                     for later_code in range(len(later.codes)):
                         product = residue * later.residues[later_row, later_code, prime]
                         totals[term, code_sums[own_code, later_code], prime] += product

@@ -1,0 +1,71 @@
+"""A tumbling count that is out of reach is refused before the work is done, and its advice can be followed."""
+
+import random
+import subprocess
+import sys
+
+import pytest
+
+import oddsverify as ov
+from oddsverify.games import Slot
+from oddsverify.games.slots.engines.tumbles import histories
+
+pytestmark = [pytest.mark.usefixtures("slips_accepted"), pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")]
+
+SYMBOLS = "ABCDEFGHIJ"
+
+
+def six_reels(stops, **keys):
+    rng = random.Random(0)
+    reels = [rng.choices(SYMBOLS + "W" * (reel > 0), k=stops) for reel in range(6)]
+    pays = {symbol: {run: (12 - rank) * (run - 2) ** 2 for run in range(3, 7)} for rank, symbol in enumerate(SYMBOLS)}
+    settings = {"pays": pays, "rows": 5, "ways": True, "cost": 20, "wilds": ["W"], "tumbles": True}
+    return Slot(reels, **settings | keys)
+
+
+def test_a_hopeless_table_of_wins_is_refused_before_any_later_reel_is_played(monkeypatch):
+    monkeypatch.delattr(histories._HistoryCount, "_crossed")
+    with pytest.raises(ov.LimitError, match=r"steps of work or more, and about [\d,]+ GB"):
+        six_reels(150).spin()
+
+
+def test_a_refused_table_of_wins_advises_the_return_once_that_is_known_to_be_within_reach():
+    slot = six_reels(40, rows=3, limit=10**5)
+    with pytest.raises(ov.LimitError, match="ask for hit_rate"):
+        slot.spin()
+    assert slot.hit_rate < 1
+    assert slot.rtp == six_reels(40, rows=3).spin().rtp
+    with pytest.raises(ov.LimitError, match="ask for the return"):
+        slot.spin(limit=10**5 + 1)
+
+
+def test_the_time_of_the_first_reels_is_not_given_as_that_of_the_whole():
+    with pytest.raises(ov.LimitError, match=r"seconds on one core for the first reels alone"):
+        six_reels(150, limit=10**6).spin()
+
+
+def test_sums_that_would_take_too_long_on_the_later_reels_are_refused():
+    with pytest.raises(ov.LimitError, match=r"the sums of its histories take about [\d,]+ steps of work by reel"):
+        six_reels(40, limit=3000).figure("rtp")
+
+
+def test_the_hit_rate_is_not_advised_where_wilds_pay_anywhere():
+    pays = {symbol: {8: 1} for symbol in SYMBOLS}
+    with pytest.raises(ov.LimitError, match="ask for first_drop_rtp"):
+        six_reels(400, ways=False, anywhere=True, pays=pays).figure("rtp")
+
+
+SMALL_COUNT = """
+import sys
+from oddsverify.games import Slot
+strip = list("ABCDEFGACEGBDFADGCFB")
+pays = {symbol: {3: 2} for symbol in "ABCDEFG"}
+reels = [strip, strip[::-1], strip[::2] + strip[1::2]]
+print(Slot(reels, pays, lines=[[0] * 3, [1] * 3, [2] * 3], tumbles=True).rtp > 0)
+print("numba" in sys.modules)
+"""
+
+
+def test_three_reels_of_twenty_stops_are_counted_without_loading_numba():
+    run = subprocess.run([sys.executable, "-c", SMALL_COUNT], capture_output=True, text=True)
+    assert run.stdout.split() == ["True", "False"], run.stderr
