@@ -214,6 +214,10 @@ class BaseWager(Generic[F]):
         """The same wager with `_total_bet` as its base stake. Only a slot has one."""
         raise NotImplementedError
 
+    def _in_detail(self) -> Wager | None:
+        """The form of the wager that also lists its slow figures and prizes, or None if it leaves none out."""
+        return None
+
     def _for_a_log(self, by_any_play: bool) -> Wager | None:
         """The form of the wager that a log is tested against, or None if that is the wager itself."""
         return None
@@ -262,6 +266,12 @@ def total_bet_of(wager: Wager) -> Fraction | None:
 def in_total_bets(slot: Wager) -> Wager:
     """The same wager with its total bet as the base stake."""
     return _optional_parts(as_played(slot))._in_total_bets()
+
+
+def in_detail(wager: Wager) -> Wager:
+    """The form of a wager that lists all its figures and prizes, however slow. Most wagers are that form already."""
+    form = _optional_parts(as_played(wager))._in_detail()
+    return wager if form is None else form
 
 
 def for_a_log(wager: Wager, by_any_play: bool) -> Wager:

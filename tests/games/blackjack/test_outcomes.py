@@ -193,12 +193,12 @@ def test_the_edge_and_the_sheet_do_not_wait_for_the_table(monkeypatch):
     for wager in (game, game.following(lambda hand, up, moves: "stand")):
         assert list(wager.figures()) == ["rtp", "house_edge", "cost"]
         assert ov.audit(wager, {"house_edge": wager.house_edge}).holds
-        assert "net_quantile" in str(ov.sheet(wager, stakes=[2], unit=1))
+        assert "are left out" in str(ov.sheet(wager, stakes=[2], unit=1))
 
 
 def test_the_sheets_way_to_the_band_works():
     game = Blackjack(decks=None)
-    assert 'bankroll(game, rounds=1000).net_quantile("2.5%")' in " ".join(str(ov.sheet(game)).split())
+    assert "give the sheet a number of rounds" in str(ov.sheet(game))
     low = 1 + ov.bankroll(game, rounds=1000).net_quantile("2.5%") / 1000
     assert ov.format_number(low, "percent", 2) in str(ov.sheet(game.as_bet(), rounds=1000))
 
@@ -218,7 +218,7 @@ def test_it_serves_as_any_other_bet(save):
 
 def test_resplits_from_a_real_shoe_are_refused_with_advice_that_works():
     game = Blackjack()
-    for use in (game.as_bet, game.endings):
+    for use in (lambda: game.settled(1, cap=3), game.endings):
         with pytest.raises(ov.OddsError, match="too many ways: decks=None or max_hands=2"):
             use()
     assert Blackjack(decks=None).endings()
@@ -238,6 +238,29 @@ def test_many_rounds_lie_between_bounds_where_the_exact_table_is_out_of_reach(mo
     monkeypatch.setattr(outcomes, "_WIDEST_BOUNDS", 1)
     with pytest.raises(ov.LimitError, match="table of outcomes is out of reach"):
         round_on_grid(Blackjack(shoe=DEEP_SHOE))
+
+
+def test_bounded_prizes_have_the_figures_of_the_exact_ones(monkeypatch, save):
+    exact = Blackjack(shoe=DEEP_SHOE).as_bet()
+    monkeypatch.setattr(finite_table, "_MOST_PAIRS_FOR_RESPLITS", 0)
+    game = Blackjack(shoe=DEEP_SHOE)
+    listed = pickle.loads(pickle.dumps(game.as_bet()))
+    assert isinstance(listed.hit_rate, ov.Bounds)
+    names = [f"prizes.{gross}.{figure}" for gross in (0, 2, 4, 6) for figure in ("probability", "rtp", "share")]
+    for wager, asked in ((game, names), (listed, [*names, *listed.figures()])):
+        for name in asked:
+            low, high = ends(wager.figure(name))
+            assert low <= exact.figure(name) <= high < low + F(1, 10**5), name
+
+    report = ov.sheet(listed, rounds=10)
+    exact_report = ov.sheet(exact, rounds=10)
+    assert report.bands == exact_report.bands
+    rows = {(prize.wagered, prize.multiplier): ends(prize.probability) for prize in report.prizes["game"]}
+    for prize in exact_report.prizes["game"]:
+        low, high = rows[prize.wagered, prize.multiplier]
+        assert low <= prize.probability <= high
+    assert listed.settled(2, unit=1) is listed
+    assert not ov.check_log(listed, save("odd.csv", "stake,payout\n10,22\n10,0\n10,20")).holds
 
 
 def test_what_is_out_of_reach_is_refused(monkeypatch):

@@ -31,7 +31,6 @@ from oddsverify.games.keywords import default, is_given, value_of
 from oddsverify.games.wagering import GameAsWager
 from oddsverify.options import switch
 from oddsverify.wagers.base import with_warnings
-from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.wager import Wager
 
 _KEYWORDS = (
@@ -139,10 +138,10 @@ class Blackjack(GameAsWager):
         """The one bet, `base`."""
         return {self._main: self._round}
 
-    def as_bet(self) -> Bet:
-        """The round as a plain `Bet`, whose outcomes say what was wagered and what was paid. It takes seconds.
+    def as_bet(self) -> Wager:
+        """The round as a bet that lists all its figures, and what each outcome wagers and pays. It takes seconds.
 
-        Raises `LimitError` if the exact table is out of reach, as it is with resplits from a finite shoe of real size.
+        It is a plain `Bet` if the table is exact. With resplits from a finite shoe, its chances are `Bounds`.
 
         >>> Blackjack(decks=None).as_bet().max_multiplier
         Fraction(16, 1)

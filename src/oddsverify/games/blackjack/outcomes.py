@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -19,12 +19,13 @@ from oddsverify.wagers.base import payout_bracket_of
 from oddsverify.wagers.bet import Bet
 from oddsverify.wagers.brackets import BracketDepth, PayoutBracket
 from oddsverify.wagers.listings import Listed, Listing
+from oddsverify.wagers.many_rounds.enclosing import shortened
 from oddsverify.wagers.payouts import Pay
+from oddsverify.wagers.prizes import Prize
 
 _WIDEST_BOUNDS = Fraction(1, 10_000)  # The most that the bounds on all the outcomes' chances may leave unknown.
-_CHANCE_UNITS = (
-    2**128
-)  # Bounds for many rounds are rounded outwards to so many parts of 1, to keep their weights short.
+# Bounds for many rounds are rounded outwards to so many parts of 1, to keep their weights short.
+_CHANCE_UNITS = 2**128
 
 
 def listing_of(table: Mapping[RoundOutcome, Figure], multiplier: Callable[[RoundOutcome], Fraction | int]) -> Listing:
@@ -62,14 +63,28 @@ class RoundOutcomes:
             raise self._out_of_reach("table of outcomes")
         return self._bounded_table
 
-    def prizes(self) -> Bet | Listing:
-        """Return a wager with the round's prizes and their chances. It may know nothing of what was wagered."""
-        return self.bet() if self.is_exact else listing_of(self.table(), lambda outcome: outcome.gross)
+    @cached_property
+    def bounded_prizes(self) -> Sequence[Prize]:
+        """A row for each outcome, lowest payout first. As in any bet with raises, its return is per unit wagered."""
+        table = self.table()
+        mean_wagered = shortened(sum((chance * outcome.wagered for outcome, chance in table.items()), Fraction(0)))
+        mean_paid = shortened(sum((chance * outcome.gross for outcome, chance in table.items()), Fraction(0)))
+        prizes = []
+        for outcome in sorted(table, key=lambda outcome: (outcome.gross, outcome.wagered)):
+            chance = shortened(table[outcome])
+            paid = chance * outcome.gross
+            rtp = shortened(paid / mean_wagered)
+            share = shortened(paid / mean_paid) if outcome.gross else Fraction(0)
+            prizes.append(Prize("", Fraction(outcome.gross), None, chance, rtp, share, Fraction(outcome.wagered)))
+        return prizes
 
     def figure(self, name: str) -> Figure:
         """Return a figure of the table, by its name as a bet's. Raises `LimitError` if it is out of reach."""
-        if self.is_exact or name not in ("variance", "return_on_wagered"):
-            return self.prizes().figure(name)
+        if self.is_exact:
+            return self.bet().figure(name)
+        if name not in ("variance", "return_on_wagered"):
+            # The other figures depend on the payouts alone, and not on what was wagered.
+            return listing_of(self.table(), lambda outcome: outcome.gross).figure(name)
         try:
             return self._variance() if name == "variance" else self._return_on_wagered()
         except TooManyHoldings:

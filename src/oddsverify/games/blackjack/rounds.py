@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.bounds import Bounds, Figure
 from oddsverify.arithmetic.reading import Number
 from oddsverify.errors import OddsError, errors_about
 from oddsverify.games.blackjack.analysis import NET_FOR_SURRENDER, RoundAnalysis
@@ -14,8 +14,7 @@ from oddsverify.games.blackjack.outcomes import RoundOutcomes
 from oddsverify.games.blackjack.rules import HouseRules
 from oddsverify.games.blackjack.splits import RoundPlan
 from oddsverify.games.blackjack.strategy_play import Situation, StrategyPlay
-from oddsverify.wagers.base import BaseWager, with_warnings
-from oddsverify.wagers.bet import Bet
+from oddsverify.wagers.base import FIGURES, BaseWager, doubt_of_other_play, for_a_log, with_warnings
 from oddsverify.wagers.brackets import BracketDepth, PayoutBracket
 from oddsverify.wagers.payouts import Settlement
 from oddsverify.wagers.prize_names import PrizeName
@@ -24,10 +23,10 @@ from oddsverify.wagers.wager import Ending, Proof, TruncatedTable, Wager
 
 ONE_ROUND = "One round is dealt from a fresh, fairly shuffled shoe, and no insurance is taken."
 _ON_REQUEST = (
-    "The variance, the hit rate, the prizes and the band take much longer than the edge, and are left out. Ask for a "
-    'figure by its name, such as "variance" or "prizes.4.probability". The 95% band of the profit over 1,000 rounds '
-    'ends at bankroll(game, rounds=1000).net_quantile("2.5%") and "97.5%".'
+    "The variance, the hit rate, the prizes and the bands take much longer than the edge, and are left out. To add "
+    'them, give the sheet a number of rounds. Or ask for a figure by its name, such as "variance".'
 )
+_BOUNDED = "Split hands can share a finite shoe in too many ways to list, so their chances are proven bounds."
 _OTHER_PLAY = (
     "the log does not fit the best play of blackjack, which either another way of playing or a rigged game explains: "
     "check against the strategy that was played, as game.following(chart), and accept this only if it was the best"
@@ -69,13 +68,17 @@ class BlackjackRound(BaseWager[Figure]):
         _ = self._edge  # Working it out refuses a shoe that may run out.
         return RoundOutcomes(self.analysis, self._round_plan())
 
-    def as_bet(self) -> Bet:
-        """Return the round as a plain bet. Raises `LimitError` if its exact table is out of reach."""
-        return with_warnings(self.outcomes.bet(), self.warnings)
+    def as_bet(self) -> Wager:
+        """Return the round as a wager that lists its prizes and all its figures: a `Bet`, if the table is exact."""
+        listed = self.outcomes.bet() if self.outcomes.is_exact else RoundWithBoundedPrizes(self)
+        return with_warnings(listed, self.warnings)
+
+    def _in_detail(self) -> Wager:
+        return self.as_bet()
 
     def endings(self) -> Sequence[Ending] | None:
         """Return all that can be wagered and paid, with its weights. Raises `LimitError` if that is out of reach."""
-        return self.as_bet().endings()
+        return self.outcomes.bet().endings()
 
     def _figure_names(self) -> Sequence[str]:
         return ("rtp", "house_edge", "cost")
@@ -84,7 +87,7 @@ class BlackjackRound(BaseWager[Figure]):
         return 1 - self._edge if name == "rtp" else self.outcomes.figure(name)
 
     def _named_figure(self, name: PrizeName) -> Figure:
-        return self.outcomes.prizes().figure(str(name))
+        return self.as_bet().figure(str(name))
 
     def _listed_prizes(self) -> Sequence[Prize]:
         """Return no prizes, so that a sheet does not wait for the table."""
@@ -119,7 +122,7 @@ class BlackjackRound(BaseWager[Figure]):
         if not terms.cap and all(paid(prize) == prize for prize in prizes):
             return self
         with errors_about("rounding and caps need the table of outcomes, unless natural= is set to what is paid"):
-            bet = self.as_bet()
+            bet = with_warnings(self.outcomes.bet(), self.warnings)
         return bet.settled(stake, unit, rounding, cap)
 
     def proof(self) -> Proof:
@@ -128,6 +131,52 @@ class BlackjackRound(BaseWager[Figure]):
 
     def __repr__(self) -> str:
         return "blackjack"
+
+
+class RoundWithBoundedPrizes(BaseWager[Figure]):
+    """A round that is `played` with resplits from a finite shoe. It lists all its figures, and its prizes as bounds."""
+
+    cost = Fraction(1)
+    remarks = (_BOUNDED,)
+
+    def __init__(self, played: BlackjackRound) -> None:
+        self._round = played
+        self._doubt_of_other_play = doubt_of_other_play(played)
+
+    def _figure_names(self) -> Sequence[str]:
+        if isinstance(self.figure("max_multiplier"), Bounds):  # The bounds do not show that the top prize can happen.
+            return [name for name in FIGURES if name != "max_probability"]
+        return FIGURES
+
+    def _own_figure(self, name: str) -> Figure:
+        return self._round.figure(name)
+
+    def _listed_prizes(self) -> Sequence[Prize]:
+        return self._round.outcomes.bounded_prizes
+
+    def _payout_bracket(self, depth: BracketDepth) -> PayoutBracket:
+        return self._round.outcomes.bracket()
+
+    def _for_a_log(self, by_any_play: bool) -> Wager:
+        return for_a_log(self._round, by_any_play)
+
+    def endings(self) -> Sequence[Ending] | None:
+        """Return all that may be wagered and paid, with no weights."""
+        return for_a_log(self._round, by_any_play=False).endings()
+
+    def settled(
+        self, stake: Number, unit: Number | None = None, rounding: str | None = None, cap: Number | None = None
+    ) -> Wager:
+        """Return the round as really paid. Raises `LimitError` if the terms may change a payout."""
+        settled = self._round.settled(stake, unit, rounding, cap)
+        return self if settled is self._round else settled
+
+    def proof(self) -> Proof:
+        """Raise `OddsError`, since a round has no certificate."""
+        return self._round.proof()
+
+    def __repr__(self) -> str:
+        return repr(self._round)
 
 
 class RoundByStrategy(BlackjackRound):
