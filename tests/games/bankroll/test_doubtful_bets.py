@@ -8,6 +8,8 @@ import pytest
 import oddsverify as ov
 from oddsverify.arithmetic.bounds import ends
 from oddsverify.arithmetic.ties import possible_values
+from oddsverify.wagers.listings import Listed, Listing
+from oddsverify.wagers.many_rounds.absorbed import AbsorbedChain
 
 
 def pay(gross):
@@ -89,3 +91,47 @@ def test_the_refusals_for_rounded_chances_can_be_followed(rounded_flip):
     for profit in (-19, 20):
         low, high = ends(play.figure(f"net_at_least.{profit}"))
         assert low < F(1, 2) < high
+
+
+def roughly(chances, width):
+    """A bet whose `chances`, by multiplier, are known only to within a `width`."""
+    rows = [Listed("", F(gross), chance - width, chance + width) for gross, chance in chances.items()]
+    return Listing(rows, F(1), overlapping=False)
+
+
+CHANCES = {0: F(5, 10), F(1, 2): F(1, 10), 2: F(4, 10)}
+
+
+@pytest.mark.parametrize("shift", [-1, 0, 1])
+def test_endless_play_of_a_bounded_bet_has_means(shift):
+    width = F(1, 10**6)
+    true_chances = {0: CHANCES[0] + shift * width, F(1, 2): CHANCES[F(1, 2)] - shift * width, 2: CHANCES[2]}
+    true_bet = ov.Bet.from_multipliers({gross: int(chance / width) for gross, chance in true_chances.items()})
+    for name in ("mean_net", "mean_rounds"):
+        bounds = ov.bankroll(roughly(CHANCES, width), start=5).figure(name)
+        low, high = ends(ov.bankroll(true_bet, start=5).figure(name))
+        assert bounds.low <= low <= high <= bounds.high < bounds.low + abs(low) / 1000
+
+
+def test_a_system_with_no_goal_never_reaches_one():
+    play = ov.bankroll(roughly(CHANCES, F(1, 10**6)), start=5, rounds=3, per_round=lambda balance: 1)
+    assert play.figure("goal_probability") == 0
+
+
+def test_a_quantile_on_a_fine_grid_takes_few_solutions(monkeypatch):
+    solved = []
+    solve = AbsorbedChain.mean_at_end
+    monkeypatch.setattr(AbsorbedChain, "mean_at_end", lambda chain, value: solved.append(value) or solve(chain, value))
+    fine = ov.Bet.from_multipliers({0: 50, "1.9800001": 49, "0.3333337": 1})
+    quantile = ov.bankroll(fine, start=3, goal=5, limit=10**9).net_quantile("10%")
+    assert quantile.low == -3 < quantile.high <= -2  # One player in eight loses the first three rounds.
+    assert len(solved) <= 4
+
+
+def test_a_sheet_says_why_no_round_is_played():
+    raised = ov.Bet(ov.Distribution([ov.Pay(0, wagered=8), pay(2)]), lambda outcome: outcome)
+    finding = "no round is played, as one can cost 200 and the start is only 100"
+    assert finding in str(ov.sheet(ov.bankroll(raised, start=100, per_round=25, rounds=3)))
+    enough = str(ov.sheet(ov.bankroll(raised, start=200, per_round=25, rounds=3)))
+    assert "no round is played" not in enough
+    assert "the most that a round can cost (200)" in enough

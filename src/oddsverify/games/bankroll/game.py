@@ -134,7 +134,8 @@ class Bankroll(Game):
         money = "a sum that depends on the balance" if callable(self._per_round) else in_full(self._per_round)
         if self.start is None:
             return f"The player can pay for every round, and plays {brief(self.rounds or 0)}, each opened with {money}."
-        stops = ["when the balance cannot cover the most that a round can cost"]
+        most_cost = f" ({in_full(self._play.most_cost)})" if isinstance(self._play, FlatPlay) else ""
+        stops = [f"when the balance cannot cover the most that a round can cost{most_cost}"]
         if self.goal is not None:
             stops.append(f"at a balance of {in_full(self.goal)} or more")
         if self.rounds is not None:
@@ -190,12 +191,18 @@ class Bankroll(Game):
 
     def _exhibits(self) -> tuple[list[Exhibit], list[str]]:
         figures, reasons = self._listing
+        findings = list(reasons)
+        if isinstance(self._play, FlatPlay) and self.start is not None and self.start < self._play.most_cost:
+            findings.append(
+                f"no round is played, as one can cost {in_full(self._play.most_cost)} and the start is only "
+                f"{in_full(self.start)}: raise {spelt('start')} or lower {spelt('per_round')}"
+            )
         rows = []
         for name, value in figures.items():
             form = "number" if name.startswith("mean_") else "percent"
             meaning = _MEANINGS.get(name) or f"A profit of {name.removeprefix(_AT_LEAST)} or more"
             rows.append((meaning, name, Shown(value, form)))
-        return [Exhibit("Many rounds", ["Result", "Figure", "Value"], rows, covers=list(figures))], reasons
+        return [Exhibit("Many rounds", ["Result", "Figure", "Value"], rows, covers=list(figures))], findings
 
     def net_quantile(self, level: Number) -> Figure:
         """The least profit such that the chance of that or less reaches a `level`, such as "2.5%".

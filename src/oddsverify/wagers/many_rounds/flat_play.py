@@ -57,6 +57,7 @@ class FlatPlay:
         self.limit = walls.limit
         self._pairs: dict[Fraction, WalkPair] = {}
         self._grid = self._round(Fraction(0))
+        self.most_cost = self._grid.most_cost
         self._rounds = walls.rounds if walls.start >= self._grid.most_cost else 0
         self._is_endless = self._rounds is None and walls.goal is None
         if self._rounds is None:
@@ -194,9 +195,10 @@ class FlatPlay:
             high = min(high, self._chance_of_a_win(pair.up.rules, at_least=level - between_walls))
         if isinstance(pair.down, StoppingWalk) and (is_past_goal or self._is_ruinous(net)):
             parting = pair.grid.chance_of_parting(pair.down.settling_win(level)) * ends(pair.down.mean_rounds())[1]
-            low_if_alike, high_if_alike = ends(pair.down.at_least(level))
-            low = max(low, low_if_alike - parting)
-            high = min(high, high_if_alike + parting)
+            if parting < 1:  # Otherwise it bounds nothing, and each new level may take seconds.
+                low_if_alike, high_if_alike = ends(pair.down.at_least(level))
+                low = max(low, low_if_alike - parting)
+                high = min(high, high_if_alike + parting)
         return spanning(low, high)
 
     def _chance_of_a_win(self, rules: FlatRules, at_least: int) -> Fraction:
@@ -244,9 +246,18 @@ class FlatPlay:
             return self.mean_rounds() * self._gain  # This is Wald's identity.
         if ends(self._gain)[0] > 0:
             raise NoSuchFigure("with the edge and no end to play, the mean profit is infinite: set rounds or a goal")
-        if not pair.grid.is_exact:
+        if pair.grid.is_exact:
+            return pair.down.mean_net_at_ruin() * pair.grid.step
+        if ends(self._gain)[1] >= 0:
             raise NoSuchFigure("endless play of this bet has no bounds on its means: set a number of rounds")
-        return pair.down.mean_net_at_ruin() * pair.grid.step
+
+        # Both the true player and the one with the lower table are ruined, and end less than one worst loss apart.
+        rules = pair.down.rules
+        mean_steps = pair.down.mean_net_at_ruin()
+        _, mean_rounds = ends(mean_steps / rules.drift)
+        error = min(pair.grid.chance_of_parting() * mean_rounds, Fraction(1)) * rules.worst_loss
+        low, high = ends((mean_steps + Bounds(-error, error)) * pair.grid.step)
+        return Bounds(low, min(high, self.most_cost - self._walls.start))
 
     def quantile(self, level: Fraction) -> Figure:
         """The least net such that the chance of that or less reaches a `level`."""

@@ -111,6 +111,8 @@ class SystemPlay:
 
     def goal(self) -> Figure:
         """The chance that play stops at the goal."""
+        if self._walls.goal is None:
+            return Fraction(0)
         return self._chance_that(self._play.rules.has_reached_goal, self._play)
 
     def ahead(self) -> Figure:

@@ -54,6 +54,7 @@ class StoppingWalk:
         self._limit = limit
         self._rounds = rounds
         self._level = level
+        self._chances_by_level: dict[int, Figure] = {}  # The search for a quantile asks for the same ones often.
 
     @cached_property
     def load(self) -> Fraction:
@@ -96,10 +97,18 @@ class StoppingWalk:
             return Fraction(0)
         if isinstance(self._engine, FollowedWindow):
             return self._engine.at_least(level)
-        return self._engine.mean_at_end(lambda net: net >= level)
+        if self._rounds is None and self.rules.ceiling is not None and level >= self.rules.floor:
+            level = max(level, self.rules.ceiling)  # Nobody ends between the walls.
+        if level not in self._chances_by_level:
+            self._chances_by_level[level] = self._engine.mean_at_end(lambda net: net >= level)
+        return self._chances_by_level[level]
 
     def mean_rounds(self) -> Figure:
         """The mean number of rounds that are played."""
+        return self._mean_rounds
+
+    @cached_property
+    def _mean_rounds(self) -> Figure:
         if self._rounds is not None and self.rules.ceiling is None:
             lowest_before_last_round = -(self._rounds - 1) * self.rules.worst_loss
             if lowest_before_last_round >= self.rules.floor:
