@@ -1,10 +1,19 @@
-"""The chances of ruin and of ending ahead after many hands of video poker. Both programs are given the same table."""
+"""Many rounds, and the tables of outcomes that they need.
+
+Two programs give the chances of ruin and of ending ahead at video poker, from the same table. Two more count
+blackjack's table.
+"""
 
 from collections import Counter
 
 import numpy as np
 
 import oddsverify as ov
+from oddsverify.games import Blackjack
+
+# Eric Farmer's analyzer, in C++, has the table for six decks and one split in so many seconds. It does no resplits.
+FARMERS_SECONDS = 1.6
+FARMERS_VARIANCE = 1.31455  # Its strategy differs from ours in a few hands after a split, which moves the fifth digit.
 
 
 def jacks_or_better():
@@ -37,3 +46,19 @@ def plain_recurrence(weights, start, rounds):
         safe += balances[start + rounds_left + 1 :].sum()
         balances = balances[: start + rounds_left + 1]
     return ruined, safe
+
+
+def blackjack_with_one_split():
+    """Count the exact table for six decks, and tell whether it has Farmer's variance and the game's edge."""
+    game = Blackjack(max_hands=2)
+    table = game.as_bet()
+    return table.house_edge == game.house_edge and abs(table.variance - FARMERS_VARIANCE) < 0.001
+
+
+def blackjack_with_resplits():
+    """Bound the table for six decks and four hands, and tell whether the bounds allow the exact edge."""
+    game = Blackjack()
+    net = ov.bankroll(game, rounds=1)
+    # A mean is the lowest value, plus the step times the chance of reaching each higher one.
+    mean = -8 + sum(net.figure(f"net_at_least.{halves}/2") for halves in range(-15, 17)) / 2
+    return mean.low <= -game.house_edge <= mean.high < mean.low + ov.exact("0.00001")
