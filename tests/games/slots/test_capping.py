@@ -144,3 +144,10 @@ def test_a_series_whose_tables_are_out_of_reach_is_refused_before_its_states_are
     monkeypatch.setattr(PlayMaker, "next_in_queue", None)
     with pytest.raises(ov.LimitError, match="too much"):
         slot.bets["spin"].round.chain()
+
+
+def test_a_buy_of_a_feature_without_a_variance_is_bounded_by_its_mean(monkeypatch):
+    monkeypatch.setattr(SlotRound, "chain", refuse)
+    keys = GAMES["drawn"] | {"features": {"free": {"triggers": {}}, "wheel": ov.solve("start", doubling).best}}
+    slot = Slot(**keys, max_win=1000, buys={"wheel": {"cost": 2, "plays": {"wheel": 1}}})
+    assert ends(slot.figure("buys.wheel.rtp")) == (0, F(7, 4) / 2)  # The pot's mean m solves m = 7/10 + 6m/10.

@@ -79,3 +79,29 @@ def test_more_states_take_no_more_counts(monkeypatch):
 def test_an_effect_that_returns_a_float_is_refused_after_an_equal_whole_number():
     with pytest.raises(ov.OddsError, match="float"):
         Slot(**KEYS, watch=["S"], effect=lambda sights: {"prize": 1.0 if "S" in sights[2] else 1}).figure("rtp")
+
+
+IN_EVERY_STATE = {
+    "a line awards": {"pays": KEYS["pays"] | {"F": {3: ov.Win(1, then={"fish": 2})}}},
+    "special": {"special": {"A": 1, "B": 2}},
+    "sticky": {"sticky": ["W"], "max_plays": 2},
+    "accumulate": {"multiplier_symbols": {"F": 2}, "accumulate": True, "max_plays": 3},
+    "mystery": {"mystery": {"F": {"A": 1, "B": 2}}},
+    "one_of": {"one_of": [{"weight": 1, "multiplier": 5}, {"weight": 2, "both_ways": True}]},
+}
+
+
+@pytest.mark.parametrize("mix", IN_EVERY_STATE)
+def test_states_that_share_a_count_equal_the_plain_count(mix, slips_accepted):
+    def free(level):
+        triggers = {"S": {2: {("free", level + 1): 1}}} if level < 2 else {}
+        return {"triggers": triggers, "multiplier": level + 1} | IN_EVERY_STATE[mix]
+
+    features = {"free": free, "fish": ov.Bet.from_multipliers({1: 3, 7: 1})}
+    assert_equals_the_plain_count(lambda: Slot(**KEYS, triggers={"S": {3: {("free", 0): 1}}}, features=features))
+
+
+def test_the_higher_moments_of_states_equal_those_of_the_plain_count():
+    bounds = collector(spins=3).bets["spin"].round.power_bounds(4)
+    with ov.plainly():
+        assert bounds == collector(spins=3).bets["spin"].round.power_bounds(4)

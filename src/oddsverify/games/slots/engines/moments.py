@@ -76,7 +76,8 @@ def _product_of_rows(left: Array, weights: Sequence[int], right: Array) -> Array
     weighted_left = np.array(left_rows, object) * np.array(weights, object)
     flint_product = fmpz_mat(weighted_left.tolist()) * fmpz_mat(right_rows).transpose()
     entries = [int(entry) for entry in flint_product.entries()]
-    return np.array(entries, object).reshape(len(left_rows), len(right_rows))[np.ix_(left_numbers, right_numbers)]
+    of_different_rows: Array = np.array(entries, object).reshape(len(left_rows), len(right_rows))
+    return of_different_rows.take(left_numbers, axis=0).take(right_numbers, axis=1)
 
 
 def _different_rows(matrix: Array) -> tuple[list[list[int]], list[int]]:

@@ -15,6 +15,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeVar
 
+from oddsverify.arithmetic.bounds import Figure
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.awards import Award, Label, Outcome
 from oddsverify.games.slots.engines.counting import PrizeKey, Share
@@ -53,7 +54,8 @@ def shared_spin(mixture: Mixture, paying: Hashable, spin_of: Callable[[Mixture],
 
     faces = tuple(frozenset(variant.items()) for variants in mixture.variants for variant in variants)
     counted = tuple((count.views, count.enough) for count in counts)
-    likeness = paying, faces, mixture.totals, mixture.steps, with_notes.ends, counted
+    all_else = replace(with_notes, variants=(), payers=(), counts=())  # Those three cannot be compared as they are.
+    likeness = paying, faces, counted, all_else
     shared = work.remembered(("shared spin", likeness), partial(spin_of, with_notes))
     return _SpinOfAState(shared, multiplier, list(numbers), mixture.counts)
 
@@ -129,6 +131,15 @@ class _SpinOfAState(Spin):
     def fourth_power(self) -> Fraction | None:
         fourth_power = self._shared.fourth_power()
         return None if fourth_power is None else fourth_power * self._multiplier**4
+
+    def moments_by_award(self, order: int) -> Mapping[Award, Sequence[Figure]]:
+        shared = self._shared.remembered(("moments by award", order), partial(self._shared.moments_by_award, order))
+        sums: defaultdict[Award, list[Figure]] = defaultdict(lambda: [Fraction(0)] * (order + 1))
+        for noted, moments in shared.items():
+            of_award = sums[self._award(noted)]
+            for power, moment in enumerate(moments):
+                of_award[power] += moment * self._multiplier**power
+        return dict(sums)
 
     def _chances_of_awards(self) -> Mapping[Award, Fraction]:
         chances: defaultdict[Award, Fraction] = defaultdict(Fraction)

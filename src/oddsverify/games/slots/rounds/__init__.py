@@ -9,7 +9,8 @@ The mean then needs only linear equations. Say a paid spin wins 1/2 on average, 
 f = 2 + 10·f/50, so f = 5/2, and the round is worth 1/2 + 10·f/100 = 3/4. The variance solves the same equations with
 other constants. Neither needs a spin's table of wins, which may be far out of reach.
 
-What does need the tables, such as a cap or the chance of a big win, is handed to `solver.totals`, as a chain.
+What does need the tables, such as a cap or the chance of a big win, is handed to `solver.totals`, as a chain. Where
+those are out of reach, the moments still bound what a cap takes.
 
 - `plays` says what a play is, and has the simple kinds.
 - `series` makes the plays that follow from an award. `respins` does so for a hold and win.
