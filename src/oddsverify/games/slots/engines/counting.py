@@ -28,6 +28,7 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, cached_property, partial
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from oddsverify.counting.distribution import Distribution
@@ -273,14 +274,24 @@ class MixtureCounter(Remembered):
         """List each case of the extras with each award that they and the counts can give, and the chance of both."""
         return self.remembered("awards", lambda: list(self._expected_by_award(self._one, self._limit_for_awards)))
 
-    def win_by_award(self) -> dict[Award, Fraction]:
-        """Split the expected win by what the counts and the extras award. The plays of lines' prizes are left out."""
-        wins: defaultdict[Award, Fraction] = defaultdict(Fraction)
-        for extras, award, pay in self._expected_by_award(self.paid, self.work.limit):
-            wins[award] += pay * extras.multiplier
-        for extras, award, chance in self._chances_by_award():
-            wins[award] += chance * extras.prize * extras.multiplier
-        return wins
+    def moments_by_award(self, order: int) -> dict[Award, list[Fraction]]:
+        """Split the powers of the win, up to an `order` of at most 2, by what the counts and the extras award.
+
+        The plays of lines' prizes are left out.
+        """
+        by_power = [self._chances_by_award()]
+        if order >= 1:
+            by_power.append(list(self._expected_by_award(self.paid, self.work.limit)))
+        if order == 2:
+            pay_squared = self._network(squared_parts(valued_parts(self.parts, credits_of), self.reels))
+            by_power.append(list(self._expected_by_award(pay_squared, self.work.limit)))
+        moments: defaultdict[Award, list[Fraction]] = defaultdict(lambda: [Fraction(0)] * (order + 1))
+        for pay_power, cases in enumerate(by_power):
+            for (extras, award, of_pay), power in product(cases, range(pay_power, order + 1)):
+                # The win is (pay + prize) × multiplier, so the binomial theorem gives its powers.
+                of_prize = math.comb(power, pay_power) * extras.prize ** (power - pay_power)
+                moments[award][power] += of_pay * of_prize * extras.multiplier**power
+        return dict(moments)
 
     def win_times_plays(self, feature: Feature) -> Fraction:
         """Give the expected product of the win and the plays of a feature that lines' prizes award."""

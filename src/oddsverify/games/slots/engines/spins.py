@@ -15,6 +15,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -22,6 +23,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.counting.distribution import Distribution
+from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import Award, Feature, Label, Outcome
 from oddsverify.games.slots.engines.counting import MixtureCounter, PrizeKey, Share
 from oddsverify.games.slots.work import Remembered, Work
@@ -260,6 +262,16 @@ class CountedSpin(Spin):
     def awards(self) -> Mapping[Award, Fraction]:
         return self.remembered("awards", partial(self._counting.awards, self._prizes_award))
 
+    def _moments_by_counts(self, order: int) -> Mapping[Award, Sequence[Fraction]]:
+        """Give the moments by award, without the plays that the lines' prizes award."""
+        return self.remembered(("moments by counts", order), partial(self._counting.moments_by_award, order))
+
+    def moments_by_award(self, order: int) -> Mapping[Award, Sequence[Figure]]:
+        if order <= 2 and self._counting.follows_automata and not self._counting.features_of_prizes:
+            with suppress(LimitError):  # The square of many lines may be more work than their outcomes.
+                return self._moments_by_counts(order)
+        return super().moments_by_award(order)
+
     def win_times(self, worth: Worth, worth_of_a_play: WorthOfAPlay) -> Fraction:
         """Give the expected product of the win and the `worth` of the award, from the moments if they can give it.
 
@@ -283,7 +295,7 @@ class CountedSpin(Spin):
         for feature, play_worth in play_worths.items():
             count = partial(self._counting.win_times_plays, feature)
             total += play_worth * self.remembered(("win times plays", feature), count)
-        for award, win in self.remembered("win by award", self._counting.win_by_award).items():
+        for award, (_, win) in self._moments_by_counts(order=1).items():
             if win:
                 total += win * worth(award)
         return total
