@@ -77,7 +77,8 @@ def _product_of_rows(left: Array, weights: Sequence[int], right: Array) -> Array
     flint_product = fmpz_mat(weighted_left.tolist()) * fmpz_mat(right_rows).transpose()
     entries = [int(entry) for entry in flint_product.entries()]
     of_different_rows: Array = np.array(entries, object).reshape(len(left_rows), len(right_rows))
-    return of_different_rows.take(left_numbers, axis=0).take(right_numbers, axis=1)
+    product = of_different_rows[np.ix_(left_numbers, right_numbers)]
+    return product
 
 
 def _different_rows(matrix: Array) -> tuple[list[list[int]], list[int]]:
