@@ -151,7 +151,7 @@ class Judge:
             self._record_faults(verdict, tests)
             if not bet.is_function:
                 _lower_p_value(verdict, min((test.p_value for test in tests), default=1.0))
-            for choice in bet.choices.values():
+            for choice in with_progress(bet.choices.values(), "choices"):
                 choice.show_to(self._sceptics)
         return verdict
 
@@ -287,7 +287,7 @@ def _stakes_by_wins(bet: BetTally) -> tuple[list[float], PooledStakes]:
 def _ranges_of(bet: BetTally) -> ChoiceRanges:
     """A bet's wins, gathered by the chance of a win in each choice."""
     ranges = ChoiceRanges(bet.name)
-    for choice in bet.choices.values():
+    for choice in with_progress(bet.choices.values(), "choices"):
         for wins in choice.wins():
             ranges.add(choice.label, wins)
     return ranges
@@ -305,7 +305,7 @@ def _tests_of_choices(bet: BetTally, correction: float) -> Iterator[Fault]:
         for side in (OPPOSED, BACKED):
             if suspect := ranges.most_suspect(side, 2 * correction):
                 yield suspect
-    tests = [test for choice in bet.choices.values() for test in choice.tests()]
+    tests = [test for choice in with_progress(bet.choices.values(), "choices") for test in choice.tests()]
     for test in tests:
         yield test._replace(p_value=min(1.0, correction * len(tests) * test.p_value))
 
@@ -317,7 +317,7 @@ def _tests_for_too_seldom(bet: BetTally, correction: float) -> Iterator[Fault]:
     have gained on each loss, so leaving losses out can only weaken their case against an honest game.
     """
     sceptics = Sceptics()
-    for choice in bet.choices.values():
+    for choice in with_progress(bet.choices.values(), "choices"):
         choice.show_to(sceptics)
     p_value, suspicion = sceptics.test(only_opposed=True)
     rounds = sum(group.wins.rounds for group in bet.groups.values())

@@ -159,7 +159,7 @@ class _MultiplierTable:
         text = texts[0]
         role = self._file.role_of(text)
         if len(texts) == 2 and role in (LabelAxis.SIZE, LabelAxis.RISK) and len(filled) == 2:
-            is_its_value = texts[1].isdecimal() if role is LabelAxis.SIZE else names_a_risk(texts[1])
+            is_its_value = without_exponent(texts[1]).isdecimal() if role is LabelAxis.SIZE else names_a_risk(texts[1])
             if not is_its_value:
                 return False
             labels = labels_in(texts[1], LabelAxis.SIZE)

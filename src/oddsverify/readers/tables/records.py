@@ -13,6 +13,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from oddsverify.counting.progress import with_progress
 from oddsverify.errors import Place, error_at, short_repr, unknown
 from oddsverify.options import spelt
 from oddsverify.readers.documents import DECODER, documents_of, is_yaml, json_values
@@ -88,7 +89,7 @@ def _fields(records: Records, path: Path) -> list[_Field]:
     longest: dict[str, int] = {}  # The length of each key's longest list.
     whole: set[str] = set()  # The keys that somewhere hold anything else, and so keep one column.
     most = scaled(_MOST_KEYS)
-    for _, record in records():
+    for _, record in with_progress(records(), "records"):
         for key, value in _flattened(record, path).items() if isinstance(record, dict) else ():
             if key in whole:
                 continue
