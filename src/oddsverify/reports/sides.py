@@ -15,9 +15,9 @@ from oddsverify.arithmetic.printing import approximate, described, format_number
 from oddsverify.counting.memory import uncollected
 from oddsverify.counting.outcomes import label
 from oddsverify.errors import LimitError, OddsError
-from oddsverify.reports.bands import TrueBand, band_table, true_bands
+from oddsverify.reports.bands import USUAL_ROUNDS, TrueBand, band_table, true_bands
 from oddsverify.reports.rendering import Block, Table, labelled_row
-from oddsverify.wagers.base import prizes_of, remarks_of, total_bet_of
+from oddsverify.wagers.base import in_detail, prizes_of, remarks_of, total_bet_of
 from oddsverify.wagers.long_run import has_independent_rounds
 from oddsverify.wagers.prizes import Prize, amounts_wagered, grouped, with_weights
 from oddsverify.wagers.volatility import USUAL_CONFIDENCE
@@ -113,6 +113,8 @@ class SideSheet:
     @classmethod
     def of(cls, side: Wager, confidence: Fraction, rounds: Sequence[int]) -> Self:
         """Work out a `side`, with a band at this `confidence` for each number of `rounds`."""
+        if rounds != USUAL_ROUNDS or confidence != USUAL_CONFIDENCE:
+            side = in_detail(side)  # Whoever asks for bands, or for the prizes alone, will wait for a slow table.
         figures = side.figures()
         remarks = remarks_of(side)
         prizes: Sequence[Prize]
