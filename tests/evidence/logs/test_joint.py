@@ -62,7 +62,7 @@ def joint_test(rounds):
     for target, won in rounds:
         by_target[target][won] += 1
     for target, seen in by_target.items():
-        sceptics.add(ClassCounts([0, target - 99, target], seen))
+        sceptics.add(ClassCounts([0, target - 99, target], dict(enumerate(seen))))
     return sceptics.test()
 
 
@@ -122,7 +122,9 @@ def test_every_sceptics_fortune_is_fair_however_bets_follow_results():
     for played, _, chance in paths:
         sceptics, seen = Sceptics(), Counter(played)
         for table, weights in enumerate(tables):
-            sceptics.add(ClassCounts([0, *accumulate(weights)], [seen[table, prize] for prize in range(len(weights))]))
+            sceptics.add(
+                ClassCounts([0, *accumulate(weights)], {prize: seen[table, prize] for prize in range(len(weights))})
+            )
         mean += float(chance) * np.exp(sceptics.fortunes)
     assert mean == pytest.approx(np.ones_like(mean))
 
@@ -131,7 +133,7 @@ def test_a_p_value_is_never_too_small():
     weights, law = [90, 9, 1], Counter()
     for seen in (seen for seen in product(range(13), repeat=3) if sum(seen) == 12):
         sceptics = Sceptics()
-        sceptics.add(ClassCounts([0, 90, 99, 100], seen))
+        sceptics.add(ClassCounts([0, 90, 99, 100], dict(enumerate(seen))))
         ways = math.factorial(12) // math.prod(map(math.factorial, seen))
         law[sceptics.test()[0]] += F(ways * math.prod(map(pow, weights, seen)), 100**12)
     assert min(law) < 0.01
@@ -152,16 +154,16 @@ def test_a_p_value_is_never_too_small():
 def test_a_fault_anywhere_in_a_table_is_caught_in_a_few_rounds_of_each_of_many_bets(played, suspicion):
     rng, sceptics = np.random.default_rng(3), Sceptics()
     for seen in rng.multinomial(20, np.array(played) / 10_000, 1000).tolist():
-        sceptics.add(ClassCounts([0, 6000, 8000, 9000, 9900, 9990, 10_000], seen))
+        sceptics.add(ClassCounts([0, 6000, 8000, 9000, 9900, 9990, 10_000], dict(enumerate(seen))))
     p_value, found = sceptics.test()
     assert (found if p_value < 0.002 else None) == suspicion
 
 
 def test_chances_beyond_floats():
     sceptics = Sceptics()
-    sceptics.add(ClassCounts([0, 1, 10**400, 10**400 + 1], [0, 5, 0]))
+    sceptics.add(ClassCounts([0, 1, 10**400, 10**400 + 1], {1: 5}))
     assert sceptics.test()[0] > 0.99
-    sceptics.add(ClassCounts([0, 1, 10**400], [1, 0]))
+    sceptics.add(ClassCounts([0, 1, 10**400], {0: 1}))
     assert sceptics.test()[0] < 1e-90
 
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 from fractions import Fraction
 from itertools import accumulate
 
@@ -40,7 +41,7 @@ def test_no_prize_that_is_passed_over_could_fail_its_own_test():
         weights = [rng.choice([0, 1, 1, 2, 9, 40]) for _ in range(30)]
         edges = [0, *accumulate(weights)]
         won = rng.choices(range(30), k=rng.randrange(1, 29))
-        observed = [won.count(prize) for prize in range(30)]
+        observed = Counter(won)
         for prize in set(range(30)) - statistics._prizes_worth_testing(edges, observed, len(won)):
             assert statistics.binomial_test(observed[prize], len(won), weights[prize], edges[-1]) == 1
             passed_over += 1

@@ -73,7 +73,7 @@ def test_honest_play_at_thousands_of_stakes_is_flagged_at_alpha_or_less(check):
 
 def pooled_p_value(edges, counts_by_stake):
     runs = runs_of(edges)
-    pool = PooledStakes([sum(counts.seen) for counts in counts_by_stake], len(runs), edges[-1])
+    pool = PooledStakes([sum(counts.seen.values()) for counts in counts_by_stake], len(runs), edges[-1])
     for counts in counts_by_stake:
         pool.add(trials_of(runs, counts))
     return pool.test()[0]
@@ -89,7 +89,7 @@ def test_the_pooled_test_keeps_its_level_where_most_stakes_merge_prizes():
         counts = []
         for edges in classes:
             seen = Counter(rng.choices(range(len(edges) - 1), cum_weights=edges[1:], k=20))
-            counts.append(ClassCounts(edges, [seen[at] for at in range(len(edges) - 1)]))
+            counts.append(ClassCounts(edges, seen))
         flagged += pooled_p_value(table.edges, counts) < 0.2
     assert 5 <= flagged <= 60
 
@@ -113,7 +113,7 @@ def test_stakes_that_follow_the_balance_keep_the_level():
         for won in rng.choices((0, 1), k=400):
             by_stake[step][won] += 1
             step += 1 if won else -1
-        counts = [ClassCounts([0, 1, 2], by_stake[step]) for step in sorted(by_stake)]
+        counts = [ClassCounts([0, 1, 2], dict(enumerate(by_stake[step]))) for step in sorted(by_stake)]
         flagged += pooled_p_value([0, 1, 2], counts) < 0.1
     assert 5 <= flagged <= 50
 
@@ -203,4 +203,5 @@ def test_the_classes_at_a_stake_are_the_prizes_of_the_settled_bet(table, stake, 
     mean, variance = classes.money
     counts = count_by_class(prizes, classes.starts, seen)
     assert (F(*mean) / (2 * stake), F(*variance) / (2 * stake) ** 2) == (settled.rtp, settled.variance)
-    assert [high - low for low, high in pairwise(counts.edges)] == counts.seen == list(settled.multipliers.values())
+    assert [high - low for low, high in pairwise(counts.edges)] == list(settled.multipliers.values())
+    assert counts.seen == dict(enumerate(settled.multipliers.values()))

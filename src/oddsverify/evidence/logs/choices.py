@@ -44,7 +44,7 @@ class _SeenByClass(NamedTuple):
     """The rounds `seen` in some classes with these `edges`. `loss` and `win` are each one round, as a trial."""
 
     edges: Sequence[int]
-    seen: list[int]
+    seen: dict[int, int]
     loss: TrialCounts
     win: TrialCounts
 
@@ -53,14 +53,14 @@ class _SeenByClass(NamedTuple):
         """The classes that begin at these `starts`, with no rounds yet. A sole class gives no trials."""
         edges = count_by_class(table, starts, {}).edges
         if len(starts) == 1:
-            return cls(edges, [0], TrialCounts(), TrialCounts())
+            return cls(edges, {}, TrialCounts(), TrialCounts())
         total = edges[-1]
         winning_weight = total - edges[1]
         least, rest = divmod(winning_weight * CERTAIN, total)  # The chance is rounded both ways, to keep it inside.
         greatest = least + 1 if rest else least
         loss = TrialCounts(rounds=1, least_weight=least, greatest_weight=greatest)
         win = TrialCounts(rounds=1, sure_hits=1, possible_hits=1, least_weight=least, greatest_weight=greatest)
-        return cls(edges, [0] * len(starts), loss, win)
+        return cls(edges, {}, loss, win)
 
 
 class ChoiceTally:
@@ -99,7 +99,7 @@ class ChoiceTally:
         if classes is None:
             classes = self._classes[starts] = _SeenByClass.empty(self.table, starts)
         place = bisect_right(starts, prize) - 1
-        classes.seen[place] += rounds
+        classes.seen[place] = classes.seen.get(place, 0) + rounds
         return classes.win if place else classes.loss
 
     def add_within_limits(self, match: Match, rounds: int) -> TrialCounts:
@@ -127,8 +127,9 @@ class ChoiceTally:
         """All the rounds as trials of a win, in batches that each have one chance of it."""
         for classes in self._classes.values():
             trials = TrialCounts()
-            trials.add(classes.loss, classes.seen[0])
-            trials.add(classes.win, sum(classes.seen[1:]))
+            losses = classes.seen.get(0, 0)
+            trials.add(classes.loss, losses)
+            trials.add(classes.win, sum(classes.seen.values()) - losses)
             yield trials
         for (lowest, highest), rounds in self.rounds_by_prizes.items():
             trials = TrialCounts()
@@ -146,7 +147,7 @@ class ChoiceTally:
     def tests(self) -> Iterator[ChoiceFault]:
         """The tests of the prizes, whether they fail or not. Each p-value is that of the test alone."""
         for counts in self._class_counts():
-            yield ChoiceFault(self.label, sum(counts.seen), counts.p_value())
+            yield ChoiceFault(self.label, sum(counts.seen.values()), counts.p_value())
         if self.rounds_by_prizes and self.yardsticks:
             fortunes = np.array([yardstick.fortunes(self.rounds_by_prizes) for yardstick in self.yardsticks])
             # The axes are the yardstick, the side that is bet on, and how boldly. The richest names the complaint.

@@ -8,12 +8,14 @@ class at a stake of 1, and two at a stake of 10. With a *carry*, what rounding d
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oddsverify.arithmetic.rounding import divided
 from oddsverify.evidence.logs.prize_lists import PrizeList, Ratio
@@ -25,10 +27,10 @@ _FEWEST_FOR_ARRAYS = 50  # With fewer prizes, a loop is quicker than the calls o
 
 
 class ClassCounts(NamedTuple):
-    """The rounds `seen` in each class. Class i has the weight from `edges[i]` to `edges[i + 1]`."""
+    """The rounds `seen` in each class that had any. Class i has the weight from `edges[i]` to `edges[i + 1]`."""
 
     edges: Sequence[int]
-    seen: Sequence[int]
+    seen: Mapping[int, int]
 
     def p_value(self) -> float:
         """The p-value of these counts alone."""
@@ -59,7 +61,7 @@ def at_stake(table: PrizeList, terms: PayoutTerms, stake: Fraction) -> AtStake:
 
 def count_by_class(table: PrizeList, starts: Sequence[int], rounds_by_prize: Mapping[int, int]) -> ClassCounts:
     """The rounds of each prize, gathered into the classes that begin at these `starts`."""
-    seen = [0] * len(starts)
+    seen: dict[int, int] = defaultdict(int)
     for prize, rounds in rounds_by_prize.items():
         seen[bisect_right(starts, prize) - 1] += rounds
     if len(starts) == len(table):  # Each prize is a class of its own.
@@ -87,9 +89,11 @@ def _rounded(table: PrizeList, terms: PayoutTerms, stake: Fraction) -> AtStake:
     return AtStake(starts, (mean, variance))
 
 
-def _as_key(starts: list[int]) -> Sequence[int]:
+def _as_key(starts: Sequence[int] | NDArray[Any]) -> Sequence[int]:
     """Give rising starts in a form that can be hashed. If they skip no prize, that is a range, which is small."""
-    return range(len(starts)) if starts[-1] == len(starts) - 1 else tuple(starts)
+    if starts[-1] == len(starts) - 1:
+        return range(len(starts))
+    return tuple(starts.tolist() if isinstance(starts, np.ndarray) else starts)
 
 
 def rounded_one_by_one(table: PrizeList, settlement: Settlement, stake_in_units: Ratio) -> RoundedPrizes:
@@ -126,7 +130,7 @@ def rounded_in_arrays(table: PrizeList, settlement: Settlement, stake_in_units: 
         units = units.astype(object)
     weighted_units = arrays.weights * units
     return RoundedPrizes(
-        starts=_as_key(starts.tolist()),
+        starts=_as_key(starts),
         paid=int(weighted_units.sum()),
         squares=int(weighted_units @ units),
     )

@@ -45,7 +45,7 @@ class JointTest(NamedTuple):
 def _watched_cuts(counts: ClassCounts) -> Iterator[tuple[int, range]]:
     """Each thing that sceptics watch in these classes, with its cuts. Cut i lies below class i."""
     total = counts.edges[-1]
-    cuts = range(1, len(counts.seen))
+    cuts = range(1, len(counts.edges) - 1)
 
     def band_of(cut: int) -> int:
         one_in = total // (total - counts.edges[cut])
@@ -90,7 +90,7 @@ class Sceptics:
     def add(self, counts: ClassCounts) -> None:
         """Settle the side bets on rounds that have exact odds."""
         total = counts.edges[-1]
-        seen = [(place, rounds) for place, rounds in enumerate(counts.seen) if rounds]
+        seen = [(place, rounds) for place, rounds in sorted(counts.seen.items()) if rounds]
         if not seen:
             return
         for watched, cuts in _watched_cuts(counts):

@@ -208,7 +208,7 @@ class Judge:
             if group.impossible == group.rounds:
                 p_values.append(0.0)
             else:
-                p_values.append(counts.p_value() if any(counts.seen) else 1.0)
+                p_values.append(counts.p_value() if any(counts.seen.values()) else 1.0)
             if len(bet.groups) > 1:
                 pool.add(trials_of(runs, counts))
             if self._levels.is_joint_test:

@@ -17,6 +17,7 @@ from itertools import accumulate, pairwise
 from oddsverify.evidence.logs.classes import ClassCounts
 from oddsverify.evidence.logs.trials import TrialCounts
 from oddsverify.evidence.samples.binomial import chernoff_test, uneven_binomial_test
+from oddsverify.evidence.samples.statistics import counter_of_runs
 
 _MOST_PRIZES = 40  # A longer table is cut into steps, since every run takes a share of alpha.
 _EVEN_STEPS = 20  # The steps are cut at each twentieth of the weight,
@@ -63,13 +64,14 @@ def _mostly_inside(edges: Sequence[int], low: int, high: int) -> tuple[int, int]
 
 def trials_of(runs: Sequence[Run], counts: ClassCounts) -> list[TrialCounts]:
     """One stake's trials of each run. There are none of a run that the stake's classes cannot tell from the rest."""
-    seen_below = [0, *accumulate(counts.seen)]
+    rounds = sum(counts.seen.values())
+    seen_in = counter_of_runs(counts.seen)
     trials = []
     for run in runs:
         start, stop = _mostly_inside(counts.edges, *run)
         weight = counts.edges[stop] - counts.edges[start]
         if 0 < weight < counts.edges[-1]:
-            trials.append(TrialCounts.exact(seen_below[-1], seen_below[stop] - seen_below[start], weight))
+            trials.append(TrialCounts.exact(rounds, seen_in(start, stop), weight))
         else:
             trials.append(TrialCounts())
     return trials

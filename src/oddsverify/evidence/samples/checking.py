@@ -93,7 +93,7 @@ def check_sample(bet: Wager, observed: Mapping[Any, Number], alpha: Number = "0.
     weights = {value: count for value, count in multipliers.items() if count}
     impossible = tuple(value for value, count in seen.items() if count and value not in weights)
     counts = [seen.get(value, 0) for value in weights]
-    p_value = 0.0 if impossible else goodness_of_fit([0, *accumulate(weights.values())], counts)
+    p_value = 0.0 if impossible else goodness_of_fit([0, *accumulate(weights.values())], dict(enumerate(counts)))
     rtp = seen.mean / bet.cost
     expected_rtp = multipliers.mean / bet.cost
     return SampleCheck(seen.total, rtp, expected_rtp, p_value, level, impossible, warnings_of(bet))

@@ -4,9 +4,9 @@ Prizes are listed lowest first, and their `edges` are the cumulative weights: pr
 `edges[i + 1]`. A log may have a few rounds at each of many stakes, so the work follows the rounds and not the prizes.
 """
 
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import compress, pairwise
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from oddsverify.evidence.samples.binomial import binomial_test
@@ -23,6 +23,13 @@ class _SeenAndWeight(NamedTuple):
 
     seen: int
     weight: int
+
+
+def counter_of_runs(observed: Mapping[int, int]) -> Callable[[int, int], int]:
+    """Give a function that adds up the rounds `observed` of the prizes from a start to just before a stop."""
+    prizes = sorted(observed)
+    below = [0, *accumulate(observed[prize] for prize in prizes)]
+    return lambda start, stop: below[bisect_left(prizes, stop)] - below[bisect_left(prizes, start)]
 
 
 def _start_of_run(edges: Sequence[int], stop: int, weight: int) -> int:
@@ -74,17 +81,17 @@ def _top_runs(edges: Sequence[int]) -> list[range]:
     return runs
 
 
-def _prizes_worth_testing(edges: Sequence[int], observed: Sequence[int], rounds: int) -> set[int]:
+def _prizes_worth_testing(edges: Sequence[int], observed: Mapping[int, int], rounds: int) -> set[int]:
     """Some prizes, among which are all whose own p-value may be below 1.
 
     A prize that never came has the p-value 1 if its chance is below 1 / (rounds + 1), as no count is then likelier than
     0. Any likelier prize is too wide to lie between two of rounds + 1 evenly spaced points.
     """
-    prizes = range(len(observed))
+    prizes = range(len(edges) - 1)
     if rounds >= len(prizes):
         return set(prizes)
     points = (edges[-1] * step // (rounds + 1) for step in range(rounds + 1))
-    return {*compress(prizes, observed), *(bisect_right(edges, point) - 1 for point in points)}
+    return {*observed, *(bisect_right(edges, point) - 1 for point in points)}
 
 
 def _lowest_p_value(counts: Iterable[_SeenAndWeight], rounds: int, total: int) -> float:
@@ -92,24 +99,26 @@ def _lowest_p_value(counts: Iterable[_SeenAndWeight], rounds: int, total: int) -
     return min((binomial_test(seen, rounds, weight, total) for seen, weight in set(counts)), default=1.0)
 
 
-def goodness_of_fit(edges: Sequence[int], observed: Sequence[int]) -> float:
-    """A p-value for the `observed` counts of prizes with these `edges`, that stays valid however rare some are.
+def goodness_of_fit(edges: Sequence[int], observed: Mapping[int, int]) -> float:
+    """A p-value for the `observed` rounds by prize, that stays valid however rare some prizes are.
 
     Chi-square judges cells that expect enough rounds. The prizes that had to share a cell are judged by exact binomial
     tests, of each prize and of each run of top prizes. The tests share alpha, by Bonferroni's rule.
     """
+    total = edges[-1]
+    prize_count = len(edges) - 1
+    rounds = sum(observed.values())
+    if prize_count <= 2 or not rounds:
+        return binomial_test(observed.get(prize_count - 1, 0), rounds, total - edges[-2], total)
+    seen_in = counter_of_runs(observed)
 
     def counted(run: range) -> _SeenAndWeight:
-        return _SeenAndWeight(sum(observed[run.start : run.stop]), edges[run.stop] - edges[run.start])
+        return _SeenAndWeight(seen_in(run.start, run.stop), edges[run.stop] - edges[run.start])
 
-    total = edges[-1]
-    rounds = sum(observed)
-    if len(observed) <= 2 or not rounds:
-        return binomial_test(observed[-1], rounds, total - edges[-2], total)
     cells = _cells(edges, rounds)
     p_of_cells = _test_of_cells(list(map(counted, cells)), rounds, total)
     common_prizes = {cell.start for cell in cells if len(cell) == 1}
-    rare_count = len(observed) - len(common_prizes)
+    rare_count = prize_count - len(common_prizes)
     if not rare_count:
         return p_of_cells
     rare_prizes = _prizes_worth_testing(edges, observed, rounds) - common_prizes
