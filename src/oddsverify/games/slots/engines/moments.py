@@ -59,33 +59,24 @@ def weighted_product(left: Array, weights: Sequence[int], right: Array) -> Array
     # An automaton that counts has the same factors on the edges from many of its states.
     left_rows, left_places = _distinct_rows(left)
     right_rows, right_places = _distinct_rows(right)
-    return _product_of_rows(left_rows, weights, right_rows)[np.ix_(left_places, right_places)]
+    product: Array = _product_of_rows(left_rows, weights, right_rows)[np.ix_(left_places, right_places)]
+    return product
 
 
 def _product_of_rows(left: Array, weights: Sequence[int], right: Array) -> Array:
     """Give the `weighted_product` by multiplying out every row, in numbers that cannot overflow."""
     number_type = exact_type(_factor_bound(left) * _factor_bound(right) * sum(weights))
+    weighted_left = left.astype(number_type) * np.array(weights, number_type)
+    right_columns = right.T.astype(number_type)
     if number_type == np.int64 or min(len(left), len(right)) < _ROWS_FOR_FLINT:
-        product: Array = (left.astype(number_type) * np.array(weights, number_type)) @ right.T.astype(number_type)
+        product: Array = weighted_left @ right_columns
         return product
-    # numpy multiplies Python's integers one by one, which flint does far sooner. Many edges have the same factors.
+    # numpy multiplies Python's integers one by one, which flint does far sooner.
     from flint import fmpz_mat
 
-    left_rows, left_numbers = _different_rows(left)
-    right_rows, right_numbers = _different_rows(right)
-    weighted_left = np.array(left_rows, object) * np.array(weights, object)
-    flint_product = fmpz_mat(weighted_left.tolist()) * fmpz_mat(right_rows).transpose()
+    flint_product = fmpz_mat(weighted_left.tolist()) * fmpz_mat(right_columns.tolist())
     entries = [int(entry) for entry in flint_product.entries()]
-    of_different_rows: Array = np.array(entries, object).reshape(len(left_rows), len(right_rows))
-    product = of_different_rows[np.ix_(left_numbers, right_numbers)]
-    return product
-
-
-def _different_rows(matrix: Array) -> tuple[list[list[int]], list[int]]:
-    """Give the different rows of a matrix, and the index among those of each of its rows."""
-    indexes: dict[tuple[int, ...], int] = {}
-    numbers = [indexes.setdefault(tuple(row), len(indexes)) for row in matrix.tolist()]
-    return [list(row) for row in indexes], numbers
+    return np.array(entries, object).reshape(len(left), len(right))
 
 
 class _EdgeBatch(NamedTuple):
