@@ -245,6 +245,17 @@ def long_bankroll(start=1000, rounds=20_000):
     )
 
 
+def blackjack_tables():
+    one_split, _, is_exact = measure("bankrolls.blackjack_with_one_split")
+    resplits, peak, is_bounded = measure("bankrolls.blackjack_with_resplits")
+    if not (is_exact and is_bounded):
+        sys.exit("blackjack: the table of outcomes does not fit the edge or Farmer's variance")
+    print(
+        f"Six-deck blackjack's table of outcomes: one split {one_split:.1f} s; Farmer's analyzer is stated to take "
+        f"{bankrolls.FARMERS_SECONDS} s. With resplits, which it lacks: {resplits:.1f} s, {peak:.0f} MB"
+    )
+
+
 def shipped_code(rounds=1_000_000):
     by_floats, _, answer = measure("shipped.explored", shipped.plinko)
     by_integers, _, expected = measure("shipped.explored", shipped.plinko_by_randrange)
@@ -326,6 +337,8 @@ def main(words):
         logs_with_targets()
     if wanted("files"):
         large_files()
+    if wanted("blackjack's table"):
+        blackjack_tables()
     if wanted("bankroll"):
         long_bankroll()
     if wanted("explore: plinko, pity and craps"):
