@@ -12,7 +12,14 @@ two neighbouring levels bound the chance of each outcome, and a rare outcome get
 
 Three errors remain: the rules' misfit, that of the rule for the whole shoe, and rounding. Each is bounded, for every
 deal, by a few products of powers with positive nodes. The same sum over those bounds what it does to each outcome.
-docs/specification.md has the proof.
+The misfit is measured at every count that a deal can reach. Rounding is at most 3 times `ROUNDING`, times the number of
+operations on a term, times the sum of the sizes of the terms.
+
+To see why the grids alternate, take one value whose even levels lie at or above its depletion, and whose odd levels lie
+at or below. The step from level l - 1 to level l then has the sign (-1)**l, and what remains after level l has the
+opposite sign. Multiply the series of two values, and stop where their levels add up to L. What is left out is the first
+value's steps times the second's remainders, and the first's remainder times the second's depletion. Each of those terms
+has the sign (-1)**(L + 1). By induction, the same is true of ten values.
 """
 
 import math

@@ -3,6 +3,18 @@
 Nearly all sums lie in a *window*, which Chernoff's bound gives. With a period longer than the window, the chance of a
 range of sums is a sum over the frequencies. If too many of those matter, a little noise is added to the sum, which
 silences the high ones. The noise is almost surely within a known *blur*, by which the bounds are then widened.
+
+Let δ be the effort's `negligible` chance, and M the period. The errors are these:
+
+- The sum lies outside the window with a chance of at most 2δ.
+- The chance that the sum, modulo M, lies in a range is exactly a sum over the frequencies k. Each term is the amplitude
+  times a geometric series, whose weight is at most 1/|k|. So leaving out the amplitudes that are no larger than δ costs
+  at most 2·(1 + ln M)·δ.
+- The noise is a sum of fair steps of ±1/2. By Hoeffding's inequality, it passes the blur with a chance of at most 2δ.
+- Rounding is allowed 512 times `ROUNDING` of the size of each term, and 64 times `ROUNDING` more. A term takes a few
+  dozen operations, none of which subtracts nearly equal numbers, and then at most 20 additions.
+
+These errors are absolute, and near 1e-12 in all. `plain_sums` gets the digits of a smaller chance by a tilt.
 """
 
 from __future__ import annotations

@@ -4,7 +4,21 @@ A round that pays a whole number X has at the frequency k the *amplitude* E[exp(
 has its n-th power. That power is negligible unless the amplitude's size is very near 1, so only a few frequencies
 matter. An amplitude is kept as its *offset* from 1, which loses no digits just where they count.
 
-docs/specification.md derives the error bounds.
+Between two angles that are d apart, an amplitude is within the mean of min(2, d²X²/8) of a straight line. So its values
+at the two ends can prove a whole stretch of frequencies negligible. The other stretches are split and tried again.
+
+The bounds on rounding assume IEEE 754 doubles, and that sines, cosines, exponentials, logarithms and the FFT's roots of
+unity are right to 4 units in the last place. Angles are reduced in whole numbers, and long sums are added in pairs.
+With u for `ROUNDING`, each step is allowed this error:
+
+- An offset by direct sums: 128u times the mean absolute angle. A term, sin(a)·i - 2·sin²(a/2), is no larger than its
+  angle a. It is off by less than 40u·a, and each of at most 40 additions adds less than 2u·a.
+- An offset by bins: 256u, and 2u for each addition, times the mean absolute angle of the bins and of the values within
+  them. The bins are summed directly. The angles within a bin are at most 1/4, so 12 terms of a Taylor series suffice.
+- An offset by FFT: 16u for each stage, and u for each chance that shares a place. The inputs of a stage that reach one
+  output total at most 1, and are only turned and added.
+- A product, in the repeated squaring that gives the n-th power: each factor's error times the other's greatest size,
+  and 8u times the sizes of the terms a, b and ab.
 """
 
 from __future__ import annotations
