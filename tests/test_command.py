@@ -52,3 +52,13 @@ def test_it_lists_the_figures_of_a_users_table(command, save):
 def test_a_misspelt_game_gets_the_nearest_name(command):
     status, _, errors = command("figures", "teen-pati")
     assert (status, "teen-patti" in errors) == (2, True)
+
+
+@pytest.mark.parametrize("claims", [[], ["claims.toml"]])
+def test_a_model_given_as_a_claims_file_is_refused_with_the_command_to_run(command, save, claims):
+    save("coin.py", "import oddsverify as ov\nbets = {'heads': ov.Bet(ov.Distribution('HT'), {'H': 2})}")
+    save("claims.toml", 'game = "coin"\nclaims.heads.rtp = 1')
+    status, _, errors = command("audit", *claims, "coin.py")
+    assert status == 2
+    remedy = errors.partition("run oddsverify ")[2].replace("CLAIMS", "claims")
+    assert command(*shlex.split(remedy))[0] == 0

@@ -31,9 +31,18 @@ from oddsverify.errors import LimitError, OddsError
 from oddsverify.evidence.audits.files import audit_files
 from oddsverify.evidence.certificates.certifying import certify
 from oddsverify.evidence.citations.citing import cite
-from oddsverify.options import spelling
+from oddsverify.options import spelling, spelt
 from oddsverify.reports.sheets import Sheet, sheet
 from oddsverify.result import Result
+
+
+def _audit(args: Namespace) -> Result:
+    """Audit the claims files. Raises `OddsError` for a model among them, which other commands take as their GAME."""
+    for name in args.claims:
+        if name.lower().endswith(".py"):
+            remedy = f"run oddsverify audit CLAIMS.toml {spelt('models', [name])}"
+            raise OddsError(f"{name} is a model, not a claims file: {remedy}")
+    return audit_files(*args.claims, models=args.model)
 
 
 def _sheet(args: Namespace, money: Mapping[str, Any]) -> Result:
@@ -61,7 +70,7 @@ def _run(args: Namespace) -> Result | None:
     if args.command == "figures":
         return FigureListing(named_game(args, args.where))
     if args.command == "audit":
-        return audit_files(*args.claims, models=args.model)
+        return _audit(args)
     if args.command == "cite":
         return cite(*args.files, check=args.check, models=args.model, locale=args.locale)
     if args.command == "certify":

@@ -3,6 +3,7 @@
 import re
 import sys
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable
 from typing import Any
 
 from oddsverify.arithmetic.rounding import ROUNDINGS
@@ -13,7 +14,7 @@ _FORMATS = ["text", "markdown", "json"]
 _EXAMPLES = """\
 examples:
   oddsverify audit                          prove the built-in games
-  oddsverify audit claims.toml              check the claims about your own game
+  oddsverify audit claims.toml              check claims; a Python game needs --model
   oddsverify games                          list the built-in games
   oddsverify figures teen-patti             list the names for claims and marks
   oddsverify sheet jacks-or-better          print a PAR sheet
@@ -55,25 +56,21 @@ def _listed(text: str) -> list[str]:
     return text.split(",")
 
 
-def _add_reading(command: ArgumentParser, prefix: str, table: str) -> None:
+def _add_reading(add_flag: Callable[..., Action], prefix: str, table: str) -> None:
     """Add the flags that say how a kind of `table` is read, each with this `prefix`."""
-    command.add_argument(f"--{prefix}decimal", choices=".,", metavar="MARK", help=f"the {table}'s decimal mark, . or ,")
-    command.add_argument(f"--{prefix}encoding", metavar="NAME", help=f"the {table}'s encoding, such as cp1251")
-    command.add_argument(
+    add_flag(f"--{prefix}decimal", choices=".,", metavar="MARK", help=f"the {table}'s decimal mark, . or ,")
+    add_flag(f"--{prefix}encoding", metavar="NAME", help=f"the {table}'s encoding, such as cp1251")
+    add_flag(
         f"--{prefix}leave-out", action="append", metavar="ROW", help=f'a row of the {table}, by its label or as "row 7"'
     )
-    command.add_argument(
-        f"--{prefix}worksheet", metavar="NAME", help=f"the {table}'s sheet, Markdown table or JSON list"
-    )
+    add_flag(f"--{prefix}worksheet", metavar="NAME", help=f"the {table}'s sheet, Markdown table or JSON list")
     column_help = f"a column of the {table}, by its heading or letter"
     if table == "log":
         column_help += "; a bet's parameter is a role too"
     destination = f"{prefix}columns".replace("-", "_")
-    command.add_argument(
-        f"--{prefix}column", action=_KeyAndValue, dest=destination, metavar="ROLE=HEADING", help=column_help
-    )
+    add_flag(f"--{prefix}column", action=_KeyAndValue, dest=destination, metavar="ROLE=HEADING", help=column_help)
     where_help = f"read only the {table}'s rows with this value"
-    command.add_argument(f"--{prefix}where", action=_KeyAndValue, metavar="HEADING=VALUE", help=where_help)
+    add_flag(f"--{prefix}where", action=_KeyAndValue, metavar="HEADING=VALUE", help=where_help)
 
 
 def _add_running(command: ArgumentParser) -> None:
@@ -91,11 +88,12 @@ def _add_game(command: ArgumentParser) -> None:
     """Add the argument GAME, and the flags that say how it is read if it is a prize table."""
     games = "a name from `oddsverify games`, a slot file, a prize table, a lookup-table folder, or a Python model"
     command.add_argument("game", metavar="GAME", nargs="?", help=games)
-    command.add_argument("--total", metavar="N", help="the size of the cycle, if a prize table lists only winners")
-    command.add_argument("--cost", metavar="C", help="what a round of a prize table costs, in base stakes")
-    _add_reading(command, "", "prize table")
-    command.add_argument("--rounded", action="store_true", help="a prize table's chances are rounded: give bounds")
-    command.add_argument("--overlapping", action="store_true", help="several rows of a prize table can win at once")
+    table = command.add_argument_group("reading GAME from a table")
+    table.add_argument("--total", metavar="N", help="the size of the cycle, if a prize table lists only winners")
+    table.add_argument("--cost", metavar="C", help="what a round of a prize table costs, in base stakes")
+    _add_reading(table.add_argument, "", "prize table")
+    table.add_argument("--rounded", action="store_true", help="a prize table's chances are rounded: give bounds")
+    table.add_argument("--overlapping", action="store_true", help="several rows of a prize table can win at once")
 
 
 def _add_money(command: ArgumentParser) -> None:
@@ -150,7 +148,7 @@ def parser() -> ArgumentParser:
     bankroll = add("bankroll", "follow a player through many rounds: ruin, a goal, and the chance of ending ahead")
     _add_game(bankroll)
     bankroll.add_argument("--bet", metavar="NAME", help="which bet, if the game has several")
-    bankroll.add_argument("--side", metavar="NAME", help="how the player plays, such as best, if there are choices")
+    bankroll.add_argument("--side", metavar="NAME", help="the strategy, such as best, if the bet leaves choices")
     bankroll.add_argument("--start", metavar="MONEY", help="the first balance (default: enough for every round)")
     bankroll.add_argument("--per-round", metavar="MONEY", default="1", help="what opens a round (default: 1)")
     bankroll.add_argument("--rounds", metavar="N", help="stop after so many rounds")
@@ -171,16 +169,17 @@ def parser() -> ArgumentParser:
     _add_money(log)
     log.add_argument("--carry", action="store_true", help="what rounding down leaves is carried to the next round")
     log.add_argument("--alpha", default="0.01", help="the chance of flagging an honest log (default: 0.01)")
-    _add_reading(log, "log-", "log")
+    _add_reading(log.add_argument, "log-", "log")
     log.add_argument("--log-rounded", action="append", metavar="HEADING", help="a column that the log shows rounded")
     log.add_argument("--missing-is-loss", action="store_true", help="a round whose result is empty or NA was lost")
     log.add_argument("--format", choices=_FORMATS, default="text")
 
     certify = add("certify", "write a certificate that anyone can recheck")
     _add_game(certify)
-    certify.add_argument("-o", "--output", required=True, metavar="FILE")
+    certify.add_argument("-o", "--output", required=True, metavar="FILE", help="write the certificate to this file")
 
-    add("check", "recheck a certificate").add_argument("certificate", metavar="FILE")
+    check = add("check", "recheck a certificate")
+    check.add_argument("certificate", metavar="FILE", help="a file that `oddsverify certify` wrote")
 
     cite = add("cite", "fill in the figures cited in Markdown files")
     cite.add_argument("files", nargs="+", metavar="FILE.md")

@@ -234,6 +234,7 @@ def test_a_situation_is_refused(situation, message):
         ({"bonus": {"pair": "5 for 1"}}, "bonus: the step 'pair'"),
         ({"qualifier": "high_card 4 6 Q"}, "write the higher first"),
         ({"qualifier": "straight A K Q"}, "a straight by its top card"),
+        ({"qualifier": "king high"}, 'ranks follow the category, as in "high_card K"'),
         ({"qualifier": 12}, "a lowest hand is a category"),
         ({"order": ["high_card", "pair"]}, "order: 'flush' is there 0 times"),
         ({"order": ["straight_flush", "three_of_a_kind", "straight", "flush", "pair", "high_card"]}, "from the lowest"),
@@ -398,3 +399,17 @@ for name in ("caribbean-stud", "casino-holdem", "ultimate-texas-holdem", "four-c
 def test_without_numba_the_small_games_run_and_the_others_name_the_extra():
     done = subprocess.run([sys.executable, "-c", WITHOUT_NUMBA], env=os.environ, capture_output=True, text=True)
     assert (done.stdout.split(), done.stderr) == (["True"] * 5, "")
+
+
+def test_a_side_bet_among_the_antes_has_the_joint_risk():
+    keys = {"ranks": "TJQKA", "suits": 2, "hand": 3, "player": 3, "dealer": 3, "decisions": {0: ["fold", 1]}}
+    pair_plus = {"pair": "1 to 1", "flush": "2 to 1", "straight": "3 to 1", "straight_flush": "4 to 1"}
+    settling = dict.fromkeys(["win", "tie", "lose"], {"high_card": "lose"} | pair_plus)
+    alone = TablePoker(**keys)
+    together = alone.replace(antes={"ante": {}, "pair_plus": settling})
+    never_fold = {0: {"high_card": 1}}
+    ante = alone.following(never_fold)
+    side = alone.side_bet(pair_plus)
+    both = together.following(never_fold)
+    assert both.house_edge == ante.house_edge + side.house_edge
+    assert both.variance > ante.variance + side.variance  # Good hands win both bets.

@@ -46,7 +46,7 @@ class TablePoker(SolvedGame):
     - `decisions`: for each number of board cards seen, the moves: "fold", 0 to check, or a raise in antes.
     - `raise_once`: whether a raise ends the decisions.
     - `qualifier`: the lowest hand with which the dealer qualifies, such as "pair 4" or "high_card A K".
-    - `antes`: by name, how each bet of one unit that is made before the deal is settled.
+    - `antes`: the bets made before the deal, of one unit each. It maps a name to how that bet is settled.
     - `raises`: how the raises are settled.
     - `bonus`: a ladder of the antes that are added at the showdown, whatever the dealer has.
     - `ranks`: the ranks of the deck. Its top rank also plays below its lowest in a straight.
@@ -198,6 +198,8 @@ class TablePoker(SolvedGame):
 
         With `board`, only so many of the board's cards count. A `hand` of another size than the game's is ranked as
         usual for that size. `accept` names the doubts to accept.
+
+        The bet stands alone. For the risk of playing it beside the ante, make it one of the game's `antes`.
 
         >>> import oddsverify as ov
         >>> ov.load("three-card-poker").side_bet({"pair": "2 to 1"}).hit_rate

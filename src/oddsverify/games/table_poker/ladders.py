@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from oddsverify.counting.cards import RANKS, ranks
-from oddsverify.errors import OddsError, errors_about, short_repr, unknown
+from oddsverify.errors import OddsError, errors_about, reworded, short_repr, unknown
 from oddsverify.games.poker.array_ranking import Array
 from oddsverify.games.poker.ranking import CATEGORIES
 from oddsverify.games.poker.variants import VariantRanking
@@ -41,7 +41,9 @@ def read_lowest_hand(text: object, ranking: VariantRanking) -> int:
     if category in CATEGORIES and category not in ranking.order:
         raise OddsError(f"a hand of {size} cards cannot be {category!r}: leave it out, or change hand")
     if category not in ranking.order:
-        raise unknown(f"category of {size} cards", category, [*ranking.order, *(["royal_flush"] if size == 5 else [])])
+        known = [*ranking.order, "royal_flush"] if size == 5 else ranking.order
+        error = unknown(f"category of {size} cards", category, known)
+        raise reworded(error, f'{error} (ranks follow the category, as in "high_card K" or "pair J")')
     leading = ranks(" ".join(words))
     _check_leading_ranks(text, leading, _copies_of_ranks(category, size))
     return ranking.strength(category, leading)
