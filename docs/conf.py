@@ -27,6 +27,8 @@ toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_title = f"oddsverify {release}"
 html_copy_source = False
+html_static_path = ["static"]
+html_css_files = ["tables.css"]
 
 
 def _allow_plurals(app: Sphinx, kind: str, name: str, thing: object, options: object, lines: list[str]) -> None:
