@@ -130,13 +130,9 @@ class Bet(BaseWager[Fraction]):
             return [self.cost] * len(self.outcomes)
         return [self._table.wagered.get(outcome, self.cost) for outcome in self.outcomes]
 
-    @property
-    def _has_table(self) -> bool:
-        """Whether the outcomes can be listed. Where they cannot, a subclass gives no `endings`."""
-        return True
-
     def _weighed_endings(self) -> WeighedEndings | None:
-        return self._columns if self._has_table else None
+        has_other_endings = type(self).endings is not Bet.endings  # A subclass may give its own, or none.
+        return None if has_other_endings else self._columns
 
     @cached_property
     def _columns(self) -> WeighedEndings:
@@ -192,8 +188,8 @@ class Bet(BaseWager[Fraction]):
 
     @cached_property
     def _prizes(self) -> Sequence[Prize]:
-        if not self._has_table:
-            return ()
+        if self._weighed_endings() is None:
+            return weighed_prizes(self, self._table.labels)
         returned = middle(self.figure("return_on_wagered"))
         return WeighedPrizes(self._columns, self._table.label_column(), returned, self.endings)
 

@@ -191,17 +191,18 @@ def _multipliers_of(prizes: Sequence[Prize]) -> Amounts:
     return Amounts.of([prize.multiplier for prize in prizes])
 
 
-def weighed_prizes(side: Wager) -> Sequence[Prize]:
+def weighed_prizes(side: Wager, labels: Mapping[Any, str] | None = None) -> Sequence[Prize]:
     """The prizes of a wager whose endings have weights, lowest first. Any other wager has none.
 
     Outcomes that have names or labels keep their own rows, and others are joined if they pay alike.
+    The `labels`, by outcome, stand in for the outcomes' own.
     """
     endings = side.endings() or ()
     weighed = WeighedEndings.of(endings)
     if weighed is None:
         return ()
-    labels = row_labels([ending.outcome for ending in endings])
-    return WeighedPrizes(weighed, labels, middle(side.figure("return_on_wagered")), side.endings)
+    each_label = row_labels([ending.outcome for ending in endings], labels)
+    return WeighedPrizes(weighed, each_label, middle(side.figure("return_on_wagered")), side.endings)
 
 
 def index_of(prizes: Sequence[Prize]) -> PrizeIndex:

@@ -9,18 +9,19 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 
+from oddsverify.arithmetic.amounts import Amounts
 from oddsverify.errors import LimitError, OddsError, short_repr
-from oddsverify.wagers.base import payout_bracket_of
+from oddsverify.wagers.base import payout_bracket_of, weighed_endings_of
 from oddsverify.wagers.brackets import BracketDepth
 from oddsverify.wagers.many_rounds.gains import Gains
-from oddsverify.wagers.wager import Ending, Wager, as_played
-
-_Ratio = tuple[int, int]  # A numerator and a denominator, which are far quicker to hash than a Fraction.
+from oddsverify.wagers.wager import Wager, as_played
+from oddsverify.wagers.weighed_endings import WeighedEndings
 
 
 @dataclass(frozen=True)
@@ -134,10 +135,10 @@ def round_on_grid(wager: Wager, per_round: Fraction = Fraction(1), depth: Bracke
     wager = as_played(wager)
     stake = per_round / wager.cost
     try:
-        endings = wager.endings()
+        endings = weighed_endings_of(wager)
     except LimitError:  # The lowest wins may still be within reach.
         endings = None
-    if endings and all(ending.weight is not None for ending in endings):
+    if endings:
         return _from_endings(endings, wager.cost, stake)
     if "" not in wager.sides():
         sides = " or its ".join(wager.sides())
@@ -148,43 +149,32 @@ def round_on_grid(wager: Wager, per_round: Fraction = Fraction(1), depth: Bracke
         depth = replace(depth, reach=max(depth.reach, Fraction(0)) / stake + wager.cost)
     cost = wager.cost
     bracket = payout_bracket_of(wager, depth)
-    low = {_difference(gross, cost): weight for gross, weight in bracket.low.items()}
-    high = {_difference(gross, cost): weight for gross, weight in bracket.high.items()}
-    down, up = _on_one_grid([low, high], bracket.total, stake)
+    step, steps = _on_one_grid(Amounts.of([gross - cost for gross in (*bracket.low, *bracket.high)]))
+    lower_count = len(bracket.low)
+    down = GridRound(stake * step, _weights_by_steps(steps[:lower_count], bracket.low.values()), bracket.total)
+    up = GridRound(stake * step, _weights_by_steps(steps[lower_count:], bracket.high.values()), bracket.total)
     return RoundOnGrid(down, up, (bracket.most_wagered or cost) * stake)
 
 
-def _from_endings(endings: Sequence[Ending], cost: Fraction, stake: Fraction) -> RoundOnGrid:
+def _from_endings(endings: WeighedEndings, cost: Fraction, stake: Fraction) -> RoundOnGrid:
     """Give the exact round that has these weighted `endings`, where a base stake is `stake` in money."""
-    possible = [ending for ending in endings if ending.weight]
-    nets: Counter[_Ratio] = Counter()
-    for ending in possible:
-        nets[_difference(ending.gross, ending.wagered)] += ending.weight or 0
-    [table] = _on_one_grid([nets], nets.total(), stake)
-    amounts_wagered = {ending.wagered.as_integer_ratio() for ending in possible}
-    most_wagered = max(cost, *(Fraction(*amount) for amount in amounts_wagered))
-    return RoundOnGrid(table, table, most_wagered * stake)
+    weights = endings.weights
+    step, steps = _on_one_grid(Amounts(list(compress(endings.net.numerators, weights)), endings.net.denominator))
+    table = GridRound(stake * step, _weights_by_steps(steps, compress(weights, weights)), endings.total)
+    most_wagered = Fraction(max(compress(endings.wagered.numerators, weights)), endings.wagered.denominator)
+    return RoundOnGrid(table, table, max(cost, most_wagered) * stake)
 
 
-def _difference(first: Fraction, second: Fraction) -> _Ratio:
-    """Give `first` less `second` in lowest terms, several times as quickly as fractions subtract."""
-    first_numerator, first_denominator = first.as_integer_ratio()
-    second_numerator, second_denominator = second.as_integer_ratio()
-    numerator = first_numerator * second_denominator - second_numerator * first_denominator
-    denominator = first_denominator * second_denominator
-    common = math.gcd(numerator, denominator)
-    return numerator // common, denominator // common
+def _on_one_grid(net_wins: Amounts) -> tuple[Fraction, list[int]]:
+    """Give the step of the coarsest grid that has 0 and all these net wins, and each of them as a number of steps."""
+    whole = net_wins.in_whole_numbers()
+    divisor = math.gcd(*whole.numerators) or whole.denominator
+    return Fraction(divisor, whole.denominator), [numerator // divisor for numerator in whole.numerators]
 
 
-def _on_one_grid(tables: Sequence[Mapping[_Ratio, int]], total: int, stake: Fraction) -> list[GridRound]:
-    """Put some `tables` of net wins in base stakes on the coarsest grid that has all of them, and 0."""
-    numerators = [numerator for table in tables for numerator, _ in table]
-    divisor = math.gcd(*numerators) or 1
-    scale = math.lcm(*{denominator for table in tables for _, denominator in table})
-    rounds = []
-    for table in tables:
-        weights = {
-            numerator // divisor * (scale // denominator): weight for (numerator, denominator), weight in table.items()
-        }
-        rounds.append(GridRound(stake * divisor / scale, dict(sorted(weights.items())), total))
-    return rounds
+def _weights_by_steps(all_steps: Iterable[int], weights: Iterable[int]) -> dict[int, int]:
+    """Add up the weights of each number of steps, and put the lowest first."""
+    totals: dict[int, int] = {}
+    for steps, weight in zip(all_steps, weights, strict=True):
+        totals[steps] = totals.get(steps, 0) + weight
+    return {steps: totals[steps] for steps in sorted(totals)}
