@@ -53,10 +53,6 @@ class AccumulatingSpin(Spin):
         self._carried = carried
 
     @property
-    def cycle(self) -> int:
-        return self._bare.cycle
-
-    @property
     def is_unending(self) -> bool:
         return self._bare.is_unending
 

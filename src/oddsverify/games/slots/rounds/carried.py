@@ -176,10 +176,6 @@ class _AverageSpin(Spin):
     def by_label(self) -> Mapping[Label, Share]:
         return self._on_the_line(lambda spin: spin.by_label())
 
-    @property
-    def cycle(self) -> int:
-        return self._first.cycle
-
     def mean(self) -> Fraction:
         return cast(Fraction, self._carried.mean_of_a_spin)
 
