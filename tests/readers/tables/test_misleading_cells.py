@@ -9,7 +9,10 @@ import openpyxl
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.formatting.rule import Rule
 from openpyxl.styles import Font
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 
 import oddsverify as ov
 from oddsverify.doubts import names_of
@@ -108,6 +111,37 @@ def test_a_struck_label_withdraws_its_row_but_a_struck_remark_does_not(sheet):
     assert ov.load(saved(sheet)).figure("rtp") == RTP
     sheet["A4"].font = Font(strike=True)
     assert_doubted(saved(sheet), "struck-out")
+
+
+def conditionally(sheet, cells, **style):
+    sheet.conditional_formatting.add(cells, Rule("expression", formula=["TRUE"], dxf=DifferentialStyle(**style)))
+
+
+@pytest.mark.parametrize(
+    ("cells", "style", "name"),
+    [
+        ("C4", {"font": Font(strike=True)}, "struck-out"),
+        ("A4 F1:F9", {"font": Font(strike=True)}, "struck-out"),
+        ("C2:C4", {"numFmt": NumberFormat(200, '0" to 1"')}, "unclear-unit"),
+        ("C4", {"numFmt": NumberFormat(200, ";;;")}, "unclear-unit"),
+    ],
+)
+def test_a_conditional_format_that_may_change_a_cell(sheet, cells, style, name):
+    conditionally(sheet, cells, **style)
+    assert_doubted(saved(sheet), name)
+
+
+def test_a_conditional_format_that_holds_its_own_style(sheet):
+    rule = "<x14:cfRule><x14:dxf><font><strike/></font></x14:dxf></x14:cfRule><xm:sqref>C:C</xm:sqref>"
+    block = f'<x14:conditionalFormatting xmlns:x14="urn:x14" xmlns:xm="urn:xm">{rule}</x14:conditionalFormatting>'
+    assert_doubted(saved(sheet, ("</worksheet>", f"<extLst><ext>{block}</ext></extLst></worksheet>")), "struck-out")
+
+
+def test_harmless_conditional_formats_raise_no_doubt(sheet):
+    conditionally(sheet, "A1:C4", font=Font(bold=True, color="FF0000", strike=False))
+    conditionally(sheet, "A1:C9", numFmt=NumberFormat(200, "#,##0.00"))
+    conditionally(sheet, "A9:C9 F1:F4", font=Font(strike=True))
+    assert ov.load(saved(sheet)).figure("rtp") == RTP
 
 
 def test_a_number_that_is_struck_out_beside_its_correction(sheet):

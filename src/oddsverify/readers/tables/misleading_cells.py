@@ -76,7 +76,8 @@ def _place(source: Source, row: int, column: int, titles: Sequence[str]) -> Plac
 def _struck_labels(cells: list[str], columns: list[int]) -> list[int]:
     """The places of the struck-out labels before the used `columns`. Such a label withdraws its whole row."""
     before = cells[: min(columns, default=0)]
-    return [column for column, cell in enumerate(before) if isinstance(cell, Flawed) and cell.flaw == STRUCK_OUT]
+    flaws = {column: cell.flaw for column, cell in enumerate(before) if isinstance(cell, Flawed)}
+    return [column for column, flaw in flaws.items() if flaw.doubt == STRUCK_OUT.doubt]
 
 
 def _flawed_cells(source: Source, rows: Collection[int], columns: list[int], titles: Sequence[str]) -> list[Note]:

@@ -17,11 +17,13 @@ from zipfile import ZipFile
 
 from oddsverify.errors import OddsError, Place, error_at, optional
 from oddsverify.readers.files import LIMITS, open_bytes, scaled, too_large
+from oddsverify.readers.tables.conditional_formats import ConditionalFormat, conditional_formats
 from oddsverify.readers.tables.sources import Merged, Rows, SheetLayout, Source
-from oddsverify.readers.tables.worksheet_cells import MAX_COLUMNS, CellReader, has_formula_results
+from oddsverify.readers.tables.worksheet_cells import MAX_COLUMNS, MAX_ROWS, CellReader, has_formula_results
 
 _YES = ("1", "true")
 _NO = ("0", "false")
+_STYLES = "xl/styles.xml"
 _LEAST_HEIGHT = 2  # In points. Nobody can read a lower row.
 _LEAST_WIDTH = 0.5  # In characters.
 # The Strict format has the same parts as the usual one, under other namespaces.
@@ -73,11 +75,15 @@ def _is_uncalculated(settings: dict[str, str]) -> bool:
 
 
 class _SheetSettings:
-    """What a sheet's XML says around its cells: its `layout`, and whether it `is_uncalculated`."""
+    """What a sheet's XML says around its cells: its `layout`, and whether it `is_uncalculated`.
+
+    If it `has_conditional_formats`, those are read in a pass of their own.
+    """
 
     def __init__(self, path: Path, kind: str, part: str) -> None:
         self.layout = SheetLayout()
         self.is_uncalculated = False
+        self.has_conditional_formats = False
         self._row = 0
         with _opened(path, kind) as stream, ZipFile(stream).open(part) as sheet:
             parser = expat.ParserCreate()
@@ -101,6 +107,8 @@ class _SheetSettings:
                     self.layout.hidden_columns.difference_update(columns)
             case "mergeCell":
                 self._merge(attributes["ref"])
+            case "conditionalFormatting":
+                self.has_conditional_formats = True
             case "sheetCalcPr":
                 self.is_uncalculated = _is_uncalculated(attributes)
 
@@ -122,8 +130,18 @@ def _source(path: Path, kind: str, sheet: Any, part: str, strings: list[Any], is
         with _opened(path, kind) as stream, ZipFile(stream).open(part) as xml:
             return has_formula_results(xml)
 
+    @cache
+    def conditionals() -> list[ConditionalFormat]:
+        if not layout().has_conditional_formats:
+            return []
+        with _opened(path, kind) as stream, ZipFile(stream) as archive, archive.open(part) as xml:
+            styles = []
+            if _STYLES in archive.namelist():
+                styles = ElementTree.fromstring(archive.read(_STYLES)).findall("{*}dxfs/{*}dxf")
+            return list(conditional_formats(xml, styles, MAX_ROWS, MAX_COLUMNS))
+
     def rows() -> Rows:
-        cells = CellReader(sheet, strings, is_uncalculated or layout().is_uncalculated, has_results)
+        cells = CellReader(sheet, strings, is_uncalculated or layout().is_uncalculated, has_results, conditionals())
         with _opened(path, kind) as stream, ZipFile(stream).open(part) as xml:
             yield from cells.rows(xml)
 

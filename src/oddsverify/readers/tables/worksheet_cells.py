@@ -10,6 +10,7 @@ from functools import cache
 from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 
+from oddsverify.readers.tables.conditional_formats import ConditionalFormat, are_alike
 from oddsverify.readers.tables.number_formats import shown_number, shown_text
 from oddsverify.readers.tables.rich_text import STRUCK_OUT, TextRun, text_of
 from oddsverify.readers.tables.sources import Flaw, Flawed, Rows, Typed, Unreadable, column_of, flawed
@@ -122,7 +123,15 @@ class CellReader:
     The workbook may say that the sheet `is_uncalculated`. `has_results` tells if any of its formulas gave other than 0.
     """
 
-    def __init__(self, sheet: Any, strings: list[Any], is_uncalculated: bool, has_results: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        sheet: Any,
+        strings: list[Any],
+        is_uncalculated: bool,
+        has_results: Callable[[], bool],
+        conditional_formats: list[ConditionalFormat],
+    ) -> None:
+        self._conditional_formats = conditional_formats
         self._has_results = has_results
         self._sheet = sheet
         self._strings = strings
@@ -139,11 +148,12 @@ class CellReader:
             if not last < number <= MAX_ROWS:
                 raise ValueError(f"row {number} is out of order, or past the last that a worksheet can hold")
             yield from ((skipped, []) for skipped in range(last + 1, number))
-            yield number, self._cells(element)
+            yield number, self._cells(element, number)
             element.clear()
             last = number
 
-    def _cells(self, row: Element) -> list[str]:
+    def _cells(self, row: Element, number: int) -> list[str]:
+        conditionals = [conditional for conditional in self._conditional_formats if number in conditional.rows]
         cells: list[str] = []
         for element in row.findall(f"{_MAIN}c"):
             name = element.get("r")
@@ -151,16 +161,29 @@ class CellReader:
             if not 0 <= column < MAX_COLUMNS:
                 raise ValueError(f"no worksheet has a cell {name}")
             cells += [""] * (column + 1 - len(cells))
-            cells[column] = self._cell(element)
+            style = self._style(element.get("s") or "0")
+            cell = self._cell(element, style)
+            for conditional in conditionals:
+                if column in conditional.columns and self._may_change(conditional, cell, element, style):
+                    cell = flawed(cell, conditional.flaw)
+            cells[column] = cell
         return cells
 
-    def _cell(self, element: Element) -> str:
+    def _may_change(self, conditional: ConditionalFormat, cell: str, element: Element, style: _Style) -> bool:
+        """Whether a conditional format would change the meaning of a `cell` that has no flaw yet."""
+        if isinstance(cell, Flawed):
+            return False
+        if conditional.strikes:
+            return True
+        other_style = style._replace(number_format=conditional.number_format or style.number_format)
+        return not are_alike(cell, self._cell(element, other_style))
+
+    def _cell(self, element: Element, style: _Style) -> str:
         """Give the text that a cell's XML means. A formula gives its saved result, and is `Unreadable` without one.
 
         In the XML, "s" is the number of the cell's style, "t" the kind of its value, "v" that value, "f" a formula, and
         "is" a string that stands in the cell.
         """
-        style = self._style(element.get("s") or "0")
         kind = element.get("t", "n")
         stored = element.findtext(f"{_MAIN}v")
         if kind == "inlineStr":
