@@ -146,7 +146,7 @@ def read_claims(path: Path) -> Claims:
     claims = Claims([], path=path, text=text)
     _check_top_keys(claims, document)
     if "game" not in document:
-        raise error_at(path, 'it names no game: start it with a line like game = "bend-register"')
+        raise error_at(path, 'it names no game: start it with game = "NAME", for a built-in game, a model or a file')
     claims.game = document["game"].strip()
     claims.source = document.get("source", "")
     with _errors_at_key(claims, "claims"):

@@ -136,6 +136,10 @@ class Library:
             return _read_file(name, path, options)
         if path.suffix or "/" in name:
             raise error_at(path, "there is no such file")
+        model = folder / f"{name}.py"
+        if model.is_file():
+            remedy = f"to run the model of that name, pass {spelt('models', [str(model)])}"
+            raise OddsError(f"unknown game {name!r}: {remedy}", option="models")
         problem = unknown("game", name, [*self.models, *BUILT_IN])
         raise OddsError(f"{problem} (a Python model needs {spelt('models', ['FILE.py'])})", option="models")
 
