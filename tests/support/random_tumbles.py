@@ -139,9 +139,11 @@ def for_histories(rng):
 
 
 def for_ways(rng):
-    while not (keys := for_histories(rng)).get("ways"):
-        pass
-    return keys
+    """Ways from strips whose scatters stay. Most of them suit the sums over histories."""
+    while True:
+        keys = for_histories(rng)
+        if keys.get("ways") and not any(word in repr(keys) for word in ("'becomes'", "'independent'", "'go'")):
+            return keys
 
 
 def for_boxes(rng):

@@ -152,6 +152,37 @@ def test_the_sums_over_histories_equal_a_play_of_every_stop(monkeypatch, batch):
     assert counted >= 12
 
 
+@pytest.mark.parametrize(("route", "way_to_pay"), [("boxes", "anywhere"), ("histories", "ways")])
+def test_a_route_that_knows_no_top_reel_gives_way(monkeypatch, route, way_to_pay):
+    keys, wins = random_game(0, way_to_pay)
+    take(monkeypatch, route)
+    taken = watch_routes(monkeypatch)
+    check_moments(Slot(**keys), wins)
+    assert not taken
+
+
+HOLD = {"coin": "S", "respins": 1, "lands": "1/10", "values": {1: 1}}
+MIXES = {
+    "becomes": {"becomes": {"A": {"B": 1, "S": 1}}},
+    "multiplier symbols": {"multiplier_symbols": {"S": 2}, "tumbles": True},
+    "an effect": {"watch": ["S"], "effect": lambda sights: {"prize": 1} if sights[1][0] else None},
+    "coins": {"triggers": {"S": {3: {"coins": 1}}}, "features": {"coins": {"hold": HOLD}}, "tumbles": True},
+    "heights": {"rows": {1: 1, 2: 3}, "tumbles": True},
+}
+
+
+@pytest.mark.parametrize("mix", MIXES)
+def test_a_mix_of_keys_equals_the_plain_count(monkeypatch, mix):
+    keys = TOPPED | {"reels": [strip[:4] for strip in REELS[:3]], "pays": {"B": {3: 2}, "C": {2: 1, 3: 3}}}
+    keys |= {"top_reel": {"strip": list("SWBAC"), "over": [1, 2]}, "tumbles": False} | MIXES[mix]
+    with ov.plainly():
+        plain = Slot(**keys)
+        expected = plain.rtp, plain.variance, plain.hit_rate
+    take(monkeypatch, "ways")
+    slot = Slot(**keys)
+    assert (slot.rtp, slot.variance, slot.hit_rate) == expected
+
+
 @pytest.mark.parametrize("route", ["plain", "ways"])
 def test_a_mystery_symbol_and_weights_act_on_the_top_reel(monkeypatch, route):
     take(monkeypatch, route)

@@ -18,6 +18,7 @@ from tumble_checks import (
     note_of,
     spinning,
     take,
+    watch_routes,
     within_reach,
     wrong_figures,
 )
@@ -42,6 +43,7 @@ def check_route(route, seed, keys, plain, expected, endless):
     """Hold one route to the loops, and say whether it was really taken. Odd seeds work in tiny pieces."""
     with pytest.MonkeyPatch.context() as patch:
         take(patch, route, random.Random(seed) if seed % 2 else None)
+        taken = watch_routes(patch)
         slot = Slot(**keys)
         assert wrong_figures(slot.figures(), expected) == {}
         check_spins(slot, plain)
@@ -52,6 +54,8 @@ def check_route(route, seed, keys, plain, expected, endless):
             check_endless(other)
         text = ov.sheet(slot).render()
     check_top_stops(text, plain)
+    if route == "ways":  # The sheet may have had all its figures from a table of wins.
+        return route in taken
     return any(NAMES[route] in note_of(text, mode) for mode in spinning(keys))
 
 

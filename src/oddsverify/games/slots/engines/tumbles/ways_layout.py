@@ -53,6 +53,7 @@ _MOST_ROWS = 14  # With a top cell, a reel's count of one symbol then still fits
 _MOST_TOP_CELLS = 12  # Their marks fit in a word.
 MOST_STARTS = 1 << 14  # Of a later reel. So many products of two residues can be added in a word.
 RESIDUE_BITS = 24
+SUMS_BELOW = 1 << 62  # A sum of the deciding reels that is below this has room in its word for one more term.
 
 
 class SumsOverflow(Exception):

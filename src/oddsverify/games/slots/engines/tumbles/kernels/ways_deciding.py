@@ -1,6 +1,6 @@
 """Playing every spin of the deciding reels of a game of ways, with its top reel. `ways_layout` has the terms."""
 
-from oddsverify.games.slots.engines.integer_arrays import INT64_BELOW, Array
+from oddsverify.games.slots.engines.integer_arrays import Array
 from oddsverify.games.slots.engines.tumbles.arrays import SpinTooLong, TableFull
 from oddsverify.games.slots.engines.tumbles.kernels.compiling import compiled, inlined, lowest_bit
 from oddsverify.games.slots.engines.tumbles.kernels.hash_table import row_of
@@ -20,6 +20,7 @@ from oddsverify.games.slots.engines.tumbles.ways_layout import (
     OFFSET,
     PAID_SHIFT,
     RUN_COUNT,
+    SUMS_BELOW,
     HistorySums,
     SpinScratch,
     SumsOverflow,
@@ -124,7 +125,7 @@ def _add_spin(
     offset = found.entries[entry, OFFSET]
     for term in range(term_count):
         total = found.sums[offset + term] + weight * term_value(terms, term, ways)
-        if total >= INT64_BELOW:
+        if total >= SUMS_BELOW:
             raise SumsOverflow
         found.sums[offset + term] = total
 
