@@ -11,6 +11,7 @@ import pytest
 from oddsverify import Bet, DoubtError, LimitError, OddsError, plainly
 from oddsverify.arithmetic.bounds import ends
 from oddsverify.games import Slot
+from oddsverify.games.slots.engines.tumbles import routes
 from oddsverify.games.slots.rounds.carried_stretches import SpinStretch, cut_short, with_all_retriggers
 
 PAYS = {"A": {3: 5, 4: 9}, "B": {3: 2}}
@@ -314,3 +315,15 @@ def test_the_figures_of_a_game_of_ways():
     orb_reels = [["A", "B", "x2", "C", "D"], list("BCWAD"), ["C", "x3", "D", "A", "B"], list("DACBW")]
     adding = {"reels": orb_reels, "triggers": {}, "multiplier_symbols": {"x2": 2, "x3": 3}, "accumulate": True}
     assert Slot(reels, pays, features={"free": adding}, **keys).rtp == Fraction(41907339, 9765625)
+
+
+def test_a_cap_does_without_high_moments_of_a_step_if_they_take_many_long_counts(monkeypatch):
+    def bounds():
+        return ends(
+            buy(orbs(tumbles=CARRIED_STEP, accumulate=False, triggers=RETRIGGER), max_win=900).bets["buys.free"].rtp
+        )
+
+    low, high = bounds()
+    monkeypatch.setattr(routes, "_SECONDS_FOR_MORE_TABLES", 0)
+    rough_low, rough_high = bounds()
+    assert rough_low < low < high <= rough_high

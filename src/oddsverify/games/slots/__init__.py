@@ -21,7 +21,7 @@ engines count only simple spins.
 - `keys` holds and reads what the user wrote. `features` reads each feature, as a `modes.Mode` if it has reels.
 - `spin_rules` has the rules of one kind of spin: one way of `paying`, and some `mechanics`.
 - `engines` count simple spins, and `plain_count` gets the same results by playing every screen, as a check.
-- `tumbling` hands a tumbling spin's rules to the engines.
+- `tumbling` hands a tumbling spin's rules to the engines. `accumulating` multiplies a spin by its series' symbols.
 - `rounds` joins the modes into a wager.
 - `review` looks for slips, `sheet` names the figures and lays out the tables, and `one_screen` pays single screens.
 - `screens` and `awards` have the small types that all of these share, and `work` the limit, the lock and the cache.

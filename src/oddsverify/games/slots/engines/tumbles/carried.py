@@ -17,6 +17,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import starmap
 from typing import Any, NamedTuple
 
@@ -35,23 +36,24 @@ class Powers(NamedTuple):
     rise: int = 0
 
 
-def _polynomial_through(values: Sequence[Any]) -> list[Any]:
-    """Give the coefficients, lowest first, of the polynomial that has these values at 1, 2, 3 and so on.
+@cache
+def _lagrange_basis(points: int) -> list[list[Fraction]]:
+    """For each of the points 1, 2, 3 and so on, give the polynomial that is 1 there and 0 at the others.
 
-    >>> [int(coefficient) for coefficient in _polynomial_through([4, 9, 16])]
-    [1, 2, 1]
+    Each is a list of coefficients, lowest first. The polynomial through any values is their sum, each times its value.
+
+    >>> [[int(coefficient) for coefficient in polynomial] for polynomial in _lagrange_basis(2)]
+    [[2, -1], [-1, 1]]
     """
-    coefficients: list[Any] = [Fraction(0)] * len(values)
-    points = range(1, len(values) + 1)
-    for point, value in zip(points, values, strict=True):
-        # This is Lagrange's polynomial, which is 1 at this point and 0 at the others.
-        basis = [Fraction(1)]
-        for other in points:
+    polynomials = []
+    for point in range(1, points + 1):
+        polynomial = [Fraction(1)]
+        for other in range(1, points + 1):
             if other != point:
-                shifted = zip([Fraction(0), *basis], [*basis, Fraction(0)], strict=True)
-                basis = [(higher - other * same) / (point - other) for higher, same in shifted]
-        coefficients = [so_far + value * share for so_far, share in zip(coefficients, basis, strict=True)]
-    return coefficients
+                shifted = zip([Fraction(0), *polynomial], [*polynomial, Fraction(0)], strict=True)
+                polynomial = [(higher - other * same) / (point - other) for higher, same in shifted]
+        polynomials.append(polynomial)
+    return polynomials
 
 
 def _drop_moments(counts: Sequence[DropFigures], end: SpinEnd, powers: Powers) -> Any:
@@ -61,13 +63,18 @@ def _drop_moments(counts: Sequence[DropFigures], end: SpinEnd, powers: Powers) -
     power of their pay is a polynomial in m. By the binomial theorem, its coefficients hold the moments that are wanted.
     """
     pay_power = powers.scaled + powers.flat
-    values = [figures.moment_with_length(end, pay_power, powers.rise) for figures in counts[: pay_power + 1]]
-    return _polynomial_through(values)[powers.scaled] * Fraction(1, math.comb(pay_power, powers.scaled))
+    coefficient = sum(
+        figures.moment_with_length(end, pay_power, powers.rise) * polynomial[powers.scaled]
+        for figures, polynomial in zip(counts, _lagrange_basis(pay_power + 1), strict=False)
+    )
+    return coefficient * Fraction(1, math.comb(pay_power, powers.scaled))
 
 
 def carried_moments(routes: Routes, times: Fraction, order: int) -> Mapping[Award, CarriedMoments]:
     """Give each award's part in the moments up to some `order`. All that the spin pays is multiplied by `times`."""
     cascade = routes.cascade
+    if order > 2:  # Such an order only narrows bounds, so it is not worth many long counts.
+        routes.check_more_tables(order - 2)
     counts = [routes.figures([Fraction(first)], order) for first in range(1, order + 2)]
     moments: defaultdict[Award, dict[tuple[int, int, int], Any]] = defaultdict(lambda: defaultdict(Fraction))
     for end in counts[0].moments:

@@ -28,13 +28,14 @@ from oddsverify.games.slots.engines.tumbles.ways import WaysRoute
 from oddsverify.games.slots.paying.anywhere import Anywhere
 from oddsverify.games.slots.paying.clusters import Clusters
 from oddsverify.games.slots.paying.lines import TableLines
-from oddsverify.games.slots.work import Remembered, Work, past_the_limit
+from oddsverify.games.slots.work import LIMIT, Remembered, Work, past_the_limit
 
 SMALL = 4000  # With so few first screens, the plain rule is done before numba has loaded.
 _READINGS_OF_A_USUAL_SCREEN = 50  # Simpler screens are quicker to play, so more of them count as small.
 _FEWEST_PATHS = 5  # The rest of a screen's work is worth about so many lines.
 FROM_STRIPS: tuple[TumbleRoute, ...] = (WaysRoute(), HistoriesRoute(), BoxesRoute(), ScanRoute())  # Quickest first.
 _LATTICE = LatticeRoute()
+_SECONDS_FOR_MORE_TABLES = 30  # At the default limit.
 _SECONDS_IN = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
 
 
@@ -72,6 +73,7 @@ class Routes(Remembered):
         self._carries = carries
         self._work = work
         self._plain = PlainRoute()
+        self._seconds_per_table = Fraction(0)  # As estimated for the last count that listed every win.
 
     @property
     def used(self) -> dict[str, None]:
@@ -162,6 +164,8 @@ class Routes(Remembered):
                 given_up.append(error)
             else:
                 self.used[route.name] = None
+                if figures.table:
+                    self._seconds_per_table = workload.seconds
                 return figures
         if given_up and too_long:
             raise about(f"{given_up[0]}. Failing that", too_long[0])
@@ -190,6 +194,12 @@ class Routes(Remembered):
         if figures.table is None:
             raise LimitError(f"its route gives no moments of order {order}")
         return figures_of_table(figures.table, figures.mean_pays, order)
+
+    def check_more_tables(self, tables: int) -> None:
+        """Raise `LimitError` if the wins have had to be listed, and listing them so many more times would be slow."""
+        seconds = tables * self._seconds_per_table
+        if seconds * LIMIT > _SECONDS_FOR_MORE_TABLES * self._work.limit:
+            raise past_the_limit(f"counting its tumbles {tables} more times would take {duration(seconds)}")
 
     def win_table(self, multipliers: Sequence[Fraction], limit: int, executor: Executor | None) -> WinTable:
         """Give every win of a spin. Raises `LimitError` if a spin has no longest length."""
