@@ -139,11 +139,12 @@ def for_histories(rng):
 
 
 def for_ways(rng):
-    """Ways from strips whose scatters stay. Most of them suit the sums over histories."""
+    """Ways from strips whose scatters stay, with no prize of 0. Most of them suit the sums over histories."""
     while True:
         keys = for_histories(rng)
         if keys.get("ways") and not any(word in repr(keys) for word in ("'becomes'", "'independent'", "'go'")):
-            return keys
+            pays = {one: {run: prize or 1 for run, prize in prizes.items()} for one, prizes in keys["pays"].items()}
+            return keys | {"pays": pays}
 
 
 def for_boxes(rng):
