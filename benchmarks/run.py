@@ -26,6 +26,7 @@ import ours
 import paths
 import reels
 import shipped
+import studio
 import table_poker
 from tabulate import tabulate
 
@@ -185,6 +186,23 @@ def tumbling_slots():
     print(f"fresh: {seconds:.1f} s, {peak:.0f} MB, to a width of {width:.1e} (target: 1e-8, as soon as anywhere)")
 
 
+def tall_slots():
+    """The programs give the processor's seconds, over all cores, and `measure` gives those of the clock."""
+    years = measure("tumbles.tall_scan")[2]
+    for file, target in (("slot", 30), ("top-reel", 300)):
+        seconds, peak, _ = measure("tumbles.tall_return", file)
+        scan = f"the scan, timed on a slice, {years[file]:,.0f} years"
+        print(f"tall, {file}: return and hit rate {seconds:.1f} s, {peak:.0f} MB; {scan} (target: {target} s)")
+    seconds, peak, (_, width) = measure("tumbles.tall_capped_return")
+    print(f"tall: variance and capped return {seconds:.1f} s, {peak:.0f} MB, {width:.4%} wide (target: 300 s, 0.05%)")
+
+
+def studio_slots():
+    for name, target in studio.TARGETS.items():
+        seconds, peak, (low, high) = measure(f"studio.{name}")
+        print(f"{name}: {seconds:.0f} s, {peak:.0f} MB; return {low:.8%} to {high:.8%} (target: {target} s)")
+
+
 def card_games(lowest=28):
     """Seven cards are timed on the hands of the lowest cards. The other peers don't install with pip."""
     seconds, expected = measure("cards.seven_cards")[0], cards.seven_cards_slice(lowest)
@@ -327,6 +345,10 @@ def main(words):
         slot_mechanics()
     if wanted("tumbles"):
         tumbling_slots()
+    if wanted("slots, tall"):
+        tall_slots()
+    if wanted("slots, studio"):
+        studio_slots()
     if wanted("cards: the rest"):
         card_games()
     if wanted("table poker"):
