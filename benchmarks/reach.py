@@ -60,8 +60,8 @@ def clusters(side, stops, **keys):
     return slot(strips(side, stops), (5, 7, 9), rows=side, clusters=True, **keys)
 
 
-def from_file(name):
-    return ov.load(SLOTS / name / "slot.toml")
+def from_file(folder, name="slot"):
+    return ov.load(SLOTS / folder / f"{name}.toml")
 
 
 # By the first two cells of each row of the table.
@@ -77,7 +77,7 @@ GAMES = {
     ("tumbling lines", "5×3, 20 lines, 60 stops"): lambda: from_file("tumbles/lines"),
     ("tumbling ways", "6×4, 80 stops"): lambda: from_file("tumbles/ways"),
     ("tumbling ways", "6×5, 150 stops"): lambda: ways(6, 5, 150, tumbles=True),
-    ("tumbling ways", "six reels of 2 to 7 rows, 80 stops"): lambda: ways(6, TALL, 80, tumbles=True),
+    ("tumbling ways", "six reels of 2 to 7 rows, 80 stops"): lambda: from_file("tumbles/tall", "paid-spin"),
     ("tumbling anywhere", "6×5, 60 stops"): lambda: from_file("tumbles/anywhere"),
     ("tumbling anywhere", "6×5, independent cells, the same weights on all reels"): lambda: from_file("tumbles/fresh"),
     ("tumbling anywhere", "6×5, independent cells, different weights"): lambda: anywhere(
