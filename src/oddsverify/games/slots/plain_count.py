@@ -152,24 +152,6 @@ class PlainSpin(Spin):
         # The tally weighs screens by their tables of chances. Mixing those tables gives the spin's own.
         return counts.then(lambda chances: Distribution.from_probabilities(dict(chances)))
 
-    def _cycle(self) -> int:
-        """Give the cycle: a total weight out of which every screen, with all that is drawn for it, has a whole share.
-
-        That is the weight of the screens, times the least common denominator of the chances of an effect's draws.
-        """
-        weight = math.prod(windows.total for windows in self._windows(Stage.REPLACE))
-        drawing = [mechanic for mechanic in self._mechanics_after(Stage.REPLACE) if mechanic.draws_for_the_screen]
-        if not drawing:
-            return weight
-        denominators = set()
-        for windows in product(*self._windows_to_visit(Stage.REPLACE, self.work.limit)):
-            denominators |= {chance.denominator for _, chance in play(self._empty, drawing, windows)}
-        return weight * math.lcm(*denominators)
-
-    @property
-    def cycle(self) -> int:
-        return self.remembered("cycle", self._cycle)
-
     def _finished_screens(self) -> Iterator[tuple[ScreenInPlay, Fraction]]:
         """Yield every screen as the mechanics leave it, with its chance."""
         reels = self._windows_to_visit(Stage.STOP, self.work.limit)

@@ -118,10 +118,6 @@ class _SpinOfAState(Spin):
     def by_label(self) -> Mapping[Label, Share]:
         return self._multiplied(self._shared.remembered("labels", self._shared.by_label))
 
-    @property
-    def cycle(self) -> int:
-        return self._shared.cycle
-
     def mean(self) -> Fraction:
         return self._shared.mean() * self._multiplier
 

@@ -10,7 +10,6 @@ spins. The plain count and the tumbles have subclasses of their own.
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -111,11 +110,6 @@ class Spin(Remembered, ABC):
     @abstractmethod
     def by_label(self) -> Mapping[Label, Share]:
         """Give each thing that a mechanic may draw, with its probability and its spins' part of the expected win."""
-
-    @property
-    def cycle(self) -> int:
-        """The total weight of all that is drawn for a spin."""
-        return self.outcomes().total
 
     def outcomes(self, limit: int | None = None, executor: Executor | None = None) -> Distribution[Outcome]:
         """Give the distribution of the win and the award together. `limit` and `executor` stand in for the slot's."""
@@ -244,10 +238,6 @@ class CountedSpin(Spin):
     def by_label(self) -> Mapping[Label, Share]:
         return self._counting.by_label()
 
-    @property
-    def cycle(self) -> int:
-        return self._counting.cycle
-
     def mean(self) -> Fraction:
         return self.remembered("mean", self._counting.mean)
 
@@ -343,13 +333,6 @@ class MixedSpin(Spin):
 
     def by_label(self) -> Mapping[Label, Share]:
         return self._average_shares(lambda spin: spin.by_label())
-
-    @property
-    def cycle(self) -> int:
-        """The total weight of the draw among the spins, times a cycle that each of theirs divides."""
-        draw_weight = math.lcm(*(chance.denominator for _, chance in self._spins))
-        common_cycle = math.lcm(*(spin.cycle for spin, _ in self._spins))
-        return draw_weight * common_cycle
 
     def mean(self) -> Fraction:
         return self.remembered("mean", partial(self._average, lambda spin: spin.mean()))

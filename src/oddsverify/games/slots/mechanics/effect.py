@@ -85,7 +85,6 @@ class Effect(Mechanic):
     """
 
     keys = ("watch", "effect")
-    draws_for_the_screen = True  # The effect may return several results with weights, of which one is drawn.
 
     def __init__(self, watch: Any, effect: Callable[[Sights], Any], layout: SpinLayout) -> None:
         self._watch = watch

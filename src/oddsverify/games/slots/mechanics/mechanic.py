@@ -91,7 +91,6 @@ class Mechanic:
     keys: ClassVar[tuple[str, ...]] = ()  # The first names the mechanic, and what a series remembers for it.
     stage: ClassVar[Stage] = Stage.PAY
     is_of_a_series: ClassVar[bool] = False  # Whether its keys are for features only.
-    draws_for_the_screen: ClassVar[bool] = False  # Whether, at `Stage.PAY`, its `play` may leave something to chance.
     most_plays: int | None = None  # The most plays that it allows a series.
 
     @classmethod

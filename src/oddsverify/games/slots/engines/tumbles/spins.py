@@ -69,10 +69,6 @@ class TumblingSpin(Spin):
         self._before_symbols = cache(self._cascade.extras_before_symbols)
         self._last_drop = cache(self._cascade.last_drop)
 
-    @property
-    def cycle(self) -> int:
-        return self._first_drop.cycle
-
     def _place_after(self, end: SpinEnd) -> int | Fraction:
         """Give the place at which the next spin starts."""
         if not self._cascade.step:
