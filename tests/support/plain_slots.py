@@ -534,11 +534,10 @@ class PlainSlot:
             figures |= {"max_multiplier": top, "max_win": top / self.cost, "max_probability": wins[top]}
             mean = sum(win * chance for win, chance in wins.items())
             variance = sum((win - mean) ** 2 * chance for win, chance in wins.items())
-        if start == self.paid:
+        if start == self.paid or self.cap < math.inf:
             figures["uncapped_rtp"] = self.means[start] / price
         if self.cap < math.inf:
             figures["max_win_probability"] = wins.get(self.cap, 0)
-        if start == self.paid and self.cap < math.inf:
             figures["max_win_cost"] = (self.means[start] - mean) / price
             figures["uncapped_variance"] = (self.squares[start] - self.means[start] ** 2) / price**2
         rtp = mean / price

@@ -59,7 +59,7 @@ class LongRunWager(BaseWager[Figure]):
 
     def endings(self) -> NoReturn:
         """Raise `OddsError`, since no one table of outcomes holds for every round."""
-        self._refuse("one table of outcomes for every round, as a session, a bankroll or the test of a log has,")
+        self._refuse("a session, a bankroll, the test of a log or any other use of a table of outcomes")
 
     def proof(self) -> NoReturn:
         """Raise `OddsError`, since the checker knows only rounds that stand alone."""

@@ -188,9 +188,9 @@ class FigureTable(Remembered):
         """Give the most that a round of a bet can pay, in total bets, or None if there is no most."""
         return None if bet.is_endless else bet.figure("max_multiplier") / self.total_bet
 
-    def _max_win_cost(self) -> Figure:
+    def _max_win_cost(self, bet: SlotBet) -> Figure:
         """Give the return that the cap takes away. A cap adds none, so bounds on it are cut off at 0."""
-        low, high = ends(self._paid_bet.uncapped_rtp() - self._paid_bet.figure("rtp"))
+        low, high = ends(bet.uncapped_rtp() - bet.figure("rtp"))
         return low if low == high else Bounds(max(low, Fraction(0)), high)
 
     def _first_drop_rtp(self) -> Fraction:
@@ -209,12 +209,12 @@ class FigureTable(Remembered):
             "cycle": partial(self.cycle, BASE),
             "uncapped_rtp": self._paid_bet.uncapped_rtp,
         }
-        if has_cap:
-            formulas["max_win_cost"] = self._max_win_cost
-            formulas["uncapped_variance"] = self._paid_bet.uncapped_variance
         for name, bet in self.bets.items():
             prefix = "" if bet is self._paid_bet else f"{name}."
             if has_cap:
+                formulas[f"{prefix}uncapped_rtp"] = bet.uncapped_rtp
+                formulas[f"{prefix}uncapped_variance"] = bet.uncapped_variance
+                formulas[f"{prefix}max_win_cost"] = partial(self._max_win_cost, bet)
                 formulas[f"{prefix}max_win_probability"] = partial(_chance_of_max_win, bet)
             formulas[f"{prefix}max_win"] = partial(self._top_prize, bet)
         if self.features.paid_spin.tumbles:

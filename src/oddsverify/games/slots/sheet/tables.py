@@ -94,8 +94,11 @@ def _headlines(table: FigureTable, figures: Mapping[str, Figure]) -> Exhibit:
     if "max_win_cost" in figures or "rtp" not in figures:
         captions.append(_Caption("RTP before max_win", "uncapped_rtp", "percent"))
     captions += [
+        *(_Caption(f"RTP of {buy} before max_win", f"{buy}.uncapped_rtp", "percent") for buy in buys),
         _Caption("Variance before max_win", "uncapped_variance", "number"),
+        *(_Caption(f"The same with {buy}", f"{buy}.uncapped_variance", "number") for buy in buys),
         _Caption("What max_win costs", "max_win_cost", "percent"),
+        *(_Caption(f"The same with {buy}", f"{buy}.max_win_cost", "percent") for buy in buys),
         _Caption("Odds of reaching max_win", "max_win_probability", "odds"),
         *(_Caption(f"The same with {buy}", f"{buy}.max_win_probability", "odds") for buy in buys),
     ]
