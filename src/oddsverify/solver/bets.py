@@ -169,7 +169,7 @@ class WinBet(StrategyBet):
         self, total: RoundTotal, labels: RoundLabels | None, cost: Fraction, strategy: Mapping[Any, Any]
     ) -> None:
         super().__init__(UnlistedPays(partial(_table_of_pays, total, labels)), cost, strategy)
-        self._total = total
+        self.total = total
         self._labels = labels
         if total.why_endless:
             self.remarks += (f"{self._WITHOUT_A_TOP}, as {total.why_endless}.",)
@@ -198,7 +198,7 @@ class WinBet(StrategyBet):
 
     def proof(self) -> Proof:
         """What a certificate lists: every total if that can be had, and otherwise the states with their values."""
-        if not isinstance(self._total, ChainTotal):
+        if not isinstance(self.total, ChainTotal):
             raise OddsError("bounds are not certified: certify the game before it is settled")
         try:
             if self.endings() is not None:
@@ -206,7 +206,7 @@ class WinBet(StrategyBet):
         except LimitError:  # The equations are far shorter than the table.
             pass
         claims = {name: self.figure(name) for name in ("rtp", "house_edge")}
-        return proof_of_wins(self._total.chain, self.cost, claims)
+        return proof_of_wins(self.total.chain, self.cost, claims)
 
     def __repr__(self) -> str:
         return f"<Bet with wins along the way: rtp {described(self.rtp)}>"
@@ -214,15 +214,15 @@ class WinBet(StrategyBet):
     @property
     def _has_table(self) -> bool:
         """Whether the totals are finitely many, with exact chances. Listing them may still be past the limit."""
-        return isinstance(self._total, ChainTotal) and not self._total.why_endless
+        return isinstance(self.total, ChainTotal) and not self.total.why_endless
 
     def _figure_names(self) -> Sequence[str]:
-        if self._total.why_endless:
+        if self.total.why_endless:
             return [name for name in FIGURES if name not in OF_THE_TOP]
         return FIGURES
 
     def _own_figure(self, name: str) -> Figure:
-        return self._total.figure(name, self.cost)
+        return self.total.figure(name, self.cost)
 
     def _named_figure(self, name: PrizeName) -> Figure:
         if self._has_table or not self._labels or not any(map(name.is_label, self._labels.names)):
@@ -236,25 +236,25 @@ class WinBet(StrategyBet):
     def _figures_of_label(self, labels: RoundLabels, label: str) -> dict[str, Fraction]:
         """Give the figures of a label that need no table of totals. Once it is settled, only its chance is known."""
         figures = {"probability": labels.chance(label)}
-        if isinstance(self._total, (ChainTotal, PotTotal)):
-            paid = self._total.paid_with_label(label) if isinstance(self._total, PotTotal) else labels.paid(label)
-            mean = self._total.mean
+        if isinstance(self.total, (ChainTotal, PotTotal)):
+            paid = self.total.paid_with_label(label) if isinstance(self.total, PotTotal) else labels.paid(label)
+            mean = self.total.mean
             figures["rtp"] = paid / self.cost
             figures["share"] = paid / mean if mean else Fraction(0)
         return figures
 
     def _unsettled_total(self, purpose: str) -> ChainTotal:
         """Give the total with its exact figures. Raises `OddsError`, naming the `purpose`, if they are bounds."""
-        if not isinstance(self._total, ChainTotal):
+        if not isinstance(self.total, ChainTotal):
             raise OddsError(f"{purpose} needs the game before it was settled, whose figures are exact and not bounds")
-        return self._total
+        return self.total
 
     def _truncated_table(self) -> TruncatedTable:
         return truncated_table(self._unsettled_total("a log or a picture"))
 
     def _payout_bracket(self, depth: BracketDepth) -> PayoutBracket:
-        if isinstance(self._total, SettledTotal):
-            return self._total.bracket(depth)
+        if isinstance(self.total, SettledTotal):
+            return self.total.bracket(depth)
         return bracket_of(self._unsettled_total("many rounds"), depth)
 
     def _settled(self, stake: Fraction, terms: Settlement) -> StrategyBet:
@@ -274,7 +274,7 @@ class TimesBet(WinBet):
     # A loop that both shrinks the pot and adds to it may have a greatest total, which is not looked for.
     _WITHOUT_A_TOP = "No top prize, skewness or table of prizes is given"
 
-    _total: PotTotal
+    total: PotTotal
 
     def __init__(
         self, total: PotTotal, labels: RoundLabels | None, cost: Fraction, strategy: Mapping[Any, Any]
@@ -292,7 +292,7 @@ class TimesBet(WinBet):
     def _has_variance(self) -> bool:
         """Whether the variance is finite, which is known only by working it out."""
         try:
-            return self._total.variance >= 0
+            return self.total.variance >= 0
         except InfiniteFigure:
             return False
 
@@ -334,7 +334,7 @@ class TimesBet(WinBet):
                 "many rounds of a game with Times need the table of its totals, which cannot be listed: "
                 "cap the round with settled(stake, cap=...)"
             )
-        capped = distribution_of_pays(self._total.chances(reach)).map(lambda pay: min(pay.gross, reach))
+        capped = distribution_of_pays(self.total.chances(reach)).map(lambda pay: min(pay.gross, reach))
         low = {gross: weight for gross, weight in capped.items() if weight}
         return PayoutBracket(low, {gross: weight for gross, weight in low.items() if gross < reach}, capped.total)
 
@@ -343,7 +343,7 @@ class TimesBet(WinBet):
             return self
         paid = terms.repricing(stake)
         chances: defaultdict[Pay, Fraction] = defaultdict(Fraction)
-        for pay, chance in self._total.chances(terms.cap / stake if terms.cap else None).items():
+        for pay, chance in self.total.chances(terms.cap / stake if terms.cap else None).items():
             chances[Pay(paid(pay.gross), label=pay.label)] += chance
         return StrategyBet(distribution_of_pays(chances), self.cost, self.strategy)
 

@@ -58,7 +58,7 @@ def _read_bonus(given: Any) -> Bonus:
     if not isinstance(wager, WinBet) and has_raises(wager):  # A WinBet has none, and its table may take long to list.
         raise OddsError("its stakes can be raised, but a feature is free")
     if not isinstance(wager.figure("rtp"), Fraction):
-        raise LimitError(f"the rtp of the feature {short_repr(wager)} is known only as bounds")
+        raise LimitError("its rtp is known only as bounds: give the bet as it was before it was settled")
     return Bonus(wager)
 
 

@@ -12,7 +12,7 @@ other constants. Neither needs a spin's table of wins, which may be far out of r
 What does need the tables, such as a cap or the chance of a big win, is handed to `solver.totals`, as a chain. Where
 those are out of reach, the moments still bound what a cap takes.
 
-- `plays` says what a play is, and has the simple kinds.
+- `plays` says what a play is, and has the simple kinds. `bonus` has the play of a bet, such as a wheel or a gamble.
 - `series` makes the plays that follow from an award. `respins` does so for a hold and win.
 - `ordered` says what a shortcut for an ordered series is, and `shortcuts` lists them. `sticky/` is one.
 - `carried` is the shortcut for a multiplier that rises through a series, and `carried_stretches` has its algebra.

@@ -14,12 +14,9 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
 from oddsverify.arithmetic.bounds import Figure, ends, square_root
 from oddsverify.counting.distribution import Distribution
-from oddsverify.errors import LimitError, short_repr
+from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import Award, Feature, Label
 from oddsverify.games.slots.engines.spins import Spin
-from oddsverify.solver.bets import TimesBet, WinBet
-from oddsverify.solver.pots.moments import InfiniteFigure
-from oddsverify.wagers.wager import Wager, fixed_odds
 
 Following: TypeAlias = tuple[tuple["SlotPlay", int], ...]  # The plays that follow one, each so many times.
 Values: TypeAlias = Mapping["SlotPlay", Figure]  # What each play is worth, with all that it leads to.
@@ -185,53 +182,6 @@ class SummedPlay(SlotPlay):
 
     def misses(self) -> Mapping[Following, Fraction]:
         return {NO_PLAYS: self.miss_rate()}
-
-
-class BonusPlay(SummedPlay):
-    """One play of a feature that is a `wager` of its own, which pays in total bets and triggers nothing."""
-
-    def __init__(self, mode: str, wager: Wager, total_bet: Fraction) -> None:
-        super().__init__(mode, plays=1)
-        self.wager = wager
-        self._total_bet = total_bet
-
-    @property
-    def gains_by_a_cap(self) -> bool:
-        """Whether it is a solved game that multiplies a pot, or whose wins have no end. It may then have no table."""
-        wager = self.wager
-        return isinstance(wager, TimesBet) or (isinstance(wager, WinBet) and wager.endings() is None)
-
-    def wins(self, cap: Fraction | None = None) -> Distribution[Fraction]:
-        wager = self.wager
-        if cap is not None and self.gains_by_a_cap:
-            wager = wager.settled(1, cap=cap / self._total_bet)
-        if wager.endings() is None:
-            raise LimitError(f"the feature {short_repr(self.wager)} has no finite table of outcomes")
-        return fixed_odds(wager, "a feature").map(lambda total_bets: total_bets * self._total_bet)
-
-    def mean(self) -> Fraction:
-        return self._exact_figure("rtp") * self._cost_in_credits
-
-    def mean_square(self) -> Fraction:
-        return self._exact_figure("variance") * self._cost_in_credits**2 + self.mean() ** 2
-
-    def miss_rate(self) -> Fraction:
-        return 1 - self._exact_figure("hit_rate")
-
-    @property
-    def _cost_in_credits(self) -> Fraction:
-        """The wager's figures are for each unit of its cost, though as a feature it is free."""
-        return self.wager.cost * self._total_bet
-
-    def _exact_figure(self, name: str) -> Fraction:
-        """Give a figure of the wager. Raises `LimitError` if it is infinite, or known only as bounds."""
-        try:
-            figure = self.wager.figure(name)
-        except InfiniteFigure as error:  # The slot's other figures stand, so this one is left out like any too hard.
-            raise LimitError(f"in the feature {self.mode!r}, {error}") from None
-        if not isinstance(figure, Fraction):
-            raise LimitError(f"the {name} of the feature {short_repr(self.wager)} is known only as bounds")
-        return figure
 
 
 class SeriesPosition(Protocol):

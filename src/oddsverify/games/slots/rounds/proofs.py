@@ -24,7 +24,7 @@ from oddsverify.games.slots.mechanics.triggers import Triggers
 from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.paying.lines import FunctionLines, Lines, TableLines
 from oddsverify.games.slots.paying.ways import Ways
-from oddsverify.games.slots.rounds.plays import BonusPlay
+from oddsverify.games.slots.rounds.bonus import BonusPlay
 from oddsverify.games.slots.rounds.round import SlotRound
 from oddsverify.games.slots.screens import Strip, Symbol
 from oddsverify.games.slots.spin_rules import SpinRules
@@ -39,7 +39,12 @@ def proof_of_round(round: SlotRound, cost: Fraction, claims: Mapping[str, Figure
 
     Raises `LimitError` if it must list the outcomes of each play, and those are out of reach.
     """
-    names = {play.mode for play in round.equations().plays[1:]}  # The first play only starts the round.
+    plays = round.equations().plays[1:]  # The first play only starts the round.
+    for play in plays:
+        # A max_win is no remedy here, since the return is certified before any cap.
+        if isinstance(play, BonusPlay) and not play.first_step and play.wager.endings() is None:
+            raise OddsError(f"the feature {play.mode!r} has no finite table of outcomes for a certificate to list")
+    names = {play.mode for play in plays}
     has_fixed_start = len(round.award.draws) == 1
     if has_fixed_start and all(_checker_knows(round.features.known.get(name)) for name in names):
         # Only tumbles have bounds, and the checker does not know those.
@@ -55,7 +60,7 @@ def proof_of_round(round: SlotRound, cost: Fraction, claims: Mapping[str, Figure
 def _checker_knows(feature: object) -> bool:
     """Tell whether the checker can count a feature by itself. It is None for one that is a function of a state."""
     if not isinstance(feature, Mode):
-        return isinstance(feature, Bonus)
+        return isinstance(feature, Bonus) and feature.wager.endings() is not None
     if len(feature.rules) > 1:  # It draws `one_of` several.
         return False
     (rules,) = feature.rules
@@ -87,9 +92,7 @@ def _evidence_of_strips(round: SlotRound, cost: Fraction) -> dict[str, Any]:
 
 
 def _bonus_entry(bonus: BonusPlay) -> dict[str, Any]:
-    """List a bonus's weights and wins. Raises `OddsError` if it has no finite table."""
-    if bonus.wager.endings() is None:
-        raise OddsError(f"the feature {bonus.mode!r} has no finite table of outcomes for a certificate to list")
+    """List a bonus's weights and wins."""
     return {"outcomes": [[Fraction(weight), credits] for credits, weight in bonus.wins().items()]}
 
 

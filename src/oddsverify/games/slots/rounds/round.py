@@ -42,6 +42,10 @@ def own_wins(outcomes: Distribution[Outcome], credit: Fraction | int = 1) -> Dis
     return Distribution({win if credit == 1 else win * credit: wins[win] for win in sorted(wins)})
 
 
+def _gains_by_a_cap(play: SlotPlay) -> bool:
+    return isinstance(play, SummedPlay) and play.gains_by_a_cap
+
+
 class SlotRound(Remembered, RoundTotal):
     """The total in credits of a round that starts with an `award`: the paid spin, or some plays that are bought.
 
@@ -108,7 +112,7 @@ class SlotRound(Remembered, RoundTotal):
         """Whether the round has no longest length. Unlike `why_endless`, this needs no table of wins."""
         equations = self.equations()
         spins = {play.spin for play in equations.plays if play.spin}
-        has_endless_play = any(play.is_endless for play in equations.plays)
+        has_endless_play = any(play.is_endless and not self._cuts_off(play) for play in equations.plays)
         return equations.is_endless or has_endless_play or any(spin.is_unending for spin in spins)
 
     def up_to(self, cap: Fraction | None) -> "SlotRound":
@@ -118,7 +122,7 @@ class SlotRound(Remembered, RoundTotal):
         """
         if cap is None:
             return self
-        if not any(isinstance(play, SummedPlay) and play.gains_by_a_cap for play in self.equations().plays):
+        if not any(map(_gains_by_a_cap, self.equations().plays)):
             return self
         if not isinstance(self.mean, Fraction):  # `ranges` needs the exact mean, to make up for what is cut off.
             return self
@@ -167,6 +171,10 @@ class SlotRound(Remembered, RoundTotal):
         Only a series whose memory changes has shortcuts. Without one, all needs share one set of plays.
         """
         return need if any(mode.changing for mode in self.features.modes()) else NeededFigures.ALL
+
+    def _cuts_off(self, play: SlotPlay) -> bool:
+        """Tell whether this round lists a play's wins only as far as a cap."""
+        return self._bonus_cap is not None and _gains_by_a_cap(play)
 
     def _counted(self) -> CountedTotal:
         """Give the same total with the chance of each value. A single spin needs no chain for that."""

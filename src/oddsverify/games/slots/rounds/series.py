@@ -23,9 +23,10 @@ from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.features import Bonus, Features, retriggers_without_end
 from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, coin_note
 from oddsverify.games.slots.modes import Mode
+from oddsverify.games.slots.rounds.bonus import BonusPlay
 from oddsverify.games.slots.rounds.carried import too_many_multipliers
 from oddsverify.games.slots.rounds.ordered import NeededFigures, OrderedSeries
-from oddsverify.games.slots.rounds.plays import NO_PLAYS, BonusPlay, Branch, Following, ListedPlay, SlotPlay, SpinPlay
+from oddsverify.games.slots.rounds.plays import NO_PLAYS, Branch, Following, ListedPlay, SlotPlay, SpinPlay
 from oddsverify.games.slots.rounds.respins import Respins
 from oddsverify.games.slots.rounds.shortcuts import SHORTCUTS
 from oddsverify.games.slots.rounds.sticky.memories import fewest_memories
@@ -220,7 +221,8 @@ class PlayMaker:
             coins = dict(notes)[coin_note(kind.coin)]
             return ((self._respins[name].start(coins), first_count),)
         if isinstance(kind, Bonus):
-            bonus = self._once(first, partial(BonusPlay, name, kind.wager, self.features.total_bet))
+            make = partial(BonusPlay, name, kind.wager, self.features.total_bet, self.features.work.limit)
+            bonus = self._once(first, make)
             return ((bonus, first_count), *self.start_series(plays[1:], notes))
 
         for feature, _ in plays:

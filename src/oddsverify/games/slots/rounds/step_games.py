@@ -6,8 +6,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsverify.counting.distribution import Distribution
+from oddsverify.errors import LimitError
 from oddsverify.games.slots.awards import Award
 from oddsverify.games.slots.engines.spins import Spin, WinStep, WinTable
+from oddsverify.games.slots.rounds.bonus import BonusPlay
 from oddsverify.games.slots.rounds.plays import Following, SlotPlay, SpinPlay, SummedPlay
 from oddsverify.solver.steps import Win
 from oddsverify.wagers.payouts import Pay
@@ -76,6 +78,10 @@ class RoundGame:
         """Give what pays so many credits and then makes these plays, if there are any."""
         return Win(credits, then=self._plays(following)) if following else Pay(credits)
 
+    def _going_on_to(self, play: SlotPlay) -> Distribution[Win | Pay]:
+        """Give the step that pays nothing, and always leads to this play."""
+        return Distribution([self._paying(Fraction(0), ((play, 1),))])
+
 
 class HitOrMiss(RoundGame):
     """A game with the round's hit rate. A play that wins anything pays 1 and ends, so no table of wins is needed."""
@@ -84,6 +90,8 @@ class HitOrMiss(RoundGame):
         _, number = state
         play = self._steps[number]
         assert isinstance(play, SlotPlay)
+        if isinstance(play, BonusPlay) and play.first_step:  # Its own chance of a miss may be no fraction.
+            return self._going_on_to(play.first_step)
         misses = play.misses()
         chances: defaultdict[Win | Pay, Fraction] = defaultdict(Fraction)
         chances[Pay(1)] = 1 - sum(misses.values(), Fraction(0))
@@ -108,7 +116,7 @@ class WholeRound(RoundGame):
         name, number = state
         step = self._steps[number]
         if isinstance(step, SummedPlay):
-            return step.wins(self._cap).map(Pay)
+            return self._after_summed_play(step)
         if isinstance(step, SpinPlay):
             return self._after_spin(step)
         if isinstance(step, SlotPlay):
@@ -126,6 +134,15 @@ class WholeRound(RoundGame):
     def _then(self, first: _State, following: Following) -> Win:
         """Give what plays from one state, and makes these plays too."""
         return Win(0, then={first: 1, **self._plays(following)})
+
+    def _after_summed_play(self, play: SummedPlay) -> Distribution[Win | Pay]:
+        """Draw from a play's table, which keeps the figures exact. A bonus that has none is followed step by step."""
+        try:
+            return play.wins(self._cap).map(Pay)
+        except LimitError:
+            if isinstance(play, BonusPlay) and play.first_step:
+                return self._going_on_to(play.first_step)
+            raise
 
     def _after_spin(self, play: SpinPlay) -> Distribution[Win | Pay]:
         """Draw the rest of a spin's series first, and then all else that it gives.

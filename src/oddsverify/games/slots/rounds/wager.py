@@ -119,6 +119,8 @@ class SlotBet(BaseWager[Figure]):
         credits = total_bets * self.round.features.total_bet
         if self._cap is not None and credits > self._cap:
             return Fraction(0)
+        if self._cap is None and credits:  # How far above that amount a bonus goes does not matter.
+            return self.round.up_to(credits).ranges().at_least(credits)
         return self.totals.at_least(credits)
 
     @locked
@@ -145,7 +147,7 @@ class SlotBet(BaseWager[Figure]):
     def endings(self) -> Sequence[Ending] | None:
         """Every total with its weight, or None if a round has no longest length or the table is out of reach."""
         try:
-            if self.round.is_endless:
+            if self.round.up_to(self._cap).is_endless:
                 return None
             return self._known.remembered("endings", lambda: self._capped_bet().endings())
         except LimitError:
@@ -179,6 +181,11 @@ class SlotBet(BaseWager[Figure]):
             terms = replace(terms, cap=terms.pay(self.max_win * stake))
             if not terms.cap:  # The max_win rounds down to nothing, so no round pays.
                 return Bet.from_multipliers([0], self.cost)
+        elif terms.cap is not None:
+            # Rounding takes less than a unit, so any total from here up is paid the most, and a bonus may be cut off.
+            money = terms.cap + (terms.unit or 0)
+            listed = self.round.up_to(money / (stake * self._credit))
+            return terms.settle(listed.as_bet(self.cost, self._credit), stake)
         return terms.settle(self._uncapped_bet(), stake)
 
     def _figures_and_omissions(self) -> tuple[dict[str, Figure], dict[str, LimitError]]:
