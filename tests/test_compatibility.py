@@ -162,6 +162,14 @@ def test_a_slot_file_of_format_1_with_mechanics_and_table_settings_still_opens()
     assert slot.figure("buys.falls.rtp") == ov.exact("26609/86400")
 
 
+def test_a_slot_file_of_format_1_with_a_top_reel_a_meter_and_rising_multipliers_still_opens():
+    """The figures are from a plain count of every stop, written from the manual's rules without the library."""
+    slot = ov.load(FIXTURES / "slot-1-studio" / "slot.toml")
+    assert slot.rtp == ov.exact("898750682363416530174313176125691238362673/240644531250000000000000000000000000000000")
+    assert slot.figure("buys.climb.rtp") == ov.exact("1403779/2957040")
+    assert slot.figure("modes.orbs.contribution") == ov.exact("36071593/62500000")
+
+
 def test_the_citation_and_the_changelog_name_this_version():
     assert f"version: {ov.__version__}\n" in (ROOT / "CITATION.cff").read_text()
     assert f"## {ov.__version__}\n" in (ROOT / "CHANGELOG.md").read_text()
