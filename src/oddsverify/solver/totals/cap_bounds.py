@@ -16,8 +16,9 @@ cap.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import count
 from typing import NamedTuple
 
 from oddsverify.arithmetic.bounds import Bounds, Figure, ends, square_root
@@ -101,6 +102,18 @@ class _OnAGrid(NamedTuple):
     capped: CappedBounds
     mean_loss: Bounds
     square_loss: Bounds
+
+
+def round_spacing(step: Fraction, least: Fraction) -> Fraction:
+    """Give the finest spacing for a grid that is a round multiple of a `step`, and is at `least` so wide.
+
+    Prizes tend to be round numbers, so a round spacing leaves most of them as they are.
+
+    >>> round_spacing(Fraction(1, 2), least=Fraction(7))
+    Fraction(10, 1)
+    """
+    spacings: Iterator[Fraction] = (step * digit * 10**zeros for zeros in count() for digit in (1, 2, 5))
+    return next(spacing for spacing in spacings if spacing >= least)
 
 
 def from_grid(total: ChainTotal, cap: Fraction, spacing: Fraction) -> CappedBounds:

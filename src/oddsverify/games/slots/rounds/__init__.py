@@ -16,6 +16,7 @@ those are out of reach, the moments still bound what a cap takes.
 - `series` makes the plays that follow from an award. `respins` does so for a hold and win.
 - `ordered` says what a shortcut for an ordered series is, and `shortcuts` lists them. `sticky/` is one.
 - `carried` is the shortcut for a multiplier that rises through a series, and `carried_stretches` has its algebra.
+  `carried_cap` bounds such a series under a cap, from `carried_table` for one spin and `carried_totals` for them all.
 - `equations` solves for the mean, the variance, and how often each play comes.
 - `powers` bounds the higher moments by the same equations, and `capping` bounds a capped round by those or on a grid.
 - `step_games` turns the plays into a game for the solver.

@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import count
 from operator import attrgetter
 
 from oddsverify.arithmetic.bounds import DIGITS, Bounds, Figure, between, ends
 from oddsverify.errors import LimitError
+from oddsverify.games.slots.rounds.carried_cap import by_carried_grids
 from oddsverify.games.slots.rounds.round import SlotRound
 from oddsverify.games.slots.work import Remembered
-from oddsverify.solver.totals.cap_bounds import CappedBounds, from_grid, from_moments, overlap
+from oddsverify.solver.totals.cap_bounds import CappedBounds, from_grid, from_moments, overlap, round_spacing
 
 # Bounds are narrow once their width is this part of their high end. No published figure has more digits.
 _NARROW = Fraction(1, 10**7)
@@ -73,6 +73,10 @@ class CappedRound(Remembered):
                 known = known.narrowed(self.remembered(spacing, partial(self._by_grid, spacing)))
                 yield known
             return
+        with suppress(LimitError):
+            for on_a_grid in by_carried_grids(self._round, self._cap):
+                known = known.narrowed(on_a_grid)
+                yield known
         # A round without some features pays no more, and may have the moments that the whole round lacks.
         for part in self._round.parts():
             for of_the_part in self._by_moments(part):
@@ -101,9 +105,7 @@ class CappedRound(Remembered):
         most_points = self._round.features.work.limit // (_WORK_PER_TERM * total.products())
         if most_points < _FEWEST_POINTS:
             raise LimitError("the round has too many states for a grid")
-        # Prizes tend to be round numbers, so a round spacing leaves most of them as they are.
-        round_spacings = (total.step * digit * 10**zeros for zeros in count() for digit in (1, 2, 5))
-        spacings = [next(spacing for spacing in round_spacings if self._cap / spacing <= most_points)]
+        spacings = [round_spacing(total.step, least=self._cap / most_points)]
         while self._cap / spacings[0] >= _FEWEST_POINTS * _REFINEMENT:
             spacings.insert(0, spacings[0] * _REFINEMENT)
         return spacings

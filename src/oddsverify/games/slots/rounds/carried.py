@@ -48,7 +48,7 @@ def carried_shortcut(series: OrderedSeries, need: NeededFigures) -> Following | 
         return None
     if need is NeededFigures.MISSES:
         return None if series.mode.most_plays else series.alike_spins()
-    carried = _CarriedSeries(series)
+    carried = CarriedSeries(series)
     if need is NeededFigures.ALL:
         if carried.has_no_longest_length:  # Spin by spin, that would come to light only once a table had been counted.
             raise about(f"the feature {series.name!r}", too_many_multipliers())
@@ -57,14 +57,14 @@ def carried_shortcut(series: OrderedSeries, need: NeededFigures) -> Following | 
     return ((play, 1),)
 
 
-def _single_draws(award: Award) -> Iterator[tuple[Award, Fraction]]:
+def single_draws(award: Award) -> Iterator[tuple[Award, Fraction]]:
     """Yield each draw of an award as an award that is certain, with the chance of that draw."""
     total_weight = sum(weight for _, weight in award.draws)
     for plays, weight in award.draws:
         yield Award.of(plays)._replace(notes=award.notes), Fraction(weight, total_weight)
 
 
-class _CarriedSeries:
+class CarriedSeries:
     """A series that starts with its `first_multiplier`. Its `spin` is the first, and has the moments of them all."""
 
     def __init__(self, series: OrderedSeries) -> None:
@@ -106,7 +106,7 @@ class _CarriedSeries:
         name = self.series.name
         by_retriggers: dict[int, SpinStretch] = {}
         for award, spin in spin_by_award:
-            for draw, chance in _single_draws(award):
+            for draw, chance in single_draws(award):
                 count = int(draw.expected(name))
                 drawn = spin.times(chance)
                 by_retriggers[count] = by_retriggers[count] + drawn if count in by_retriggers else drawn
@@ -151,7 +151,7 @@ class _AverageSpin(Spin):
     As in any spin, `Bounds` may stand in the place of its fractions.
     """
 
-    def __init__(self, carried: _CarriedSeries) -> None:
+    def __init__(self, carried: CarriedSeries) -> None:
         super().__init__(carried.spin.work)
         self._carried = carried
         self._first = carried.spin
@@ -193,7 +193,7 @@ class _AverageSpin(Spin):
 class _AverageSpins(SummedPlay):
     """A step that wins nothing, and leads to the average spin of a series as often as the series is expected to."""
 
-    def __init__(self, carried: _CarriedSeries) -> None:
+    def __init__(self, carried: CarriedSeries) -> None:
         super().__init__(carried.series.name)
         self.is_endless = carried.has_no_longest_length
         self._carried = carried
@@ -210,7 +210,7 @@ class _AverageSpins(SummedPlay):
 class _WholeSeries(SummedPlay):
     """All the spins of a series as one play. Its `leads` say how often it is expected to award other features."""
 
-    def __init__(self, carried: _CarriedSeries) -> None:
+    def __init__(self, carried: CarriedSeries) -> None:
         super().__init__(carried.series.name, plays=cast(Fraction, carried.length))
         self.is_endless = carried.has_no_longest_length or carried.spin.is_unending
         self._carried = carried
@@ -234,7 +234,7 @@ class _WholeSeries(SummedPlay):
         for award, spin in self._carried.one_spin(order=2).items():
             if award not in self._carried.awards:
                 continue
-            for draw, chance in _single_draws(award):
+            for draw, chance in single_draws(award):
                 (following,) = self._carried.series.others(draw)
                 yield draw, spin.times(chance).then(SpinStretch.paying(worth(following, values), order=2))
 

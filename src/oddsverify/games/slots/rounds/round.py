@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import cast
 
 from oddsverify.arithmetic.bounds import Figure
@@ -13,10 +14,11 @@ from oddsverify.games.slots.engines.spins import Spin
 from oddsverify.games.slots.features import Features
 from oddsverify.games.slots.mechanics.triggers import award_in_words
 from oddsverify.games.slots.rounds.equations import Equations
-from oddsverify.games.slots.rounds.ordered import NeededFigures
+from oddsverify.games.slots.rounds.ordered import NeededFigures, Shortcut
 from oddsverify.games.slots.rounds.plays import SlotPlay, SummedPlay
 from oddsverify.games.slots.rounds.powers import power_bounds
 from oddsverify.games.slots.rounds.series import PlayMaker
+from oddsverify.games.slots.rounds.shortcuts import SHORTCUTS
 from oddsverify.games.slots.rounds.step_games import HitOrMiss, RoundGame, WholeRound
 from oddsverify.games.slots.work import LIMIT, Remembered
 from oddsverify.solver.bets import WinBet
@@ -51,17 +53,23 @@ class SlotRound(Remembered, RoundTotal):
 
     The mean and the variance come from `equations`, and the hit rate from the spins' misses. Only the rest needs the
     spins' tables of wins. In those, a summed play may be cut off at any `bonus_cap`: see `up_to`.
-    The round is played `without` the features so named.
+    The round is played `without` the features so named. The `shortcuts` are tried in turn on each ordered series.
     """
 
     def __init__(
-        self, features: Features, award: Award, bonus_cap: Fraction | None = None, without: Collection[str] = ()
+        self,
+        features: Features,
+        award: Award,
+        bonus_cap: Fraction | None = None,
+        without: Collection[str] = (),
+        shortcuts: Sequence[Shortcut] = SHORTCUTS,
     ) -> None:
         super().__init__()
         self.features = features
         self.award = award
         self._bonus_cap = bonus_cap
         self._without = without
+        self._shortcuts = shortcuts
         # The solver's limit grows in step with the slot's.
         self._solver_limit = max(SOLVER_LIMIT, features.work.limit * SOLVER_LIMIT // LIMIT)
 
@@ -128,10 +136,15 @@ class SlotRound(Remembered, RoundTotal):
             return self
         return self.remembered(("up to", cap), lambda: SlotRound(self.features, self.award, cap))
 
+    def with_shortcut(self, shortcut: Shortcut) -> "SlotRound":
+        """Give the same round, with one more shortcut that is tried before the others."""
+        return SlotRound(self.features, self.award, self._bonus_cap, self._without, (shortcut, *self._shortcuts))
+
     def first(self, need: NeededFigures) -> SlotPlay:
         """Give the round's first play, from which all the others can be reached."""
         need = self._effective(need)
-        return self.remembered(need, lambda: PlayMaker(self.features, need, self._without).first_play(self.award))
+        maker = partial(PlayMaker, self.features, need, self._shortcuts, self._without)
+        return self.remembered(need, lambda: maker().first_play(self.award))
 
     def equations(self, need: NeededFigures = NeededFigures.MEAN) -> Equations:
         """Give the equations of the round's plays. Raises `OddsError` if they never end on average."""

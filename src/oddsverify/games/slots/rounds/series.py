@@ -11,7 +11,7 @@ of all that the series has left, and leads to the one play that comes next.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -25,10 +25,9 @@ from oddsverify.games.slots.mechanics.hold_and_win import HoldAndWin, coin_note
 from oddsverify.games.slots.modes import Mode
 from oddsverify.games.slots.rounds.bonus import BonusPlay
 from oddsverify.games.slots.rounds.carried import too_many_multipliers
-from oddsverify.games.slots.rounds.ordered import NeededFigures, OrderedSeries
+from oddsverify.games.slots.rounds.ordered import NeededFigures, OrderedSeries, Shortcut
 from oddsverify.games.slots.rounds.plays import NO_PLAYS, Branch, Following, ListedPlay, SlotPlay, SpinPlay
 from oddsverify.games.slots.rounds.respins import Respins
-from oddsverify.games.slots.rounds.shortcuts import SHORTCUTS
 from oddsverify.games.slots.rounds.sticky.memories import fewest_memories
 from oddsverify.games.slots.work import past_the_limit
 
@@ -108,11 +107,14 @@ class _Position(NamedTuple):
 class PlayMaker:
     """Makes the plays of a slot's `features` for one `need`. Plays are told apart by identity, so each is made once.
 
-    It starts no series of the features that it is to do `without`.
+    It tries the `shortcuts` in turn on an ordered series, and starts no series of the features it is to do `without`.
     """
 
-    def __init__(self, features: Features, need: NeededFigures, without: Collection[str] = ()) -> None:
+    def __init__(
+        self, features: Features, need: NeededFigures, shortcuts: Sequence[Shortcut], without: Collection[str] = ()
+    ) -> None:
         self.features = features
+        self._shortcuts = shortcuts
         self._without = without
         # Plain counting takes no shortcuts, so that it can check them.
         self._is_plain = is_plain("auto")
@@ -268,7 +270,7 @@ class PlayMaker:
                 spin_by_spin=spin_by_spin,
                 alike_spins=partial(self._unordered_spins, ((feature, spins),), memory),
             )
-            for shortcut in SHORTCUTS:
+            for shortcut in self._shortcuts:
                 stand_in = shortcut(series, self._need)
                 if stand_in is not None:
                     return stand_in
