@@ -4,6 +4,7 @@ import itertools
 import random
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from fractions import Fraction
 from functools import cache, partial
 
 import pytest
@@ -93,3 +94,28 @@ def test_a_pure_effect_is_counted_plainly_in_other_processes():
     with ProcessPoolExecutor(2) as pool, ov.plainly():
         rtp = Slot(**keys, executor=pool).rtp
     assert rtp == Slot(**keys).rtp
+
+
+def test_a_feature_may_fill_in_one_dict_for_every_state():
+    """The watch repeats earlier calls, which must not leave an earlier state's keys in the dict."""
+    keys = {"triggers": {}}
+
+    def free(multiplier):
+        keys["multiplier"] = multiplier
+        return keys
+
+    plays = {("free", multiplier): 1 for multiplier in (1, 2, 10)}
+    slot = Slot(**KEYS, triggers={"S": {2: plays}}, features={"free": free})
+    one_spin = Fraction(2 * 5 + 2 * 1, 16)
+    assert slot.rtp == one_spin + Fraction(1, 16) * (1 + 2 + 10) * one_spin
+
+
+def test_an_effect_may_fill_in_one_dict_for_every_sight():
+    result = {}
+
+    def effect(counts):
+        result["prize"] = sum(counts)
+        return result
+
+    slot = Slot(**KEYS, watch=lambda window: window.count("S"), effect=effect)
+    assert slot.rtp == Fraction(2 * 5 + 2 * 1, 16) + Fraction(2, 4)

@@ -96,7 +96,7 @@ class StateWatch:
         changed = [suspect for suspect in self._untrusted if suspect.has_changed()]
         if changed:
             self._try(call, changed)
-            self._record_trial(changed)
+            self._record_trial(changed, latest=call)
         elif is_early and self._has_consumables:  # Not every iterator shows that it has moved.
             self._check_same(call, self._untrusted + self._trusted)
         if is_new:
@@ -164,11 +164,14 @@ class StateWatch:
         evidence = f"each call changes `{spelling(restless[0].name)}`, on which the result rests"
         raise refusals.remembers(self._what, evidence)
 
-    def _record_trial(self, suspects: list[Suspect]) -> None:
+    def _record_trial(self, suspects: list[Suspect], latest: PastCall | None = None) -> None:
         """Credit the suspects with a trial, and repeat earlier calls to show that the change has altered no result.
 
         All the kept calls are repeated at a suspect's trial 1, 2, 4, 8 and so on, and only the last one otherwise,
         which keeps the cost down. Raises `ImpureFunction` if a result differs.
+
+        The `latest` call, whose result has yet to be read, is made again last of all. That result may hold a scratch
+        variable, which the earlier calls have just overwritten.
         """
         for suspect in suspects:
             suspect.trials_passed += 1
@@ -177,6 +180,8 @@ class StateWatch:
         earlier_calls = list(self._kept_calls) if is_thorough else self._kept_calls[-1:]
         for earlier in earlier_calls:
             self._check_same(earlier, suspects)
+        if earlier_calls and latest is not None:
+            self._check_same(latest, suspects)
         for suspect in suspects:
             suspect.has_changed()  # What those calls have changed is not the next call's doing.
         self._grant_trust()
