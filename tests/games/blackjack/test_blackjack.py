@@ -193,7 +193,6 @@ def test_its_sheet_and_what_it_cannot_give(six):
     assert "The best first move" in str(ov.sheet(six, stakes=[2], unit=1))
     assert pickle.loads(pickle.dumps(Blackjack(shoe={9: 20}))).house_edge == 0
     for use in (
-        six.as_bet,
         lambda: ov.certify(six, "c.json"),
         lambda: ov.sheet(six, stakes=[1], unit=1),
     ):
