@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from oddsverify import Bet, LimitError
+from oddsverify import Bet, LimitError, OddsError, plainly
 from oddsverify.arithmetic.bounds import Bounds, ends
 from oddsverify.games import Slot
 from oddsverify.games.slots.engines.spins import Spin
@@ -81,7 +81,7 @@ def test_rounding_leaves_no_error_in_the_mean_of_rounds_that_stay_below_the_cap(
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("_TINY", carried_totals.CERTAIN // 50), ("_WORK_PER_PRODUCT", 2_000_000)], ids=["tiny", "work"]
+    ("name", "value"), [("_TINY", carried_totals.CERTAIN // 50), ("_WORK_PER_MOVE", 2_000_000)], ids=["tiny", "work"]
 )
 def test_what_is_abandoned_stays_within_the_bounds(name, value, monkeypatch):
     monkeypatch.setattr(carried_totals, name, value)
@@ -148,3 +148,45 @@ def test_a_spin_whose_wins_cannot_be_listed_keeps_the_bounds_from_its_moments(mo
     mean, _, _ = endless_step(cap=12, scatter_prize=3)
     low, high = ends(buy(feature, max_win=12).figure("buys.free.rtp"))
     assert low < mean.low / COST < high
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("_WORK_PER_FIRST_OUTCOME", "outcomes"), ("_WORK_PER_PRODUCT", "multipliers below the cap")]
+)
+def test_a_series_that_is_far_too_much_work_is_refused_before_its_joint_table(name, words, monkeypatch):
+    monkeypatch.setattr(carried_totals, name, 10**8)
+    monkeypatch.setattr(carried_cap, "carried_table", None)
+    with pytest.raises(LimitError, match=words):
+        grids(buy(orbs(triggers=RETRIGGER)), cap=40)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"one_of": [{"weight": 1, "multiplier_symbols": {}}, {"weight": 2, "tumbles": True}]},
+        {"special": {"A": 1, "B": 2}, "anywhere": False, "lines": [[0, 0], [1, 1]], "pays": {"A": {2: 3}, "B": {2: 1}}},
+        {"multiplier_symbols": {"x2": Fraction(1, 2), "x5": Fraction(7, 3)}, "tumbles": True},
+        {"tumbles": CARRIED_STEP | {"scatters": "go"}, "accumulate": False},
+    ],
+    ids=lambda keys: " ".join(keys),
+)
+def test_grids_hold_the_series_that_is_listed_spin_by_spin_in_other_mixes(keys):
+    slot = buy(orbs(triggers=RETRIGGER, max_plays=3, **keys), max_win=15)
+    mean = slot.figure("buys.free.rtp") * COST
+    square = slot.figure("buys.free.variance") * COST**2 + mean**2
+    bounds_by_grid = grids(slot, cap=15)
+    assert_each_grid_holds(bounds_by_grid, (mean, square, slot.figure("buys.free.max_win_probability")))
+    assert width(bounds_by_grid[-1].mean) < Fraction(1, 10**8)
+
+
+@pytest.mark.parametrize("other_memory", [{"sticky": ["x2"]}, {"tumbles": CARRIED_STEP}], ids=["sticky", "carry"])
+def test_a_sum_with_another_memory_needs_max_plays_to_retrigger_and_then_has_its_figures(other_memory):
+    feature = orbs(triggers=RETRIGGER, **other_memory)
+    with pytest.raises(OddsError, match=r"give it max_plays.*triggers=\{\}"):
+        buy(feature)
+    assert buy(feature | {"triggers": {}}).figure("buys.free.rtp") > 0
+    slot = buy(feature | {"max_plays": 4})
+    by_default = slot.figure("buys.free.rtp")
+    with plainly():
+        assert slot.figure("buys.free.rtp") == by_default
+    assert 0 < buy(feature | {"max_plays": 4}, max_win=3).figure("buys.free.rtp") < by_default

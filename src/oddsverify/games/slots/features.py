@@ -44,7 +44,9 @@ FeatureRules: TypeAlias = Mode | HoldAndWin | Bonus
 def retriggers_without_end(mode: Mode) -> OddsError:
     """Make the error for a feature whose memory changes, and whose series can go on for ever."""
     problem = f"it has {mode.remembers} and can retrigger, so its series has no longest length"
-    return OddsError(f"{problem}: give it max_plays, or triggers of its own")
+    remedy = "give it max_plays, the most spins that the game allows in a series"
+    if_unmeant = "If it should not retrigger, give it triggers of its own that do not award it, such as triggers={}"
+    return OddsError(f"{problem}: {remedy}. {if_unmeant}")
 
 
 def _read_bonus(given: Any) -> Bonus:

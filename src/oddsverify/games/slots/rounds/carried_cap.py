@@ -21,7 +21,7 @@ from oddsverify.arithmetic.bounds import Bounds
 from oddsverify.counting.distribution import Distribution
 from oddsverify.games.slots.rounds.carried import CarriedSeries
 from oddsverify.games.slots.rounds.carried_table import CarriedTable, carried_table
-from oddsverify.games.slots.rounds.carried_totals import CERTAIN, SeriesOnAGrid
+from oddsverify.games.slots.rounds.carried_totals import CERTAIN, SeriesOnAGrid, check_series_work
 from oddsverify.games.slots.rounds.ordered import NeededFigures, OrderedSeries
 from oddsverify.games.slots.rounds.plays import Branch, Following, ListedPlay, SummedPlay
 from oddsverify.games.slots.rounds.round import SlotRound
@@ -33,6 +33,7 @@ _FIRST_POINTS = 500  # Below the cap.
 _REFINEMENT = 10  # Each grid has at most so many times the points of the last, so the earlier ones add little time.
 _LEAST_REFINEMENT = 2  # A grid that is not even so many times finer is not worth its time.
 _SHARES_OF_THE_LIMIT = 4  # Following one series on one grid may take one of them.
+_SHARES_FOR_A_COUNT = 10  # A spin's joint table takes three counts, and only narrows bounds, so each gets one share.
 _WORK_PER_TERM_OF_A_CHAIN = 15  # A term is one point of a grid at one state.
 
 
@@ -107,9 +108,13 @@ def _gridded(
         return None
     carried = CarriedSeries(series)
     (note,) = mode.changing
-    table = mode.remembered(("carried table", series.memory), partial(carried_table, carried.spin_with, note))
+    most_work = mode.work.limit // _SHARES_OF_THE_LIMIT
+    limit_per_count = max(1, mode.work.limit // _SHARES_FOR_A_COUNT)
+    check_series_work(series, carried.spin.outcomes(limit_per_count), cap, most_work)
+    count_table = partial(carried_table, carried.spin_with, note, limit_per_count)
+    table = mode.remembered(("carried table", series.memory), count_table)
     spacing = round_spacing(_step_of_wins(table, carried.first_multiplier), cap / points)
-    on_a_grid = SeriesOnAGrid(series, table, cap, spacing, rounded, mode.work.limit // _SHARES_OF_THE_LIMIT)
+    on_a_grid = SeriesOnAGrid(series, table, cap, spacing, rounded, most_work)
     on_a_grid.follow(carried.first_multiplier)
     return ((_GriddedSeries(series.name, on_a_grid), 1),)
 

@@ -29,17 +29,17 @@ class CarriedTable(NamedTuple):
     unit: Fraction
 
 
-def carried_table(spin_with: Callable[[Fraction], Spin], note: str) -> CarriedTable:
-    """Count the joint table. Raises `LimitError` if a spin's wins cannot be listed.
+def carried_table(spin_with: Callable[[Fraction], Spin], note: str, limit: int) -> CarriedTable:
+    """Count the joint table. Raises `LimitError` if a spin's wins cannot be listed within the `limit`.
 
     `spin_with` gives the spin that starts with some multiplier. Its awards have any new multiplier as their `note`.
     """
     # These wins are A + B and 2A + B. So none of the B is above them all, and their unit is also that of A and B.
-    wins = {win for first in (1, 2) for win, _ in spin_with(Fraction(first)).outcomes()}
+    wins = {win for first in (1, 2) for win, _ in spin_with(Fraction(first)).outcomes(limit)}
     units_per_credit = math.lcm(*(win.denominator for win in wins))
     base = int(max(wins) * units_per_credit) + 1
 
-    outcomes = spin_with(Fraction(base)).outcomes()
+    outcomes = spin_with(Fraction(base)).outcomes(limit)
     by_award: defaultdict[Award, Counter[tuple[int, int]]] = defaultdict(Counter)
     for (win, award), weight in outcomes.items():
         by_award[award][divmod(int(win * units_per_credit), base)] += weight

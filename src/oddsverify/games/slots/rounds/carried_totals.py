@@ -4,33 +4,38 @@ The series is followed forward. For each multiplier and each *position*, which i
 remember, a `PowerSeries` has the chance of being there with each total so far. A total that reaches the cap drops out.
 The multiplier never falls, so the multipliers are dealt with one by one, lowest first.
 
-Retriggers have no end, so a position is *abandoned* once its chance is tiny. Every chance is rounded down, and what
-that loses counts as abandoned too. So does all that is unfinished if the work runs out.
+Retriggers have no end, so a move from a position is *abandoned* if its chance is tiny. Every chance is rounded down,
+and what that loses counts as abandoned too. So does all that is unfinished if the work runs out.
 """
 
 from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
+from oddsverify.games.slots.awards import Outcome
 from oddsverify.games.slots.rounds.carried import single_draws
 from oddsverify.games.slots.rounds.carried_table import CarriedEffect, CarriedTable
 from oddsverify.games.slots.rounds.ordered import OrderedSeries
 from oddsverify.games.slots.rounds.plays import Following, SlotPlay
+from oddsverify.games.slots.work import past_the_limit
 from oddsverify.solver.totals.power_series import PowerSeries
 
 K = TypeVar("K")
 OtherPlays = frozenset[tuple[SlotPlay, int]]  # The plays of other features that a series has awarded so far.
 
-_BITS = 80  # Each chance is a whole number, out of 2 to this power.
+_BITS = 62  # Each chance is a whole number, out of 2 to this power. FLINT keeps such numbers in one word.
 CERTAIN = 1 << _BITS
-_TINY = CERTAIN >> 43  # This is about 1e-13, so that thousands of abandoned positions move no published digit.
+_TINY = CERTAIN >> 48  # This is about 4e-15, so that abandoning thousands of such chances moves no published digit.
+_DOUBLINGS_OF_TINY = 28  # By the time that the work runs out. It is then about one in a million.
 
 # The work of each step, in the units of a slot's limit.
 _WORK_PER_OUTCOME = 5  # Of one spin at one multiplier.
+_WORK_PER_FIRST_OUTCOME = 1000  # The joint table has several for each, and is read at dozens of multipliers.
+_WORK_PER_MOVE = 10  # Also of one that is abandoned.
 _WORK_PER_PRODUCT = 200  # Of two power series, besides the work for their terms.
 _WORK_PER_TERM = 1
 
@@ -52,12 +57,16 @@ class _Progress(NamedTuple):
 
 
 class _SpinMove(NamedTuple):
-    """Some spins that have one `rise`, and award the same `retriggers` and `others`. `wins` has each win's chance."""
+    """Some spins that have one `rise`, and award the same `retriggers` and `others`.
+
+    `wins` has the chance of each of their wins below the cap, and `chance` is the sum of those.
+    """
 
     rise: Fraction
     retriggers: int
     others: Following
     wins: PowerSeries
+    chance: int
 
 
 def _joined(awarded: OtherPlays, more: Following) -> OtherPlays:
@@ -84,6 +93,22 @@ def _spins_ahead(position: _Progress) -> tuple[int, int]:
     return position.allowed or 0, position.left
 
 
+def check_series_work(series: OrderedSeries, first_spin: Collection[Outcome], cap: Fraction, most_work: int) -> None:
+    """Raise `LimitError` if the outcomes of its first spin show that a series is far too much work to follow.
+
+    Each award below the cap is a move, and each new multiplier among them must try about as many moves in its turn,
+    from a position for each number of spins left.
+    """
+    if len(first_spin) * _WORK_PER_FIRST_OUTCOME > most_work:
+        raise past_the_limit(f"one spin of {series.name!r} has {len(first_spin):,} outcomes")
+    (note,) = series.mode.changing
+    awards = {award for win, award in first_spin if win < cap}
+    multipliers = {dict(award.notes).get(note) for award in awards}
+    products = len(multipliers) * len(awards) * series.spins
+    if products * _WORK_PER_PRODUCT > most_work:
+        raise past_the_limit(f"one spin of {series.name!r} leads to {len(multipliers):,} multipliers below the cap")
+
+
 class SeriesOnAGrid:
     """A `series` with the joint `table` of its spin, whose wins are `rounded` to a grid as far as a `cap`.
 
@@ -91,7 +116,7 @@ class SeriesOnAGrid:
     - `endings`: by the other plays that it awards, the chance of each total below the cap, in points.
     - `abandoned`: a bound on the chance that it was followed neither to its end nor to the cap.
     - `shift`: what rounding adds to its mean. Only the spins that were followed are rounded.
-    - `work`: the work that it took, which passes `most_work` only to finish one multiplier's spins.
+    - `work`: the work that it took, which passes `most_work` only by a little.
     """
 
     def __init__(
@@ -112,7 +137,7 @@ class SeriesOnAGrid:
         self._series = series
         self._table = table
         self._rounded = rounded
-        self._most_work = most_work
+        self._most_work = max(most_work, 1)
         self._waiting: defaultdict[Fraction, dict[_Progress, PowerSeries]] = defaultdict(dict)  # By the multiplier.
         self._lost = 0  # This is the abandoned chance, out of `CERTAIN`.
 
@@ -129,7 +154,9 @@ class SeriesOnAGrid:
 
     def _goes_on(self, chance: int) -> bool:
         """Decide whether to follow something that has this chance. If not, the chance is counted as abandoned."""
-        if chance > _TINY and self.work <= self._most_work:
+        # Ever more counts as tiny as the work runs low, so that what is left of it goes to the likeliest moves.
+        doublings = _DOUBLINGS_OF_TINY * self.work**2 // self._most_work**2
+        if self.work <= self._most_work and chance > _TINY << doublings:
             return True
         self._lost += chance
         return False
@@ -159,9 +186,13 @@ class SeriesOnAGrid:
         """Make some moves from a position, which has these `totals` so far."""
         # In each term of a product, rounding loses under one unit. Rounding the chances of the wins lost under one
         # unit in each of theirs, for every time that the position is expected to come.
-        rounding = self.points * (2 + _chance_of(totals) // CERTAIN)
+        chance = _chance_of(totals)
+        rounding = self.points * (2 + chance // CERTAIN)
         for move in moves:
+            self.work += _WORK_PER_MOVE
             self._lost += rounding
+            if not self._goes_on(chance * move.chance // CERTAIN):
+                continue
             terms = min(self.points, totals.polynomial.length() + move.wins.polynomial.length())
             self.work += _WORK_PER_PRODUCT + _WORK_PER_TERM * terms
             after = position.after(move)
@@ -199,7 +230,8 @@ class SeriesOnAGrid:
             (others,) = self._series.others(draw)
             scale = chance * CERTAIN / self._table.total
             chances = {points: weight * scale.numerator // scale.denominator for points, weight in weights.items()}
-            yield _SpinMove(effect.rise, int(draw.expected(self._series.name)), others, self._power_series(chances))
+            retriggers = int(draw.expected(self._series.name))
+            yield _SpinMove(effect.rise, retriggers, others, self._power_series(chances), sum(chances.values()))
 
     def _power_series(self, chances: Mapping[int, int]) -> PowerSeries:
         """Make the power series that has these chances, by the number of points."""
