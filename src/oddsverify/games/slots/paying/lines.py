@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -187,6 +187,12 @@ class TableLines(Lines):
         return (max(runs, key=WinningRun.rank),) if runs else ()
 
     def runs(self, line: Line) -> tuple[WinningRun, ...]:
+        return self._judged(line)
+
+    # Screens that are played one by one show the same few lines again and again. The cache's size bounds what it keeps.
+    @lru_cache(maxsize=1 << 12)  # noqa: B019
+    def _judged(self, line: Line) -> tuple[WinningRun, ...]:
+        """Give the runs for which a line is paid."""
         runs = self._best_run(line)
         if self.both_ways:
             runs += _from_the_right(self._best_run(line[::-1]))

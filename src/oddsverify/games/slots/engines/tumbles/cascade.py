@@ -22,6 +22,7 @@ from oddsverify.games.slots.screens import Cell, Face, Symbol, Window
 
 LISTED_DROPS = 8  # If a spin has no longest length, so many of its drops have figures of their own.
 _MOST_DROPS_PLAYED = 20_000  # Of one spin. A spin that never ends may take billions to come back to a screen.
+_NO_CREDITS = Fraction(0)  # Most drops pay this, and making a fraction is slow.
 
 Draw = Mapping[Symbol, int]  # What a cell may show, by weight.
 
@@ -144,7 +145,7 @@ class Cascade:
 
     def _drop_as_shown(self, screen: Sequence[Window]) -> Drop:
         faces = list(map(Face.of, screen))
-        credits = Fraction(0)
+        credits = _NO_CREDITS
         award = NO_AWARD
         going: set[Cell] = set()
         payers = (self.paying, self.scatters) if self.scatters_go else (self.paying,)

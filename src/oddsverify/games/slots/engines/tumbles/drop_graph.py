@@ -15,6 +15,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from typing import NamedTuple
 
+from oddsverify.counting.memory import uncollected
 from oddsverify.counting.outcomes import label
 from oddsverify.games.slots.awards import Award
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade, Draw, Start, survivors
@@ -35,7 +36,7 @@ class DropMove(NamedTuple):
     None, and it has the `counts` of the symbols that are counted on a last screen.
     """
 
-    credits: Fraction
+    credits: Fraction | int  # Most drops pay 0, and an int is far quicker to hash.
     award: Award
     after: int | None
     counts: tuple[int, ...]
@@ -61,6 +62,7 @@ class DropGraph:
     has the chance of each move, and `origins` has starts from which a spin can come there.
     """
 
+    @uncollected()
     def __init__(self, cascade: Cascade, most_screens: int) -> None:
         self._cascade = cascade
         self._most_screens = most_screens
@@ -111,7 +113,7 @@ class DropGraph:
         """Give the move from a state whose gaps have filled to make this screen."""
         drop = self._drop(screen)
         if not drop.cells:
-            return DropMove(drop.credits, drop.award, None, self._cascade.counts_on(screen))
+            return DropMove(0, drop.award, None, self._cascade.counts_on(screen))
         after = []
         for reel, (top, height, _) in enumerate(self._states[number]):
             kept = survivors(screen[reel], reel, drop)
@@ -130,8 +132,7 @@ class DropGraph:
         if self._screens_played // _DROPS_PER_SPIN > self._most_screens:
             raise past_the_limit(f"playing them plainly takes more than the {self._most_screens:,} screens allowed")
         moves: dict[DropMove, Chance] = defaultdict(int)
-        for picked in product(*(windows.items() for windows in reels)):
-            screen, chances = zip(*picked, strict=True)
+        for screen, chances in zip(product(*reels), product(*map(dict.values, reels)), strict=True):
             moves[self._move(number, screen)] += math.prod(chances)
         return moves
 
@@ -159,6 +160,8 @@ class DropGraph:
     @cached_property
     def has_loops(self) -> bool:
         """Whether a spin can come back to a state, and so has no longest length."""
+        if not self._cascade.is_drawn:  # Each state then has one move, so a loop would have been refused as endless.
+            return False
         try:
             TopologicalSorter(self._sources).prepare()
         except CycleError:
