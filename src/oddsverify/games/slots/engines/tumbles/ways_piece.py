@@ -47,6 +47,8 @@ _FEWEST_ROWS = 1 << 10
 _SUMS_PER_ROW = 16
 _HISTORIES_PER_CODE = 64
 _HISTORIES_AT_ONCE = 1 << 10  # The first later reel has by far the most, so their worths are not all kept.
+_HISTORIES_PER_SAMPLED = 16  # A larger sample sees more of what is out of reach, and slows every count.
+_SAMPLE_GROWTH = 32  # This sizes the table of what a sample hands on, at a guess.
 _RUNS_ROOM = MOST_RUNS + FIELDS + 2  # A kernel lists a whole drop's runs before it checks their number.
 
 # By the code of a spin's end, and then by some drops, the total of the weight times the product of those drops' pays.
@@ -184,26 +186,56 @@ class WaysCount:
         find_histories(self.game, self._terms, reel, histories, reached, scratch, next_histories, is_reached, codes)
         return next_histories, np.flatnonzero(is_reached), codes
 
-    def _later_reels(self, histories: Array, reached: Array) -> Iterator[_LaterReel]:
-        """Yield each later reel, and last the blank one, with the histories that come to it.
+    def _term_count(self, histories: Array, reached: Array) -> int:
+        """Give the number of terms that the `reached` histories of a table have between them."""
+        return int(self._terms.counts[_run_counts(histories, reached)].sum())
 
-        It raises `LimitError` before it plays a reel that needs too much memory, or too long if all pieces are alike.
-        """
+    def _check_reach(self, reels: Sequence[_LaterReel]) -> None:
+        """Raise `LimitError` if the later reels need too much memory, or too long if all pieces are alike."""
         spins = 0
-        for reel in range(self.deciding, len(self.game.start_counts)):
-            term_count = int(self._terms.counts[_run_counts(histories, reached)].sum())
-            if reel > self.deciding:  # All this reel's worths will be kept at once, each for at least one code.
-                self._check_bytes(_RESIDUE_BYTES * term_count * len(self.primes))
-            plays = 2 * len(reached) + term_count * len(self.primes) // _TERMS_PER_SPIN
-            spins += plays * int(self.game.start_counts[reel]) * self.piece_count
-            if spins > self.limit * SPINS_PER_WORK:
-                work = f"about {spins // SPINS_PER_WORK:,} steps of work by reel {reel + 1}"
-                raise past_the_limit(f"the sums of its histories take {work}, past the limit of {self.limit:,}")
-            handed_on = partial(self._handed_on, reel, histories, reached)
-            next_histories, next_reached, codes = self._with_room(handed_on, expected=4 * len(reached))
+        later_codes = np.zeros(1, np.int64)
+        for reel in reversed(reels):
+            term_count = self._term_count(reel.histories, reel.reached)
+            later_codes = np.unique(np.add.outer(reel.codes[_filled(reel.codes), 0], later_codes))
+            if reel.reel > self.deciding:  # All this reel's worths will be kept at once.
+                self._check_bytes(_RESIDUE_BYTES * term_count * len(later_codes) * len(self.primes))
+            plays = 2 * len(reel.reached) + term_count * len(self.primes) // _TERMS_PER_SPIN
+            spins += plays * int(self.game.start_counts[reel.reel]) * self.piece_count
+        if spins > self.limit * SPINS_PER_WORK:
+            work = f"{spins // SPINS_PER_WORK:,} steps of work or more"
+            raise past_the_limit(f"the sums of its histories take {work}, past the limit of {self.limit:,}")
+
+    def _sampled_reels(self, first_reel: int, histories: Array, reached: Array) -> Iterator[_LaterReel]:
+        """Yield the reels from one on, each with some of the histories that come to it. All are `reached` at the first.
+
+        Only the longest histories are played, since those hand on the most. What they reach is a part of what the whole
+        count reaches, so a limit that the sample passes is sure to be passed by the count.
+        """
+        for reel in range(first_reel, len(self.game.start_counts)):
+            sample_size = 1 + len(reached) // _HISTORIES_PER_SAMPLED
+            longest = reached[np.argsort(_run_counts(histories, reached))[-sample_size:]]
+            handed_on = partial(self._handed_on, reel, histories, longest)
+            next_histories, next_reached, codes = self._with_room(handed_on, expected=_SAMPLE_GROWTH * len(longest))
             yield _LaterReel(reel, histories, reached, codes)
             histories = next_histories
             reached = next_reached
+
+    def _later_reels(self, histories: Array, reached: Array) -> list[_LaterReel]:
+        """Give each later reel, and last the blank one, with the histories that come to it.
+
+        Before each reel is played, a sample looks ahead to the last. So a count that is out of reach mostly raises
+        `LimitError` before any of its long work is done.
+        """
+        reels: list[_LaterReel] = []
+        for reel in range(self.deciding, len(self.game.start_counts)):
+            self._check_reach([*reels, *self._sampled_reels(reel, histories, reached)])
+            handed_on = partial(self._handed_on, reel, histories, reached)
+            next_histories, next_reached, codes = self._with_room(handed_on, expected=4 * len(reached))
+            reels.append(_LaterReel(reel, histories, reached, codes))
+            histories = next_histories
+            reached = next_reached
+        self._check_reach(reels)
+        return reels
 
     def _worths(self, reel: _LaterReel, parents: Array, later: HistoryWorths) -> HistoryWorths:
         """Give the worths of some of a reel's histories, from those of the histories that it hands on."""
