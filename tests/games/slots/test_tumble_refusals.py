@@ -8,7 +8,7 @@ import pytest
 
 import oddsverify as ov
 from oddsverify.games import Slot
-from oddsverify.games.slots.engines.tumbles import histories
+from oddsverify.games.slots.engines.tumbles import histories, history_tallies, ways_piece
 
 pytestmark = [pytest.mark.usefixtures("slips_accepted"), pytest.mark.filterwarnings("ignore::oddsverify.OddsWarning")]
 
@@ -24,7 +24,7 @@ def six_reels(stops, **keys):
 
 
 def test_a_hopeless_table_of_wins_is_refused_before_any_later_reel_is_played(monkeypatch):
-    monkeypatch.delattr(histories._HistoryCount, "_crossed")
+    monkeypatch.delattr(histories._HistoryCount, "_crossings")
     with pytest.raises(ov.LimitError, match=r"steps of work or more, and about [\d,]+ GB"):
         six_reels(150).spin()
 
@@ -45,8 +45,42 @@ def test_the_time_of_the_first_reels_is_not_given_as_that_of_the_whole():
 
 
 def test_sums_that_would_take_too_long_on_the_later_reels_are_refused():
-    with pytest.raises(ov.LimitError, match=r"the sums of its histories take about [\d,]+ steps of work by reel"):
+    with pytest.raises(ov.LimitError, match=r"the sums of its histories take [\d,]+ steps of work or more"):
         six_reels(40, limit=3000).figure("rtp")
+
+
+def record_calls(monkeypatch, owner, method):
+    """Give a list, to which the arguments of each call of a method are added."""
+    calls = []
+    real = getattr(owner, method)
+
+    def recorded(*arguments):
+        calls.append(arguments)
+        return real(*arguments)
+
+    monkeypatch.setattr(owner, method, recorded)
+    return calls
+
+
+def test_sums_that_would_not_fit_are_refused_from_a_sample(monkeypatch):
+    monkeypatch.setattr(ways_piece, "_FREE_BYTES", 0)
+    monkeypatch.setattr(ways_piece.WaysCount, "_with_room", lambda _, work, expected: work(1 << 18))
+    monkeypatch.delattr(ways_piece.WaysCount, "_worths")
+    calls = record_calls(monkeypatch, ways_piece.WaysCount, "_handed_on")
+    with pytest.raises(ov.LimitError, match="the sums of its histories need arrays"):
+        six_reels(30, limit=300_000).figure("rtp")
+    reels_played = [reel for _, reel, *_ in calls]
+    assert reels_played == [3, 4, 5, 6]  # The sample alone has gone through the later reels and the blank one.
+
+
+def test_a_table_whose_growth_shows_it_hopeless_is_refused_before_it_fills_the_limit(monkeypatch):
+    monkeypatch.setattr(histories, "_PIECE", 1 << 11)
+    monkeypatch.setattr(histories, "_ENTRIES_PER_PAIR", 0)  # The forecast before a reel is played now sees nothing.
+    calls = record_calls(monkeypatch, history_tallies.Growth, "forecast")
+    with pytest.raises(ov.LimitError, match="steps of work or more"):
+        six_reels(30, rows=4, limit=8 * 10**6).spin()
+    _, _, done = calls[-1]
+    assert done < 0.5
 
 
 def test_the_hit_rate_is_not_advised_where_wilds_pay_anywhere():

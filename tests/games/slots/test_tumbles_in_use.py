@@ -19,7 +19,7 @@ from tumble_checks import agrees, check_top_stops, note_of, take, wrong_figures
 import oddsverify as ov
 from oddsverify import checker
 from oddsverify.games import Slot
-from oddsverify.games.slots.engines.tumbles import boxes, scan, ways
+from oddsverify.games.slots.engines.tumbles import boxes, histories, scan, ways
 
 REELS = [list(strip) for strip in ("ABCSBCAD", "BWDACSBC", "CADWCBSD")]
 PLAIN = {"reels": REELS, "wilds": ["W"], "scatters": {"S": {3: 1}}, "tumbles": True}
@@ -223,6 +223,31 @@ def test_an_executor_shares_out_the_sums_over_histories(monkeypatch, kind):
     with kind(2) as executor:
         assert Slot(**WAYS, executor=executor).variance == PlainTumbles(WAYS).figures()["variance"]
     assert executor.given > 1
+
+
+@pytest.mark.parametrize("keys", [WAYS, WAYS | {"ways": False, "lines": [[0, 0, 0, 0], [1, 1, 1, 1], [0, 1, 0, 1]]}])
+def test_threads_share_out_a_table_by_histories_and_change_nothing(monkeypatch, keys):
+    take(monkeypatch, "histories")
+    in_one_piece = ov.sheet(Slot(**keys)).render()
+    monkeypatch.setattr(histories, "_PIECE", 4)
+    with Threads(3) as executor:
+        slot = Slot(**keys, executor=executor)
+        assert merged(chances(slot.spin().multipliers)) == PlainTumbles(keys).own_wins("base")
+        assert ov.sheet(slot).render() == in_one_piece  # It names the same stops for the top prize, too.
+    assert executor.given > 10
+
+
+def test_an_interrupt_leaves_the_rest_of_the_histories_unplayed(monkeypatch):
+    take(monkeypatch, "histories")
+    monkeypatch.setattr(histories, "_PIECE", 1)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(histories, "_renumbered", interrupt)
+    with Threads(2) as executor, pytest.raises(KeyboardInterrupt):
+        Slot(**WAYS, executor=executor).spin()
+    assert 0 < executor.given <= 9  # At most eight pieces are started ahead of the one that is awaited.
 
 
 # Sheets, audits and logs

@@ -11,6 +11,9 @@ many stops lead to that same history, and the fifth reel is played against it on
 A *start* is one way for a reel to stop, and a spin's *number* has a digit for each reel's start. A *code* is one number
 that holds a spin's count of drops, and the counts of the symbols that matter on its last screen. A reel is played
 against *parent* histories, and an *edge* stands for its starts that give one parent the same new history, pay and code.
+
+Threads play the pieces of a reel, each with its own small table of histories. The calling thread copies those into one
+table, which numbers them for all the pieces. The threads then sort and merge the pieces' totals.
 """
 
 from __future__ import annotations
@@ -19,26 +22,37 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from oddsverify.counting.memory import check_fits, within_memory
 from oddsverify.counting.progress import progress
-from oddsverify.games.slots.engines.grouping import grouped_pairs
 from oddsverify.games.slots.engines.integer_arrays import INT64_BELOW, Array, exact_type
 from oddsverify.games.slots.engines.tumbles.arrays import MOST_DROPS, SpinTooLong, TableFull, new_table, padded
 from oddsverify.games.slots.engines.tumbles.cascade import Cascade
 from oddsverify.games.slots.engines.tumbles.encoding import Encoding
 from oddsverify.games.slots.engines.tumbles.end_codes import DROP_RADIX
 from oddsverify.games.slots.engines.tumbles.history_layout import EDGE_COLUMNS, FACTOR_BITS, LINE_BITS, SCRATCH_ROWS
+from oddsverify.games.slots.engines.tumbles.history_tallies import (
+    Crossing,
+    Growth,
+    StagePiece,
+    Tallies,
+    crossed,
+    join,
+    merged,
+)
 from oddsverify.games.slots.engines.tumbles.protocol import TumbleJob, Workload, need
 from oddsverify.games.slots.engines.tumbles.results import DropFigures
-from oddsverify.games.slots.engines.tumbles.running import run_kernel
+from oddsverify.games.slots.engines.tumbles.running import PieceSums, run_kernel
+from oddsverify.games.slots.engines.tumbles.threads import OrderedThreads, ordered_threads
 from oddsverify.games.slots.paying.lines import TableLines
 from oddsverify.games.slots.paying.tables import shortest_win
 from oddsverify.games.slots.paying.ways import Ways
 from oddsverify.games.slots.work import past_the_limit
+
+T = TypeVar("T")
 
 _SPINS_A_SECOND = 4_000_000  # Of the first reels. Each is one unit of a limit.
 _PLAYS_PER_WORK = 5  # Of one start of a later reel against one history.
@@ -46,9 +60,10 @@ _BYTES_PER_ENTRY = 190  # At the peak of a stage, with the copies that merging m
 _WORK_PER_ENTRY = 20  # For holding one. So the default limit allows a little under 2 GB.
 # One piece of work has so many spins of the first reels, or pairs of a history and a start. Larger pieces need fewer
 # calls from Python, and more memory. Entries are made and merged in small multiples of it.
-_PIECE = 1 << 18
+_PIECE = 1 << 17
 # These size a table of histories at a guess. Too large a table wastes memory, and too small a one restarts its stage.
 _SPINS_PER_HISTORY = 4  # Of the first reels.
+_PLAYS_PER_HISTORY = 4  # Of a later reel, within one piece.
 _GROWTH = 16  # From one reel to the next.
 _MOST_TABLE_BITS = 23  # At first, the table of histories has at most 2 to this power of rows.
 # The work on the later reels is forecast from a sample of entries. The two shares were measured on games of 5 and 6
@@ -119,7 +134,8 @@ class HistoriesRoute:
     def count(self, job: TumbleJob) -> DropFigures:
         encoding = Encoding.of(job)
         try:
-            figures = _HistoryCount(encoding, job.limit, with_pay=job.order > 0).figures()
+            with ordered_threads(job.executor) as threads:
+                figures = _HistoryCount(encoding, job.limit, threads, with_pay=job.order > 0).figures()
         except SpinTooLong as error:
             raise encoding.too_long(*error.args) from None
         if job.order > 0:
@@ -129,30 +145,31 @@ class HistoriesRoute:
         return figures._replace(moments=chances_alone, table=None)
 
 
-class _Tallies(NamedTuple):
-    """The spins of the reels so far, with an *entry* for each history and total.
+class _PlayedReel(NamedTuple):
+    """A reel played against some parents. Its `edges` are as what they add to an entry, with histories in `own_table`.
 
-    A total has the code of the spin's end as its low digits, and above those what has been paid. Each entry has its
-    weight, and the number of one spin that leads to it.
+    `sources` has the place of each edge's parent, and `pays` has each parent's pay by drop.
     """
 
-    histories: Array
-    totals: Array
-    weights: Array
-    examples: Array
+    sources: Array
+    edges: Tallies
+    own_table: Array
+    pays: Array
 
 
-def _merged(entries: _Tallies) -> _Tallies:
-    """Give one entry for each history and total, in order of the histories."""
-    order, firsts = grouped_pairs(entries.histories, entries.totals)
-    chosen = order[firsts]  # One entry stands for each group.
-    weights = np.add.reduceat(entries.weights[order], firsts)
-    return _Tallies(entries.histories[chosen], entries.totals[chosen], weights, entries.examples[chosen])
+def _renumbered(entries: Tallies, own_table: Array, histories: Array) -> Tallies:
+    """Copy the histories of some entries from their own table to that of all `histories`, and number them as there."""
+    from oddsverify.games.slots.engines.tumbles.kernels.histories import copy_histories
+
+    path = np.empty(len(own_table), np.int64)
+    numbers = np.zeros(len(own_table) + 1, np.int64)
+    copy_histories(own_table, entries.histories, path, numbers, histories)
+    return entries._replace(histories=numbers[entries.histories])
 
 
-def _joined(pieces: Iterable[_Tallies]) -> _Tallies:
-    """Give the entries of several pieces as one, with equal entries merged."""
-    return _merged(_Tallies(*map(np.concatenate, zip(*pieces, strict=True))))
+def _first_entries(entries: Tallies) -> Array:
+    """Give the place at which each history starts, among entries that are in order of their histories."""
+    return np.flatnonzero(np.diff(entries.histories, prepend=-1))
 
 
 class _HistoryCount:
@@ -162,10 +179,11 @@ class _HistoryCount:
     totals and examples hold Python's integers wherever their bound is too large for a word.
     """
 
-    def __init__(self, encoding: Encoding, limit: int, with_pay: bool) -> None:
+    def __init__(self, encoding: Encoding, limit: int, threads: OrderedThreads, with_pay: bool) -> None:
         cascade = encoding.cascade
         self._encoding = encoding
         self._limit = limit
+        self._threads = threads
         self._with_pay = with_pay
         self._deciding = deciding_reels(cascade)
         self._start_counts = cascade.start_counts
@@ -185,7 +203,7 @@ class _HistoryCount:
         last_reel = len(self._start_counts) - 1
         for reel in range(self._deciding, last_reel + 1):
             # The last reel pays every run, and so hands on no history.
-            expected = 0 if reel == last_reel else _GROWTH * len(np.unique(entries.histories))
+            expected = 0 if reel == last_reel else _GROWTH * len(_first_entries(entries))
             entries = self._run_stage(partial(self._play_later_reel, reel, entries), reel + 1, expected)
         columns = zip(entries.totals.tolist(), entries.weights.tolist(), entries.examples.tolist(), strict=True)
         return self._encoding.figures(self._as_kernel_rows(columns), self._pay_by_drop)
@@ -198,28 +216,37 @@ class _HistoryCount:
             paid, code = divmod(total, code_count)
             yield paid, code, awards_code, weight, spin
 
-    def _spend(self, work: int = 0, entries_held: int = 0) -> None:
-        """Add to the work done. Raises `LimitError` if that, or the memory for so many entries, is past the limit."""
-        self._spent += work
+    def _check_limit(self, entries_held: int = 0) -> None:
+        """Raise `LimitError` if the work done, or the memory for so many entries, is past the limit."""
         if max(self._spent, entries_held * _WORK_PER_ENTRY) > self._limit:
             raise past_the_limit(f"following the histories takes more than {self._limit:,} steps of work")
 
-    def _check_forecast(self, reel: int, entries: _Tallies, histories: Array) -> None:
+    def _spend(self, work: int) -> None:
+        """Add to the work done, and raise `LimitError` if that is past the limit."""
+        self._spent += work
+        self._check_limit()
+
+    def _with_room(self, play: Callable[[int], T], expected_histories: int) -> T:
+        """Play a piece with tables of ever more rows, until they are enough."""
+        table_rows = 2 << (expected_histories - 1).bit_length()
+        while True:
+            try:
+                return play(table_rows)
+            except TableFull:
+                table_rows *= 4
+                self._check_limit(entries_held=table_rows // 2)
+
+    def _check_forecast(self, reel: int, entries: Tallies, histories: Array, expected: int) -> None:
         """Raise `LimitError` if the reels from this one on look like too much work, or too much memory.
 
-        The `entries`, with their table of `histories`, may be only some of those that come to the reel.
+        The `entries`, with their table of `histories`, may be only some of the `expected` number that come to the reel.
         """
         reels = range(reel, len(self._start_counts))[:_REELS_FORECAST]
         if not reels or len(entries.histories) < _SAMPLE:
             return
         sample = entries.histories[:: len(entries.histories) // _SAMPLE]
-        room = new_table(4 << (len(sample) * self._start_counts[reel]).bit_length())
-        try:
-            sources, _, _ = self._edges(reel, histories, sample, room)
-        except TableFull:  # The forecast only saves time, since the count itself keeps to the limit.
-            return
-        edges_per_entry = Fraction(len(sources), len(sample))
-        entry_count = Fraction(len(entries.histories))
+        edges_per_entry = Fraction(len(self._edges(reel, histories, sample).sources), len(sample))
+        entry_count = Fraction(expected)
         work = Fraction(self._spent)
         for later_reel in reels:
             work += entry_count * edges_per_entry
@@ -236,8 +263,8 @@ class _HistoryCount:
         check_fits(totals, round(entry_count * _BYTES_PER_ENTRY), "shorten the strips")
 
     def _run_stage(
-        self, stage: Callable[[Array, list[int]], Iterator[_Tallies]], next_reel: int, expected_histories: int
-    ) -> _Tallies:
+        self, stage: Callable[[Array, list[int]], Iterator[StagePiece]], next_reel: int, expected_histories: int
+    ) -> Tallies:
         """Give the entries after a stage, which fills a new table of histories and adds to the pay by drop.
 
         If the table turns out too small, the stage starts again with a larger one.
@@ -252,35 +279,37 @@ class _HistoryCount:
                 entries = self._gathered(stage(histories, pay_by_drop), next_reel, histories)
             except TableFull:
                 table_rows *= 4
-                self._spend(entries_held=table_rows // 2)
+                self._check_limit(entries_held=table_rows // 2)
                 self._spent = spent_before  # A wrong guess at the size is not held against the limit.
             else:
                 self._histories = histories
                 self._pay_by_drop = pay_by_drop
                 return entries
 
-    def _gathered(self, pieces: Iterator[_Tallies], next_reel: int, histories: Array) -> _Tallies:
+    def _gathered(self, pieces: Iterator[StagePiece], next_reel: int, histories: Array) -> Tallies:
         """Join a stage's pieces into one, merging from time to time so that they do not fill the memory.
 
         Each merge is a chance to see that the count is hopeless. The deciding reels give few entries for the time that
         they take, so theirs are merged early.
         """
-        fewest_to_merge = _PIECE // 8 if next_reel == self._deciding else 16 * _PIECE
-        waiting: list[_Tallies] = []
+        fewest_to_merge = _PIECE // 4 if next_reel == self._deciding else 4 * _PIECE
+        waiting: list[Tallies] = []
         held = 0
         held_at_last_join = 0
-        for piece in pieces:
+        growth = Growth()
+        for piece, done in pieces:
             waiting.append(piece)
             held += len(piece.histories)
             # Joining only once the entries have doubled takes only a few times as long as joining them once.
             if held > 2 * held_at_last_join + fewest_to_merge:
-                waiting = [_joined(waiting)]
+                join(waiting, _PIECE, self._threads)
                 held = len(waiting[0].histories)
                 held_at_last_join = held
-                self._spend(entries_held=held)
-                self._check_forecast(next_reel, waiting[0], histories)
-        entries = _joined(waiting)
-        self._check_forecast(next_reel, entries, histories)
+                self._check_limit(entries_held=held)
+                self._check_forecast(next_reel, waiting[0], histories, growth.forecast(held, done))
+        join(waiting, _PIECE, self._threads)
+        (entries,) = waiting
+        self._check_forecast(next_reel, entries, histories, len(entries.histories))
         return entries
 
     def _totals(self, paid: Array, codes: Array) -> Array:
@@ -291,107 +320,103 @@ class _HistoryCount:
         totals: Array = paid.astype(exact_type((most_paid + 1) * code_count)) * place_of_pay + codes
         return totals
 
-    def _play_deciding_reels(self, histories: Array, pay_by_drop: list[int]) -> Iterator[_Tallies]:
-        """Play every spin of the deciding reels, and yield the entries of each piece.
+    def _play_spins(self, spins: range) -> tuple[PieceSums, Array]:
+        """Play some spins of the deciding reels. Give their sums, and the table of their histories."""
+        from oddsverify.games.slots.engines.tumbles.kernels.histories import play_first_reels
+
+        def play(table_rows: int) -> tuple[PieceSums, Array]:
+            scratch = np.zeros((SCRATCH_ROWS, self._deciding), np.int64)
+            own_table = new_table(table_rows)
+            game = self._reels, self._prizes, self._lines
+            kernel = partial(play_first_reels, *game, spins.start, spins.stop, scratch, own_table)
+            return run_kernel(kernel, table_rows), own_table
+
+        try:
+            return self._with_room(play, expected_histories=len(spins))
+        except SpinTooLong as error:
+            # The later reels may as well have their first starts.
+            (long_spin,) = error.args
+            raise SpinTooLong(long_spin * math.prod(self._start_counts[self._deciding :])) from None
+
+    def _deciding_entries(self, histories: Array, pay_by_drop: list[int]) -> Iterator[Tallies]:
+        """Play every spin of the deciding reels, and yield the entries of each piece in no order.
 
         It fills the table of `histories`, and adds to `pay_by_drop` the runs that end within these reels. Those are
         paid whatever the later reels show, so they count with the whole weight of the later reels.
         """
-        from oddsverify.games.slots.engines.tumbles.kernels.histories import play_first_reels
-
-        spins = math.prod(self._start_counts[: self._deciding])
+        spins = range(math.prod(self._start_counts[: self._deciding]))
+        pieces = [spins[first : first + _PIECE] for first in spins[::_PIECE]]
         later_weight = math.prod(self._reel_weights[self._deciding :])
         weight_type = exact_type(math.prod(self._reel_weights))
         example_type = exact_type(math.prod(self._start_counts))
-        scratch = np.zeros((SCRATCH_ROWS, self._deciding), np.int64)
-        with progress(spins, "spins") as advance:
-            for first in range(0, spins, _PIECE):
-                last = min(spins, first + _PIECE)
-                play = partial(
-                    play_first_reels, self._reels, self._prizes, self._lines, first, last, scratch, histories
-                )
-                try:
-                    # The table has at least four rows for each spin, so it does not fill.
-                    piece = run_kernel(play, table_rows=4 << (last - first - 1).bit_length())
-                except SpinTooLong as error:
-                    # The later reels may as well have their first starts.
-                    (long_spin,) = error.args
-                    raise SpinTooLong(long_spin * math.prod(self._start_counts[self._deciding :])) from None
-                for drop, pay in enumerate(piece.pay_by_drop.tolist()):
+        with progress(len(spins), "spins") as advance:
+            for piece, (sums, own_table) in zip(pieces, self._threads.map(self._play_spins, pieces), strict=True):
+                for drop, pay in enumerate(sums.pay_by_drop.tolist()):
                     pay_by_drop[drop] += pay * later_weight
-                reached, paid, codes, weights, examples = piece.rows.T
+                reached, paid, codes, weights, examples = sums.rows.T.copy()
                 drop_counts = codes % DROP_RADIX
                 self._most_drops = max(self._most_drops, int(drop_counts.max()))
-                yield _Tallies(
-                    reached, self._totals(paid, codes), weights.astype(weight_type), examples.astype(example_type)
-                )
-                advance(last - first)
+                totals = self._totals(paid, codes)
+                entries = Tallies(reached, totals, weights.astype(weight_type), examples.astype(example_type))
+                yield _renumbered(entries, own_table, histories)
+                advance(len(piece))
 
-    def _edges(self, reel: int, earlier: Array, parents: Array, histories: Array) -> tuple[Array, _Tallies, Array]:
-        """Play a reel against some `parents` from the `earlier` table, and put the new `histories` in theirs.
+    def _play_deciding_reels(self, histories: Array, pay_by_drop: list[int]) -> Iterator[StagePiece]:
+        """Yield the entries of the deciding reels piece by piece, each in order of its histories."""
+        for entries in self._threads.map(merged, self._deciding_entries(histories, pay_by_drop)):
+            # Spins in the order of their stops are no fair sample, so no growth is forecast from them.
+            yield StagePiece(entries, done=1)
 
-        Gives the place of each edge's parent, the edges as what they add to an entry, and each parent's pay by drop.
-        """
+    def _edges(self, reel: int, earlier: Array, parents: Array) -> _PlayedReel:
+        """Play a reel against some `parents` from the `earlier` table of histories."""
         from oddsverify.games.slots.engines.tumbles.kernels.histories import play_later_reel
 
         edges = np.empty((len(parents) * self._start_counts[reel], EDGE_COLUMNS), np.int64)
-        pays = np.zeros((len(parents), self._most_drops), np.int64)
         # A drop has at most one run for each line, or in ways one for each symbol.
         most_runs_in_a_drop = max(len(self._lines), len(self._encoding.numbers))
         runs = np.empty(self._most_drops * most_runs_in_a_drop, np.int64)
-        game = self._reels, self._prizes, self._lines
-        edge_count = play_later_reel(*game, reel, earlier, parents, runs, histories, edges, pays)
-        sources, reached, paid, codes, weights, starts = edges[:edge_count].T.copy()
-        return sources, _Tallies(reached, self._totals(paid, codes), weights, starts), pays
 
-    def _play_later_reel(
-        self, reel: int, entries: _Tallies, histories: Array, pay_by_drop: list[int]
-    ) -> Iterator[_Tallies]:
-        """Play one more reel against the histories of some entries, and yield the new entries piece by piece.
+        def play(table_rows: int) -> _PlayedReel:
+            own_table = new_table(table_rows)
+            pays = np.zeros((len(parents), self._most_drops), np.int64)
+            game = self._reels, self._prizes, self._lines
+            edge_count = play_later_reel(*game, reel, earlier, parents, runs, own_table, edges, pays)
+            sources, reached, paid, codes, weights, starts = edges[:edge_count].T.copy()
+            return _PlayedReel(sources, Tallies(reached, self._totals(paid, codes), weights, starts), own_table, pays)
+
+        return self._with_room(play, expected_histories=len(edges) // _PLAYS_PER_HISTORY)
+
+    def _crossings(self, reel: int, entries: Tallies, histories: Array, pay_by_drop: list[int]) -> Iterator[Crossing]:
+        """Play one more reel against the histories of some entries, and yield its edges piece by piece.
 
         Each history is played once, however many entries have it. This fills the table of new `histories`, and adds to
         `pay_by_drop` the runs that this reel ends.
         """
-        parents, first_entries, entry_counts = np.unique(entries.histories, return_index=True, return_counts=True)
+        first_entries = _first_entries(entries)
+        entry_counts = np.diff(first_entries, append=len(entries.histories))
+        parents = entries.histories[first_entries]
         parent_weights = np.add.reduceat(entries.weights, first_entries)
         later_weight = math.prod(self._reel_weights[reel + 1 :])
         start_count = self._start_counts[reel]
         self._spend(len(parents) * start_count // _PLAYS_PER_WORK)
         at_once = max(1, _PIECE // start_count)
+        pieces = [slice(first, first + at_once) for first in range(0, len(parents), at_once)]
+        played = self._threads.map(partial(self._edges, reel, self._histories), (parents[some] for some in pieces))
         with progress(len(parents), "histories") as advance:
-            for first in range(0, len(parents), at_once):
-                some = slice(first, first + at_once)
-                sources, edges, pays = self._edges(reel, self._histories, parents[some], histories)
+            for some, (sources, edges, own_table, pays) in zip(pieces, played, strict=True):
                 pay_type = exact_type(int(parent_weights[some].sum()) * int(pays.max(initial=1)))
                 weighted_pays = parent_weights[some].astype(pay_type) @ pays.astype(pay_type)
                 for drop, pay in enumerate(weighted_pays.tolist()):
                     pay_by_drop[drop] += pay * later_weight
                 firsts = first_entries[some][sources]
                 counts = entry_counts[some][sources]
-                yield from self._crossed(entries, edges, firsts, counts, start_count)
+                self._spend(int(counts.sum()))
+                yield from Crossing(_renumbered(edges, own_table, histories), firsts, counts).pieces(4 * _PIECE)
                 advance(len(pays))
 
-    def _crossed(
-        self, entries: _Tallies, edges: _Tallies, firsts: Array, counts: Array, start_count: int
-    ) -> Iterator[_Tallies]:
-        """Follow each edge from each entry of its parent, and yield the new entries piece by piece.
-
-        A parent's entries stand side by side. For each edge, `firsts` says where they start and `counts` how many they
-        are. The reel has `start_count` starts, and the edge's start becomes the last digit of an example's number.
-        """
-        self._spend(int(counts.sum()))
-        piece_of_edge = np.cumsum(counts) // (4 * _PIECE)
-        cuts = np.flatnonzero(np.diff(piece_of_edge)) + 1
-        for some in np.split(np.arange(len(counts)), cuts):
-            repeats = counts[some]
-            pairs_before = np.cumsum(repeats) - repeats
-            # These two have the edge and the entry of every pair.
-            edge = np.repeat(some, repeats)
-            entry = np.arange(len(edge)) + np.repeat(firsts[some] - pairs_before, repeats)
-            crossed = _Tallies(
-                histories=edges.histories[edge],
-                totals=entries.totals[entry] + edges.totals[edge],
-                weights=entries.weights[entry] * edges.weights[edge],
-                examples=entries.examples[entry] * start_count + edges.examples[edge],
-            )
-            yield _merged(crossed)
+    def _play_later_reel(
+        self, reel: int, entries: Tallies, histories: Array, pay_by_drop: list[int]
+    ) -> Iterator[StagePiece]:
+        """Yield the entries after one more reel piece by piece, each in order of its histories."""
+        cross = partial(crossed, entries, self._start_counts[reel])
+        return self._threads.map(cross, self._crossings(reel, entries, histories, pay_by_drop))

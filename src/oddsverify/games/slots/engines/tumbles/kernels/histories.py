@@ -247,3 +247,21 @@ def play_later_reel(
                 edge_count += 1
             edges[edge, EDGE_WEIGHT] += weight
     return edge_count
+
+
+@compiled
+def copy_histories(own_table: Array, reached: Array, path: Array, numbers: Array, histories: Array) -> None:
+    """Put the `reached` histories of a piece's own table into the table of all `histories`, and note their `numbers`.
+
+    `numbers` starts as zeros, and goes by a history's own number. `path` is room for the beginnings of one history.
+    """
+    for history in reached:
+        length = 0
+        while history and not numbers[history]:  # Go back to a beginning that has been copied already.
+            path[length] = history
+            length += 1
+            history = own_table[history - 1, SHORTER_HISTORY]
+        number = numbers[history]
+        for step in range(length - 1, -1, -1):
+            number = _with_run(histories, number, own_table[path[step] - 1, LAST_RUN])
+            numbers[path[step]] = number
