@@ -19,7 +19,7 @@ from tumble_checks import agrees, check_top_stops, note_of, take, wrong_figures
 import oddsverify as ov
 from oddsverify import checker
 from oddsverify.games import Slot
-from oddsverify.games.slots.engines.tumbles import boxes, histories, scan, ways
+from oddsverify.games.slots.engines.tumbles import boxes, histories, scan, ways, ways_piece
 
 REELS = [list(strip) for strip in ("ABCSBCAD", "BWDACSBC", "CADWCBSD")]
 PLAIN = {"reels": REELS, "wilds": ["W"], "scatters": {"S": {3: 1}}, "tumbles": True}
@@ -234,6 +234,15 @@ def test_threads_share_out_a_table_by_histories_and_change_nothing(monkeypatch, 
         slot = Slot(**keys, executor=executor)
         assert merged(chances(slot.spin().multipliers)) == PlainTumbles(keys).own_wins("base")
         assert ov.sheet(slot).render() == in_one_piece  # It names the same stops for the top prize, too.
+    assert executor.given > 10
+
+
+def test_threads_share_out_the_later_reels_of_sums_that_are_one_piece(monkeypatch):
+    take(monkeypatch, "ways")
+    monkeypatch.setattr(ways_piece, "_HISTORIES_AT_ONCE", 1)
+    keys = WAYS | {"reels": [*WAYS["reels"], list("CABD")], "pays": {symbol: {3: 1, 5: 3} for symbol in "ABCD"}}
+    with Threads(3) as executor:
+        assert Slot(**keys, executor=executor).variance == PlainTumbles(keys).figures()["variance"]
     assert executor.given > 10
 
 

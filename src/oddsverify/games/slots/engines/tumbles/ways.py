@@ -24,7 +24,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
 from fractions import Fraction
 
 from oddsverify.counting.jit.loading import core_count
@@ -37,8 +39,9 @@ from oddsverify.games.slots.engines.tumbles.products import figures_of_products
 from oddsverify.games.slots.engines.tumbles.protocol import TumbleJob, Unsuited, Workload, need
 from oddsverify.games.slots.engines.tumbles.results import DropFigures, DropProducts, SpinEnd
 from oddsverify.games.slots.engines.tumbles.running import on_every_core
+from oddsverify.games.slots.engines.tumbles.threads import ordered_threads
 from oddsverify.games.slots.engines.tumbles.ways_layout import RESIDUE_BITS, SumsOverflow, WaysLayout
-from oddsverify.games.slots.engines.tumbles.ways_piece import SPINS_PER_WORK, WaysCount, WaysPiece
+from oddsverify.games.slots.engines.tumbles.ways_piece import SPINS_PER_WORK, PieceProducts, WaysCount, WaysPiece
 from oddsverify.games.slots.paying.ways import Ways
 
 _SPINS_A_SECOND = 25_000_000  # Of the deciding reels, on one core.
@@ -79,6 +82,15 @@ def _pieces(cascade: Cascade) -> list[WaysPiece]:
     first_starts = range(cascade.start_counts[0])
     parts = min(math.ceil(wanted / len(tops)), len(first_starts))
     return [WaysPiece(first_starts[part::parts], place, weight) for place, weight in tops for part in range(parts)]
+
+
+def _counted(count_piece: WaysCount, pieces: Sequence[WaysPiece], executor: Executor | None) -> Iterator[PieceProducts]:
+    """Yield the products of each piece. The cores share out several pieces, or else the later reels of the only one."""
+    if len(pieces) > 1:
+        yield from on_every_core(count_piece, ((piece, 1) for piece in pieces), len(pieces), executor)
+        return
+    with ordered_threads(executor) as threads:
+        yield replace(count_piece, threads=threads)(pieces[0])
 
 
 def _too_long(cascade: Cascade, piece: WaysPiece, start_numbers: Sequence[int]) -> Unsuited:
@@ -126,7 +138,7 @@ class WaysRoute:
         count_piece = WaysCount(layout.arrays(), _deciding(cascade), order, primes, len(pieces), job.limit)
         sums: defaultdict[SpinEnd, Counter[tuple[int, ...]]] = defaultdict(Counter)
         try:
-            for by_code in on_every_core(count_piece, ((piece, 1) for piece in pieces), len(pieces), job.executor):
+            for by_code in _counted(count_piece, pieces, job.executor):
                 for code, products in by_code.items():
                     sums[layout.codes.read(code, awards_code=0)].update(products)
         except SpinTooLong as error:

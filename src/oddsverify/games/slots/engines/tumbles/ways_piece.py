@@ -8,17 +8,19 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from oddsverify.counting.progress import with_progress
 from oddsverify.games.slots.engines.integer_arrays import Array
 from oddsverify.games.slots.engines.tumbles.arrays import EXAMPLE, WEIGHT, SpinTooLong, TableFull, new_table
 from oddsverify.games.slots.engines.tumbles.end_codes import DROP_RADIX
 from oddsverify.games.slots.engines.tumbles.products import TermArrays, term_arrays
+from oddsverify.games.slots.engines.tumbles.threads import OrderedThreads
 from oddsverify.games.slots.engines.tumbles.ways_layout import (
     FIELDS,
     MOST_RUNS,
@@ -98,7 +100,10 @@ def _from_residues(residues: Array, primes: Sequence[int]) -> list[int]:
 
 @dataclass(frozen=True)
 class WaysCount:
-    """Counts pieces up to some `order`. There are `piece_count` in all, which share the `limit`."""
+    """Counts pieces up to some `order`. There are `piece_count` in all, which share the `limit`.
+
+    A count that is all one piece is run in the calling thread, shows its own progress, and has `threads` to help it.
+    """
 
     game: WaysArrays
     deciding: int
@@ -106,6 +111,7 @@ class WaysCount:
     primes: tuple[int, ...]
     piece_count: int
     limit: int
+    threads: OrderedThreads | None = None
 
     @property
     def _terms(self) -> TermArrays:
@@ -128,6 +134,12 @@ class WaysCount:
     def _check_bytes(self, size: int) -> None:
         if size > max(_FREE_BYTES, self.limit * _BYTES_PER_WORK):
             raise past_the_limit(f"the sums of its histories need arrays of over {size >> 20:,} MB")
+
+    def _batches(self, histories: Array) -> Iterable[Array]:
+        """Split some histories into batches. A kernel cannot be interrupted, so it is given one batch at a time."""
+        firsts = range(0, len(histories), _HISTORIES_AT_ONCE)
+        batches = [histories[first : first + _HISTORIES_AT_ONCE] for first in firsts]
+        return with_progress(batches, "batches of histories") if self.threads and len(batches) > 1 else batches
 
     def _with_room(self, work: Callable[[int], T], expected: int) -> T:
         """Do some work with tables of ever more rows, until they are enough."""
@@ -183,7 +195,8 @@ class WaysCount:
         is_reached = np.zeros(rows + 1, bool)
         codes = new_table(max(_FEWEST_ROWS, rows // _HISTORIES_PER_CODE))
         scratch = self._scratch(reel, term_count=1)
-        find_histories(self.game, self._terms, reel, histories, reached, scratch, next_histories, is_reached, codes)
+        for batch in self._batches(reached):
+            find_histories(self.game, self._terms, reel, histories, batch, scratch, next_histories, is_reached, codes)
         return next_histories, np.flatnonzero(is_reached), codes
 
     def _term_count(self, histories: Array, reached: Array) -> int:
@@ -252,19 +265,17 @@ class WaysCount:
         self._check_bytes(_RESIDUE_BYTES * int(term_counts.sum()) * math.prod(by_term))
         worths = HistoryWorths(reel.histories, offsets, codes, np.zeros((term_counts.sum(), *by_term), np.int32))
         most_terms = int(term_counts.max())
-        add_up_worths(
-            self.game,
-            self._terms,
-            np.array(self.primes),
-            reel.reel,
-            parents,
-            reel.codes,
-            np.searchsorted(codes, sums_of_codes),
-            self._scratch(reel.reel, most_terms),
-            np.zeros((most_terms, *by_term), np.int64),
-            later,
-            worths,
-        )
+        places_of_sums = np.searchsorted(codes, sums_of_codes)
+
+        def add_up(batch: Array) -> None:
+            """Fill in the worths of a batch. No other batch writes to the same rows."""
+            scratch = self._scratch(reel.reel, most_terms)
+            totals = np.zeros((most_terms, *by_term), np.int64)
+            game = self.game, self._terms, np.array(self.primes)
+            add_up_worths(*game, reel.reel, batch, reel.codes, places_of_sums, scratch, totals, later, worths)
+
+        map_batches = self.threads.map if self.threads else map
+        list(map_batches(add_up, self._batches(parents)))
         return worths
 
     def _products(
@@ -283,8 +294,7 @@ class WaysCount:
         self._check_bytes(_WORD_BYTES * math.prod(shape))
         products = np.zeros(shape, np.int64)
         scratch = self._scratch(reel.reel, term_count=1)
-        for first in range(0, len(reel.reached), _HISTORIES_AT_ONCE):
-            parents = reel.reached[first : first + _HISTORIES_AT_ONCE]
+        for parents in self._batches(reel.reached):
             start, end = np.searchsorted(entries[:, 0], [parents[0], parents[-1] + 1])
             worths = self._worths(reel, parents, later)
             add_up_products(self._terms, np.array(self.primes), listed[start:end], sums, worths, scratch, products)
