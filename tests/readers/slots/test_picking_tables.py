@@ -288,3 +288,13 @@ def test_the_ranges_of_an_entry_that_pays_on_lines_need_reach_only_the_last_reel
     slot = load(entries, **SIX_CELLS, anywhere=True, pays={"A": {"6": 64}})
     assert slot.rtp == (64 * F(1, 2) ** 6 + (8 + 16) * F(1, 2) ** 3) / 2
     assert "for runs of 2, 3" in slot.provenance.reading[0]
+
+
+def test_whole_columns_pick_a_table(slot):
+    assert slot(DESIGN, **KEYS | {"lines": "a.csv#J:M"}).spin().multipliers == RIGHT
+
+
+def test_the_numbers_of_stops_are_not_taken_for_the_ids_of_a_pay_table(slot, save):
+    save("pays.csv", "ID,Symbol,2,3\n1,owl,3,18\n2,bat,,2\n")
+    strips = "Pos,R1,R2,R3\n0,owl,bat,bat\n1,bat,owl,elk\n2,bat,bat,owl\n3,,elk,\n"
+    assert slot(strips, reels="a.csv", pays="pays.csv", lines=LINES).spin().multipliers == RIGHT

@@ -22,7 +22,7 @@ from oddsverify.games.slots import one_screen
 from oddsverify.games.slots.awards import BASE, Award
 from oddsverify.games.slots.engines.spins import mix_distributions
 from oddsverify.games.slots.features import Features
-from oddsverify.games.slots.keys import GAME_KEYS, Keys, mapping
+from oddsverify.games.slots.keys import GAME_KEYS, Keys, copied, mapping
 from oddsverify.games.slots.mechanics.meter import read_meter
 from oddsverify.games.slots.mechanics.triggers import read_award
 from oddsverify.games.slots.modes import MODE_KEYS, Mode, read_total_bet
@@ -169,35 +169,56 @@ class Slot(GameAsWager):
         meter: Mapping[str, Any] | None = None,
         accept: Accept | None = None,
     ) -> None:
-        arguments = locals()  # The keys of a mode are handed on by name.
+        passed = locals()  # The keys are handed on by name.
         signature_defaults = Slot.__init__.__kwdefaults__ or {}
+        given = [key for key, default in signature_defaults.items() if passed[key] is not default]
+        self._given = {key: copied(passed[key]) for key in ("reels", "pays", *given)}
+        arguments = signature_defaults | self._given
         defaults = {key: value for key, value in signature_defaults.items() if key in MODE_KEYS}
         keys = Keys(defaults).changed({key: arguments[key] for key in (*MODE_KEYS, "hold")}, origin="")
         check_executor(executor)
         self._work = Work(whole(limit, "limit", 1), executor)
         total_bet = read_total_bet(keys, cost)
-        self._meter = None if meter is None else read_meter(meter)
+        self._meter = None if meter is None else read_meter(arguments["meter"])
         if self._meter:
             keys = with_meter(keys, self._meter, total_bet, self._work)
-        self._features = Features(keys, features, total_bet, self._work)
+        self._features = Features(keys, arguments["features"], total_bet, self._work)
         self._max_win = None if max_win is None else positive(max_win, "max_win")
         self._bets = {self._main: self._bet(price=Fraction(1), award=PAID_SPIN)}
+        buys = arguments["buys"]
         for name, buy in mapping(buys, "buys", '{"bonus": {"cost": 100, "plays": {"free": 10}}}').items():
             if f"buys.{name}" in self._bets:
                 raise OddsError(f"two buys are both named {str(name)!r}: rename one")
             with errors_about(f"the buy {name!r}"):
                 self._bets[f"buys.{name}"] = self._bet(*_read_buy(buy, self._features))
         self._figures = FigureTable(self._bets)
-        with accepting(accept):
-            self._review = SlotReview(self._features, self._bets, awards={"buys": buys, "meter": meter})
+        with accepting(arguments["accept"]):
+            awards = {"buys": buys, "meter": arguments["meter"]}
+            self._review = SlotReview(self._features, self._bets, awards=awards)
             self._note(*self._review.notes())
         # A feature's state may be read only when a figure needs it, and must then be reviewed too.
         self._features.check_state = self._review.check_state
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _READ_ONCE:
-            raise OddsError(f"a slot's {name} cannot be changed once it is made: make a new Slot with that key")
+            raise OddsError(f"a slot's {name} cannot be changed once it is made: make a new Slot with `replace`")
         super().__setattr__(name, value)
+
+    def to_keys(self) -> dict[str, Any]:
+        """A copy of the keys that made this slot. A slot file's tables stand in place of their paths, in credits."""
+        return {key: copied(value) for key, value in self._given.items()}
+
+    def replace(self, **changes: Any) -> Slot:
+        """A variant, in which each key given as `changes` stands in place of the whole of this slot's.
+
+        >>> Slot([["A", "B"]] * 3, {"A": {3: 6}}, rows=1).replace(pays={"A": {3: 7}}).rtp
+        Fraction(7, 8)
+        """
+        check_known("key", changes, ("reels", "pays", *(Slot.__init__.__kwdefaults__ or {})))
+        variant = Slot(**self._given | changes)
+        if self.name != Slot.name:
+            variant.name = f"{self.name.removesuffix(' variant')} variant"
+        return variant
 
     def _bet(self, price: Fraction, award: Award) -> SlotBet:
         """Make the bet that starts a round with an `award`, for a `price` in total bets."""
@@ -212,7 +233,7 @@ class Slot(GameAsWager):
 
     @property
     def bets(self) -> Mapping[str, Wager]:
-        """The paid `spin`, and `buys.NAME` for each buy."""
+        """The paid `spin` with all the features that it leads to, and `buys.NAME` for each buy."""
         return FrozenDict({name: with_warnings(self._wager(name), self.warnings) for name in self._bets})
 
     def _wager(self, name: str) -> Wager:
@@ -297,6 +318,10 @@ class Slot(GameAsWager):
 
     def _unknown_figure(self, name: object) -> OddsError:
         """Make the error for a name that no figure has. It suggests those that take little work to find."""
+        # The nearest spelling to `base.rtp` is `spin.rtp`, which is the whole game's return, so these come first.
+        for mode in self._features.names:
+            if name in (f"{mode}.rtp", f"{mode}_rtp", f"modes.{mode}.rtp"):
+                return unknown("figure", name, [f"modes.{mode}.contribution"])
         known = [*FIGURES, "standard_deviation", "win_at_least.100"]
         known += [f"{bet}.rtp" for bet in self._bets]
         known += self._figures.names()

@@ -7,6 +7,7 @@ that error, and its `example` shows a good one.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from copy import copy
 from typing import Any, TypeVar
 
 from oddsverify.arithmetic.reading import whole
@@ -68,7 +69,7 @@ class Keys:
             origins.pop("meter", None)
         if any(_is_on(changes.get(key)) for key in WAYS_TO_PAY):
             values |= dict.fromkeys(WAYS_TO_PAY)
-        values |= {key: _copied(value) for key, value in changes.items()}
+        values |= {key: copied(value) for key, value in changes.items()}
         keys = Keys(self._defaults)
         keys._values = values
         keys.origins = origins | dict.fromkeys(changes, origin)
@@ -88,16 +89,20 @@ def _is_on(value: Any) -> bool:
     return value is not None and value is not False
 
 
-def _copied(value: Any) -> Any:
+def copied(value: Any) -> Any:
     """Copy the lists and dicts in a value, and turn its tuples and iterators into lists.
 
-    Features read the paid spin's keys again, when an iterator would be spent and the user may have changed a list.
-    `Counts` and subclasses of dict are kept as they are, since their class says how they are to be read.
+    Features and variants read a slot's keys again, when an iterator would be spent and the user may have changed a
+    list. `Counts` and subclasses of dict keep their class, since it says how they are to be read.
     """
-    if isinstance(value, (Iterator, list, tuple)) and not isinstance(value, Counts):
-        return [item if type(item) is str else _copied(item) for item in value]
-    if type(value) is dict:
-        return {key: _copied(item) for key, item in value.items()}
+    if isinstance(value, (Iterator, list, tuple)):
+        items = [item if type(item) is str else copied(item) for item in value]
+        return Counts(items) if isinstance(value, Counts) else items
+    if isinstance(value, dict):
+        duplicate = copy(value)
+        # A subclass's own `update` may add, as a Counter's does, or refuse.
+        dict.update(duplicate, {key: copied(item) for key, item in value.items()})
+        return duplicate
     return value
 
 

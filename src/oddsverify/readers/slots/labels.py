@@ -25,6 +25,11 @@ def names_an_index(title: str) -> bool:
     return bool(_INDEX.fullmatch(words(title)))
 
 
+def names_stop_numbers(title: str) -> bool:
+    """Whether a heading is like "Stop" or "Pos". Unlike "ID" or "Index", those never head numbered symbols."""
+    return bool(re.fullmatch(r"(reel |stop )?(stop|pos|position)", words(title)))
+
+
 def names_weights(title: str) -> bool:
     """Whether a heading is like "Weight", and is not that of the weights' running totals."""
     return bool(re.search(r"\b(weights?|wg?t)\b", words(title))) and not re.search(r"cum|running", words(title))

@@ -127,7 +127,9 @@ class PayTable:
         symbols = self._columns["symbol"]
         for number, cells in self._body:
             if titles[symbols] and cells[symbols] == titles[symbols]:
-                raise self.table.refusal(number, None, "this row is a second header")
+                advice = f"if a second table starts here, name the first by {self.table.grid.range_advice()}"
+                scatters = "Prizes of scatters go under the key scatters"
+                raise self.table.grid.error(number, None, f"this row is a second header: {advice}. {scatters}")
         for column, title in enumerate(titles):
             if names_a_game(read_heading(title)) and len({cells[column] for _, cells in self._body} - {""}) > 1:
                 raise self.table.refusal(header, column, f"the column {short_repr(title)} tells several modes apart")

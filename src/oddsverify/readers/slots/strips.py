@@ -7,7 +7,7 @@ from fractions import Fraction
 from oddsverify.arithmetic.reading import exact
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.games.slots.keys import Counts
-from oddsverify.readers.slots.labels import as_symbol, names_a_reel, names_weights
+from oddsverify.readers.slots.labels import as_symbol, names_a_reel, names_stop_numbers, names_weights
 from oddsverify.readers.slots.stops import (
     BLANK_ADVICE,
     check_is_one_set,
@@ -28,13 +28,21 @@ Strip = list[tuple[str, int]]  # Each stop's symbol and weight; or each symbol a
 
 
 def possible_symbols(table: SlotTable) -> set[str]:
-    """Give the cells of a table of reels that may be stops: all but totals' labels and rows of headings.
+    """Give the cells of a table of reels that may be stops: all but totals' labels, headings and stops' numbers.
 
     The pay table is read before the reels are, and needs these to tell which of its columns has the symbols.
     """
     cells = {cell for _, cells in table.rows for cell in cells if cell}
     headings = {cell for cell in cells if names_weights(cell) or names_a_reel(cell)}
-    below_headings = {cell for _, cells in table.rows if headings.isdisjoint(cells) for cell in cells if cell}
+    heading_rows = [cells for _, cells in table.rows if not headings.isdisjoint(cells)]
+    numbering = {column for cells in heading_rows for column, cell in enumerate(cells) if names_stop_numbers(cell)}
+    below_headings = {
+        cell
+        for _, cells in table.rows
+        if headings.isdisjoint(cells)
+        for column, cell in enumerate(cells)
+        if cell and not (column in numbering and cell.isdecimal())
+    }
     return {as_symbol(cell) for cell in below_headings if summary_kind(cell) is not Summary.TOTAL}
 
 

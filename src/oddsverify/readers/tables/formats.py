@@ -20,7 +20,8 @@ _PAGE_SUFFIXES = (".md", ".markdown", ".mdx")
 _JSON = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
 _WEB_PAGE = re.compile(r"\s*<(!doctype|html|table|\?xml)", re.IGNORECASE)
 _CORNER = r"\$?([A-Za-z]{1,3})\$?(\d{0,9})"
-_RANGE = re.compile(rf"(?:'?(?P<sheet>.+?)'?!)?(?=.*\d:){_CORNER}:{_CORNER}")  # The last row may be left open.
+# The last row may be left open, as in B2:F, and so may both, as in B:F. But "RTP:LOW" alone is a table's name.
+_RANGE = re.compile(rf"(?:'?(?P<sheet>.+?)'?!)?(?:(?<=!)|(?=.*\d:|\$?[A-Z]:\$?[A-Z]$)){_CORNER}:{_CORNER}")
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "it is an old or password-protected Excel file: save it as xlsx or CSV",
     b"%PDF": "it is a PDF file: copy its table into a spreadsheet, and save that as xlsx or CSV",
@@ -68,7 +69,7 @@ def _within(source: Source, corners: re.Match[str]) -> Source:
     """
     _, left, top, right, bottom = corners.groups()
     columns = range(column_of(left), column_of(right) + 1)
-    numbers = range(int(top), int(bottom or 10**18) + 1)
+    numbers = range(int(top or 1), int(bottom or 10**18) + 1)
     merged = {}
     for first, blocks in source.sheet_layout().merged.items():
         in_its_rows = [block for block in blocks if first < numbers.stop and block.last_row >= numbers.start]

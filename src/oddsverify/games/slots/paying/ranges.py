@@ -33,6 +33,8 @@ class PaysWithRanges(dict[str, dict[int, Fraction]]):
         A prize holds up to the next one, or to the `most` of a symbol that can win.
         """
         for symbol, low, high in self._ranges:
+            if symbol not in self:  # A variant of the slot has dropped it.
+                continue
             last = min((count - 1 for count in self[symbol] if count > low), default=most)
             if min(last, most) != min(high, most):  # Counts above the most never occur, so they need not agree.
                 problem = f"the prize for {low}-{high} of {short_repr(symbol)} would hold up to {last}"
