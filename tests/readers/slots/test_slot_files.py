@@ -370,6 +370,8 @@ def topped(folder, strip, table=""):
     "table",
     [
         "A\nW\nB\nD\nC\n",
+        "A,W,B,D,C\n",
+        "\n;A;W;B;D;C;;\n",
         *(f"{heading}\r\nA\r\nW\r\nB\r\nD\r\nC\r\n" for heading in ("Top", "Top reel", "Symbol", "Strip")),
         "Stop;Symbol;Weight\n0;A;2\n1;W;2\n2;B;2\n3;D;2\n4;C;2\n",
     ],
@@ -387,6 +389,11 @@ def test_a_table_of_several_strips_is_no_top_reel_until_its_column_is_named(tmp_
         topped(tmp_path, '"top.csv"', table)
     named = topped(tmp_path, '{ file = "top.csv", columns = ["Reel 2"] }', table)
     assert named.rtp == topped(tmp_path, '["A", "W", "B"]').rtp
+
+
+def test_a_top_reel_along_a_row_under_its_stops_numbers_is_not_cut_to_one_column(tmp_path):
+    with pytest.raises(ov.OddsError, match="seems to run along a row"):
+        topped(tmp_path, '"top.csv"', "0,1,2,3,4\nA,W,B,D,C\n")
 
 
 def test_counts_of_symbols_are_no_top_reel(tmp_path):

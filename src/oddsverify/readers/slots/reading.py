@@ -22,7 +22,7 @@ from oddsverify.readers.prize_tables.rows import PrizeRows
 from oddsverify.readers.references import PRIZE_TABLE_SETTINGS, SETTINGS, Reference
 from oddsverify.readers.slots.pay_tables import PayTable
 from oddsverify.readers.slots.paylines import Paylines
-from oddsverify.readers.slots.strips import StripTable, possible_symbols
+from oddsverify.readers.slots.strips import StripTable, possible_symbols, strip_in_a_row
 from oddsverify.readers.slots.table import KIND, SlotTable
 
 _KEYS = (*MODE_KEYS, *GAME_KEYS, "hold", "limit", "accept")
@@ -195,10 +195,15 @@ class _SlotFile:
         if table is None:
             return written
         with self._reading(table):
+            if in_a_row := strip_in_a_row(table, known):
+                return {**written, "strip": in_a_row}
             strip_table = StripTable(table, known)
             strips = strip_table.reels
             if strip_table.has_counts:
                 raise table.grid.error(0, None, "it counts the symbols, but a top reel needs them in their order")
+            if len(strips) > 1 and all(len(strip) == 1 for strip in strips):
+                problem = "its strip seems to run along a row: give it a column, or a row with nothing but its stops"
+                raise table.grid.error(0, None, problem)
             if len(strips) > 1:
                 problem = f"it has {len(strips)} strips, but a top reel has one"
                 raise table.grid.error(0, None, f"{problem}: name its column, as in {spelt('columns', ['HEADING'])}")

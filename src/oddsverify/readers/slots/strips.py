@@ -64,6 +64,24 @@ def _as_stops(table: SlotTable, known: Collection[str]) -> list[Row]:
     return [(number, [as_stop(column, cell) for column, cell in enumerate(cells)]) for number, cells in table.rows]
 
 
+def strip_in_a_row(table: SlotTable, known: Collection[str]) -> Strip | None:
+    """Give a top reel's strip if the table is one row, as that reel lies on the screen. Give None for any other table.
+
+    The row must have no gaps, and must start with a `known` symbol, so that a label is never taken for a stop.
+    """
+    rows = filled_rows(_as_stops(table, known))
+    if len(rows) != 1 or table.columns or table.reference.settings.keys() - {"encoding"}:
+        return None
+    ((_, cells),) = rows
+    columns = [column for column, cell in enumerate(cells) if cell]
+    stops = cells[columns[0] : columns[-1] + 1]
+    if stops[0] not in known or not all(stops):
+        return None
+    table.account_for(rows, columns)
+    table.describe(f"a strip of {len(stops):,} stops along a row", rows)
+    return [(symbol, 1) for symbol in stops]
+
+
 def _read_count(text: str, decimal: str) -> Fraction:
     count = exact(text, decimal=decimal)
     if count < 0 or count.denominator > 1 or "%" in text:
