@@ -12,7 +12,17 @@ from oddsverify.games import Slot
 from oddsverify.games.slots.engines.tumbles import routes
 from oddsverify.games.slots.rounds import capping
 from oddsverify.games.slots.rounds.carried_stretches import SpinStretch, cut_short, with_all_retriggers
-from tests.support.carried_series import CARRIED_STEP, COST, PAYS, RETRIGGER, WHEEL, buy, expected, orbs, plain_series
+from tests.support.carried_series import (
+    CARRIED_STEP,
+    COST,
+    PAYS,
+    RETRIGGER,
+    WHEEL,
+    buy,
+    expected,
+    orbs,
+    plain_series,
+)
 
 
 def assert_figures(slot, totals):
@@ -166,8 +176,32 @@ def test_a_series_that_never_ends_on_average_is_refused():
 def test_the_totals_of_an_endless_series_are_refused_and_its_other_figures_stand():
     slot = buy(orbs(triggers=RETRIGGER))
     with pytest.raises(LimitError, match="have no limit"):
-        slot.figure("buys.free.win_at_least.20")
+        _ = slot.bets["buys.free"].totals
     assert {"buys.free.rtp", "buys.free.variance", "buys.free.hit_rate"} <= set(slot.figures())
+
+
+PAID_RETRIGGER = orbs(triggers=RETRIGGER, scatters={"S": {2: 3}})
+
+
+@pytest.mark.parametrize("max_win", [None, 50])
+def test_an_endless_series_bounds_the_chance_of_a_win_of_some_size(max_win):
+    low, high = ends(buy(PAID_RETRIGGER, max_win=max_win).figure("buys.free.win_at_least.20"))
+    # A series that is still going after nine spins has won 3 total bets at least seven times, and so has reached 20.
+    totals = plain_series(PAID_RETRIGGER | {"max_plays": 9}, plays=2, retriggers={1: 1})
+    assert 0 < low <= expected(totals, lambda total: total >= 20) <= high < low + Fraction(1, 10**9)
+
+
+def test_the_max_win_that_an_endless_series_asks_for_is_then_its_top_prize():
+    with pytest.raises(OddsError, match="give the slot a max_win"):
+        buy(PAID_RETRIGGER).figure("buys.free.max_win")
+    assert buy(PAID_RETRIGGER, max_win=50).figure("buys.free.max_win") == 50
+
+
+@pytest.mark.parametrize("max_win", [None, 50])
+def test_retriggers_that_never_win_prove_nothing_about_the_top_prize(max_win):
+    """Two scatters leave too few cells for a win, so at most two spins pay, and 50 total bets are beyond them."""
+    with pytest.raises(LimitError, match="out of reach"):
+        buy(orbs(triggers=RETRIGGER), max_win=max_win).figure("buys.free.max_win")
 
 
 def test_a_very_long_series_is_refused_at_once_and_the_remedy_works():

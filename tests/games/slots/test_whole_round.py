@@ -199,3 +199,32 @@ def test_a_cap_that_no_round_reaches_is_a_finding_and_leaves_the_ranges_alone():
     capped, reached = Slot(**keys, max_win=1000), Slot(**keys, max_win=2)
     assert "no round reaches max_win" in str(ov.sheet(capped)) and "no round reaches" not in str(ov.sheet(reached))
     assert table(capped, "Whole round: spin") == table(Slot(**keys), "Whole round: spin")
+
+
+def replaying(award, **keys):
+    """Make a slot of one row, on which two of A pay 5 and two of R award plays. No screen does both."""
+    features = {"replay": {}, "wheel": ov.Bet.from_multipliers([0, 1])}
+    used = {name: feature for name, feature in features.items() if name in award}
+    return Slot([list("ABR")] * 2, {"A": {2: 5}}, rows=1, triggers={"R": {2: award}}, features=used, **keys)
+
+
+def test_a_replay_that_never_comes_with_a_win_leaves_the_top_prize():
+    slot = replaying({"replay": 1})
+    assert (slot.figure("max_win"), slot.figure("max_probability")) == (5, ov.exact("1/8"))
+    assert "no top prize" not in str(ov.sheet(slot))
+
+
+@pytest.mark.parametrize(
+    ("award", "keys"),
+    [({"replay": 2}, {}), ({"replay": 1, "wheel": 1}, {}), ({"replay": 1}, {"scatters": {"R": {2: 1}}})],
+)
+def test_a_replay_that_comes_with_more_has_no_top_prize(award, keys):
+    with pytest.raises(ov.OddsError, match="give the slot a max_win"):
+        replaying(award, **keys).figure("max_win")
+
+
+def test_a_sheet_says_why_a_feature_that_is_played_has_no_trigger_odds():
+    features = {"free": {"triggers": {"R": {2: {"last": 1}}}}, "last": {"triggers": {}}}
+    slot = Slot([list("ABR")] * 2, {"A": {2: 5}}, rows=1, triggers={"R": {2: {"free": 1}}}, features=features)
+    assert "Trigger odds leave out the plays that other features" in str(ov.sheet(slot))
+    assert "Trigger odds leave out" not in str(ov.sheet(replaying({"replay": 1})))

@@ -56,6 +56,14 @@ def _read_buy(given: Any, features: Features) -> tuple[Fraction, Award]:
     return positive(keys["cost"], "its cost"), award
 
 
+def _as_a_bet_names_it(figure: str) -> str:
+    """Give a bet's name for a figure that the slot's own table lacks.
+
+    The table lacks `max_win` only if a round has no top prize. The bet's error then says why.
+    """
+    return "max_multiplier" if figure == "max_win" else figure
+
+
 def _is_above_one(figure: Figure) -> bool:
     """Say whether a figure is proven to be above 1, so that even the low end of its bounds is."""
     low, _ = ends(figure)
@@ -344,10 +352,9 @@ class Slot(GameAsWager):
         # One buy's name may start with another's, so the longest is the one that is meant.
         if bets := [bet for bet in self._bets if name.startswith(f"{bet}.")]:
             bet = max(bets, key=len)
-            return self._bets[bet].figure(name.removeprefix(f"{bet}."))
+            return self._bets[bet].figure(_as_a_bet_names_it(name.removeprefix(f"{bet}.")))
         try:
-            # The table of figures lacks `max_win` only if a round has no top prize. The bet's error then says why.
-            return self._wager(self._main).figure("max_multiplier" if name == "max_win" else name)
+            return self._wager(self._main).figure(_as_a_bet_names_it(name))
         except UnknownName as error:
             if error.kind != "figure":
                 raise

@@ -97,6 +97,21 @@ class CarriedSeries:
     def has_no_longest_length(self) -> bool:
         return not self.series.mode.most_plays and max(ends(self._mean_retriggers)) > 0
 
+    @property
+    def can_win_without_end(self) -> bool:
+        """Whether it has no longest length, and some retrigger does more than replay a spin that won nothing."""
+        if not self.has_no_longest_length:
+            return False
+        moments_by_award = self.spin.carried_moments(1)
+        for award in self.awards:
+            moments = moments_by_award[award]
+            may_win = max(ends(moments[_MEAN_OF_A] + moments[_MEAN_OF_B] + moments[_MEAN_OF_D])) > 0
+            for plays, _ in award.draws:
+                is_retrigger = any(feature == self.series.name for feature, _ in plays)
+                if is_retrigger and (may_win or sum(count for _, count in plays) > 1):
+                    return True
+        return False
+
     def one_spin(self, order: int) -> dict[Award, SpinStretch]:
         """Give one spin as a stretch, split by its award."""
         return {award: SpinStretch.of(moments, order) for award, moments in self.spin.carried_moments(order).items()}
@@ -195,7 +210,7 @@ class _AverageSpins(SummedPlay):
 
     def __init__(self, carried: CarriedSeries) -> None:
         super().__init__(carried.series.name)
-        self.is_endless = carried.has_no_longest_length
+        self.is_endless = carried.can_win_without_end
         self._carried = carried
 
     @cached_property
@@ -212,7 +227,7 @@ class _WholeSeries(SummedPlay):
 
     def __init__(self, carried: CarriedSeries) -> None:
         super().__init__(carried.series.name, plays=cast(Fraction, carried.length))
-        self.is_endless = carried.has_no_longest_length or carried.spin.is_unending
+        self.is_endless = carried.can_win_without_end or carried.spin.is_unending
         self._carried = carried
 
     @cached_property

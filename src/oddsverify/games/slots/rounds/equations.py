@@ -5,13 +5,13 @@ and `own` is what each play adds itself.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 
 from oddsverify.arithmetic.bounds import DIGITS, Bounds, Figure, between
-from oddsverify.errors import OddsError
+from oddsverify.errors import LimitError, OddsError
 from oddsverify.games.slots.rounds.plays import SlotPlay, Values
 from oddsverify.solver.components import strong_components
 from oddsverify.solver.graph import Numbering
@@ -88,10 +88,32 @@ class Equations:
         """Give the expected number of plays of a mode, from each play on."""
         return self.with_all_ahead([Fraction(play.plays if play.mode == mode else 0) for play in self.plays])
 
-    def _plays_on_loops(self) -> list[SlotPlay]:
+    @cached_property
+    def loops_may_gain(self) -> bool:
+        """Whether going round some loop may add to the total. A replay that never comes with a win does not."""
+        loops = ({self.plays[index] for index in indexes} for indexes in self._loops())
+        return any(self._may_gain_on(loop, play) for loop in loops for play in loop)
+
+    def _may_gain_on(self, loop: Set[SlotPlay], play: SlotPlay) -> bool:
+        """Tell whether a play may stay on its loop and also win, or lead to further plays that may win."""
+        staying = [following for following in play.leads if any(later in loop for later, _ in following)]
+        for following in staying:
+            paying_plays = sum(count for later, count in following if _high_end(self.values[later]) > 0)
+            if paying_plays > (1 if _high_end(self.values[play]) > 0 else 0):  # One of them only keeps the loop going.
+                return True
+        try:
+            own_powers = play.own_powers(1)
+        except LimitError:
+            return True
+        return any(own_powers[following][1] > 0 for following in staying if following in own_powers)
+
+    def _loops(self) -> list[Sequence[int]]:
+        """Give the indexes of each set of plays that can all lead back to each other."""
         components = strong_components(len(self.plays), lambda index: list(self._rows[index]))
-        indexes = sorted(index for nodes, is_loop in components if is_loop for index in nodes)
-        return [self.plays[index] for index in indexes]
+        return [indexes for indexes, is_loop in components if is_loop]
+
+    def _plays_on_loops(self) -> list[SlotPlay]:
+        return [self.plays[index] for index in sorted(chain(*self._loops()))]
 
     def _ends_on_average(self) -> bool:
         """Tell whether a round's expected length is finite.

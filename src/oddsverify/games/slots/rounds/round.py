@@ -118,10 +118,18 @@ class SlotRound(Remembered, RoundTotal):
     @property
     def is_endless(self) -> bool:
         """Whether the round has no longest length. Unlike `why_endless`, this needs no table of wins."""
-        equations = self.equations()
-        spins = {play.spin for play in equations.plays if play.spin}
-        has_endless_play = any(play.is_endless and not self._cuts_off(play) for play in equations.plays)
-        return equations.is_endless or has_endless_play or any(spin.is_unending for spin in spins)
+        return self.equations().is_endless or self._has_an_endless_play()
+
+    @property
+    def has_no_top(self) -> bool:
+        """Whether the round can go on winning without end. This too needs no table of wins."""
+        return self.equations().loops_may_gain or self._has_an_endless_play()
+
+    def _has_an_endless_play(self) -> bool:
+        plays = self.equations().plays
+        spins = {play.spin for play in plays if play.spin}
+        has_endless_play = any(play.is_endless and not self._cuts_off(play) for play in plays)
+        return has_endless_play or any(spin.is_unending for spin in spins)
 
     def up_to(self, cap: Fraction | None) -> "SlotRound":
         """Give a round whose tables are this one's once totals are cut off at the `cap`, and may be easier to list.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from oddsverify.arithmetic.bounds import Figure
+from oddsverify.arithmetic.bounds import Figure, ends
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, amount, positive
 from oddsverify.errors import LimitError, OddsError
@@ -69,7 +69,7 @@ class SlotBet(BaseWager[Figure]):
     def is_endless(self) -> bool:
         """Whether it is known to have no top prize."""
         try:
-            return self._cap is None and self.round.is_endless
+            return self._cap is None and self.round.has_no_top
         except LimitError:
             return False
 
@@ -119,9 +119,16 @@ class SlotBet(BaseWager[Figure]):
         credits = total_bets * self.round.features.total_bet
         if self._cap is not None and credits > self._cap:
             return Fraction(0)
-        if self._cap is None and credits:  # How far above that amount a bonus goes does not matter.
-            return self.round.up_to(credits).ranges().at_least(credits)
-        return self.totals.at_least(credits)
+        if not credits:
+            return Fraction(1)
+        try:
+            # With no cap, how far above that amount a bonus goes still does not matter.
+            return self.round.up_to(self._cap or credits).ranges().at_least(credits)
+        except LimitError:
+            if not any(mode.carries_only_a_multiplier for mode in self.round.features.modes()):
+                raise
+            # Such a series can be followed as far as a cap, and this is the chance of reaching a cap of that amount.
+            return self._bounded(credits).chance()
 
     @locked
     def chance_of_max_win(self) -> Figure:
@@ -233,8 +240,14 @@ class SlotBet(BaseWager[Figure]):
         """Give the most that a round can pay. If its totals have no end, that is the cap."""
         if self._cap is None:
             return self.round.top
-        listed = self.round.up_to(self._cap)
-        return self._cap if listed.why_endless else min(listed.top, self._cap)
+        try:
+            listed = self.round.up_to(self._cap)
+            return self._cap if listed.why_endless else min(listed.top, self._cap)
+        except LimitError:  # The totals cannot be listed, but bounds may still prove that some round reaches the cap.
+            least_chance, _ = ends(self._bounded(self._cap).chance())
+            if least_chance > 0:
+                return self._cap
+            raise
 
     def _figure_of_prize(self, prize: str, figure: str) -> Figure:
         """A sheet shows prizes in total bets, and figures have them in credits. A number that is both is refused."""

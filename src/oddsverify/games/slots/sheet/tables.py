@@ -60,10 +60,17 @@ class _FigureCells:
         self._figures = figures
         self.covered: set[str] = set()
 
+    def _listed(self, name: FigureName) -> str:
+        """Give the name under which a figure is listed. That is its bracketed one only if another shares its usual."""
+        return name.bracketed if name.bracketed in self._figures else name.usual
+
+    def is_zero(self, name: FigureName) -> bool:
+        """Say whether a figure is known to be 0."""
+        return self._figures.get(self._listed(name)) == 0
+
     def cell(self, name: FigureName, form: str) -> Cell:
         """Give the cell of a figure, printed in a `form` such as "odds". It is empty if the figure is not known."""
-        # A figure is listed under its bracketed name only if another shares its usual one.
-        listed = name.bracketed if name.bracketed in self._figures else name.usual
+        listed = self._listed(name)
         self.covered.add(listed)
         return Shown(self._figures[listed], form) if listed in self._figures else ""
 
@@ -132,6 +139,8 @@ def _return_by_mode(table: FigureTable, figures: Mapping[str, Figure]) -> Exhibi
     headers = [title for title in columns if title == "Return" or any(cell != "" for cell in columns[title])]
     rows = [list(row) for row in zip(*(columns[title] for title in headers), strict=True)]
     note = "Odds and plays are for one paid spin. A win is of one play, in total bets. Returns are before any max_win."
+    if any(cells.is_zero(FigureName.of_mode(feature).then("trigger_probability")) for feature in table.features.names):
+        note += " Trigger odds leave out the plays that other features or buys award."
     return Exhibit("Return by mode", headers, rows, note, cells.covered)
 
 
