@@ -73,6 +73,13 @@ def test_sums_that_would_not_fit_are_refused_from_a_sample(monkeypatch):
     assert reels_played == [3, 4, 5, 6]  # The sample alone has gone through the later reels and the blank one.
 
 
+@pytest.mark.parametrize("keys", [{}, {"triggers": {"J": {8: {"free": 1}}}, "features": {"free": {"triggers": {}}}}])
+def test_a_variance_waits_for_no_count_of_the_mean(monkeypatch, keys):
+    counts = record_calls(monkeypatch, ways_piece.WaysCount, "__call__")
+    assert six_reels(20, rows=2, **keys).variance > 0
+    assert {count.order for count, _ in counts} == {2}
+
+
 def test_a_table_whose_growth_shows_it_hopeless_is_refused_before_it_fills_the_limit(monkeypatch):
     monkeypatch.setattr(histories, "_PIECE", 1 << 11)
     monkeypatch.setattr(histories, "_ENTRIES_PER_PAIR", 0)  # The forecast before a reel is played now sees nothing.

@@ -1,6 +1,6 @@
 """The total of a slot's round before any cap, with each figure worked out by the cheapest route that gives it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import cast
@@ -15,7 +15,7 @@ from oddsverify.games.slots.features import Features
 from oddsverify.games.slots.mechanics.triggers import award_in_words
 from oddsverify.games.slots.rounds.equations import Equations
 from oddsverify.games.slots.rounds.ordered import NeededFigures, Shortcut
-from oddsverify.games.slots.rounds.plays import SlotPlay, SummedPlay
+from oddsverify.games.slots.rounds.plays import SlotPlay, SpinPlay, SummedPlay
 from oddsverify.games.slots.rounds.powers import power_bounds
 from oddsverify.games.slots.rounds.series import PlayMaker
 from oddsverify.games.slots.rounds.shortcuts import SHORTCUTS
@@ -46,6 +46,13 @@ def own_wins(outcomes: Distribution[Outcome], credit: Fraction | int = 1) -> Dis
 
 def _gains_by_a_cap(play: SlotPlay) -> bool:
     return isinstance(play, SummedPlay) and play.gains_by_a_cap
+
+
+def _count_squares(plays: Iterable[SlotPlay]) -> None:
+    """Have each spin among some plays work out the mean square of its win, which it then remembers."""
+    for play in plays:
+        if isinstance(play, SpinPlay):
+            play.spin.square()
 
 
 class SlotRound(Remembered, RoundTotal):
@@ -82,7 +89,13 @@ class SlotRound(Remembered, RoundTotal):
 
     @property
     def variance(self) -> Figure:
-        return self.equations(NeededFigures.VARIANCE).variance
+        # The equations ask each spin for its awards and its mean, which may take a long count. A count of the squares
+        # gives those too, so it comes first. If it is out of reach, no time has then been spent on the mean.
+        opening = self.first(NeededFigures.VARIANCE).leads
+        _count_squares(play for following in opening for play, _ in following)
+        equations = self.equations(NeededFigures.VARIANCE)
+        _count_squares(equations.plays)
+        return equations.variance
 
     @property
     def hit_rate(self) -> Figure:
