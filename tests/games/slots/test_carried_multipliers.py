@@ -185,10 +185,10 @@ PAID_RETRIGGER = orbs(triggers=RETRIGGER, scatters={"S": {2: 3}})
 
 @pytest.mark.parametrize("max_win", [None, 50])
 def test_an_endless_series_bounds_the_chance_of_a_win_of_some_size(max_win):
-    low, high = ends(buy(PAID_RETRIGGER, max_win=max_win).figure("buys.free.win_at_least.20"))
-    # A series that is still going after nine spins has won 3 total bets at least seven times, and so has reached 20.
-    totals = plain_series(PAID_RETRIGGER | {"max_plays": 9}, plays=2, retriggers={1: 1})
-    assert 0 < low <= expected(totals, lambda total: total >= 20) <= high < low + Fraction(1, 10**9)
+    low, high = ends(buy(PAID_RETRIGGER, max_win=max_win).figure("buys.free.win_at_least.12"))
+    # A series that is still going after five spins has won 3 total bets at least four times, and so has reached 12.
+    totals = plain_series(PAID_RETRIGGER | {"max_plays": 5}, plays=2, retriggers={1: 1})
+    assert 0 < low <= expected(totals, lambda total: total >= 12) <= high < low + Fraction(1, 10**9)
 
 
 def test_the_max_win_that_an_endless_series_asks_for_is_then_its_top_prize():
