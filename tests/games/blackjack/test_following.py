@@ -49,7 +49,12 @@ def test_a_random_strategy_on_a_small_shoe(seed, monkeypatch):
     asked, met = [], []
     wager = game.following(noting(asked, strategy))
     assert wager.house_edge == -mean_net_win(shoe, rules, noting(met, strategy))
-    assert sorted(asked) == sorted(set(met))
+    assert len(asked) == len(set(asked))
+    assert set(met) <= set(asked)
+    # A split hand may be asked about although the other split hands have taken the last copies of its card.
+    other_hands = rules["max_hands"] - 1
+    for hand, _, _ in set(asked) - set(met):
+        assert any(hand.count(card) >= 2 and hand.count(card) + other_hands > shoe[card] for card in hand)
     *listed, (*_, mistakes), (*_, best) = sheet_of_mistakes(wager)
     assert (sum(row[-1] for row in listed), best) == (mistakes, game.house_edge)
     assert best + mistakes == wager.house_edge
