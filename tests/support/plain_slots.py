@@ -476,6 +476,18 @@ class PlainSlot:
         place = {play: at for at, play in enumerate(self.reachable(start))}
         return all(place[follower] < place[play] for play in place for follower in self.followers(play))
 
+    def has_a_top(self, start):
+        """Whether a round has a greatest win. Its plays' greatest wins then stop rising within one pass for each."""
+        plays = self.reachable(start)
+        greatest = dict.fromkeys(plays, 0)
+        for _ in range(len(plays) + 1):
+            before = dict(greatest)
+            for play in plays:
+                greatest[play] = max(step.win + sum(map(greatest.get, step.then)) for step in self.steps[play])
+            if greatest == before:
+                return True
+        return False
+
     def distribution(self, start, cap):
         """A round's win up to a cap. It is exact if the round is finite, and otherwise is iterated in floats."""
         plays = self.reachable(start)
@@ -528,10 +540,11 @@ class PlainSlot:
         mean = self.means[start]
         figures = {"cost": price, "hit_rate": self.hit_rate(start)}
         variance = self.squares[start] - mean**2
-        if self.cap < math.inf or self.is_finite(start):
+        if self.cap < math.inf or self.has_a_top(start):
             wins = self.distribution(start, self.cap)
             top = max(wins)
             figures |= {"max_multiplier": top, "max_win": top / self.cost, "max_probability": wins[top]}
+        if self.cap < math.inf:
             mean = sum(win * chance for win, chance in wins.items())
             variance = sum((win - mean) ** 2 * chance for win, chance in wins.items())
         if start == self.paid or self.cap < math.inf:
