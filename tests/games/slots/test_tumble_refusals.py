@@ -110,3 +110,14 @@ print("numba" in sys.modules)
 def test_three_reels_of_twenty_stops_are_counted_without_loading_numba():
     run = subprocess.run([sys.executable, "-c", SMALL_COUNT], capture_output=True, text=True)
     assert run.stdout.split() == ["True", "False"], run.stderr
+
+
+def test_the_highest_moments_of_a_spin_with_no_longest_length_are_refused_at_once():
+    """They would take minutes, and only narrow the bounds on a cap."""
+    reels = [[("A", 7), ("B", 6), ("C", 5), ("D", 3)]] * 4
+    pays = {symbol: {6: 2} for symbol in "ABCD"}
+    slot = Slot(reels, pays, rows=2, independent=True, anywhere=True, cost=2, tumbles={"step": 1})
+    spin = slot.bets["spin"].round.features.paid_spin.spin(())
+    with pytest.raises(ov.LimitError, match="moments of order 16"):
+        spin.moments_by_award(16)
+    assert spin.moments_by_award(4)

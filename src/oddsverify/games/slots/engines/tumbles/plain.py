@@ -27,6 +27,7 @@ from oddsverify.solver.linear import fixed_point
 _WORK_PER_SCREEN = 1000  # In the units of a limit.
 _FREE_SCREENS = 2000  # So many take under a second, and are allowed under any limit.
 _SCREENS_A_SECOND = 5000
+_WORK_PER_TERM = 3  # A term is one moment's part in another, for one move of one drop.
 
 # A state, and what a spin has paid and awarded on its way there. Most have paid 0, and an int is far quicker to hash.
 _Position = tuple[int, Fraction | int, Award]
@@ -176,6 +177,9 @@ def _solve_loops(graph: DropGraph, job: TumbleJob) -> DropFigures:
     win_chances = []
     mean_pays = []
     listed = max(len(job.multipliers), LISTED_DROPS)
+    terms = (listed + 1) * sum(map(len, graph.moves)) * len(moments) ** 2
+    if job.order > 2 and terms * _WORK_PER_TERM > job.limit:  # Such moments only narrow the bounds on a cap.
+        raise LimitError(f"its moments of order {job.order} are too much work, as a spin has no longest length")
     for drop in range(listed + 1):
         multiplier = at_drop(job.multipliers, drop)
         if drop == listed:
