@@ -47,6 +47,8 @@ _MOST_TABLES = 256  # A game may make a new table in every run, so only so many 
 
 _NUMERATORS = Domain.of_range(range(RANDOM_VALUES), RANDOM_VALUES)
 _RANDOM_FLOAT = Formula(operator.truediv, DRAW, RANDOM_VALUES)
+# The gap between values of `random`. It is a power of two, so multiplying by it is exact, and quicker than dividing.
+_RANDOM_SPACING = 1 / RANDOM_VALUES
 _SUPPORTED = "randrange, randint, choice, choices, sample, shuffle, getrandbits, randbytes, random and uniform"
 
 
@@ -81,11 +83,11 @@ class IdealRandom(random.Random):
     def random(self) -> Any:
         """Draw one of the 2**53 floats that the real generator can give."""
         run = self._run
-        if isinstance(run, Replay):
-            return run.draw(("random",)) / RANDOM_VALUES
+        if type(run) is Replay:
+            return run.draw(("random",)) * _RANDOM_SPACING
         draw = run.open_draw(("random",), _numerator_options)
         if draw.is_closed:
-            return draw.domain.first / RANDOM_VALUES
+            return draw.domain.first * _RANDOM_SPACING
         return OpenNumber(run, draw, _RANDOM_FLOAT).offered()
 
     def uniform(self, a: float, b: float) -> Any:

@@ -16,7 +16,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, final
 
 from oddsverify.counting.engines.exploring.advice import ENDLESS
 from oddsverify.counting.engines.exploring.answers import Answers
@@ -86,6 +86,8 @@ class DrawFork:
 class DrawHold:
     """What each stand-in for a draw holds, so that it is freed when the last of them is."""
 
+    __slots__ = ("__weakref__",)
+
 
 @dataclass(slots=True, eq=False)
 class OpenDraw:
@@ -113,7 +115,8 @@ class OpenDraw:
         return self._hold is not None and self._hold() is not None
 
 
-class ClosedDraw(NamedTuple):
+@dataclass(slots=True)
+class ClosedDraw:
     """A `draw` that had no stand-in left when its walk came to `later_fork`, which has the index `later_position`.
 
     It serves for as long as that very fork is on the path, since until then no earlier fork takes another option.
@@ -249,7 +252,7 @@ class Walk(GameRun):
             self.stop(EndlessRun(f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). {ENDLESS}"))
         listed, weights, total = options(label)
         ways_before, total_before = self._chance_of_forks()
-        fork = DrawFork(label, listed, weights, ways_before, path_total=total_before * total)
+        fork = DrawFork(label, listed, weights, ways_before, total_before * total)
         self.forks.append(fork)
         fork.take(self._pick(fork) if self._pick else 0)
         if self.open_draws and not self.has_loops:
@@ -275,10 +278,13 @@ class Walk(GameRun):
         forks = self.forks
         if closed and closed.later_position < len(forks) and forks[closed.later_position] is closed.later_fork:
             draw = closed.draw
-            for _ in range(draw.questions):
+            if draw.questions == 1:  # This is the usual case, and a loop would take several times as long.
                 next(self._known_forks)
+            else:
+                for _ in range(draw.questions):
+                    next(self._known_forks)
         else:
-            draw = OpenDraw(fork.taken[1], position=self.depth)
+            draw = OpenDraw(fork.taken[1], self.depth)
         self.depth += 1 + draw.questions
         self.open_draws.append(draw)
         self.draws.append((call, draw))
@@ -300,6 +306,7 @@ class Walk(GameRun):
         return ways, last.path_total
 
 
+@final
 class Replay(GameRun):
     """Repeats a walk with real numbers. Each open draw takes the first of the values left to it, or the last."""
 
