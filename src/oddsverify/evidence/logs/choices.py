@@ -20,7 +20,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from oddsverify.evidence.logs.betting import log_average, p_value_of
-from oddsverify.evidence.logs.classes import ClassCounts, edges_of_classes
+from oddsverify.evidence.logs.classes import ClassCounts, count_by_class
 from oddsverify.evidence.logs.joint import ANY_WIN, Sceptics
 from oddsverify.evidence.logs.matching import Match, Matcher
 from oddsverify.evidence.logs.prize_lists import PrizeList
@@ -51,7 +51,7 @@ class _SeenByClass(NamedTuple):
     @classmethod
     def empty(cls, table: PrizeList, starts: Sequence[int]) -> Self:
         """The classes that begin at these `starts`, with no rounds yet. A sole class gives no trials."""
-        edges = edges_of_classes(table, starts)
+        edges = count_by_class(table, starts, {}).edges
         if len(starts) == 1:
             return cls(edges, {}, TrialCounts(), TrialCounts())
         total = edges[-1]
@@ -140,10 +140,8 @@ class ChoiceTally:
         """Let the sceptics who watch all bets settle their side bets on these rounds."""
         for counts in self._class_counts():
             sceptics.add(counts)
-        if not self.rounds_by_prizes:
-            return
         for yardstick in self.yardsticks:
-            if yardstick.watched is not None:
+            if yardstick.watched is not None and self.rounds_by_prizes:
                 sceptics.add_fortunes(yardstick.watched, yardstick.fortunes(self.rounds_by_prizes))
 
     def tests(self) -> Iterator[ChoiceFault]:

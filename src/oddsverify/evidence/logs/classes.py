@@ -64,15 +64,10 @@ def count_by_class(table: PrizeList, starts: Sequence[int], rounds_by_prize: Map
     seen: dict[int, int] = defaultdict(int)
     for prize, rounds in rounds_by_prize.items():
         seen[bisect_right(starts, prize) - 1] += rounds
-    return ClassCounts(edges_of_classes(table, starts), seen)
-
-
-def edges_of_classes(table: PrizeList, starts: Sequence[int]) -> Sequence[int]:
-    """Give the cumulative weight below each of the classes that begin at these `starts`, and then the total."""
     if len(starts) == len(table):  # Each prize is a class of its own.
-        return table.edges
+        return ClassCounts(table.edges, seen)
     edges = [table.edges[start] for start in starts]
-    return [*edges, table.edges[-1]]
+    return ClassCounts([*edges, table.edges[-1]], seen)
 
 
 class RoundedPrizes(NamedTuple):
@@ -152,10 +147,8 @@ def _unrounded(table: PrizeList, terms: PayoutTerms, stake: Fraction) -> AtStake
         mean, variance = table.moments
     starts = _starts_under_a_carry(prizes, terms.in_units(stake)) if terms.carried else range(len(prizes))
     stake_top, stake_bottom = stake.as_integer_ratio()
-    mean_top, mean_bottom = mean.as_integer_ratio()
-    variance_top, variance_bottom = variance.as_integer_ratio()
-    money_mean = mean_top * stake_top, mean_bottom * stake_bottom
-    money_variance = variance_top * stake_top**2, variance_bottom * stake_bottom**2
+    money_mean = mean.numerator * stake_top, mean.denominator * stake_bottom
+    money_variance = variance.numerator * stake_top**2, variance.denominator * stake_bottom**2
     return AtStake(starts, (money_mean, money_variance))
 
 

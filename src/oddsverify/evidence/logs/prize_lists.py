@@ -78,7 +78,7 @@ class PrizeList:
         """Whether the player can add to the stake during a round."""
         return has_raises(self.wager)
 
-    @property
+    @cached_property
     def has_decisions(self) -> bool:
         """Whether the odds depend on how the player plays."""
         return not self.has_exact_odds and "best" in self.wager.sides()
@@ -87,13 +87,13 @@ class PrizeList:
     def moments(self) -> tuple[Fraction, Fraction]:
         """The mean and the variance of the gross multiplier, for a wager with exact odds."""
         if self.step is None:
-            return self.capped_moments(len(self), cap=0)
+            return self.capped_moments(len(self), Fraction(0))
         side = as_played(self.wager)
         mean = middle(side.figure("rtp")) * self.cost
         variance = middle(side.figure("variance")) * self.cost**2
         return mean, variance
 
-    def capped_moments(self, uncapped: int, cap: Fraction | int) -> tuple[Fraction, Fraction]:
+    def capped_moments(self, uncapped: int, cap: Fraction) -> tuple[Fraction, Fraction]:
         """The mean and the variance of the multiplier, if all but the lowest `uncapped` prizes pay `cap`."""
         total = self.edges[-1]
         capped_weight = total - self.edges[uncapped]
