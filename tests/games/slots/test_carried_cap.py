@@ -5,13 +5,7 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-
-from oddsverify import Bet, LimitError, OddsError, plainly
-from oddsverify.arithmetic.bounds import Bounds, ends
-from oddsverify.games import Slot
-from oddsverify.games.slots.engines.spins import Spin
-from oddsverify.games.slots.rounds import carried_cap, carried_totals
-from tests.support.carried_series import (
+from carried_series import (
     CARRIED_STEP,
     COST,
     PAYS,
@@ -23,6 +17,12 @@ from tests.support.carried_series import (
     plain_series,
     plain_spins,
 )
+
+from oddsverify import Bet, LimitError, OddsError, plainly
+from oddsverify.arithmetic.bounds import Bounds, ends
+from oddsverify.games import Slot
+from oddsverify.games.slots.engines.spins import Spin
+from oddsverify.games.slots.rounds import carried_cap, carried_totals
 
 CARRYING = {
     "a sum on one screen": orbs(),

@@ -5,14 +5,7 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-
-from oddsverify import Bet, DoubtError, LimitError, OddsError, plainly
-from oddsverify.arithmetic.bounds import ends
-from oddsverify.games import Slot
-from oddsverify.games.slots.engines.tumbles import routes
-from oddsverify.games.slots.rounds import capping
-from oddsverify.games.slots.rounds.carried_stretches import SpinStretch, cut_short, with_all_retriggers
-from tests.support.carried_series import (
+from carried_series import (
     CARRIED_STEP,
     COST,
     PAYS,
@@ -23,6 +16,13 @@ from tests.support.carried_series import (
     orbs,
     plain_series,
 )
+
+from oddsverify import Bet, DoubtError, LimitError, OddsError, plainly
+from oddsverify.arithmetic.bounds import ends
+from oddsverify.games import Slot
+from oddsverify.games.slots.engines.tumbles import routes
+from oddsverify.games.slots.rounds import capping
+from oddsverify.games.slots.rounds.carried_stretches import SpinStretch, cut_short, with_all_retriggers
 
 
 def assert_figures(slot, totals):
