@@ -36,9 +36,26 @@ def _allow_plurals(app: Sphinx, kind: str, name: str, thing: object, options: ob
     lines[:] = [re.sub(r"(?<!\w)(`[\w.]+`)(?=\w)", r"\1\\ ", line) for line in lines]
 
 
+def _name_aliases(
+    app: Sphinx, kind: str, name: str, thing: object, options: object, arguments: str | None, result: str | None
+) -> tuple[str, str] | None:
+    """Show a type alias by its name. Inside another type, Sphinx shows its own placeholder for it."""
+    if arguments is None:  # A property has no signature to rewrite.
+        return None
+    placeholder = re.compile(r"TypeAliasForwardRef\('(\w+)'\)")
+    return placeholder.sub(r"\1", arguments), placeholder.sub(r"\1", result or "")
+
+
+def _caption_files(app: Sphinx, page: str, source: list[str]) -> None:
+    """Show the file name that follows a code block's language, as in ```toml claims.toml, above the block."""
+    source[0] = re.sub(r"(?m)^```(\w+) (\S+)$", r"```{code-block} \1\n:caption: \2\n", source[0])
+
+
 def setup(app: Sphinx) -> None:
-    """Add our hook, and show CSV examples as plain text, for which Pygments has no lexer."""
+    """Add our hooks, and show CSV examples as plain text, for which Pygments has no lexer."""
     from pygments.lexers.special import TextLexer
 
     app.connect("autodoc-process-docstring", _allow_plurals)
+    app.connect("autodoc-process-signature", _name_aliases)
+    app.connect("source-read", _caption_files)
     app.add_lexer("csv", TextLexer)
