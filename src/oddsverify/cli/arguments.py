@@ -9,6 +9,7 @@ from typing import Any
 from oddsverify.arithmetic.rounding import ROUNDINGS
 from oddsverify.games.stakes import STAKE_IS
 from oddsverify.version import __version__
+from oddsverify.wagers.many_rounds.effort import USUAL_LIMIT
 
 _FORMATS = ["text", "markdown", "json"]
 _EXAMPLES = """\
@@ -153,7 +154,8 @@ def parser() -> ArgumentParser:
     bankroll.add_argument("--per-round", metavar="MONEY", default="1", help="what opens a round (default: 1)")
     bankroll.add_argument("--rounds", metavar="N", help="stop after so many rounds")
     bankroll.add_argument("--goal", metavar="MONEY", help="stop at this balance or more")
-    bankroll.add_argument("--limit", metavar="STEPS", default="1e11", help="the most work to do (default: 1e11)")
+    limit_help = f"the most work to do (default: {USUAL_LIMIT:,})"
+    bankroll.add_argument("--limit", metavar="STEPS", default=USUAL_LIMIT, help=limit_help)
     bankroll.add_argument(
         "--net-at-least",
         action="append",
