@@ -18,7 +18,7 @@ from oddsverify.errors import LimitError
 
 _NEGLIGIBLE = 32 << 20  # Growth below this says more about the allocator than about the work.
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")  # Versions 2 and 1.
-_ITEMS_BETWEEN_COLLECTIONS = 10_000
+_MOST_NEW_OBJECTS = 1_000_000  # They take about 100 MB.
 
 T = TypeVar("T")
 
@@ -137,8 +137,8 @@ def uncollected() -> Iterator[None]:
 
 def collecting_new_cycles(items: Iterable[T]) -> Iterator[T]:
     """Yield the items, and now and then free the new cycles. This bounds the memory while the collector is paused."""
-    for number, item in enumerate(items, start=1):
-        if number % _ITEMS_BETWEEN_COLLECTIONS == 0:
+    for item in items:
+        if gc.get_count()[0] > _MOST_NEW_OBJECTS:
             gc.collect(0)  # This looks only at what was made since the last time.
         yield item
 

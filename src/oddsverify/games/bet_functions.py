@@ -27,14 +27,15 @@ class BetFunction(BaseWager[Fraction]):
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
         self.name = name
         self.function = function
-        self.signature = inspect.signature(function)
-        self.parameters = {
-            parameter.name: parameter
-            for parameter in self.signature.parameters.values()
+        self._declared = [
+            parameter
+            for parameter in inspect.signature(function).parameters.values()
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        }
+        ]
+        self.parameters = {parameter.name: parameter for parameter in self._declared}  # Those that a log may give.
         if not self.parameters:
             raise OddsError(f"the bet {short_repr(name)} is a function that names no column: give what it returns")
+        self.needed = [name for name, parameter in self.parameters.items() if parameter.default is parameter.empty]
 
     @property
     def _what_it_is(self) -> str:
@@ -49,6 +50,18 @@ class BetFunction(BaseWager[Fraction]):
     def checked_function(self) -> Callable[..., Any]:
         """The function, refused if it proves to depend on more than its arguments."""
         return pure(self.function, f"the bet {short_repr(self.name)}")
+
+    def call(self, values: Mapping[str, Chosen]) -> Any:
+        """Call the function with these `values` of its parameters, and with its defaults for the others."""
+        by_position = []
+        by_keyword = {}
+        for parameter in self._declared:
+            value = values.get(parameter.name, parameter.default)
+            if parameter.kind is parameter.KEYWORD_ONLY:
+                by_keyword[parameter.name] = value
+            else:
+                by_position.append(value)
+        return self.checked_function(*by_position, **by_keyword)
 
     def _refuse(self, *args: Any, **keywords: Any) -> NoReturn:
         raise OddsError(f"{self._what_it_is}, which only a log can give it: call it, and use the bet that it returns")
@@ -79,7 +92,7 @@ class PlayerChoice:
     blanks: tuple[str, ...] = ()
     lacking: tuple[str, ...] = ()
 
-    @cached_property
+    @property
     def cost(self) -> Fraction:
         return BetFunction.cost if self.wager is None else self.wager.cost
 
@@ -102,15 +115,14 @@ class LoggedBet:
         """What a round was played on, given the `values` in its row of those parameters that have a column."""
         if (bet := self._function) is None:
             return self._fixed
-        needed = [name for name, parameter in bet.parameters.items() if parameter.default is parameter.empty]
-        if lacking := [name for name in needed if name not in values]:
+        if lacking := [name for name in bet.needed if name not in values]:
             problem = f"the bet {short_repr(self._name)} takes {lacking[0]}, and the log has no column of that name"
             raise OddsError(f"{problem}: name it with {naming(lacking[0])}", option="columns")
         given = {name: _argument(bet.parameters[name], value) for name, value in values.items() if value is not None}
         blanks = tuple(name for name in values if name not in given)
         written = (f"{name}={_written(value)}" for name, value in given.items())
         label = f"{self._name}({', '.join(written)})"
-        if lacking := [name for name in needed if name in blanks]:
+        if lacking := [name for name in bet.needed if name in blanks]:
             return PlayerChoice(self._name, None, label, blanks, tuple(lacking))
         return PlayerChoice(self._name, self._as_staked(label, _called(bet, given, label)), label, blanks)
 
@@ -135,12 +147,9 @@ def _argument(parameter: inspect.Parameter, value: Chosen) -> Chosen:
 
 def _called(bet: BetFunction, values: Mapping[str, Chosen], label: str) -> Wager:
     """The wager that a bet's function gives for these values. An error opens with the `label` of the choice."""
-    call = bet.signature.bind_partial()
-    call.arguments.update(values)
-    call.apply_defaults()
     try:
         with spelling(as_keyword):  # The function passes its options in Python, whoever runs it.
-            wager = bet.checked_function(*call.args, **call.kwargs)
+            wager = bet.call(values)
     except OddsError as error:
         raise about(label, error) from error
     except Exception as error:

@@ -1,5 +1,6 @@
 """Counting a log's equal rows first changes nothing in its report."""
 
+import gc
 import json
 import random
 
@@ -8,8 +9,7 @@ import pytest
 
 import oddsverify as ov
 from oddsverify.evidence.logs import betting
-from oddsverify.readers.logs.rounds import Log
-from oddsverify.readers.tables import copies
+from oddsverify.readers.tables import copies, grids
 
 COIN = ov.Bet.from_multipliers([0, 2])
 HEADER = "day,stake,payout,status"
@@ -27,9 +27,28 @@ def test_the_report_is_that_of_a_reading_row_by_row(save, monkeypatch, options):
 
     monkeypatch.setattr(copies, "_ROWS_AT_ONCE", 150)
     counted = report()
-    monkeypatch.setattr(Log, "_do_rows_repeat", lambda log: False)
+    monkeypatch.setattr(copies, "_KINDS_AT_ONCE", 5)
+    assert counted == report()
+    monkeypatch.setattr(grids, "without_copies", iter)
     assert counted == report()
     assert len(counted["impossible"]) > 10
+
+
+def test_the_bets_of_a_logs_choices_are_freed_without_the_collector(save):
+    class Limbo(ov.Bet):
+        pass
+
+    def limbo(target):
+        return Limbo(ov.Distribution({"win": 1, "lose": int(target) - 1}), {"win": target})
+
+    path = save("log.csv", "stake,target,payout\n1,2,0\n1,3,3\n1,4,0")
+    gc.collect()
+    gc.disable()
+    try:
+        assert ov.check_log({"limbo": limbo}, path).holds
+        assert not any(type(kept) is Limbo for kept in gc.get_objects())
+    finally:
+        gc.enable()
 
 
 def test_side_bets_settled_in_bulk_are_those_settled_one_by_one(monkeypatch):

@@ -70,12 +70,16 @@ class SideBets:
 
     def oppose(self, score: int, rounds: int, least_mean: int, top: int) -> None:
         """Add so many `rounds` of one `score` for those who bet as in `opposing`."""
+        if not rounds:
+            return
         self._rounds_by_shortfall[_shortfall(score, least_mean, top)] += rounds
         if len(self._rounds_by_shortfall) > _MOST_WAITING:
             self.settle()
 
     def back(self, score: int, rounds: int, greatest_mean: int, scale: int) -> None:
         """Add so many `rounds` of one `score` for those who bet as in `backing`."""
+        if not rounds:
+            return
         self._rounds_by_return[score / scale] += rounds
         self._rounds_by_return[greatest_mean / scale] -= rounds
         if len(self._rounds_by_return) > _MOST_WAITING:

@@ -331,5 +331,6 @@ def _checked(
             notes += map(unused, unused_meaning(subject, True, stake_is))
         if level != Fraction(_USUAL_ALPHA) and not reading.judged.levels.bets:
             notes.append(unused(f"{spelt('alpha')} is not used, as no bet's odds can be tested: leave it out"))
+    log.plays.forget_choices()
     inputs = {**subject.provenance.inputs, file.name: digest(file, "a log")}
     return LogCheck(subject, reading, inputs, log.reading, notes)

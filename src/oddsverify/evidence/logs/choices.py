@@ -11,7 +11,7 @@ grow large only if the odds are wrong.
 
 import math
 from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -20,7 +20,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from oddsverify.evidence.logs.betting import log_average, p_value_of
-from oddsverify.evidence.logs.classes import ClassCounts, count_by_class
+from oddsverify.evidence.logs.classes import ClassCounts, edges_of_classes
 from oddsverify.evidence.logs.joint import ANY_WIN, Sceptics
 from oddsverify.evidence.logs.matching import Match, Matcher
 from oddsverify.evidence.logs.prize_lists import PrizeList
@@ -41,26 +41,26 @@ class ChoiceFault(NamedTuple):
 
 
 class _SeenByClass(NamedTuple):
-    """The rounds `seen` in some classes with these `edges`. `loss` and `win` are each one round, as a trial."""
+    """The `counts` of the rounds in some classes, and the least and the greatest weight of a `win` among them."""
 
-    edges: Sequence[int]
-    seen: dict[int, int]
-    loss: TrialCounts
-    win: TrialCounts
+    counts: ClassCounts
+    win: tuple[int, int]
 
     @classmethod
     def empty(cls, table: PrizeList, starts: Sequence[int]) -> Self:
-        """The classes that begin at these `starts`, with no rounds yet. A sole class gives no trials."""
-        edges = count_by_class(table, starts, {}).edges
-        if len(starts) == 1:
-            return cls(edges, {}, TrialCounts(), TrialCounts())
+        """The classes that begin at these `starts`, with no rounds yet."""
+        edges = edges_of_classes(table, starts)
         total = edges[-1]
         winning_weight = total - edges[1]
         least, rest = divmod(winning_weight * CERTAIN, total)  # The chance is rounded both ways, to keep it inside.
-        greatest = least + 1 if rest else least
-        loss = TrialCounts(rounds=1, least_weight=least, greatest_weight=greatest)
-        win = TrialCounts(rounds=1, sure_hits=1, possible_hits=1, least_weight=least, greatest_weight=greatest)
-        return cls(edges, {}, loss, win)
+        return cls(ClassCounts(edges, {}), (least, least + 1 if rest else least))
+
+    def trials(self, rounds: int, wins: int) -> TrialCounts:
+        """So many `rounds` as trials of a win. A sole class gives no trials."""
+        if len(self.counts.edges) == 2:
+            return TrialCounts()
+        least, greatest = self.win
+        return TrialCounts(rounds, wins, wins, rounds * least, rounds * greatest)
 
 
 class ChoiceTally:
@@ -75,7 +75,7 @@ class ChoiceTally:
         self.table = terms.prizes_of(wager)
         self.matcher = Matcher(self.table, terms, leeway.wagers if leeway else ())
         self.is_exact = self.table.has_exact_odds and leeway is None
-        self.rounds_by_prizes: Counter[tuple[int, int]] = Counter()
+        self.rounds_by_prizes: dict[tuple[int, int], int] = defaultdict(int)
         self._classes: dict[Sequence[int], _SeenByClass] = {}  # By their starts, which may differ with the stake.
 
     @cached_property
@@ -94,59 +94,53 @@ class ChoiceTally:
         return self.is_exact or len(self.table) == 1 or bool(self.yardsticks)
 
     def add_exact(self, starts: Sequence[int], prize: int, rounds: int) -> TrialCounts:
-        """Count rounds that won a `prize` where the classes begin at `starts`. Gives one of them as a trial."""
+        """Count rounds that won a `prize` where the classes begin at `starts`. Gives them as trials."""
         classes = self._classes.get(starts)
         if classes is None:
             classes = self._classes[starts] = _SeenByClass.empty(self.table, starts)
         place = bisect_right(starts, prize) - 1
-        classes.seen[place] = classes.seen.get(place, 0) + rounds
-        return classes.win if place else classes.loss
+        seen = classes.counts.seen
+        seen[place] = seen.get(place, 0) + rounds
+        return classes.trials(rounds, wins=rounds if place else 0)
 
     def add_within_limits(self, match: Match, rounds: int) -> TrialCounts:
-        """Count rounds that won any of the prizes of a `match`. Gives one of them as a trial."""
+        """Count rounds that won any of the prizes of a `match`. Gives them as trials."""
         self.rounds_by_prizes[match.lowest, match.highest] += rounds
-        return self._trial_within_limits(match.lowest, match.highest)
+        return self._trials_within_limits(match.lowest, match.highest, rounds)
 
-    def _trial_within_limits(self, lowest: int, highest: int) -> TrialCounts:
-        """One round that won a prize from `lowest` to `highest`, as a trial of a win."""
+    def _trials_within_limits(self, lowest: int, highest: int, rounds: int) -> TrialCounts:
+        """So many `rounds` that won a prize from `lowest` to `highest`, as trials of a win."""
         if self.any_win is None:
             return TrialCounts()
         return TrialCounts(
-            rounds=1,
-            sure_hits=int(lowest > 0),
-            possible_hits=int(highest > 0),
-            least_weight=math.floor(self.any_win.least * CERTAIN),
-            greatest_weight=min(CERTAIN, math.ceil(self.any_win.greatest * CERTAIN)),
+            rounds=rounds,
+            sure_hits=rounds if lowest else 0,
+            possible_hits=rounds if highest else 0,
+            least_weight=rounds * math.floor(self.any_win.least * CERTAIN),
+            greatest_weight=rounds * min(CERTAIN, math.ceil(self.any_win.greatest * CERTAIN)),
         )
-
-    def _class_counts(self) -> Iterator[ClassCounts]:
-        """The rounds in each class, for each way in which the stakes divide the prizes into classes."""
-        return (ClassCounts(classes.edges, classes.seen) for classes in self._classes.values())
 
     def wins(self) -> Iterator[TrialCounts]:
         """All the rounds as trials of a win, in batches that each have one chance of it."""
         for classes in self._classes.values():
-            trials = TrialCounts()
-            losses = classes.seen.get(0, 0)
-            trials.add(classes.loss, losses)
-            trials.add(classes.win, sum(classes.seen.values()) - losses)
-            yield trials
+            rounds = sum(classes.counts.seen.values())
+            yield classes.trials(rounds, wins=rounds - classes.counts.seen.get(0, 0))
         for (lowest, highest), rounds in self.rounds_by_prizes.items():
-            trials = TrialCounts()
-            trials.add(self._trial_within_limits(lowest, highest), rounds)
-            yield trials
+            yield self._trials_within_limits(lowest, highest, rounds)
 
     def show_to(self, sceptics: Sceptics) -> None:
         """Let the sceptics who watch all bets settle their side bets on these rounds."""
-        for counts in self._class_counts():
-            sceptics.add(counts)
+        for classes in self._classes.values():
+            sceptics.add(classes.counts)
+        if not self.rounds_by_prizes:
+            return
         for yardstick in self.yardsticks:
-            if yardstick.watched is not None and self.rounds_by_prizes:
+            if yardstick.watched is not None:
                 sceptics.add_fortunes(yardstick.watched, yardstick.fortunes(self.rounds_by_prizes))
 
     def tests(self) -> Iterator[ChoiceFault]:
         """The tests of the prizes, whether they fail or not. Each p-value is that of the test alone."""
-        for counts in self._class_counts():
+        for counts, _ in self._classes.values():
             yield ChoiceFault(self.label, sum(counts.seen.values()), counts.p_value())
         if self.rounds_by_prizes and self.yardsticks:
             fortunes = np.array([yardstick.fortunes(self.rounds_by_prizes) for yardstick in self.yardsticks])
@@ -154,7 +148,8 @@ class ChoiceTally:
             over_all_strengths = np.logaddexp.reduce(fortunes, axis=2)
             richest, side = np.unravel_index(over_all_strengths.argmax(), over_all_strengths.shape)
             complaint = self.yardsticks[int(richest)].complaints[int(side)]
-            yield ChoiceFault(self.label, self.rounds_by_prizes.total(), p_value_of(log_average(fortunes)), complaint)
+            rounds = sum(self.rounds_by_prizes.values())
+            yield ChoiceFault(self.label, rounds, p_value_of(log_average(fortunes)), complaint)
 
     def most_won(self) -> Iterator[tuple[Fraction, int]]:
         """Yield the highest multiplier that some rounds may have won, with their number. Exact odds yield nothing."""

@@ -30,7 +30,7 @@ class ClassCounts(NamedTuple):
     """The rounds `seen` in each class that had any. Class i has the weight from `edges[i]` to `edges[i + 1]`."""
 
     edges: Sequence[int]
-    seen: Mapping[int, int]
+    seen: dict[int, int]
 
     def p_value(self) -> float:
         """The p-value of these counts alone."""
@@ -64,10 +64,15 @@ def count_by_class(table: PrizeList, starts: Sequence[int], rounds_by_prize: Map
     seen: dict[int, int] = defaultdict(int)
     for prize, rounds in rounds_by_prize.items():
         seen[bisect_right(starts, prize) - 1] += rounds
+    return ClassCounts(edges_of_classes(table, starts), seen)
+
+
+def edges_of_classes(table: PrizeList, starts: Sequence[int]) -> Sequence[int]:
+    """Give the cumulative weight below each of the classes that begin at these `starts`, and then the total."""
     if len(starts) == len(table):  # Each prize is a class of its own.
-        return ClassCounts(table.edges, seen)
+        return table.edges
     edges = [table.edges[start] for start in starts]
-    return ClassCounts([*edges, table.edges[-1]], seen)
+    return [*edges, table.edges[-1]]
 
 
 class RoundedPrizes(NamedTuple):
@@ -140,15 +145,18 @@ def _unrounded(table: PrizeList, terms: PayoutTerms, stake: Fraction) -> AtStake
     """The wager at a stake where all that is due below the cap is paid, at once or in the end by a carry."""
     uncapped = terms.count_uncapped(table.ratios, stake)
     if terms.cap and uncapped < len(table):
-        prizes = [*table.ratios[:uncapped], (terms.cap / stake).as_integer_ratio()]
-        mean, variance = table.capped_moments(uncapped, terms.cap / stake)
+        cap = (terms.cap / stake).as_integer_ratio()
+        prizes = [*table.ratios[:uncapped], cap]
+        mean, variance = table.capped_moments(uncapped, cap)
     else:
         prizes = table.ratios
-        mean, variance = table.moments
+        mean, variance = table.moment_ratios
     starts = _starts_under_a_carry(prizes, terms.in_units(stake)) if terms.carried else range(len(prizes))
     stake_top, stake_bottom = stake.as_integer_ratio()
-    money_mean = mean.numerator * stake_top, mean.denominator * stake_bottom
-    money_variance = variance.numerator * stake_top**2, variance.denominator * stake_bottom**2
+    mean_top, mean_bottom = mean
+    variance_top, variance_bottom = variance
+    money_mean = mean_top * stake_top, mean_bottom * stake_bottom
+    money_variance = variance_top * stake_top**2, variance_bottom * stake_bottom**2
     return AtStake(starts, (money_mean, money_variance))
 
 

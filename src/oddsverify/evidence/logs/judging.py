@@ -294,7 +294,7 @@ def _ranges_of(bet: BetTally) -> ChoiceRanges:
 
 
 def _tests_of_choices(bet: BetTally, correction: float) -> Iterator[Fault]:
-    """Yield the tests of a bet's choices, whether they fail or not, with their p-values corrected.
+    """Yield the tests of a bet's choices, with their p-values corrected. Those that come to 1 may be left out.
 
     If there are several choices, each may have too few rounds to show a fault. So half of the share goes to ranges of
     choices with like chances, which are tested for winning too seldom and for winning too often.
@@ -307,7 +307,9 @@ def _tests_of_choices(bet: BetTally, correction: float) -> Iterator[Fault]:
                 yield suspect
     tests = [test for choice in with_progress(bet.choices.values(), "choices") for test in choice.tests()]
     for test in tests:
-        yield test._replace(p_value=min(1.0, correction * len(tests) * test.p_value))
+        p_value = correction * len(tests) * test.p_value
+        if p_value < 1:
+            yield test._replace(p_value=p_value)
 
 
 def _tests_for_too_seldom(bet: BetTally, correction: float) -> Iterator[Fault]:

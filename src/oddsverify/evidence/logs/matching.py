@@ -38,6 +38,9 @@ class Match(NamedTuple):
     kept: tuple[Fraction, Fraction] | None = None
 
 
+_PLAIN_LOSS = Match(0, 0)
+
+
 class Matcher:
     """Matches payouts to the prizes of a `table`. Nothing is stored by stake, so one serves any number of stakes.
 
@@ -53,7 +56,7 @@ class Matcher:
         # Most rounds are lost. Whether a lost one may also have won a tiny prize matters only to yardsticks.
         needs_highest = terms.rounded and not table.has_exact_odds
         is_loss_plain = table.prizes[0] == 0 and not terms.carried and not needs_highest
-        self._loss = Match(0, 0) if is_loss_plain else None
+        self._loss = _PLAIN_LOSS if is_loss_plain else None
         self._least_prizes = table.prizes
         self._greatest_prizes = table.prizes
         if self.neighbours:

@@ -30,7 +30,7 @@ class PrizeList:
     """The `prizes` of a `wager`, lowest first, which `ratios` lists again as pairs of integers.
 
     If it `has_exact_odds`, prize i has the weight from `edges[i]` to `edges[i + 1]`. It has none where the player
-    decides, or where a table's chances are rounded.
+    decides, or where a table's chances are rounded. If it `has_raises`, the player can add to the stake in a round.
 
     A wager with no finite table lists its lowest totals, and has a `step`. Its last prize then stands for every
     multiple of the step from there up to the `top`, which is None if there is no limit.
@@ -39,6 +39,7 @@ class PrizeList:
     def __init__(self, wager: Wager) -> None:
         self.wager = wager
         self.cost = wager.cost
+        self.has_raises = has_raises(wager)
         self.step: Fraction | None = None
         self.top: Fraction | None
         endings = wager.endings()
@@ -73,43 +74,44 @@ class PrizeList:
         weights = np.array(self.weights, np.int64 if self.edges[-1] < 2**63 else object)
         return WeightedNumerators(np.array(amounts.numerators, np.int64), amounts.denominator, weights)
 
-    @cached_property
-    def has_raises(self) -> bool:
-        """Whether the player can add to the stake during a round."""
-        return has_raises(self.wager)
-
-    @cached_property
+    @property
     def has_decisions(self) -> bool:
         """Whether the odds depend on how the player plays."""
         return not self.has_exact_odds and "best" in self.wager.sides()
 
-    @cached_property
+    @property
     def moments(self) -> tuple[Fraction, Fraction]:
         """The mean and the variance of the gross multiplier, for a wager with exact odds."""
-        if self.step is None:
-            return self.capped_moments(len(self), Fraction(0))
-        side = as_played(self.wager)
-        mean = middle(side.figure("rtp")) * self.cost
-        variance = middle(side.figure("variance")) * self.cost**2
-        return mean, variance
+        mean, variance = self.moment_ratios
+        return Fraction(*mean), Fraction(*variance)
 
-    def capped_moments(self, uncapped: int, cap: Fraction) -> tuple[Fraction, Fraction]:
+    @cached_property
+    def moment_ratios(self) -> tuple[Ratio, Ratio]:
+        """The `moments` as ratios, which need not be in lowest terms."""
+        if self.step is not None:
+            side = as_played(self.wager)
+            mean = middle(side.figure("rtp")) * self.cost
+            variance = middle(side.figure("variance")) * self.cost**2
+            return mean.as_integer_ratio(), variance.as_integer_ratio()
+        parts, sums, sums_of_squares = self._sum_up()
+        return _moments(self.edges[-1], parts, sums[-1], sums_of_squares[-1])
+
+    def capped_moments(self, uncapped: int, cap: Ratio) -> tuple[Ratio, Ratio]:
         """The mean and the variance of the multiplier, if all but the lowest `uncapped` prizes pay `cap`."""
         total = self.edges[-1]
         capped_weight = total - self.edges[uncapped]
         scale, sums, sums_of_squares = self._running_sums
-        cap_top, cap_bottom = cap.as_integer_ratio()
+        cap_top, cap_bottom = cap
         # A base stake is cut into so many parts that the cap and every prize is a whole number of them.
         parts = scale * cap_bottom
         capped_prize = cap_top * scale
         paid = sums[uncapped] * cap_bottom + capped_weight * capped_prize
         squares = sums_of_squares[uncapped] * cap_bottom**2 + capped_weight * capped_prize**2
-        return Fraction(paid, total * parts), Fraction(squares * total - paid**2, (total * parts) ** 2)
+        return _moments(total, parts, paid, squares)
 
-    @cached_property
-    def _running_sums(self) -> tuple[int, list[int], list[int]]:
+    def _sum_up(self) -> tuple[int, list[int], list[int]]:
         """A scale that makes every prize whole, and the weighted sums of the lowest so many and of their squares."""
-        scale = math.lcm(*(bottom for _, bottom in self.ratios))
+        scale = math.lcm(*[bottom for _, bottom in self.ratios])
         sums = [0]
         squares = [0]
         for weight, (top, bottom) in zip(self.weights, self.ratios, strict=True):
@@ -117,3 +119,10 @@ class PrizeList:
             sums.append(sums[-1] + weight * prize)
             squares.append(squares[-1] + weight * prize**2)
         return scale, sums, squares
+
+    _running_sums = cached_property(_sum_up)  # Only a cap needs them again, at each stake.
+
+
+def _moments(total: int, parts: int, paid: int, squares: int) -> tuple[Ratio, Ratio]:
+    """The mean and the variance, from weighted sums of what is `paid` and its `squares`, in `parts` of a stake."""
+    return (paid, total * parts), (squares * total - paid**2, (total * parts) ** 2)

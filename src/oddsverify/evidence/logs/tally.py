@@ -133,10 +133,10 @@ class BetTally:
         if match is None or not batch.tested:
             return
         if choice.is_exact:
-            group.wins.add(choice.add_exact(classes.starts, match.lowest, batch.tested), batch.tested)
+            group.wins.add(choice.add_exact(classes.starts, match.lowest, batch.tested))
             self.tells_prizes_apart |= len(classes.starts) > 1
         else:
-            group.wins.add(choice.add_within_limits(match, batch.tested), batch.tested)
+            group.wins.add(choice.add_within_limits(match, batch.tested))
             fits_every_prize = match.highest - match.lowest >= len(choice.table) - 1
             self.tells_prizes_apart |= not fits_every_prize
 

@@ -77,7 +77,7 @@ def _could_lose_every_round(bet: BetTally, alpha: Fraction) -> bool:
     for choice in bet.choices.values():
         if not choice.table.has_decisions or choice.any_win is None:
             return False
-        rounds = choice.rounds_by_prizes.total()
+        rounds = sum(choice.rounds_by_prizes.values())
         least_chance_of_a_win = choice.any_win.least
         log_chance += rounds * math.log1p(-least_chance_of_a_win)
     return log_chance >= _log_of_far_below(alpha)

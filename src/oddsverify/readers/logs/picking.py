@@ -80,7 +80,8 @@ class RowPicker:
         """The kind of summary that a row is, or None if it is an ordinary row."""
         for column in self._labels:
             cell = cells[column]
-            if not cell.isdigit() and (kind := self._kind_of_label(column, cell)):
+            is_plain_number = cell.replace(".", "").isdigit()  # These are too many for the cache of labels.
+            if not is_plain_number and (kind := self._kind_of_label(column, cell)):
                 return kind
         return None
 

@@ -150,7 +150,7 @@ class Log:
         last = 0
         # A carry, an id and a flaw each belong to a single row, so with any of those the rows are taken one by one.
         is_order_needed = in_order or self._options.wallets or id_columns or shared_draws or may_mislead
-        counted = not is_order_needed and source.delimiter is not None and self._do_rows_repeat()
+        counted = not is_order_needed and source.delimiter is not None
         for number, cells, play, rounds in self._played(remarks, counted=counted):
             first = first or number
             last = max(last, copies_of(number)[-1]) if counted else number
@@ -173,11 +173,6 @@ class Log:
         """Find the least that any round may have staked, by a pass of its own through the rows."""
         plays = (play for _, _, play, _ in self._played(_Remarks()))
         return min(play.leeway.stakes[0] if play.leeway else play.stake for play in plays)
-
-    def _do_rows_repeat(self) -> bool:
-        """Whether so many of the top rows are copies that it pays to count equal rows first."""
-        different = {tuple(cells) for _, cells in self.top}
-        return 4 * len(different) <= 3 * len(self.top)
 
     def _played(self, remarks: _Remarks, *, counted: bool = False) -> Iterator[PlayedRow]:
         """Each row that was played. What is to be said of the rows is added to the `remarks`.

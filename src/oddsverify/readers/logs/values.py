@@ -192,6 +192,11 @@ class PlayReader:
         """The number in a cell as it is written, or None if the cell holds none."""
         return stated_number(cell, self.mark_for(cell))
 
+    def forget_choices(self) -> None:
+        """Let go of the wagers of all the choices so far, which would otherwise wait for the cycle collector."""
+        self._choice.cache_clear()
+        self._neighbours.cache_clear()
+
     def cells_with_units(self, column: Column) -> list[tuple[int, str]]:
         """Of the stakes or the results that were read, the first cell in each unit, with its row."""
         return [example for (place, _), example in self._first_with_unit.items() if place == column]

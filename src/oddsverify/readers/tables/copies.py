@@ -6,7 +6,9 @@ from itertools import islice
 
 from oddsverify.readers.tables.sources import Row
 
-_ROWS_AT_ONCE = 20_000  # This bounds the memory. Equal rows that are further apart may be passed on separately.
+# A stretch ends at either of these, which bound the memory. Equal rows of two stretches are passed on separately.
+_ROWS_AT_ONCE = 250_000
+_KINDS_AT_ONCE = 30_000
 
 
 class RepeatedRow(int):
@@ -21,15 +23,19 @@ def copies_of(number: int) -> Sequence[int]:
 
 
 def without_copies(rows: Iterable[Row]) -> Iterator[Row]:
-    """Yield the first of each kind of row in a stretch, in order. Its number is a `RepeatedRow`."""
+    """Yield the first of each kind of row in a stretch, in order. If it has copies, its number is a `RepeatedRow`."""
     remaining = iter(rows)
     while True:
         numbers_by_cells: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for number, cells in islice(remaining, _ROWS_AT_ONCE):
             numbers_by_cells[tuple(cells)].append(number)
+            if len(numbers_by_cells) == _KINDS_AT_ONCE:
+                break
         if not numbers_by_cells:
             return
         for alike, numbers in numbers_by_cells.items():
-            first = RepeatedRow(numbers[0])
-            first.numbers = numbers
+            first = numbers[0]
+            if len(numbers) > 1:
+                first = RepeatedRow(first)
+                first.numbers = numbers
             yield first, list(alike)
