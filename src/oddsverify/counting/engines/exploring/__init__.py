@@ -29,7 +29,7 @@ The search:
 
 - `explorer`: `explore` itself, which chooses the draws to leave open, and searches again if it must.
 - `search`: one search of every path. `ledger` adds up the chances, and `advice` has the remedies for a refusal.
-- `walks`: a walk, a replay, and their forks.
+- `walks`: a walk, a replay, and their forks. `fork_options`: what may come at one.
 - `generator`: the ideal `random.Random`. `weights` reads the weights that its `choices` is given.
 
 Open draws:

@@ -15,6 +15,7 @@ import numpy as np
 
 from oddsverify.counting.engines.exploring import questions
 from oddsverify.counting.engines.exploring.domains import UNKNOWN, Domain
+from oddsverify.counting.engines.exploring.fork_options import ForkOptions
 from oddsverify.counting.engines.exploring.formulas import Formula, Step
 from oddsverify.counting.engines.exploring.splitting import Bisection, TooMuchWork, split_monotone
 
@@ -44,7 +45,7 @@ class Answers:
         self.after_step = _cached(_after_step)
         # `throughout(question, formula, ..., domain)` is the one answer for the whole domain, or UNKNOWN.
         self.throughout: Callable[..., Any] = _cached(operator.call)
-        self.split = _cached(_split)
+        self.fork = _cached(_fork)
         self.count_of_values = _cached(questions.count_of_values)
         # The long tables of weights that `choices` has read. `generator` keeps them, and says what the entries are.
         self.weight_tables: dict[object, Any] = {}
@@ -67,6 +68,12 @@ def _after_step(domain: Domain, step: Step, left: Any, right: Any, zero: str | N
     if formula.kind not in questions.NUMBERS:
         return StepResult(None, UNKNOWN, UNKNOWN)
     return StepResult(formula, questions.is_sound(formula, domain), questions.value(formula, domain))
+
+
+def _fork(domain: Domain, *question: Any) -> ForkOptions:
+    """Give a fork among the answers to a question, which is a function of `questions` and its arguments."""
+    parts = _split(domain, *question)
+    return ForkOptions(parts, weights=[part.size for _, part in parts], total=1)
 
 
 def _split(domain: Domain, question: Callable[..., Any], formula: Formula, *rest: Any) -> list[tuple[Any, Domain]]:

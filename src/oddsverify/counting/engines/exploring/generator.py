@@ -13,12 +13,12 @@ from functools import cache, lru_cache, partialmethod
 from typing import Any, NamedTuple, NoReturn
 
 from oddsverify.counting.engines.exploring.domains import Domain
+from oddsverify.counting.engines.exploring.fork_options import ForkOptions
 from oddsverify.counting.engines.exploring.formulas import DRAW, Formula
 from oddsverify.counting.engines.exploring.open_numbers import OpenNumber, made_real
 from oddsverify.counting.engines.exploring.walks import (
     RANDOM_VALUES,
     EndOfRun,
-    ForkOptions,
     GeneratorCall,
     Replay,
     Walk,
@@ -223,7 +223,7 @@ class IdealRandom(random.Random):
         size = -((values.start - values.stop) // values.step)  # This rounds up. `len` fails past 2**63.
         if size <= run.most_listed:
             return run.draw(call, lambda _: ForkOptions(values, weights=None, total=size))
-        draw = run.open_draw(call, lambda _: ForkOptions([run.answers.domain(values, size)], weights=None, total=size))
+        draw = run.open_draw(call, lambda _: ForkOptions([run.answers.domain(values, size)], [size], total=size))
         return draw.domain.first if draw.is_closed else OpenNumber(run, draw, DRAW).offered()
 
     def _draw_index(self, method: str, length: int) -> Any:
@@ -315,7 +315,7 @@ def _range_options(call: GeneratorCall) -> ForkOptions:
 @cache
 def _numerator_options(call: GeneratorCall) -> ForkOptions:
     """Give the fork that opens a call of `random`. Its one option is all the integers that it may divide."""
-    return ForkOptions([_NUMERATORS], weights=None, total=RANDOM_VALUES)
+    return ForkOptions([_NUMERATORS], weights=[RANDOM_VALUES], total=RANDOM_VALUES)
 
 
 def _real_weights(weights: Iterable[Any] | None) -> GivenWeights:

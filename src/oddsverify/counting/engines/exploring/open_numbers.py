@@ -27,8 +27,9 @@ import numpy as np
 from oddsverify.counting.engines.exploring import questions
 from oddsverify.counting.engines.exploring.advice import BYTES, FEWER_VALUES, SUPPORTED
 from oddsverify.counting.engines.exploring.domains import UNKNOWN
+from oddsverify.counting.engines.exploring.fork_options import ForkOptions
 from oddsverify.counting.engines.exploring.formulas import Formula, Step
-from oddsverify.counting.engines.exploring.walks import ForkOptions, OpenDraw, Walk
+from oddsverify.counting.engines.exploring.walks import OpenDraw, Walk
 from oddsverify.errors import LimitError, OddsError
 
 _NUMPY_NUMBERS = {kind for kind in np.sctypeDict.values() if np.dtype(kind).kind in "iuf"}
@@ -128,8 +129,7 @@ class OpenNumber:
 
     def _options(self, *question: Any) -> ForkOptions:
         """Give a fork among the answers to a question, each with the part of the domain that gives it."""
-        # The options have no weights, since the chance of a path counts the values left to the draw.
-        return ForkOptions(self._walk.answers.split(self._draw.domain, *question), weights=None, total=1)
+        return self._walk.answers.fork(self._draw.domain, *question)
 
     def _count_of_values(self) -> int:
         """Estimate how many different values this number can still have."""

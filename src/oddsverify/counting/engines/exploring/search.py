@@ -146,7 +146,7 @@ class PathSearch:
         """
         if walk.loops_back_to is not None:
             return LoopBack(walk.loops_back_to)
-        was_plain_run = not walk.open_draws and self._trials.twin.is_faithful
+        was_plain_run = not walk.has_open_draws and self._trials.twin.is_faithful
         if was_plain_run and not is_spot_check:
             result = self._real_results.get(trial_result, UNKNOWN)
             if result is not UNKNOWN:
@@ -164,7 +164,7 @@ class PathSearch:
     def _replayed(self, walk: Walk) -> Any:
         """Give the real function's result on a path, which must be the same at both ends of every open draw."""
         result = self._replay(walk, at_last=False)
-        at_other_end = self._replay(walk, at_last=True) if walk.open_draws else result
+        at_other_end = self._replay(walk, at_last=True) if walk.has_open_draws else result
         if result != at_other_end:  # This also refuses a NaN, which cannot be counted.
             raise _unsteady(walk, result, at_other_end)
         return result

@@ -158,7 +158,7 @@ class TrialRunner:
         # The only other error watched is TypeError, which the stand-in for a counter or for an open draw can cause.
         if kept.counters or may_have_read_scratch:
             raise Unsafe(keeps_state(kept.names()))
-        if walk.open_draws:
+        if walk.has_open_draws:
             problem = "the function caught a TypeError, perhaps a wide draw's"
             raise OddsError(f"after {walk.story()}, {problem}. {SUPPORTED}")
 
@@ -177,6 +177,6 @@ class TrialRunner:
         """
         if names := self._traits.kept.names():
             return Unsafe(keeps_state(names))
-        if isinstance(failure.__cause__, TypeError) and walk.open_draws:
+        if isinstance(failure.__cause__, TypeError) and walk.has_open_draws:
             return OddsError(f"after {walk.story()}, a wide draw caused {short_repr(failure.__cause__)}. {SUPPORTED}")
         return Unsafe(f"a trial on a copy of it raised {short_repr(failure.__cause__)}")

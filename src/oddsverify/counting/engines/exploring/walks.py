@@ -21,6 +21,7 @@ from typing import Any, NamedTuple, NoReturn, final
 from oddsverify.counting.engines.exploring.advice import ENDLESS
 from oddsverify.counting.engines.exploring.answers import Answers
 from oddsverify.counting.engines.exploring.domains import Domain
+from oddsverify.counting.engines.exploring.fork_options import OptionLister
 from oddsverify.errors import LimitError, OddsError, short_repr
 
 MAX_FORKS = 1000  # A run with more is taken to be endless. A higher limit would be slower to refuse one that is.
@@ -53,25 +54,14 @@ class EndlessRun(LimitError):
     """A run does not stop drawing."""
 
 
-class ForkOptions(NamedTuple):
-    """What may come at a fork. The chance of an option is its weight out of `total`."""
-
-    options: Sequence[Any]
-    weights: Sequence[int] | None  # None if each is 1.
-    total: int
-
-
-OptionLister = Callable[[Any], ForkOptions]  # It is given the label of a fork, and only if that fork is new.
-
-
 @dataclass(slots=True)
 class DrawFork:
     """A fork on the current path, with its options. It is a draw, or a question about an open draw."""
 
-    label: object  # What the game asked for here, which must be the same in every run.
+    label: Any  # What the game asked for here, which must be the same in every run.
     options: Sequence[Any]
     weights: Sequence[int] | None
-    ways_before: int  # The product of the weights that were taken at the earlier forks.
+    ways_before: int  # The ways of the path up to here, leaving out those of any draw that this fork asks about.
     path_total: int  # The product of the totals of the forks so far, this one included.
     taking: int = 0  # The index of the option on the current path.
     taken: tuple[Any, Any] = (None, None)  # The label with that option, which every walk through the fork needs.
@@ -123,6 +113,7 @@ class ClosedDraw:
     """
 
     draw: OpenDraw
+    made: MadeDraw  # The same, with its call.
     later_fork: DrawFork
     later_position: int
 
@@ -198,7 +189,8 @@ class Walk(GameRun):
         self._known_forks: Iterator[DrawFork] = iter(forks)
         self.depth = 0  # How many forks it has passed.
         self.draws: list[MadeDraw] = []
-        self.open_draws: list[OpenDraw] = []  # Those that are closed by now are among them.
+        self.open_draws: list[OpenDraw] = []  # Those for which this walk made a stand-in.
+        self.has_open_draws = False  # Here, a draw that an earlier walk has closed counts too.
 
     def loop_back(self, depth: int) -> None:
         """Record that the run is back where it was after so many forks. It then ends at its next fork."""
@@ -228,7 +220,7 @@ class Walk(GameRun):
         """Fork on a question about an open draw, narrow the draw to this path's part, and give this path's answer."""
         fork = next(self._known_forks, None)
         if fork is None or fork.label != label:
-            fork = self._new_fork(fork, label, options)
+            fork = self._new_fork(fork, label, options, ways_to_share=draw.domain.size)
         draw.questions += 1
         if self.depth != draw.position + draw.questions:
             draw.can_close = False
@@ -236,8 +228,10 @@ class Walk(GameRun):
         answer, draw.domain = fork.taken[1]
         return answer
 
-    def _new_fork(self, expected: DrawFork | None, label: object, options: OptionLister) -> DrawFork:
-        """Append a new fork, choose its option, and give it.
+    def _new_fork(
+        self, expected: DrawFork | None, label: object, options: OptionLister, ways_to_share: int = 1
+    ) -> DrawFork:
+        """Append a new fork, choose its option, and give it. A question has its draw's values as `ways_to_share`.
 
         The run ends instead if it has looped back. It ends with an error if an earlier run met the `expected` fork
         here, and with `EndlessRun` past `MAX_FORKS`.
@@ -251,8 +245,8 @@ class Walk(GameRun):
         if self.depth == MAX_FORKS:
             self.stop(EndlessRun(f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). {ENDLESS}"))
         listed, weights, total = options(label)
-        ways_before, total_before = self._chance_of_forks()
-        fork = DrawFork(label, listed, weights, ways_before, total_before * total)
+        ways_before, total_before = self.chance()
+        fork = DrawFork(label, listed, weights, ways_before // ways_to_share, total_before * total)
         self.forks.append(fork)
         fork.take(self._pick(fork) if self._pick else 0)
         if self.open_draws and not self.has_loops:
@@ -264,7 +258,8 @@ class Walk(GameRun):
         for draw in self.open_draws:
             if not draw.is_closed and draw.can_close and not draw.is_held():
                 draw.is_closed = True
-                self.forks[draw.position].closed = ClosedDraw(draw, new_fork, self.depth)
+                opening = self.forks[draw.position]
+                opening.closed = ClosedDraw(draw, (opening.label, draw), new_fork, self.depth)
 
     def open_draw(self, call: GeneratorCall, whole_domain: OptionLister) -> OpenDraw:
         """Begin a draw that stays open. Its fork has a single option, which is the domain of all its values.
@@ -274,6 +269,7 @@ class Walk(GameRun):
         fork = next(self._known_forks, None)
         if fork is None or fork.label != call:
             fork = self._new_fork(fork, call, whole_domain)
+        self.has_open_draws = True
         closed = fork.closed
         forks = self.forks
         if closed and closed.later_position < len(forks) and forks[closed.later_position] is closed.later_fork:
@@ -283,22 +279,16 @@ class Walk(GameRun):
             else:
                 for _ in range(draw.questions):
                     next(self._known_forks)
+            self.draws.append(closed.made)
         else:
             draw = OpenDraw(fork.taken[1], self.depth)
+            self.open_draws.append(draw)
+            self.draws.append((call, draw))
         self.depth += 1 + draw.questions
-        self.open_draws.append(draw)
-        self.draws.append((call, draw))
         return draw
 
     def chance(self) -> tuple[int, int]:
         """Give the path's ways, and out of how many. The ways of an open draw are the values that it has left."""
-        ways, total = self._chance_of_forks()
-        for draw in self.open_draws:
-            ways *= draw.domain.size
-        return ways, total
-
-    def _chance_of_forks(self) -> tuple[int, int]:
-        """Give the product of the weights that are taken at all the forks, and that of their totals."""
         if not self.forks:
             return 1, 1
         last = self.forks[-1]

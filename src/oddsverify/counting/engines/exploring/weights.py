@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsverify.arithmetic.reading import read_number
-from oddsverify.counting.engines.exploring.walks import ForkOptions
+from oddsverify.counting.engines.exploring.fork_options import ForkOptions
 from oddsverify.counting.engines.guard.known import ATOMS
 from oddsverify.errors import OddsError, short_repr
 
