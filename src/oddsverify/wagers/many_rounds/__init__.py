@@ -15,6 +15,7 @@ sum of independent rounds. With walls it is a random walk that stops at them.
 | `walks` | the same bet in every round: it picks one of the engines below |
 | `counted` | a few rounds, in whole numbers |
 | `windows`, `chains` | many rounds in floats, with the same bet or with one that varies |
+| `shifting` | one round on such a window |
 | `transitions`, `absorbed` | no limit on the rounds, as a linear system |
 | `falls` | bounds on how far play can fall, which let an engine ignore the high balances |
 | `enclosing` | proven bounds from floats |

@@ -5,12 +5,11 @@ net in question that a player who gets past it will hardly fall back, and `falls
 Such a player has *escaped*, and is followed no further. So a jackpot costs no more work than any other prize.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from oddsverify.arithmetic.bounds import Bounds, Figure
 from oddsverify.arithmetic.printing import brief
@@ -20,10 +19,10 @@ from oddsverify.wagers.many_rounds.effort import USUAL_LIMIT, WorkLimit
 from oddsverify.wagers.many_rounds.enclosing import enclosed
 from oddsverify.wagers.many_rounds.falls import FallWithin
 from oddsverify.wagers.many_rounds.rules import FlatRules
+from oddsverify.wagers.many_rounds.shifting import RoundOnWindow
 
 _WIDEST = 5 * 10**6
 _COST_OF_CALLS = 30_000  # What a round's calls to numpy cost, in steps of work.
-_CACHED_FLOATS = 2**16  # A matrix of this size stays in the processor's cache while it is used.
 
 
 class Moment(NamedTuple):
@@ -50,28 +49,22 @@ class SumWindow:
         self.top = min(wanted_top, rounds * rules.best_win + 1)
         self.width = self.top - self.bottom
         self._chances = {move: weight / rules.total for move, weight in rules.moves.items()}
-        self._inner_chances = {move: chance for move, chance in self._chances.items() if abs(move) < self.width}
-
-        self._lowest_move = min([0, *self._inner_chances])
-        self._highest_move = max([0, *self._inner_chances])
-        self._span = self._highest_move - self._lowest_move + 1
-        # A convolution handles every move in its span, but each some three times as fast as a shifted copy does.
-        passes_to_convolve = 50 + self._span // 3
-        self._convolves = passes_to_convolve < len(self._inner_chances)
-        passes = min(passes_to_convolve, len(self._inner_chances)) + 3
+        inner_chances = {move: chance for move, chance in self._chances.items() if abs(move) < self.width}
+        self._round = RoundOnWindow(inner_chances, self.width)
+        passes = self._round.passes + 3
         work = rounds * (passes * self.width + _COST_OF_CALLS)
         # The share that it takes of the limit on time, or of that on memory.
         self.load = max(Fraction(work, USUAL_LIMIT), Fraction(self.width + rules.worst_loss, _WIDEST))
 
         # A round rounds a move's chance, its product and each sum. The visits and the rounds above add one each.
         # Then come the sums over the window and over the moves that leave it.
-        self.roundings = rounds * (len(self._inner_chances) + 3) + self.width + 2 * len(rules.moves) + 4
+        self.roundings = rounds * (len(inner_chances) + 3) + self.width + 2 * len(rules.moves) + 4
 
     def moments(self, limit: WorkLimit) -> Iterator[Moment]:
         """Where play stands at the start and after each round. Raises `LimitError` if that is past the `limit`."""
         problem = f"{brief(self.rounds)} rounds over {brief(self.width)} balances would take too long"
         limit.check(self.load, problem, "play fewer rounds, bet more in each")
-        play_round = self._by_convolution() if self._convolves else self._by_shifted_copies()
+        play_round = self._round.prepared()
         leaving = self.chances_of_reaching(self.top)
         playing = np.zeros(self.width)
         playing[-self.bottom] = 1
@@ -84,31 +77,6 @@ class SumWindow:
             rounds_above += above
             above += float(playing @ leaving)
             playing = play_round(playing)
-
-    def _by_convolution(self) -> Callable[[Floats], Floats]:
-        """The function from the chance of each net of the window to that a round later, for many moves."""
-        moves = range(self._lowest_move, self._highest_move + 1)
-        kernel = np.array([self._inner_chances.get(move, 0.0) for move in moves])
-        return lambda playing: np.convolve(playing, kernel)[-self._lowest_move :][: self.width]
-
-    def _by_shifted_copies(self) -> Callable[[Floats], Floats]:
-        """The same function for a few moves: their chances times a matrix of shifted copies of the window."""
-        padded = np.zeros(self.width + self._span - 1)
-        middle = padded[self._highest_move :][: self.width]
-        copies = sliding_window_view(padded, self.width)
-        shifts = np.array([self._highest_move - move for move in self._inner_chances], dtype=int)
-        chances = np.array(list(self._inner_chances.values()))
-        stretch = max(1, _CACHED_FLOATS // max(1, len(shifts)))
-        stretches = [slice(first, first + stretch) for first in range(0, self.width, stretch)]
-
-        def play_round(playing: Floats) -> Floats:
-            middle[:] = playing
-            after = np.empty(self.width)
-            for nets in stretches:
-                np.dot(chances, copies[shifts, nets], out=after[nets])
-            return after
-
-        return play_round
 
     def chances_of_reaching(self, level: int) -> Floats:
         """For each net of the window, the chance that one round takes it to `level` or above."""
