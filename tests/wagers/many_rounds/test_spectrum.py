@@ -47,6 +47,20 @@ def test_many_values_in_bins_are_within_their_errors():
             assert abs(truth - 1 - complex(offset)) <= error < 1e-12 * abs(offset)
 
 
+@pytest.mark.parametrize("period", [1 << 14, 1 << 17, 1 << 27])  # The values wind round the first several times.
+def test_ffts_of_bins_are_within_their_errors(period):
+    rng = np.random.default_rng(2)
+    values = np.unique(rng.integers(-30_000, 90_000, 1000))
+    weights = rng.integers(1, 1000, len(values))
+    frequencies = np.array([0, 1, 40, 314, 315])  # At 315, a bin of the first period is as wide as it may be.
+    amplitudes = spectrum._by_fft_of_bins(values, weights / weights.sum(), frequencies, period)
+    with mpmath.workdps(40):
+        for frequency, offset, error in zip(frequencies.tolist(), *amplitudes, strict=True):
+            turns = (mpmath.expjpi(mpmath.mpf(2 * frequency * value) / period) for value in values.tolist())
+            truth = mpmath.fdot(weights.tolist(), turns) / int(weights.sum())
+            assert abs(truth - 1 - complex(offset)) <= error < 1e-12
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_fewer_values_give_a_window_that_is_no_shorter_and_hardly_longer(sign, monkeypatch):
     values = sign * (np.arange(5001) ** 2 - 10**6)

@@ -17,6 +17,8 @@ With u for `ROUNDING`, each step is allowed this error:
   them. The bins are summed directly. The angles within a bin are at most 1/4, so 12 terms of a Taylor series suffice.
 - An offset by FFT: 16u for each stage, and u for each chance that shares a place. The inputs of a stage that reach one
   output total at most 1, and are only turned and added.
+- An offset by FFTs of bins: twice that, and 128u. There is an FFT for each term of the Taylor series. Their inputs,
+  times the powers of the angle, total less than exp(1/4), and no term goes through more than 90 other roundings.
 - A product, in the repeated squaring that gives the n-th power: each factor's error times the other's greatest size,
   and 8u times the sizes of the terms a, b and ab.
 """
@@ -172,6 +174,10 @@ def _amplitudes(
     ]
     if period <= effort.longest_fft:
         ways.append((period // _FFT_POINTS_PER_TERM, _by_fft))
+    width = _even_bin_width(frequencies, period)
+    if width > 1 and period // width <= effort.longest_fft and not (is_last and effort.is_precise):
+        points = (_TAYLOR_TERMS + 1) * (period // width + len(values))
+        ways.append((points // _FFT_POINTS_PER_TERM + _TERMS_TO_START, _by_fft_of_bins))
     _, quickest = min(ways, key=lambda way: way[0])
     return quickest(values, chances, frequencies, period)
 
@@ -195,6 +201,11 @@ def _bin_width(frequencies: Integers, period: int) -> int:
     return period // (26 * max(int(frequencies[-1]), 1)) + 1  # A turn is less than 26 quarters.
 
 
+def _even_bin_width(frequencies: Integers, period: int) -> int:
+    """Give the greatest power of two within the `_bin_width`. Such bins fill the period evenly."""
+    return 1 << (_bin_width(frequencies, period).bit_length() - 1)
+
+
 def _by_bins(values: Integers, chances: Floats, frequencies: Integers, period: int) -> Amplitudes:
     """Put neighbouring values in bins, and add to each bin's edge a Taylor series in their distances from it.
 
@@ -211,7 +222,11 @@ def _by_bins(values: Integers, chances: Floats, frequencies: Integers, period: i
         moments.append(np.add.reduceat(terms, firsts))
 
     at_edges = _by_direct_sums(edges[firsts], np.add.reduceat(chances, firsts), frequencies, period)
-    turned_moments = np.exp(1j * angles(np.outer(frequencies, edges[firsts]), period)) @ np.transpose(moments)
+    batches = np.array_split(frequencies, len(frequencies) * len(firsts) // _TERMS_AT_ONCE + 1)
+    by_bin = np.transpose(moments).astype(np.complex128)
+    turned_moments = np.vstack(
+        [np.exp(1j * angles(np.outer(batch, edges[firsts]), period)) @ by_bin for batch in batches]
+    )
     bin_angles = frequencies * (2 * math.pi * width / period)
     series = (turned_moments * (1j * bin_angles[:, None]) ** np.arange(1, _TAYLOR_TERMS + 1)).sum(axis=1)
     # Direct sums allow 128 roundings of the mean angle. Here the sums within a bin, and over the bins, add theirs.
@@ -226,3 +241,22 @@ def _by_fft(values: Integers, chances: Floats, frequencies: Integers, period: in
     most_in_one_place = min(len(values), int(values[-1] - values[0]) // period + 1)
     error = (most_in_one_place + 16 * period.bit_length()) * ROUNDING
     return Amplitudes(np.fft.rfft(wound)[frequencies].conj() - 1, np.full(len(frequencies), error))
+
+
+def _by_fft_of_bins(values: Integers, chances: Floats, frequencies: Integers, period: int) -> Amplitudes:
+    """Do as `_by_bins` does, with an FFT over the bins for each term of the series. That suits a great many bins."""
+    width = _even_bin_width(frequencies, period)
+    bin_count = period // width
+    bins = values // width & (bin_count - 1)
+    distances = values % width / width
+    turns = 1j * frequencies * (2 * math.pi / bin_count)
+    terms = chances.copy()
+    powers = np.ones(len(frequencies), np.complex128)
+    offsets = np.full(len(frequencies), -1, np.complex128)
+    for order in range(1, _TAYLOR_TERMS + 2):
+        wound = np.bincount(bins, terms, minlength=bin_count)
+        offsets += powers * np.fft.rfft(wound)[frequencies].conj()
+        terms *= distances / order
+        powers *= turns
+    error_of_one_fft = int(np.bincount(bins).max()) + 16 * bin_count.bit_length()
+    return Amplitudes(offsets, np.full(len(frequencies), (2 * error_of_one_fft + 128) * ROUNDING))
