@@ -152,3 +152,41 @@ def test_a_draw_still_has_a_numbers_attributes_and_gives_numpy_none():
     check(lambda h: ((h // 400).bit_length(), (h // 400 / 2).is_integer(), complex(h // 400)))
     with pytest.raises(ov.OddsError, match="asks for __(array|buffer)"):
         ov.explore(lambda rng: np.array([rng.random()]).dtype.kind)
+
+
+@pytest.mark.parametrize("test", TESTS[:4])
+@pytest.mark.parametrize(
+    "formula",
+    [lambda x: x * 0.1 - 3, lambda x: 7 - x // 9, lambda x: 500 / (x + 41), lambda x: x * 0, lambda x: -x >> 3],
+)
+def test_a_number_that_only_rises_or_falls_is_split_where_a_plain_loop_splits_it(formula, test):
+    for other in (-1000, -5, 0, 0.5, F(7, 3), np.float64(4), 1000):
+        check(lambda x, other=other: bool(test(formula(x), other)))
+
+
+def test_a_scan_down_a_table_gives_each_entry_its_weight():
+    weights = [1 + entry % 7 for entry in range(60)]
+
+    def scan(rng):
+        left = rng.randrange(sum(weights))
+        for entry, weight in enumerate(weights):
+            left -= weight
+            if left < 0:
+                return entry
+
+    assert ov.explore(scan) == dict(enumerate(weights))
+
+
+def test_the_advice_for_a_table_too_long_to_scan_works():
+    totals = list(range(1, 1101))
+
+    def scan(rng):
+        roll = rng.randrange(totals[-1] * 100)
+        for entry, total in enumerate(totals):
+            if roll < total * 100:
+                return entry
+
+    with pytest.raises(ov.LimitError, match="bisect"):
+        ov.explore(scan)
+    counts = ov.explore(lambda rng: bisect.bisect(totals, rng.randrange(totals[-1] * 100) // 100))
+    assert counts == dict.fromkeys(range(1100), 100)

@@ -15,6 +15,10 @@ ENDLESS = (
     "The likely cause is a loop that redraws until a value fits, and that counts or changes something as it goes, so "
     "that there is no last path: model it with solve, which takes any loop, and pay what it wins along the way with Win"
 )
+LONG_SCAN = (
+    "Most of those are comparisons. If the function goes down a long table of weights, sum the weights beforehand and "
+    "look the draw up with bisect, or use rng.choices"
+)
 BYTES = (
     "If the draw is turned into bytes or a hash, or made from them, audit the mapping as a function of the integer, "
     'and tie that to the shipped code with compare: see "Provably fair bytes" in docs/recipes.md'

@@ -8,6 +8,7 @@ of *steps*. A *question* gives the answer that a formula has for all of some val
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,6 +27,7 @@ T = TypeVar("T")
 _MOST_QUESTIONS = 20_000
 _SHORT_FORMULA = 8  # In steps.
 _CACHE_SIZE = 4096  # This trades memory against working an answer out again.
+_TESTS_OF_ORDER = (operator.lt, operator.le, operator.gt, operator.ge)
 
 
 class StepResult(NamedTuple):
@@ -76,15 +78,31 @@ def _fork(domain: Domain, *question: Any) -> ForkOptions:
     return ForkOptions(parts, weights=[part.size for _, part in parts], total=1)
 
 
+def _monotone_answer(question: Callable[..., Any], formula: Formula, *rest: Any) -> Callable[[int], Any] | None:
+    """Give the answer as a function of the draw, if it never comes back once it has changed. Otherwise give None.
+
+    The end of each stretch of such an answer can be sought directly, which is many times quicker than by bounds.
+    """
+    if not formula.is_monotone:
+        return None
+    if question is questions.value:
+        return formula.value_at
+    if question is questions.comparison:
+        test, other = rest
+        if test in _TESTS_OF_ORDER and type(other) is not Formula:
+            return lambda draw: test(formula.value_at(draw), other)
+    return None
+
+
 def _split(domain: Domain, question: Callable[..., Any], formula: Formula, *rest: Any) -> list[tuple[Any, Domain]]:
     """List each answer to `question(formula, *rest, values)`, with the part of the domain that gives it.
 
     If finding them takes too long, the whole domain is one part, whose answer is UNKNOWN.
     """
     is_one_run = len(domain.boxes) == 1 and len(domain.boxes[0].axes) == 1
-    # A value that only rises or only falls never comes back, so the end of each stretch can be sought directly.
-    if question is questions.value and formula.is_monotone and is_one_run:
-        return list(split_monotone(domain.boxes[0], formula.value_at).items())
+    if is_one_run and (answer_at := _monotone_answer(question, formula, *rest)):
+        with suppress(ArithmeticError):  # A value may be too large to compare with one of numpy's numbers.
+            return list(split_monotone(domain.boxes[0], answer_at).items())
     formulas = [argument for argument in (formula, *rest) if type(argument) is Formula]
     bisection = Bisection(
         partial(question, formula, *rest),

@@ -39,12 +39,15 @@ def split_monotone(box: Box, answer_at: Callable[[int], Any]) -> dict[Any, Domai
     parts = {}
     start = 0
     length = 0
+    last_answer = answer_at(box.last)
     while start < count:
         answer = answer_at(first + start * stride)
         # Most stretches are about as long as the last one, so the end is first sought within 2 of there.
         near = start + max(0, length - 2)
         far = start + length + 2
-        if has_changed(far) and not has_changed(near):
+        if answer == last_answer:
+            stop = count
+        elif has_changed(far) and not has_changed(near):
             stop = first_where(near, far, has_changed)
         else:
             stop = first_where(start, count, has_changed)

@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn, final
 
-from oddsverify.counting.engines.exploring.advice import ENDLESS
+from oddsverify.counting.engines.exploring.advice import ENDLESS, LONG_SCAN
 from oddsverify.counting.engines.exploring.answers import Answers
 from oddsverify.counting.engines.exploring.domains import Domain
 from oddsverify.counting.engines.exploring.fork_options import OptionLister
@@ -243,7 +243,9 @@ class Walk(GameRun):
         if expected is not None:
             self.stop(self.diverged())
         if self.depth == MAX_FORKS:
-            self.stop(EndlessRun(f"one run makes more than {MAX_FORKS:,} draws ({self.story()}). {ENDLESS}"))
+            advice = LONG_SCAN if 10 * len(self.draws) < MAX_FORKS else ENDLESS
+            problem = f"one run makes more than {MAX_FORKS:,} draws and comparisons of them ({self.story()})"
+            self.stop(EndlessRun(f"{problem}. {advice}"))
         listed, weights, total = options(label)
         ways_before, total_before = self.chance()
         fork = DrawFork(label, listed, weights, ways_before // ways_to_share, total_before * total)
