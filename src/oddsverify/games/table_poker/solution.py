@@ -18,9 +18,11 @@ from oddsverify.counting.distribution import Distribution
 from oddsverify.doubts import announce, unused
 from oddsverify.errors import OddsError
 from oddsverify.frozen import FrozenDict
+from oddsverify.games.poker.array_ranking import Array
+from oddsverify.games.table_poker.betting import Amount
 from oddsverify.games.table_poker.engine import TableEngine
 from oddsverify.games.table_poker.play import TablePlay
-from oddsverify.games.table_poker.situations import StartingHand, as_cards, find_state
+from oddsverify.games.table_poker.situations import FoundState, StartingHand, as_cards, find_state
 from oddsverify.games.table_poker.strategies import MovesOfPlay, TableStrategy, fixed_moves
 from oddsverify.games.table_poker.thresholds import thresholds
 from oddsverify.solver.bets import StrategyBet, lowest_first
@@ -30,6 +32,8 @@ from oddsverify.wagers.base import with_warnings
 from oddsverify.wagers.pay_tables import UnlistedPays
 from oddsverify.wagers.payouts import Pay, Settlement
 from oddsverify.wagers.wager import Ending, Proof
+
+_MOST_TABLES_KEPT = 13  # A dealer who shows a card makes one for each rank. Each may take ten megabytes.
 
 
 class _PaysOfPlay(UnlistedPays):
@@ -96,6 +100,7 @@ class TableSolution(Solution):
         self._engine = engine
         self._warnings = warnings
         self._best_play = TablePlay(engine)
+        self._tables: dict[tuple[int, int, Amount], tuple[Array, list[Array]]] = {}
         self._best = self._bet_of(self._best_play)
         self._has_choices = any(len(betting.moves) > 1 and betting.deciding for betting in engine.rules.rounds)
         self._worst = self._bet_of(TablePlay(engine, is_worst=True) if self._has_choices else self._best_play)
@@ -124,11 +129,25 @@ class TableSolution(Solution):
         """Return the expected net win of each move in one situation, best first, as in `TablePoker.values`."""
         rules = self._engine.rules
         state = find_state(self._engine, hand, shown, board, raised)
-        totals = self._best_play.move_totals(state.street, state.batch, state.raised)
-        units = int(state.batch.weights[state.place]) * rules.completions(state.street) * self._engine.scale
+        weights, totals = self._table_of(state)
+        units = int(weights[state.place]) * rules.completions(state.street) * self._engine.scale
         values = [Fraction(int(by_state[state.place]), units) for by_state in totals]
         largest_raise_first = reversed(list(zip(rules.rounds[state.street].moves, values, strict=True)))
         return dict(sorted(largest_raise_first, key=lambda item: -item[1]))
+
+    def _table_of(self, state: FoundState) -> tuple[Array, list[Array]]:
+        """Return the weights of all the states of this one's table, and their totals after each move.
+
+        A showdown is counted for a whole table at once, so the last few tables are kept for the next question.
+        """
+        key = state.street, state.batch.first_state, state.raised
+        table = self._tables.get(key)
+        if table is None:
+            if len(self._tables) >= _MOST_TABLES_KEPT:
+                self._tables.clear()
+            table = state.batch.weights, self._best_play.move_totals(state.street, state.batch, state.raised)
+            self._tables[key] = table
+        return table
 
     def starting_hands(self) -> Iterator[StartingHand]:
         """Yield the best move in every situation at the first decision, as in `TablePoker.starting_hands`."""
