@@ -26,6 +26,7 @@ from oddsverify.cli.listings import FigureListing, GameListing
 from oddsverify.cli.logs import run_log
 from oddsverify.cli.output import show_error, show_result, show_warning
 from oddsverify.counting.engines.plainly import plainly
+from oddsverify.counting.progress import working
 from oddsverify.doubts import OddsWarning, accepting, listening
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.evidence.audits.files import audit_files
@@ -91,6 +92,7 @@ def _run_with_warnings(args: Namespace) -> Result | None:
         warnings.catch_warnings(action="ignore", category=OddsWarning),
         listening() as raised,
         accepting(args.accept),
+        working("Working"),
     ):
         result = _run(args)
     in_the_report = result.warnings if result is not None and not args.output else ()

@@ -13,6 +13,7 @@ from typing import Any
 from oddsverify.arithmetic.printing import brief, described, significant
 from oddsverify.arithmetic.reading import Number, amount, exact, read_number
 from oddsverify.counting.outcomes import native
+from oddsverify.counting.progress import with_progress
 from oddsverify.counting.purity import ImpureFunction, pure
 from oddsverify.errors import OddsError, short_repr
 from oddsverify.result import Result
@@ -116,7 +117,7 @@ def compare(
     max_error = Fraction(0)
     truth = pure(truth, "the truth")
     claim = pure(claim, "the claim")
-    for case in cases:
+    for case in with_progress(cases, "cases"):
         if not isinstance(case, tuple):
             raise OddsError(f"a case is a tuple of arguments, not {short_repr(case)}: write ({short_repr(case)},)")
         checked += 1

@@ -10,6 +10,7 @@ from oddsverify.arithmetic.bounds import Bounds, Figure, ends
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import Number, positive
 from oddsverify.arithmetic.ties import Tie, possible_values, tie_of, with_tie
+from oddsverify.counting.progress import with_progress
 from oddsverify.doubts import announce, unused
 from oddsverify.errors import OddsError, UnknownName, unknown
 from oddsverify.games.game import Game, bets_with_figures, figure_prefix
@@ -108,7 +109,7 @@ class Stakes:
         for name, wager in staked_as(bets_with_figures(game), self.stake_is).items():
             self._prefixes[name] = figure_prefix(game, name)
             self.returns[name] = {}
-            for stake in listed:
+            for stake in with_progress(listed, "stakes"):
                 sides = side_prefixes(self.terms.settle(wager, stake))
                 self.returns[name][stake] = {prefix: side.figure("rtp") for prefix, side in sides.items()}
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oddsverify.arithmetic.reading import Number
+from oddsverify.counting.progress import working
 from oddsverify.doubts import Accept, accepted, accepting, announce
 from oddsverify.errors import OddsError, about, error_at, unknown
 from oddsverify.games.game import Game
@@ -194,7 +195,7 @@ def load(
         "rounded": rounded,
         "overlapping": overlapping,
     }
-    with accepting(accept):
+    with accepting(accept), working("Loading the game"):
         if path.suffix.lower() == ".py":
             return Library([path]).find(path.stem, Path(), options)
         name = os.fspath(game)

@@ -12,6 +12,7 @@ from oddsverify.arithmetic.locales import Numeric
 from oddsverify.arithmetic.printing import described, in_full, percent
 from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.counting.memory import uncollected
+from oddsverify.counting.progress import with_progress, working
 from oddsverify.doubts import announce, unused
 from oddsverify.errors import unknown
 from oddsverify.games.assembling import GameLike, as_game
@@ -77,7 +78,7 @@ class Sheet(Report):
         self._sides_by_name: dict[str, SideSheet] = {}
         self.approximate: dict[str, float] = {}
         self.bands: dict[str, dict[int, TrueBand | None]] = {}
-        for name, wager in bets.items():
+        for name, wager in with_progress(bets.items(), "bets"):
             for side_prefix, side in side_prefixes(wager).items():
                 prefix = self._prefixes[name] + side_prefix
                 part = SideSheet.of(side, confidence, rounds)
@@ -182,7 +183,7 @@ class Sheet(Report):
         chosen = format or _SUFFIXES.get(target.suffix.lower(), "text")
         if chosen not in (*self._formats, "xlsx"):
             raise unknown("format", chosen, (*self._formats, "xlsx"))
-        with uncollected():  # There may be a great many rows.
+        with working("Writing the sheet"), uncollected():  # There may be a great many rows.
             content = self._as_data().as_xlsx() if chosen == "xlsx" else f"{self.render(chosen)}\n".encode()
         write_output(target, content)
 
@@ -239,5 +240,6 @@ def sheet(
     """
     subject = as_game(game)
     counts = read_rounds(rounds)
-    at_stakes = Stakes(subject, stakes, Settlement.read(unit, rounding, cap), stake_is)
-    return Sheet(subject, at_stakes, chance(confidence, "the confidence"), counts)
+    with working("Making the sheet"):
+        at_stakes = Stakes(subject, stakes, Settlement.read(unit, rounding, cap), stake_is)
+        return Sheet(subject, at_stakes, chance(confidence, "the confidence"), counts)

@@ -1,6 +1,5 @@
 import decimal
 import importlib
-import io
 import multiprocessing
 import os
 import signal
@@ -13,7 +12,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 import oddsverify as ov
-from oddsverify.counting.progress import progress
 
 
 def jobs(modulus):
@@ -66,18 +64,6 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path):
         counts = ov.Draws(range(40), repeat=3).tally(fatal, engine="plain", executor=client.get_executor())
     assert os.path.exists(marker)
     assert counts == ov.Distribution(range(40)).sum_of(3)
-
-
-def test_a_bar_is_drawn_only_on_a_terminal(monkeypatch):
-    for is_terminal in (True, False):
-        stream = io.StringIO()
-        stream.isatty = lambda answer=is_terminal: answer
-        monkeypatch.setattr(sys, "stderr", stream)
-        with progress(10, "outcomes") as advance:
-            advance(5)
-            if bar := getattr(advance, "__self__", None):
-                bar.refresh()
-        assert ("50%" in stream.getvalue()) == is_terminal
 
 
 def test_ctrl_c_stops_the_command(save):

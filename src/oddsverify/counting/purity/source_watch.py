@@ -6,10 +6,10 @@ say that the result may rest on it. A clock that only times or logs the call doe
 """
 
 import random
-import threading
 from collections.abc import Callable
 from typing import Any
 
+from oddsverify.counting.progress import is_only_thread
 from oddsverify.counting.purity import refusals
 from oddsverify.counting.purity.calls import PastCall
 from oddsverify.counting.purity.flow import Flow
@@ -76,7 +76,7 @@ class SourceWatch:
         The observer sees no draw from numpy's generators, and misses those from Python's that compiled code makes.
         Python's are slow to compare, and another thread may move them, so they are compared only where there is cause.
         """
-        is_early_and_alone = self._calls <= _FIRST_CALLS and threading.active_count() == 1
+        is_early_and_alone = self._calls <= _FIRST_CALLS and is_only_thread()
         return self._generators if self._has_hidden_draws or is_early_and_alone else self._numpy_generators
 
     def _check_seeded(self, generator: Any, function: Callable[..., Any], call: PastCall) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from oddsverify.arithmetic.bounds import Figure
 from oddsverify.arithmetic.judging import Judgement, judge
 from oddsverify.arithmetic.reading import whole
+from oddsverify.counting.progress import with_progress
 from oddsverify.doubts import Accept, accepting, as_notes, listening, review
 from oddsverify.errors import OddsError, errors_about, short_repr, unknown
 from oddsverify.evidence.audits.report import Audit, Check, Erratum, GameAudit
@@ -66,7 +67,7 @@ def _judge_all(section: GameAudit, game: Game, claims: Claims) -> None:
         of_stakes |= stakes.figures()
         if stakes.returns:
             section.assumptions.append(f"At each stake, payouts are {stakes.terms}, with no carry.")
-        for name, claim in claims.claims:
+        for name, claim in with_progress(claims.claims, "claims"):
             section.claims.append((name, judged(name, claim)))
         for erratum in claims.errata:
             name = erratum["figure"]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from oddsverify.arithmetic.judging import read_claim
+from oddsverify.counting.progress import with_progress
 from oddsverify.doubts import Accept, accepting
 from oddsverify.errors import OddsError
 from oddsverify.evidence.audits.auditing import examine
@@ -73,8 +74,8 @@ def audit_files(*paths: Location, models: Iterable[Location] = (), accept: Accep
     library = Library(models)
     with accepting(accept):
         if paths:
-            return Audit([_examine_named(path, library) for path in paths])
+            return Audit([_examine_named(path, library) for path in with_progress(paths, "games")])
     if library.models:
         raise OddsError("a model needs a claims file to be audited against; to see its figures, ask for its sheet")
     published = [PUBLISHED / f"{name}.toml" for name in BUILT_IN]
-    return Audit([_examine_built_in(path, library) for path in published if path.exists()])
+    return Audit([_examine_built_in(path, library) for path in with_progress(published, "games") if path.exists()])

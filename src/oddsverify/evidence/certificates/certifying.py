@@ -10,6 +10,7 @@ from typing import Any
 from oddsverify import checker
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.counting.distribution import Distribution
+from oddsverify.counting.progress import working
 from oddsverify.errors import LimitError, OddsError
 from oddsverify.games.assembling import GameLike, as_game
 from oddsverify.games.game import proofs_of
@@ -40,6 +41,7 @@ def _pieces(value: Any, depth: int = 0) -> Iterator[str]:
     yield "\n" + " " * depth + brackets[1]
 
 
+@working("Making the certificate")
 def certify(subject: GameLike | Distribution[Any], path: Location) -> None:
     """Write to `path` a certificate for a `subject`: a wager, a distribution or a game. Its bytes never vary.
 

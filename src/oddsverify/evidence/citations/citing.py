@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from oddsverify.counting.progress import with_progress
 from oddsverify.doubts import Accept, accepting
 from oddsverify.errors import OddsError, Place, error_at, errors_at, short_repr
 from oddsverify.evidence.citations.filling import MarkFiller
@@ -75,7 +76,7 @@ def _refreshed(path: Path, filler: MarkFiller) -> _Page:
     pieces = []
     stale = []
     copied = 0
-    for mark in marks:
+    for mark in with_progress(marks, "marks"):
         old = text[mark.start : mark.end]
         with errors_at(Place(path, line=mark.line)), spelling(as_mark_option):
             request = read_request(mark.request)
@@ -125,7 +126,7 @@ def cite(
     """
     filler = MarkFiller(models, locale)
     with accepting(accept):
-        pages = {path: _refreshed(path, filler) for path in map(as_path, paths)}
+        pages = {path: _refreshed(path, filler) for path in with_progress(list(map(as_path, paths)), "files")}
     marks = sum(page.marks for page in pages.values())
     if not marks:
         raise OddsError(

@@ -10,6 +10,7 @@ from pathlib import Path
 from oddsverify.arithmetic.printing import ratio
 from oddsverify.arithmetic.reading import Number, chance
 from oddsverify.counting.memory import uncollected
+from oddsverify.counting.progress import working
 from oddsverify.doubts import Accept, as_notes, doubt, names_of, review, unused, warnings_among
 from oddsverify.errors import OddsError
 from oddsverify.evidence.logs import misreadings
@@ -299,7 +300,8 @@ def check_log(
         wallets=carry,
         settlement=terms.settlement,
     )
-    with uncollected():  # A log may have a great many choices, whose wagers are all kept until the result is made.
+    # A log may have a great many choices, whose wagers are all kept until the result is made.
+    with uncollected(), working("Checking the log"):
         return _checked(subject, file, options, terms, level, stake_is, accept)
 
 

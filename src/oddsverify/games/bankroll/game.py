@@ -12,6 +12,7 @@ import numpy as np
 from oddsverify.arithmetic.bounds import Figure, ends
 from oddsverify.arithmetic.printing import brief, in_full
 from oddsverify.arithmetic.reading import Number, amount, chance, positive, read_number, whole
+from oddsverify.counting.progress import working
 from oddsverify.doubts import as_notes, unused
 from oddsverify.errors import LimitError, OddsError, short_repr, unknown
 from oddsverify.games.bankroll.other_plays import OtherPlays
@@ -151,6 +152,7 @@ class Bankroll(Game):
             self._known[name] = self._work_out(name)
         return self._other_plays.mark(name, self._known[name])
 
+    @working("Following the bankroll")
     def _work_out(self, name: str) -> Figure:
         play = self._play
         if name.startswith(_AT_LEAST):
@@ -204,6 +206,7 @@ class Bankroll(Game):
             rows.append((meaning, name, Shown(value, form)))
         return [Exhibit("Many rounds", ["Result", "Figure", "Value"], rows, covers=list(figures))], findings
 
+    @working("Following the bankroll")
     def net_quantile(self, level: Number) -> Figure:
         """The least profit such that the chance of that or less reaches a `level`, such as "2.5%".
 

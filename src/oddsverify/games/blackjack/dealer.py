@@ -21,6 +21,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from oddsverify.counting.progress import with_progress
 from oddsverify.games.blackjack.cards import VALUES, Array, Counts
 from oddsverify.games.blackjack.dealer_hands import DealerHand, final_hands
 from oddsverify.games.blackjack.shoe import DEALER_NEEDS, Shoe, too_small
@@ -169,7 +170,8 @@ class _SumsOverHands:
         high = self._ways_to_draw(left, _HIGH_VALUES)
         rows_by_total = {total: np.flatnonzero(totals == total) for total in self._gross_by_total}
         worth = _SumOverSizes(self._shoe, gone.sum(axis=1), self._width)
-        for group, low_ways, high_ways in zip(self._groups, low.by_group, high.by_group, strict=True):
+        groups = with_progress(self._groups, "sizes of the dealer's hand")
+        for group, low_ways, high_ways in zip(groups, low.by_group, high.by_group, strict=True):
             paid = np.empty(shape, group.dtype)
             step = max(_FEWEST_ROWS_AT_ONCE, _CELLS_AT_ONCE // low_ways.shape[1])
             for total, rows in rows_by_total.items():

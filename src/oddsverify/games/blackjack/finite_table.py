@@ -20,6 +20,7 @@ from functools import cache
 
 import numpy as np
 
+from oddsverify.counting.progress import with_progress
 from oddsverify.games.blackjack.analysis import RoundAnalysis
 from oddsverify.games.blackjack.cards import VALUES
 from oddsverify.games.blackjack.dealer import weights_of_dealer_endings
@@ -126,7 +127,7 @@ class FiniteRound:
         for up, split in splits:
             holdings[up] += holdings_of(split)
         table: Table = defaultdict(Fraction)
-        for up in VALUES:
+        for up in with_progress(VALUES, "up cards"):
             for outcome, chance in self._against_the_dealer(merged(holdings.pop(up)), up).items():
                 table[outcome] += chance
         return table

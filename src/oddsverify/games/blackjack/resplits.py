@@ -14,6 +14,7 @@ from functools import cache
 import numpy as np
 
 from oddsverify.arithmetic.bounds import Bounds
+from oddsverify.counting.progress import working
 from oddsverify.games.blackjack.analysis import RoundAnalysis
 from oddsverify.games.blackjack.cards import ACE, TEN, VALUES, Array, Counts, copies_of, plus
 from oddsverify.games.blackjack.dealer import DEALER_TOTALS, distinct_rows
@@ -210,6 +211,7 @@ def _parts(analysis: RoundAnalysis, splits: Sequence[tuple[int, SplitHands]]) ->
                 yield _SplitPart(analysis, up, split, hands, copies).sums
 
 
+@working("Bounding the resplits")
 def bounds_on_splits(analysis: RoundAnalysis, splits: Sequence[tuple[int, SplitHands]]) -> dict[RoundOutcome, Bounds]:
     """Return bounds on the chance of a split with each outcome that may happen, given each up card's `splits`."""
     parts = list(_parts(analysis, splits))

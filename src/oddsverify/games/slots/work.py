@@ -7,6 +7,7 @@ from threading import RLock
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from oddsverify.counting.engines.plainly import is_plain
+from oddsverify.counting.progress import working
 from oddsverify.errors import LimitError, reworded
 
 T = TypeVar("T")
@@ -57,7 +58,8 @@ class Remembered:
         key = name, is_inside_plainly  # A plain count checks the engines, so it must not be served their results.
         if key not in self._known:
             try:
-                self._known[key] = work()
+                with working("Counting the slot"):
+                    self._known[key] = work()
             except LimitError as error:
                 self._known[key] = error.with_traceback(None)
         answer: T | LimitError = self._known[key]

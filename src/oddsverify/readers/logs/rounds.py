@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from oddsverify.arithmetic.printing import in_full
 from oddsverify.arithmetic.reading import exact, whole
+from oddsverify.counting.progress import with_progress
 from oddsverify.doubts import Note, announce
 from oddsverify.errors import OddsError
 from oddsverify.games.bet_functions import LoggedBet
@@ -240,7 +241,7 @@ class Log:
         """After a pass through the rows, the repeated ids of each column that has any. Each takes one more pass."""
         for ids in self._ids:
             if hashes := ids.repeated_hashes():
-                repeats = RepeatedIds(ids.column, hashes, self._played(_Remarks()))
+                repeats = RepeatedIds(ids.column, hashes, with_progress(self._played(_Remarks()), "rows"))
                 is_of_draws = ids.column == self.layout.named_round or ids.column.heading.name in DRAW_IDS
                 if repeats.count and (is_of_draws or not repeats.is_one_value):  # One "id" for all is the game's.
                     yield repeats

@@ -262,7 +262,9 @@ def test_drawn_objects_are_copied_with_the_rule():
 
     tickets = [collections.deque(), collections.deque([1])]
     space = ov.Draws([double, abs, max], Symbol, range(7), range(2))
-    counts = space.tally(lambda x: (x[0] == double, x[0] is max, x[1] == Symbol.BAR, x[2] + len(tickets[x[3]])))
+    counts = space.tally(
+        lambda x: (x[0] == double, x[0] is max, x[1] == Symbol.BAR, x[2] + len(tickets[x[3]])), engine="traced"
+    )
     assert (counts[True, False, True, 7], counts[False, True, False, 0], counts.engine) == (1, 1, "traced")
 
 

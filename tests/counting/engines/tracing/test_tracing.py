@@ -387,3 +387,11 @@ def test_the_longer_bends():
 def test_hopeless_work_is_refused(rule):
     with pytest.raises(ov.LimitError, match="limit="):
         ov.Draws(range(13), repeat=20).tally(rule)
+
+
+def test_a_rule_with_a_result_for_each_outcome_is_called_plainly_unless_tracing_is_asked_for():
+    space = ov.Draws(range(320), repeat=2)
+    counts = space.tally(lambda draws: 320 * draws[0] + draws[1])
+    traced = space.tally(lambda draws: 320 * draws[0] + draws[1], engine="traced")
+    assert (counts.engine, traced.engine) == ("plain", "traced")
+    assert counts == traced == dict.fromkeys(range(320**2), 1)

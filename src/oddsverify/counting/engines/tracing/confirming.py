@@ -15,6 +15,7 @@ from oddsverify.counting.engines.brute_force import Rule, countable_result
 from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.tracing.paths import TracedPath
 from oddsverify.counting.engines.tracing.program import Array, Program, evaluate
+from oddsverify.counting.progress import with_progress
 from oddsverify.errors import short_repr
 
 # These calls come before the count, so that a wrong trace is usually given up before any time is spent on it.
@@ -39,7 +40,8 @@ class TracedRule:
         """
         predictions = zip(*(np.broadcast_to(column, size).tolist() for column in outputs), strict=True)
         results = []
-        for outcome, (path_number, *slot_values) in zip(self._outcomes(places, size), predictions, strict=True):
+        outcomes = with_progress(self._outcomes(places, size), "results")
+        for outcome, (path_number, *slot_values) in zip(outcomes, predictions, strict=True):
             result = countable_result(self.rule, outcome)
             path = self.paths[path_number]
             # A path that met a suspicious error is harmless until a real outcome is seen to take it.

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from oddsverify.arithmetic.printing import brief
 from oddsverify.counting.engines.brute_force import Rule
 from oddsverify.counting.engines.guard.bytecode import check_readable
+from oddsverify.counting.engines.guard.tripwires import Unsafe
 from oddsverify.counting.engines.tracing.confirming import TracedRule
 from oddsverify.counting.engines.tracing.paths import trace
 from oddsverify.counting.engines.tracing.planning import CellBudget, run_in_stages
@@ -25,6 +26,7 @@ _FREE_PATHS = 64
 _OUTCOMES_PER_PATH = 500
 # Costs are only estimates, so the arrays are given up only if they look this many times slower than plain calls.
 _BREAK_EVEN_MARGIN = 4
+_CALLS_PER_CONFIRMATION = 2  # Confirming a result takes at least as long as so many plain calls.
 
 
 class TracedCounts(NamedTuple):
@@ -75,6 +77,8 @@ def _count_possible(
     budget = CellBudget(limit, break_even)
     draw_weights = [list(factors[draw].values()) for draw in program.draws]
     states = run_in_stages(program, draw_weights, executor, budget)
+    if not insist and outcomes <= min(limit, _CALLS_PER_CONFIRMATION * len(states.weights)):
+        raise Unsafe("so many of its outcomes have a result of their own that it is quicker to call it on each")
     results = traced.confirmed_results(states.witnesses, states.outputs, len(states.weights))
 
     totals = [sum(factor.values()) for factor in factors]

@@ -35,6 +35,7 @@ import numpy as np
 
 from oddsverify.counting.engines.executors import run_pieces
 from oddsverify.counting.memory import check_fits, warm_heap, within_memory
+from oddsverify.counting.progress import with_progress
 from oddsverify.games.slots.engines.automata import Adder, AdderLayer
 from oddsverify.games.slots.engines.grouping import merged_columns
 from oddsverify.games.slots.engines.integer_arrays import exact_type
@@ -162,7 +163,7 @@ class _Sweep:
 
         self.entries = {}
         held = 0
-        for node, arrivals in arrivals_by_node.items():
+        for node, arrivals in with_progress(arrivals_by_node.items(), "kinds of spin"):
             entries = self._gather(arrivals, held_elsewhere=held)
             if entries.entry_count:
                 self.entries[node] = entries
@@ -254,13 +255,13 @@ def sweep(
     With a `ceiling`, only the totals below it are given, which is far less work. Raises `LimitError` if the work is
     past the `limit`, or does not fit in memory.
     """
-    progress = _Sweep(terms, len(reels), ceiling, limit, executor)
+    sweeping = _Sweep(terms, len(reels), ceiling, limit, executor)
     with warm_heap():
-        for reel, reel_steps in zip(reels, steps, strict=True):
-            progress.cross(reel, reel_steps)
+        for reel, reel_steps in zip(with_progress(reels, "reels"), steps, strict=True):
+            sweeping.cross(reel, reel_steps)
     # After the last reel every adder is finished. So each end has one state, and no total comes twice.
     weights_by_end = {}
-    for end, entries in progress.entries.items():
+    for end, entries in sweeping.entries.items():
         pairs = zip(entries.totals.tolist(), entries.weights.tolist(), strict=True)
         weights_by_end[end] = {total: weight for total, weight in pairs if ceiling is None or total < ceiling}
     return weights_by_end
