@@ -60,7 +60,7 @@ def _sheet(args: Namespace, money: Mapping[str, Any]) -> Result:
 def _check_has_return(shown: Sheet) -> None:
     """Raise `LimitError` if a sheet has bets, but the return of none of them, even before a cap."""
     has_return = any(name.rpartition(".")[2] in ("rtp", "uncapped_rtp") for name in shown.figures())
-    if shown.prizes and not has_return:  # `prizes` has an entry for each bet, even one whose prizes are left out.
+    if not has_return and shown.prizes:  # `prizes` has an entry for each bet, even one whose prizes are left out.
         raise LimitError("the sheet has no return, as that is out of reach: its findings say why")
 
 

@@ -70,7 +70,7 @@ class RowPicker:
 
     def _read_label(self, column: int, cell: str) -> Summary | None:
         """The kind of summary that a cell in this column is the label of, if it is one."""
-        if not _HAS_A_WORD.search(cell) or cell.casefold() in self._bets:
+        if cell.casefold() in self._bets:
             return None
         kind = summary_kind(cell)
         # Past the first column, a word such as "Count" or "Mean" is more likely a prize's name or a player's.
@@ -80,8 +80,7 @@ class RowPicker:
         """The kind of summary that a row is, or None if it is an ordinary row."""
         for column in self._labels:
             cell = cells[column]
-            is_plain_number = cell.replace(".", "").isdigit()  # These are too many for the cache of labels.
-            if not is_plain_number and (kind := self._kind_of_label(column, cell)):
+            if _HAS_A_WORD.search(cell) and (kind := self._kind_of_label(column, cell)):
                 return kind
         return None
 

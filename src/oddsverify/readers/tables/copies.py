@@ -23,7 +23,10 @@ def copies_of(number: int) -> Sequence[int]:
 
 
 def without_copies(rows: Iterable[Row]) -> Iterator[Row]:
-    """Yield the first of each kind of row in a stretch, in order. If it has copies, its number is a `RepeatedRow`."""
+    """Yield the first of each kind of row in a stretch, in order. If it has copies, its number is a `RepeatedRow`.
+
+    After a stretch with few copies, as where each row has a time, the other rows are passed on as they are.
+    """
     remaining = iter(rows)
     while True:
         numbers_by_cells: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -39,3 +42,5 @@ def without_copies(rows: Iterable[Row]) -> Iterator[Row]:
                 first = RepeatedRow(first)
                 first.numbers = numbers
             yield first, list(alike)
+        if 4 * len(numbers_by_cells) > 3 * sum(map(len, numbers_by_cells.values())):
+            yield from remaining
