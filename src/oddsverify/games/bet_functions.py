@@ -1,7 +1,7 @@
 """A bet that is a function of what the player chooses in each round, such as a target. Only a log can use one."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -33,6 +33,7 @@ class BetFunction(BaseWager[Fraction]):
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         ]
         self.parameters = {parameter.name: parameter for parameter in self._declared}  # Those that a log may give.
+        self._takes_names = _takes_names(function, self.parameters)
         if not self.parameters:
             raise OddsError(f"the bet {short_repr(name)} is a function that names no column: give what it returns")
         self.needed = [name for name, parameter in self.parameters.items() if parameter.default is parameter.empty]
@@ -57,7 +58,7 @@ class BetFunction(BaseWager[Fraction]):
         by_keyword = {}
         for parameter in self._declared:
             value = values.get(parameter.name, parameter.default)
-            if parameter.kind is parameter.KEYWORD_ONLY:
+            if parameter.kind is parameter.KEYWORD_ONLY or self._takes_names:
                 by_keyword[parameter.name] = value
             else:
                 by_position.append(value)
@@ -70,6 +71,20 @@ class BetFunction(BaseWager[Fraction]):
 
     def __repr__(self) -> str:
         return f"<the bet {self.name}({', '.join(self.parameters)})>"
+
+
+def _takes_names(function: Callable[..., Any], names: Collection[str]) -> bool:
+    """Whether a function itself takes all these arguments by name, whatever signature a decorator has it show.
+
+    A wrapper may have them in another order, or take only keywords. One that takes `*args` may rely on those.
+    """
+    try:
+        own = inspect.signature(function, follow_wrapped=False).parameters.values()
+    except ValueError:  # A wrapper that is written in C, such as a cache, may have no signature.
+        return False
+    named = {each.name for each in own if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)}
+    takes_only_keywords = all(each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD) for each in own)
+    return takes_only_keywords or named.issuperset(names)
 
 
 def as_bet(name: str, given: Any) -> Any:

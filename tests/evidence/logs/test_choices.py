@@ -5,7 +5,7 @@ import math
 import pickle
 import random
 from fractions import Fraction as F
-from functools import cache, partial
+from functools import cache, partial, wraps
 from itertools import product
 
 import pytest
@@ -320,3 +320,23 @@ def test_the_fortune_of_the_ranges_is_fair():
 def test_limbo_that_pays_90_percent_is_always_caught(check, player):
     rng = random.Random(3)
     assert not any(check(played(rng, player, 50_000, lambda *choice: 90), unit="0.01") for _ in range(2))
+
+
+def with_a_bonus(target, bonus):
+    return ov.Bet.from_multipliers({0: 3, target: 1, 10 * bonus: 1})
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        lambda bonus, target: with_a_bonus(target, bonus),
+        lambda **keywords: with_a_bonus(**keywords),
+        lambda *values: with_a_bonus(*values),
+        lambda *values, **keywords: with_a_bonus(values[0], values[1]),
+        lambda first, second: with_a_bonus(first, second),
+        cache(with_a_bonus),
+    ],
+)
+def test_a_decorated_bet_gets_each_column_as_its_parameter(check, wrapper):
+    log = check("stake,target,bonus,payout\n1,2,3,0", {"bet": wraps(with_a_bonus)(wrapper)})
+    assert log.bets[0].expected_rtp == F(2 + 30, 5)

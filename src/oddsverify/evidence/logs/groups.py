@@ -11,7 +11,8 @@ class LogGroup:
     """The `rounds` of one `bet` at one `stake`: how many were `impossible`, and whether they are `consistent`.
 
     `tolerance` is how far `rtp` may stray from `expected_rtp` by chance; after `rounds_needed` it is one point.
-    Those are None if there is no one expected return, as where the player decides.
+    Those are None if there is no one expected return, as where the player decides. Over many choices, `expected_rtp`
+    is summed to 60 decimal places.
     `p_value` is corrected for all the other tests of the log. It is None if the odds were not tested.
 
     >>> import pathlib, oddsverify as ov
