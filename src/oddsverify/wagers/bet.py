@@ -18,7 +18,7 @@ from oddsverify.counting.outcomes import label
 from oddsverify.doubts import Accept, accepting, announce
 from oddsverify.errors import OddsError, unknown
 from oddsverify.wagers.base import FIGURES, BaseWager, with_warnings
-from oddsverify.wagers.pay_tables import BetTable, MultiplierPays, OutcomePays, paying
+from oddsverify.wagers.pay_tables import BetTable, MultiplierPays, OutcomePays, RepricedPays, paying
 from oddsverify.wagers.payouts import Pay, Settlement
 from oddsverify.wagers.prizes import Prize, WeighedPrizes, figure_of_prize, index_of, weighed_prizes
 from oddsverify.wagers.stated_return import doubts_about_return
@@ -224,11 +224,8 @@ class Bet(BaseWager[Fraction]):
         """
         paid = Settlement.read(unit, rounding, cap).repricing(stake)
 
-        def pays(outcome: Any) -> Pay:
-            gross = paid(self.multiplier(outcome))
-            return Pay(gross, self._table.wagered.get(outcome), self._table.labels.get(outcome))
-
-        return with_warnings(Bet(self.outcomes, pays, self.cost), self.warnings)
+        table = RepricedPays(self._table, paid)
+        return with_warnings(Bet(cast(Distribution[Any], table), {}, self.cost), self.warnings)
 
     def __repr__(self) -> str:
         return f"<Bet: {len(self.outcomes):,} outcomes, rtp {described(self.rtp)}>"

@@ -116,6 +116,16 @@ class OutcomePays(BetTable):
         self.labels = labels
 
 
+class RepricedPays(BetTable):
+    """Another `table`, with what is really `paid` in place of each of its multipliers."""
+
+    def __init__(self, table: BetTable, paid: Callable[[Fraction], Fraction]) -> None:
+        self.outcomes = table.outcomes
+        self.gross = list(map(paid, table.gross))
+        self.wagered = table.wagered
+        self.labels = table.labels
+
+
 class UnlistedPays(BetTable):
     """A table whose outcomes are `Pay`s with no raises. They may be many, so it is made only when it is asked for."""
 

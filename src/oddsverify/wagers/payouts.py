@@ -133,10 +133,16 @@ class Settlement:
 
     def repricing(self, stake: Number) -> Callable[[Fraction], Fraction]:
         """The function from a multiplier to the one that is really paid at a base `stake`."""
-        return partial(self._multiplier_paid, positive(stake, "the stake"))
+        money = positive(stake, "the stake")
+        if self.unit is None:
+            return partial(_capped, None if self.cap is None else self.cap / money)
+        return partial(self._rounded, *(money / self.unit).as_integer_ratio())
 
-    def _multiplier_paid(self, stake: Fraction, multiplier: Fraction) -> Fraction:
-        return self.pay(multiplier * stake) / stake
+    def _rounded(self, stake_top: int, stake_bottom: int, multiplier: Fraction) -> Fraction:
+        """The multiplier that is really paid at a stake of `stake_top / stake_bottom` units."""
+        top, bottom = multiplier.as_integer_ratio()
+        units = self.units_paid(top * stake_top, bottom * stake_bottom)
+        return Fraction(units * stake_bottom, stake_top)
 
     def settle(self, wager: Wager, stake: Fraction) -> Wager:
         """The wager as really paid on these terms."""
@@ -145,3 +151,7 @@ class Settlement:
     def __str__(self) -> str:
         rounded = f"rounded {self.rounding} to {in_full(self.unit)}" if self.unit else "not rounded"
         return rounded + (f" and capped at {in_full(self.cap)}" if self.cap else "")
+
+
+def _capped(highest: Fraction | None, multiplier: Fraction) -> Fraction:
+    return Fraction(multiplier if highest is None else min(multiplier, highest))
