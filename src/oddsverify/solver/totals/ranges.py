@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from contextlib import suppress
 from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
 
 from oddsverify.arithmetic.bounds import Figure, between
+from oddsverify.errors import LimitError
 from oddsverify.solver.totals.account import CountedTotal, PartialTable
 
 # The smaller errors take longer, and serve rarer totals. There are only a few, so that many ranges share each table.
 _ERRORS = [Fraction(1, 10**places) for places in (24, 40, 68)]
 _USUAL_ERROR = _ERRORS[0]
 _ERROR_OF_ONE_IN = Fraction(1, 10**5)  # The error that is allowed in the N of "1 in N".
+_GROWTH = Fraction(3, 2)  # With this, questions in rising order take about three times as long as the last alone.
 
 
 class RangeFigures(NamedTuple):
@@ -98,9 +101,19 @@ class TotalRanges:
         """Give a table of the totals below `reach`. The one that is kept for this error serves if it is long enough."""
         sums = self._sums_by_error.get(error)
         if sums is None or not sums.covers(reach):
-            sums = _CumulativeTable(self._total.table_below(reach, error))
+            sums = _CumulativeTable(self._longer_table(sums, reach, error))
             self._sums_by_error[error] = sums
         return sums
+
+    def _longer_table(self, last: _CumulativeTable | None, reach: Fraction, error: Fraction) -> PartialTable:
+        """Give a table that goes past the `last` one to `reach`, and further if that may spare the next question one.
+
+        An exact table is never stretched, since a longer one might have only bounds.
+        """
+        if last and last.reach and last.error and reach < _GROWTH * last.reach:
+            with suppress(LimitError):
+                return self._total.table_below(_GROWTH * last.reach, error)
+        return self._total.table_below(reach, error)
 
 
 def _within(value: Fraction, error: Fraction) -> Figure:
