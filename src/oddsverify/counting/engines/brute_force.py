@@ -26,6 +26,7 @@ FEWER_RESULTS = "return only what matters of an outcome, such as its payout"
 
 _MAX_REMOTE_PIECE = 1_000_000
 _MIN_REMOTE_PIECES = 8
+_USUAL_REMOTE_PIECES = 100  # A piece that has begun cannot be cancelled, so Ctrl-C waits for this part of the work.
 _CALLS_PER_RESULT = 50
 _OUTCOMES_TRIED_FOR_PURITY = 1000
 
@@ -114,7 +115,8 @@ def piece_size(calls: int, executor: Executor | None) -> int:
     """Return how many of so many calls to put in one piece. A piece for an executor must be worth sending."""
     if executor is None:
         return PIECE
-    return max(1, min(_MAX_REMOTE_PIECE, calls // _MIN_REMOTE_PIECES))
+    wanted = max(PIECE, calls // _USUAL_REMOTE_PIECES)
+    return max(1, min(wanted, _MAX_REMOTE_PIECE, calls // _MIN_REMOTE_PIECES))
 
 
 def outcomes_of(pieces: Iterable[Piece]) -> Iterator[Any]:
