@@ -4,6 +4,7 @@ A round that was never played is logged like a loss, or like a refund. So a word
 rows. If they never won, and the losses have some other status, then it may mean that they were not played.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +20,7 @@ from oddsverify.readers.tables.remedies import give
 from oddsverify.readers.tables.selecting import ANY
 from oddsverify.readers.tables.sources import Row
 
+_HAS_NO_DIGIT = re.compile(r"\D+")  # Ids and times have digits, and are too many to be read as words.
 _VOID = frozenset(
     {"void", "voided", "cancelled", "canceled", "cancel", "refunded", "refund", "rejected", "declined", "reversed"}
     | {"rolled back", "rolledback", "rollback", "aborted", "pending", "open", "unsettled", "in progress", "incomplete"}
@@ -59,7 +61,7 @@ def doubts_about_unread_statuses(grid: Grid, columns: Sequence[Column], rows: It
     for row, cells in rows:
         for column in columns:
             cell = cells[column]
-            if cell[:1].isalpha() and words(cell) in _VOID:
+            if _HAS_NO_DIGIT.fullmatch(cell) and cell[:1].isalpha() and words(cell) in _VOID:
                 remedy = give({column.naming("status"): "such rounds were not played"})
                 problem = f"this round was counted, but is marked {short_repr(cell)}: {remedy}"
                 return [grid.doubt("unclear-status", row, column, problem, "columns")]
