@@ -20,6 +20,7 @@ from pathlib import Path
 import bankrolls
 import cards
 import files
+import growth
 import logs
 import numpy as np
 import ours
@@ -298,6 +299,14 @@ def paths_around_the_engines():
         print(f"{title}: {seconds:.2f} s, {seconds / theirs:.1f}x the plain program's time (target: at most {target}x)")
 
 
+def at_two_sizes():
+    for title, job, size in growth.JOBS:
+        _, usual_peak, usual = measure("growth.seconds_of", job, size)
+        _, large_peak, large = measure("growth.seconds_of", job, 10 * size)
+        at_ten_times = f"ten times that {large:.2f} s, {large_peak:.0f} MB; {large / usual:.0f}x"
+        print(f"Growth, {title.format(size)}: {usual:.2f} s, {usual_peak:.0f} MB; {at_ten_times}")
+
+
 def main(words):
     def wanted(title):
         return not words or any(word in title for word in words)
@@ -367,6 +376,8 @@ def main(words):
         shipped_code()
     if wanted("paths"):
         paths_around_the_engines()
+    if wanted("growth"):
+        at_two_sizes()
     if wanted("cluster"):
         for engine, faces in (("plain", 90), ("traced", 200)):
             alone, shared = two_workers(ours.tangled, faces, 4, engine)
