@@ -187,6 +187,11 @@ def tumbling_slots():
     print(f"fresh: {seconds:.1f} s, {peak:.0f} MB, to a width of {width:.1e} (target: 1e-8, as soon as anywhere)")
 
 
+def histories_on_two_cores():
+    one, two = (measure("tumbles.clock_seconds", "ways", cores)[2] for cores in (1, 2))
+    print(f"The distribution of tumbling ways: {one:.1f} s on one core, {two:.1f} s on two, {one / two:.2f}x")
+
+
 def tall_slots():
     """The programs give the processor's seconds, over all cores, and `measure` gives those of the clock."""
     years = measure("tumbles.tall_scan")[2]
@@ -354,6 +359,8 @@ def main(words):
         slot_mechanics()
     if wanted("tumbles"):
         tumbling_slots()
+    if wanted("histories on two cores") and hasattr(os, "sched_setaffinity"):
+        histories_on_two_cores()
     if wanted("slots, tall"):
         tall_slots()
     if wanted("slots, studio"):

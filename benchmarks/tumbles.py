@@ -4,6 +4,7 @@ Each timing starts once numba has loaded its compiled code, which takes about a 
 """
 
 import math
+import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -71,6 +72,16 @@ def distribution(name):
         seconds, spin = _timed(lambda: slot.spin(executor=one_core))
     ov.audit(spin, {"rtp": ANSWERS[name][0], "max_multiplier": ov.exact(ANSWERS[name][1]) * slot.cost}).require()
     return seconds
+
+
+def clock_seconds(name, cores):
+    """The time on the clock for a spin's distribution, in a process that may use only so many cores."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+    slot = _load(name)
+    _load_compiled_code()
+    start = time.perf_counter()
+    slot.spin()
+    return time.perf_counter() - start
 
 
 def fresh_return():

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -130,6 +131,7 @@ def working(description: str) -> Iterator[None]:
     if _line.clock or not _is_terminal():
         yield
         return
+    import_module("tqdm")  # An import on the clock's thread would change `sys.modules` under the checks on a rule.
     has_ended = threading.Event()
 
     def redraw() -> None:

@@ -7,6 +7,7 @@ unfolds there into *batches* of outcomes with their weights.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -17,6 +18,7 @@ from oddsverify.counting.engines.executors import run_pieces
 from oddsverify.counting.engines.guard.known import ATOMS
 from oddsverify.counting.memory import MemoryWatch
 from oddsverify.counting.outcomes import unhashable
+from oddsverify.counting.progress import working
 from oddsverify.counting.purity import ImpureFunction, each_result, pure
 from oddsverify.errors import LimitError, short_repr
 
@@ -27,6 +29,7 @@ FEWER_RESULTS = "return only what matters of an outcome, such as its payout"
 _MAX_REMOTE_PIECE = 1_000_000
 _MIN_REMOTE_PIECES = 8
 _USUAL_REMOTE_PIECES = 100  # A piece that has begun cannot be cancelled, so Ctrl-C waits for this part of the work.
+_FEWEST_CALLS_FOR_A_CLOCK = 1000  # Starting one takes as long as about so many calls of a quick rule.
 _CALLS_PER_RESULT = 50
 _OUTCOMES_TRIED_FOR_PURITY = 1000
 
@@ -70,12 +73,13 @@ def count(
         count_piece = partial(_count_piece, objects_drawn)
     result_limit = ResultLimit(work.limit)
     counts: dict[Any, int] = {}
-    for piece_counts in run_pieces(
-        partial(count_piece, rule), pieces, work.calls, work.executor, code=(rule, objects_drawn)
-    ):
-        for result, weight in piece_counts.items():
-            counts[result] = counts.get(result, 0) + weight
-        result_limit.check(len(counts))
+    with working("Counting") if work.calls >= _FEWEST_CALLS_FOR_A_CLOCK else nullcontext():
+        for piece_counts in run_pieces(
+            partial(count_piece, rule), pieces, work.calls, work.executor, code=(rule, objects_drawn)
+        ):
+            for result, weight in piece_counts.items():
+                counts[result] = counts.get(result, 0) + weight
+            result_limit.check(len(counts))
     counted = sum(counts.values())
     if counted != work.weight:
         raise RuntimeError(f"counted {brief(counted)} of {brief(work.weight)} outcomes: a piece was lost")
