@@ -8,6 +8,7 @@ import pytest
 
 import oddsverify as ov
 from oddsverify.games import BendRegister, Mines
+from oddsverify.readers.tables import copies
 
 PRIZES = {0: 700, 1: 200, 5: 99, 200: 1}
 BET, BEND = ov.Bet.from_multipliers(PRIZES), BendRegister()
@@ -79,7 +80,8 @@ def test_with_decisions_a_payout_must_be_one_that_some_strategy_reaches(save):
 
 
 @pytest.mark.slow
-def test_memory_does_not_grow_with_the_log(save):
+def test_memory_does_not_grow_with_the_log(save, monkeypatch):
+    monkeypatch.setattr(copies, "_ROWS_AT_ONCE", 2000)  # Both logs are then longer than what is read ahead.
     peaks = []
     for rounds in (6000, 30_000):  # Kept in memory, the extra rounds would take megabytes.
         log = save(

@@ -27,11 +27,17 @@ def test_the_report_is_that_of_a_reading_row_by_row(save, monkeypatch, options):
 
     monkeypatch.setattr(copies, "_ROWS_AT_ONCE", 150)
     counted = report()
-    monkeypatch.setattr(copies, "_KINDS_AT_ONCE", 5)
+    monkeypatch.setattr(copies, "_BYTES_AT_ONCE", 3000)
     assert counted == report()
     monkeypatch.setattr(grids, "without_copies", iter)
     assert counted == report()
     assert len(counted["impossible"]) > 10
+
+
+def test_wide_rows_that_all_differ_are_not_read_far_ahead():
+    rows = ((number, [str(number), "x" * 1_000_000]) for number in range(1000))
+    next(copies.without_copies(rows))
+    assert next(rows)[0] < 20
 
 
 def test_the_bets_of_a_logs_choices_are_freed_without_the_collector(save):

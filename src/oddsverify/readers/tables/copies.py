@@ -8,7 +8,8 @@ from oddsverify.readers.tables.sources import Row
 
 # A stretch ends at either of these, which bound the memory. Equal rows of two stretches are passed on separately.
 _ROWS_AT_ONCE = 250_000
-_KINDS_AT_ONCE = 30_000
+_BYTES_AT_ONCE = 16_000_000  # Of the different rows.
+_BYTES_PER_CELL = 150  # Besides its text. This includes a share of what its row takes.
 
 
 class RepeatedRow(int):
@@ -22,6 +23,20 @@ def copies_of(number: int) -> Sequence[int]:
     return number.numbers if isinstance(number, RepeatedRow) else (number,)
 
 
+def _next_stretch(rows: Iterator[Row]) -> dict[tuple[str, ...], list[int]]:
+    """Take a stretch of the `rows`, and give the numbers of each kind of row in it."""
+    numbers_by_cells: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    bytes_held = 0
+    for number, cells in islice(rows, _ROWS_AT_ONCE):
+        numbers = numbers_by_cells[tuple(cells)]
+        numbers.append(number)
+        if len(numbers) == 1:
+            bytes_held += sum(map(len, cells)) + _BYTES_PER_CELL * len(cells)
+            if bytes_held > _BYTES_AT_ONCE:
+                break
+    return numbers_by_cells
+
+
 def without_copies(rows: Iterable[Row]) -> Iterator[Row]:
     """Yield the first of each kind of row in a stretch, in order. If it has copies, its number is a `RepeatedRow`.
 
@@ -29,11 +44,7 @@ def without_copies(rows: Iterable[Row]) -> Iterator[Row]:
     """
     remaining = iter(rows)
     while True:
-        numbers_by_cells: dict[tuple[str, ...], list[int]] = defaultdict(list)
-        for number, cells in islice(remaining, _ROWS_AT_ONCE):
-            numbers_by_cells[tuple(cells)].append(number)
-            if len(numbers_by_cells) == _KINDS_AT_ONCE:
-                break
+        numbers_by_cells = _next_stretch(remaining)
         if not numbers_by_cells:
             return
         for alike, numbers in numbers_by_cells.items():
