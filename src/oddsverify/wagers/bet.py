@@ -223,9 +223,7 @@ class Bet(BaseWager[Fraction]):
         Fraction(16, 17)
         """
         paid = Settlement.read(unit, rounding, cap).repricing(stake)
-
-        table = RepricedPays(self._table, paid)
-        return with_warnings(Bet(cast(Distribution[Any], table), {}, self.cost), self.warnings)
+        return with_warnings(_bet_of_table(RepricedPays(self._table, paid), self.cost), self.warnings)
 
     def __repr__(self) -> str:
         return f"<Bet: {len(self.outcomes):,} outcomes, rtp {described(self.rtp)}>"
@@ -236,5 +234,9 @@ def bet_of_amounts(multipliers: Amounts, weights: Sequence[int], cost: Fraction)
 
     The `multipliers` must all differ, no number may be negative, and some weight must be above 0.
     """
-    # `Bet` also takes a `BetTable`, but its public signature does not show that.
-    return Bet(cast(Distribution[Fraction], MultiplierPays(multipliers, weights)), {}, cost)
+    return _bet_of_table(MultiplierPays(multipliers, weights), cost)
+
+
+def _bet_of_table(table: BetTable, cost: Fraction) -> Bet:
+    """Give the bet that keeps this `table`. `Bet` takes one, but its public signature does not show that."""
+    return Bet(cast(Distribution[Any], table), {}, cost)

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsverify.arithmetic.rounding import divided
-from oddsverify.evidence.logs.prize_lists import PrizeList, Ratio
+from oddsverify.evidence.logs.prize_lists import PrizeList, Ratio, moments_of_sums
 from oddsverify.evidence.logs.terms import PayoutTerms
 from oddsverify.evidence.samples.statistics import goodness_of_fit
 from oddsverify.wagers.payouts import Settlement
@@ -87,11 +87,8 @@ def _rounded(table: PrizeList, terms: PayoutTerms, stake: Fraction) -> AtStake:
     """The wager at a stake where each payout is rounded to the unit, so that prizes that round alike are one class."""
     round_prizes = rounded_in_arrays if len(table) >= _FEWEST_FOR_ARRAYS else rounded_one_by_one
     starts, paid, squares = round_prizes(table, terms.settlement, terms.in_units(stake))
-    total = table.edges[-1]
     unit_top, unit_bottom = terms.unit_ratio
-    mean = paid * unit_top, total * unit_bottom
-    variance = (squares * total - paid * paid) * unit_top**2, (total * unit_bottom) ** 2
-    return AtStake(starts, (mean, variance))
+    return AtStake(starts, moments_of_sums(table.edges[-1], unit_bottom, paid * unit_top, squares * unit_top**2))
 
 
 def _as_key(starts: Sequence[int] | NDArray[Any]) -> Sequence[int]:

@@ -94,7 +94,7 @@ class PrizeList:
             variance = middle(side.figure("variance")) * self.cost**2
             return mean.as_integer_ratio(), variance.as_integer_ratio()
         parts, sums, sums_of_squares = self._sum_up()
-        return _moments(self.edges[-1], parts, sums[-1], sums_of_squares[-1])
+        return moments_of_sums(self.edges[-1], parts, sums[-1], sums_of_squares[-1])
 
     def capped_moments(self, uncapped: int, cap: Ratio) -> tuple[Ratio, Ratio]:
         """The mean and the variance of the multiplier, if all but the lowest `uncapped` prizes pay `cap`."""
@@ -107,7 +107,7 @@ class PrizeList:
         capped_prize = cap_top * scale
         paid = sums[uncapped] * cap_bottom + capped_weight * capped_prize
         squares = sums_of_squares[uncapped] * cap_bottom**2 + capped_weight * capped_prize**2
-        return _moments(total, parts, paid, squares)
+        return moments_of_sums(total, parts, paid, squares)
 
     def _sum_up(self) -> tuple[int, list[int], list[int]]:
         """A scale that makes every prize whole, and the weighted sums of the lowest so many and of their squares."""
@@ -123,6 +123,6 @@ class PrizeList:
     _running_sums = cached_property(_sum_up)  # Only a cap needs them again, at each stake.
 
 
-def _moments(total: int, parts: int, paid: int, squares: int) -> tuple[Ratio, Ratio]:
-    """The mean and the variance, from weighted sums of what is `paid` and its `squares`, in `parts` of a stake."""
+def moments_of_sums(total: int, parts: int, paid: int, squares: int) -> tuple[Ratio, Ratio]:
+    """The mean and the variance, from weighted sums of what is `paid` and its `squares`, in so many `parts`."""
     return (paid, total * parts), (squares * total - paid**2, (total * parts) ** 2)

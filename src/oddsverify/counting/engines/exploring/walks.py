@@ -58,7 +58,7 @@ class EndlessRun(LimitError):
 class DrawFork:
     """A fork on the current path, with its options. It is a draw, or a question about an open draw."""
 
-    label: Any  # What the game asked for here, which must be the same in every run.
+    label: object  # What the game asked for here, which must be the same in every run.
     options: Sequence[Any]
     weights: Sequence[int] | None
     ways_before: int  # The ways of the path up to here, leaving out those of any draw that this fork asks about.
@@ -113,7 +113,6 @@ class ClosedDraw:
     """
 
     draw: OpenDraw
-    made: MadeDraw  # The same, with its call.
     later_fork: DrawFork
     later_position: int
 
@@ -260,8 +259,7 @@ class Walk(GameRun):
         for draw in self.open_draws:
             if not draw.is_closed and draw.can_close and not draw.is_held():
                 draw.is_closed = True
-                opening = self.forks[draw.position]
-                opening.closed = ClosedDraw(draw, (opening.label, draw), new_fork, self.depth)
+                self.forks[draw.position].closed = ClosedDraw(draw, new_fork, self.depth)
 
     def open_draw(self, call: GeneratorCall, whole_domain: OptionLister) -> OpenDraw:
         """Begin a draw that stays open. Its fork has a single option, which is the domain of all its values.
@@ -281,12 +279,11 @@ class Walk(GameRun):
             else:
                 for _ in range(draw.questions):
                     next(self._known_forks)
-            self.draws.append(closed.made)
         else:
             draw = OpenDraw(fork.taken[1], self.depth)
             self.open_draws.append(draw)
-            self.draws.append((call, draw))
         self.depth += 1 + draw.questions
+        self.draws.append((call, draw))
         return draw
 
     def chance(self) -> tuple[int, int]:
